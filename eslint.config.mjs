@@ -1,0 +1,52 @@
+import { builtinModules } from 'node:module';
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+const layer = (name) => ({
+  regex: `^(\\.\\./)+(src/)?${name}/`,
+  message: `This layer must not know ${name}.`,
+});
+const node = { regex: `^(node:|(${builtinModules.join('|')})$)`, message: 'This layer runs without Node.' };
+const vscode = { regex: '^vscode$', message: 'Only src/extension imports vscode.' };
+const toolkit = {
+  regex: '^@vscode/webview-ui-toolkit',
+  message: 'Only webview/controls.tsx imports the toolkit.',
+};
+const runtime = {
+  regex: '^(onnxruntime-|@huggingface/transformers)',
+  message: "Only the engine's process loads ONNX Runtime.",
+};
+const forbid = (files, ...patterns) => ({
+  files,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+const pageLimits = [node, vscode, runtime, ...['engine', 'node', 'extension', 'cli'].map(layer)];
+
+export default defineConfig(
+  { ignores: ['dist', '.vscode-test', 'test/editor/output'] },
+  js.configs.recommended,
+  { files: ['**/*.{mjs,cjs}'], languageOptions: { globals: globals.node } },
+  {
+    files: ['**/*.{ts,tsx,mts}'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: 'error',
+      // With noUncheckedIndexedAccess, "!" is how code says that an index is in range.
+      '@typescript-eslint/no-non-null-assertion': 'off',
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-misused-spread': ['error', { allow: ['string'] }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNullish: false }],
+    },
+  },
+  forbid(['src/core/**'], ...pageLimits, layer('webview')),
+  forbid(['src/engine/**'], vscode, ...['core', 'node', 'extension', 'cli', 'webview'].map(layer)),
+  forbid(['src/node/**'], vscode, runtime, ...['extension', 'cli', 'webview'].map(layer)),
+  forbid(['src/cli/**'], vscode, runtime, ...['engine', 'extension', 'webview'].map(layer)),
+  forbid(['src/extension/**'], runtime, ...['engine', 'cli', 'webview'].map(layer)),
+  forbid(['webview/**'], ...pageLimits, toolkit),
+  forbid(['webview/controls.tsx'], ...pageLimits),
+);

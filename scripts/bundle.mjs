@@ -1,0 +1,16 @@
+import { root } from './run.mjs';
+
+/** The esbuild options of everything that runs in Node. */
+export const nodeBundle = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  // ONNX Runtime finds its native files relative to its own, so it cannot be bundled.
+  external: ['vscode', 'onnxruntime-node', 'onnxruntime-common'],
+  alias: { sharp: './scripts/sharp-stub.cjs' },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  logLevel: 'error',
+};

@@ -1,0 +1,23 @@
+import stringWidth from 'string-width';
+
+/** Rows of cells as aligned lines. `alignment` has an l or an r for each column, and the last letter repeats. */
+export function alignColumns(rows: string[][], alignment: string): string {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, stringWidth(cell))));
+  const pad = (cell: string, i: number) => {
+    const padding = ' '.repeat(widths[i]! - stringWidth(cell));
+    return (alignment[i] ?? alignment.at(-1)) === 'r' ? padding + cell : cell + padding;
+  };
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** On one line, and no longer than `length`. */
+export function shorten(text: string, length: number): string {
+  const characters = [
+    ...text
+      .slice(0, 4 * length)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}

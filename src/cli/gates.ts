@@ -1,0 +1,37 @@
+import { inputError } from '../core/diagnostics';
+import { count } from '../core/format';
+import { quote, suggest } from '../core/names';
+import type { RunJson } from './json';
+
+const figures = ['accuracy', 'macroF1', 'weightedF1', 'kappa', 'mcc'] as const;
+
+export interface Gate {
+  figure: (typeof figures)[number];
+  least: number;
+}
+
+export function parseGate(given: string): Gate {
+  const [, name, value] = /^(\w+)=(-?\d*\.?\d+)$/.exec(given) ?? [];
+  if (name === undefined || Math.abs(Number(value)) > 1) {
+    throw inputError(
+      undefined,
+      `--min needs a figure and a number up to 1, as in macroF1=0.8, not ${quote(given)}.`,
+    );
+  }
+  const figure = figures.find((known) => known === name);
+  if (!figure)
+    throw inputError(undefined, `--min knows no figure ${quote(name)}. ${suggest(name, figures, 'figures')}`);
+  return { figure, least: Number(value) };
+}
+
+/** Why a run misses its gates. Failed rows miss any, since the figures leave them out. */
+export function missedGates(run: RunJson, gates: Gate[]): string[] {
+  if (gates.length && run.failed)
+    return [`${run.data}: --min is missed, because ${count(run.failed, 'row')} failed.`];
+  return gates.flatMap(({ figure, least }) => {
+    const value = run[figure];
+    // A mean that is exactly the bound must not miss it by a rounding error.
+    if (value !== null && value >= least - 1e-12) return [];
+    return `${run.data}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.`;
+  });
+}

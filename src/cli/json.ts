@@ -1,0 +1,88 @@
+import { workOf } from '../core/results/describe';
+import { computeFigures, unparsedName } from '../core/results/figures';
+import { judgeRun } from '../core/results/outcome';
+import type { Run, RunHeader } from '../core/results/run';
+import { showPath } from './terminal';
+
+// These fields are public. One that was released keeps its name and meaning.
+
+export function headerJson({ id, started, prompt, model, settings }: RunHeader) {
+  return {
+    id,
+    prompt: showPath(prompt.file),
+    model: model.name,
+    data: showPath(settings.data.file),
+    vary: {},
+    started,
+    ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
+  };
+}
+
+export function runJson(run: Run) {
+  const { header } = run;
+  const figures = computeFigures(header.labels, judgeRun(run));
+  const { rows, unparsed, failed, accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc, majority } =
+    figures;
+  const { computed, rowsPerSecond } = workOf(run);
+  const labels = Object.fromEntries(
+    figures.labels.map(({ name, precision, recall, f1, support }) => [
+      name,
+      { precision, recall, f1, support },
+    ]),
+  );
+  const names = figures.labels.map(({ name }) => name);
+  const columns = unparsed ? [...names, unparsedName(figures)] : names;
+  const confusion = Object.fromEntries(
+    figures.confusion.map((counts, gold) => [
+      names[gold]!,
+      Object.fromEntries(columns.map((name, i) => [name, counts[i]!])),
+    ]),
+  );
+  const { positive } = header.settings;
+  return {
+    ...headerJson(header),
+    read: header.counts.read,
+    withoutGold: header.counts.withoutGold,
+    rows,
+    unparsed,
+    failed,
+    computed,
+    accuracy,
+    accuracyInterval,
+    macroF1,
+    weightedF1,
+    kappa,
+    mcc,
+    majority,
+    positive: positive === undefined ? null : { label: positive, ...labels[positive]! },
+    labels,
+    confusion,
+    rowsPerSecond,
+  };
+}
+
+export type RunJson = ReturnType<typeof runJson>;
+
+/** In the dataset's order. */
+export function rowsJson(run: Run) {
+  const { id, labels } = run.header;
+  return judgeRun(run)
+    .sort((a, b) => a.row.line - b.row.line)
+    .map(({ row, gold, predicted, outcome, probabilities, confidence, labelMass }) => ({
+      run: id,
+      line: row.line,
+      id: row.id,
+      gold,
+      predicted,
+      outcome,
+      confidence,
+      probabilities:
+        probabilities && Object.fromEntries(labels.map(({ name }, i) => [name, probabilities[i]!])),
+      labelMass,
+      output: row.answer.kind === 'cell' ? row.answer.value : null,
+      agreement: null,
+      failure: row.answer.kind === 'failed' ? row.answer.reason : null,
+    }));
+}
+
+export type RowJson = ReturnType<typeof rowsJson>[number];

@@ -1,0 +1,71 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { InputError, RunError } from '../core/diagnostics';
+import { evalCommand } from './evalCommand';
+import { checkCommand, renderCommand } from './promptCommands';
+import { listRuns, removeRuns, showRun } from './runsCommand';
+import { diagnosticLines, exitStatus, warn } from './terminal';
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function exitWith<Arguments extends unknown[]>(command: (...given: Arguments) => number | Promise<number>) {
+  return async (...given: Arguments) => {
+    process.exitCode = await command(...given);
+  };
+}
+
+const program = new Command('assay')
+  .description('Measure classification prompts on labelled data.')
+  .version(version)
+  .exitOverride();
+
+function promptCommand(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--model <id>', "use this model in place of the prompt's")
+    .option('--data <file>', "use this file, with the first dataset's settings")
+    .option('--set <key=yaml>', 'change a setting, as in examples.perLabel=4 (repeatable)', collect);
+}
+
+promptCommand('eval <file>', 'evaluate a prompt on its data')
+  .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
+  .option('--no-cache', 'ask the model afresh')
+  .option('--rows <out>', "write each row's result to a .csv or .jsonl file")
+  .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
+  .option('--json', 'print the figures as JSON')
+  .action(exitWith(evalCommand));
+
+promptCommand('render <file>', 'print the messages for one row, with no model loaded')
+  .option('--row <n>', "the row's number, from 1", '1')
+  .option('--json', 'print the messages as JSON')
+  .action(exitWith(renderCommand));
+
+promptCommand('check <files...>', 'report mistakes in prompts and their data').action(exitWith(checkCommand));
+
+const runs = program
+  .command('runs')
+  .description('list stored runs')
+  .option('--json', 'print JSON')
+  .action(exitWith(listRuns));
+runs
+  .command('show <id>')
+  .description("print a stored run's report")
+  .action(exitWith((id: string) => showRun(id, runs.opts())));
+runs.command('remove <ids...>').description('remove runs; cached answers stay').action(exitWith(removeRuns));
+
+// A reader such as `head` may leave before everything is printed.
+process.stdout.on('error', () => undefined);
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? exitStatus.done : exitStatus.badInput;
+  } else if (error instanceof InputError) {
+    diagnosticLines(error.diagnostics).forEach(warn);
+    process.exitCode = exitStatus.badInput;
+  } else {
+    warn(error instanceof RunError ? error.message : String((error as Error).stack ?? error));
+    process.exitCode = exitStatus.unfinished;
+  }
+});

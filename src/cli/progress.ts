@@ -1,0 +1,38 @@
+import { SingleBar } from 'cli-progress';
+import type { Activity } from '../core/evaluation/ports';
+import { printable, warn } from './terminal';
+
+const secondsBetweenLines = 10;
+
+/** A bar on a terminal. Elsewhere, such as in a CI log, a line for each new step and every ten seconds. */
+export function showProgress(): { update: (activity: Activity) => void; stop: () => void } {
+  if (!process.stderr.isTTY) {
+    let last = { step: '', time: 0 };
+    const update = ({ title, share }: Activity) => {
+      const step = title.replace(/^[\d,]+ of .*/, 'rows');
+      if (step === last.step && Date.now() - last.time < 1000 * secondsBetweenLines) return;
+      last = { step, time: Date.now() };
+      warn(share && step !== 'rows' ? `${title}: ${Math.floor(100 * share)}%` : title);
+    };
+    return { update, stop: () => undefined };
+  }
+
+  const bar = new SingleBar({
+    stream: process.stderr,
+    format: '{bar} {title}',
+    barsize: 20,
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  bar.start(1, 0, { title: 'Starting' });
+  return {
+    update({ title, share = 0 }) {
+      bar.update(share, { title: printable(title) });
+    },
+    stop() {
+      bar.stop();
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { inputError } from '../core/diagnostics';
+import type { PromptInput } from '../core/evaluation/plan';
+import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
+import { readPromptFile } from '../node/files';
+
+export interface OverrideFlags {
+  model?: string;
+  data?: string;
+  limit?: string;
+  set?: string[];
+}
+
+export function promptInput(given: string, { model, data, limit, set = [] }: OverrideFlags): PromptInput {
+  const file = path.resolve(given);
+  const text = readPromptFile(file);
+  if (!/\.prompty$/i.test(file))
+    throw inputError(undefined, `${given} is not a prompt. Name a .prompty file.`);
+  const flags = { model, data, 'data.limit': limit };
+  const overrides: Override[] = Object.entries(flags).flatMap(([key, value]) =>
+    value === undefined ? [] : textOverride(key, value),
+  );
+  return { file, text, overrides: [...overrides, ...set.map(parseOverride)] };
+}

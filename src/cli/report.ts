@@ -1,0 +1,107 @@
+import { count, interval, noValue, percent, ratio } from '../core/format';
+import { cautionsFor, describeCounts, describeModel, describeWork, rowText } from '../core/results/describe';
+import { computeFigures, unparsedName, type Figures } from '../core/results/figures';
+import { judgeRun, type JudgedRow } from '../core/results/outcome';
+import { listRows } from '../core/results/rowList';
+import { statusOf, type Run, type RunHeader } from '../core/results/run';
+import { alignColumns, shorten } from './columns';
+import { showPath } from './terminal';
+
+const mostMatrixLabels = 12;
+const shownMistakes = 5;
+const shownPairs = 10;
+
+export function report(run: Run): string {
+  const { header } = run;
+  const judged = judgeRun(run);
+  const figures = computeFigures(header.labels, judged);
+  const status = statusOf(run);
+  const about = [
+    `${header.prompt.name}, on ${showPath(header.settings.data.file)}`,
+    describeModel(header.model),
+    `${describeCounts(header, figures)}. ${describeWork(run)}.`,
+    ...(status === 'finished'
+      ? []
+      : [`This run is not complete (${status}): its figures are for the rows reached.`]),
+  ];
+  return [
+    about.join('\n'),
+    headline(header, figures),
+    ...cautionsFor(figures, judged).map((caution) => `Note: ${caution}`),
+    labelTable(figures),
+    figures.labels.length <= mostMatrixLabels ? matrix(figures) : confusedPairs(figures),
+    mistakes(header, judged),
+    `Run ${header.id}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function headline({ settings }: RunHeader, figures: Figures): string {
+  const { accuracy, accuracyInterval, majority, unparsed, rows } = figures;
+  const positive = figures.labels.find(({ name }) => name === settings.positive);
+  const lines = [
+    ['Accuracy', percent(accuracy), accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''],
+    ['Macro F1', ratio(figures.macroF1), ''],
+    positive && [
+      `F1 of ${shorten(positive.name, 30)}`,
+      ratio(positive.f1),
+      `precision ${ratio(positive.precision)}, recall ${ratio(positive.recall)}`,
+    ],
+    majority && [
+      'Majority label',
+      percent(majority.share),
+      `always answering ${shorten(majority.label, 30)}`,
+    ],
+    unparsed > 0 && ['Unparsed', percent(unparsed / rows), `${count(unparsed, 'row')}, counted as wrong`],
+  ];
+  return alignColumns(lines.filter(Array.isArray), 'lrl');
+}
+
+function labelTable({ labels }: Figures): string {
+  const rows = labels.map(({ name, precision, recall, f1, support }) => [
+    shorten(name, 40),
+    ...[precision, recall, f1].map(ratio),
+    count(support),
+  ]);
+  return alignColumns([['Label', 'Precision', 'Recall', 'F1', 'Support'], ...rows], 'lr');
+}
+
+function predictedNames(figures: Figures): string[] {
+  return [...figures.labels.map(({ name }) => name), ...(figures.unparsed ? [unparsedName(figures)] : [])];
+}
+
+function matrix(figures: Figures): string {
+  const names = predictedNames(figures).map((name) => shorten(name, 20));
+  const rows = figures.confusion.map((counts, gold) => [
+    names[gold]!,
+    ...names.map((_, predicted) => (counts[predicted] ? count(counts[predicted]) : '·')),
+  ]);
+  return alignColumns([['Gold \\ predicted', ...names], ...rows], 'lr');
+}
+
+function confusedPairs(figures: Figures): string {
+  const names = predictedNames(figures).map((name) => shorten(name, 40));
+  const pairs = figures.confusion
+    .flatMap((counts, gold) => counts.map((rows, predicted) => ({ gold, predicted, rows })))
+    .filter(({ gold, predicted, rows }) => gold !== predicted && rows > 0)
+    .sort((a, b) => b.rows - a.rows)
+    .slice(0, shownPairs)
+    .map(({ gold, predicted, rows }) => [names[gold]!, names[predicted]!, count(rows)]);
+  return pairs.length ? alignColumns([['Most confused: gold', 'Predicted', 'Rows'], ...pairs], 'llr') : '';
+}
+
+function mistakes(header: RunHeader, judged: JudgedRow[]): string {
+  const all = listRows(judged, { kind: 'mistakes' });
+  if (all.length === 0) return '';
+  const rows = all
+    .slice(0, shownMistakes)
+    .map(({ row, gold, predicted, confidence }) => [
+      `${showPath(header.settings.data.file)}:${row.line}`,
+      `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
+      confidence === null ? '' : percent(confidence, 0),
+      shorten(rowText(header, row), 56),
+    ]);
+  const order = all[0]!.confidence === null ? '' : ', the most confident first';
+  return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
+}

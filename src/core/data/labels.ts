@@ -1,0 +1,95 @@
+import { inputError, type Place } from '../diagnostics';
+import { fold, quote } from '../names';
+import type { LabelSetting } from '../settings/schema';
+
+export interface Label {
+  name: string;
+  /** The answers that count for it. The first is the one that prompts show. */
+  answers: string[];
+}
+
+export const mostLabels = 1000;
+
+export function resolveLabels(
+  settings: LabelSetting[],
+  placeOf: (index: number) => Place | undefined,
+): Label[] {
+  if (settings.length > mostLabels)
+    throw inputError(placeOf(mostLabels), 'There can be at most 1,000 labels.');
+  const names = new Set<string>();
+  const stated = new Map<string, string>();
+  settings.forEach(({ name, answer }, i) => {
+    if (names.has(name))
+      throw inputError(placeOf(i), `The label ${quote(name)} is listed twice. Remove one.`);
+    names.add(name);
+    for (const word of new Set([answer].flat())) {
+      const other = stated.get(word);
+      if (other !== undefined) {
+        const both = `${quote(other)} and ${quote(name)}`;
+        throw inputError(
+          placeOf(i),
+          `The labels ${both} share the answer ${quote(word)}. Give each its own.`,
+        );
+      }
+      stated.set(word, name);
+    }
+  });
+
+  // A letter case that two labels could claim counts for neither.
+  const cases = settings.map(({ answer }) => (typeof answer === 'string' ? letterCases(answer) : []));
+  const claims = new Map<string, number>();
+  for (const word of cases.flat()) claims.set(word, (claims.get(word) ?? 0) + 1);
+  return settings.map(({ name, answer }, i) => ({
+    name,
+    answers: [
+      ...new Set([answer].flat()),
+      ...cases[i]!.filter((word) => !stated.has(word) && claims.get(word) === 1),
+    ],
+  }));
+}
+
+function letterCases(word: string): string[] {
+  const lower = word.toLowerCase();
+  const raise = (pattern: RegExp) => lower.replace(pattern, (letter) => letter.toUpperCase());
+  return [...new Set([lower, raise(/^./u), raise(/(?<=^| )./gu), word.toUpperCase()])];
+}
+
+/** The distinct gold values, sorted. Spellings that differ in case, padding or a final ".0" are one label. */
+export function labelsFromGold(cells: Iterable<string>): string[] {
+  const counts = new Map<string, number>();
+  for (const cell of cells) {
+    const spelling = cell.trim().replace(/^(-?\d+)\.0+$/, '$1');
+    if (spelling) counts.set(spelling, (counts.get(spelling) ?? 0) + 1);
+  }
+  const commonest = new Map<string, string>();
+  for (const spelling of [...counts.keys()].sort().sort((a, b) => counts.get(b)! - counts.get(a)!)) {
+    if (!commonest.has(fold(spelling))) commonest.set(fold(spelling), spelling);
+  }
+  const names = [...commonest.values()].sort();
+  return names.every((name) => asNumber(name) !== undefined)
+    ? names.sort((a, b) => Number(a) - Number(b))
+    : names;
+}
+
+function asNumber(text: string): string | undefined {
+  const isExactNumber =
+    /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)$/.test(text.trim()) && Math.abs(Number(text)) < 2 ** 53;
+  return isExactNumber ? String(Number(text)) : undefined;
+}
+
+/** Matches a cell to a label, then to an answer: exactly, then trimmed and case-folded, then as a number. */
+export function labelMatcher(labels: readonly Label[]): (cell: string) => string | undefined {
+  const forms = [(text: string) => text, (text: string) => text.trim(), fold, asNumber];
+  const lookups = [(label: Label) => [label.name], (label: Label) => label.answers].flatMap((wordsOf) =>
+    forms.map((form) => {
+      // A form that fits two labels matches neither.
+      const names = new Map<string | undefined, string | undefined>([[undefined, undefined]]);
+      for (const label of labels) {
+        for (const key of new Set(wordsOf(label).map(form)))
+          names.set(key, names.has(key) ? undefined : label.name);
+      }
+      return (cell: string) => names.get(form(cell));
+    }),
+  );
+  return (cell) => lookups.reduce<string | undefined>((name, lookup) => name ?? lookup(cell), undefined);
+}

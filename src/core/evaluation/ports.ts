@@ -1,0 +1,68 @@
+import type { Table } from '../data/table';
+import type { Place } from '../diagnostics';
+import type { Answer, ModelIdentity, RunEnding, RunHeader, RunRow } from '../results/run';
+import type { DatasetSettings, ModelSettings } from '../settings/schema';
+import type { Message } from '../template/messages';
+
+// What the core needs of the world. `src/node` makes these real, and tests script them.
+
+export interface Files {
+  /** An absolute path: relative to the file that names it, or else to the working directory. */
+  resolve(path: string, namedIn: string | undefined): string;
+  isFolder(path: string): boolean;
+  /** `place` is where the file was named, for the message when it cannot be opened. */
+  readTable(dataset: DatasetSettings, place: Place | undefined): Table;
+}
+
+/** A checkpoint to run on this machine. */
+export interface LocalModel extends Omit<ModelSettings, 'column'> {
+  kind: 'local';
+  id: string;
+  /** Set when `id` is a folder's path. */
+  folder?: string;
+  place?: Place;
+}
+
+/** What is being waited for, with the share of it that is done where that is known. */
+export interface Activity {
+  title: string;
+  share?: number;
+}
+
+export interface Work {
+  signal: AbortSignal;
+  onActivity: (activity: Activity) => void;
+}
+
+export interface ScoreRequest {
+  prompts: Message[][];
+  /** Prompts that stand for the whole run, so that a model can treat a row alike whichever rows are cached. */
+  sample: Message[][];
+  answers: string[];
+}
+
+export interface Model {
+  identity: ModelIdentity;
+  /** Called only if some answer is not cached. */
+  load(work: Work): Promise<void>;
+  /** Yields answers as they finish, each with the index of its prompt. */
+  score(request: ScoreRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
+}
+
+/** The stored answers of one model to one set of candidate answers. */
+export interface AnswerCache {
+  get(messages: Message[]): Answer | undefined;
+  put(entries: { messages: Message[]; answer: Answer }[]): void;
+}
+
+export interface RunWriter {
+  append(rows: RunRow[]): void;
+  close(ending: RunEnding): void;
+}
+
+export interface Services {
+  openModel(model: LocalModel, work: Work): Promise<Model>;
+  openCache(model: ModelIdentity, answers: string[]): Promise<AnswerCache>;
+  newRunId(): string;
+  createRun(header: RunHeader): RunWriter;
+}

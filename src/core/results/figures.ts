@@ -1,0 +1,107 @@
+import type { Verdict } from './outcome';
+
+export interface LabelFigures {
+  name: string;
+  precision: number | null;
+  recall: number | null;
+  f1: number | null;
+  /** Rows with this gold label. */
+  support: number;
+  /** Rows predicted as this label. */
+  predicted: number;
+}
+
+/** An undefined ratio is null. */
+export interface Figures {
+  /** Right, wrong and unparsed rows. Failed rows are outside every figure. */
+  rows: number;
+  right: number;
+  unparsed: number;
+  failed: number;
+  accuracy: number | null;
+  accuracyInterval: [number, number] | null;
+  macroF1: number | null;
+  weightedF1: number | null;
+  kappa: number | null;
+  mcc: number | null;
+  /** The commonest gold label, and the accuracy of always answering it. */
+  majority: { label: string; share: number } | null;
+  labels: LabelFigures[];
+  /** By gold, then by predicted, in the order of `labels`. The last column counts unparsed rows. */
+  confusion: number[][];
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const divide = (part: number, whole: number) => (whole === 0 ? null : part / whole);
+
+/** scikit-learn's figures, with unparsed as one more predicted class that no average includes. */
+export function computeFigures(labels: readonly { name: string }[], verdicts: Iterable<Verdict>): Figures {
+  const indexOf = new Map(labels.map(({ name }, i) => [name, i]));
+  const confusion = labels.map(() => new Array<number>(labels.length + 1).fill(0));
+  let failed = 0;
+  for (const { gold, predicted, outcome } of verdicts) {
+    if (outcome === 'failed') failed++;
+    else confusion[indexOf.get(gold)!]![predicted === null ? labels.length : indexOf.get(predicted)!]!++;
+  }
+
+  const columnSum = (column: number) => sum(confusion.map((counts) => counts[column]!));
+  const perLabel = labels.map(({ name }, i): LabelFigures => {
+    const [hits, support, predicted] = [confusion[i]![i]!, sum(confusion[i]!), columnSum(i)];
+    const f1 = divide(2 * hits, support + predicted);
+    return {
+      name,
+      precision: divide(hits, predicted),
+      recall: divide(hits, support),
+      f1,
+      support,
+      predicted,
+    };
+  });
+  const total = (term: (label: LabelFigures) => number) => sum(perLabel.map(term));
+  const rows = total(({ support }) => support);
+  const right = sum(confusion.map((counts, i) => counts[i]!));
+  const unparsed = columnSum(labels.length);
+  const chance = total(({ support, predicted }) => support * predicted);
+  const goldSpread = rows ** 2 - total(({ support }) => support ** 2);
+  const predictedSpread = rows ** 2 - total(({ predicted }) => predicted ** 2) - unparsed ** 2;
+  const commonest = perLabel.reduce((best, label) => (label.support > best.support ? label : best));
+
+  return {
+    rows,
+    right,
+    unparsed,
+    failed,
+    accuracy: divide(right, rows),
+    accuracyInterval: rows ? wilsonInterval(right, rows) : null,
+    macroF1: divide(
+      total(({ f1 }) => f1 ?? 0),
+      total(({ f1 }) => Number(f1 !== null)),
+    ),
+    weightedF1: divide(
+      total(({ f1, support }) => (f1 ?? 0) * support),
+      rows,
+    ),
+    kappa: divide(right * rows - chance, rows ** 2 - chance),
+    mcc: divide(right * rows - chance, Math.sqrt(goldSpread * predictedSpread)),
+    majority: rows ? { label: commonest.name, share: commonest.support / rows } : null,
+    labels: perLabel,
+    confusion,
+  };
+}
+
+const z = 1.959963984540054;
+
+/** Wilson's score interval, at 95%. */
+export function wilsonInterval(successes: number, trials: number): [number, number] {
+  const centre = (successes + z ** 2 / 2) / (trials + z ** 2);
+  const radius =
+    (z * Math.sqrt((successes * (trials - successes)) / trials + z ** 2 / 4)) / (trials + z ** 2);
+  return [successes === 0 ? 0 : centre - radius, successes === trials ? 1 : centre + radius];
+}
+
+/** The name of the matrix's last column, which no label has. */
+export function unparsedName({ labels }: Figures): string {
+  let name = 'unparsed';
+  while (labels.some((label) => label.name === name)) name = `(${name})`;
+  return name;
+}

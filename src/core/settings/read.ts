@@ -1,0 +1,72 @@
+import { error, InputError, type Place } from '../diagnostics';
+import { applyOverrides, type Override } from './overrides';
+import { settingsSchema, type Settings } from './schema';
+import { entriesOf, find, mapOf, nearestPlace, type Path, type Tree } from './tree';
+
+export interface ReadSettings {
+  settings: Settings;
+  /** Where a setting was given: undefined for a flag. For one that was not given, the nearest key above it. */
+  placeOf: (...path: Path) => Place | undefined;
+  /** Whether `examples.from` is a bare path, which takes the evaluated dataset's column settings. */
+  examplesInherit: boolean;
+}
+
+export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
+  const entries = new Map(entriesOf(applyOverrides(base, overrides)));
+  const [labels, examples] = [entries.get('labels'), entries.get('examples')];
+  const from = find(examples, ['from']);
+  if (labels) entries.set('labels', labelList(labels));
+  if (from?.kind === 'text') {
+    entries.set(
+      'examples',
+      mapOf([...entriesOf(examples), ['from', mapOf([['file', from]], from)]], examples),
+    );
+  }
+  const tree = mapOf(entries, base);
+
+  const result = settingsSchema.safeParse(plain(tree, []));
+  if (result.success) {
+    const placeOf = (...path: Path) => nearestPlace(tree, path);
+    return { settings: result.data, placeOf, examplesInherit: from?.kind === 'text' };
+  }
+  // A misspelt key also makes the right one missing, which would only be noise.
+  const unknownKeys = result.error.issues.filter((issue) => issue.code === 'unrecognized_keys');
+  throw new InputError(
+    unknownKeys.length
+      ? unknownKeys.map(({ path, keys, message }) =>
+          error(find(tree, [...path, keys[0]!])?.keyPlace, message),
+        )
+      : result.error.issues.map(({ path, message }) => {
+          const name =
+            path[0] === 'labels' ? 'labels' : path.filter((key) => typeof key === 'string').join('.');
+          return error(nearestPlace(tree, path), `${name} ${message}${/[.?]$/.test(message) ? '' : '.'}`);
+        }),
+  );
+}
+
+/** Both forms of `labels` as a list of names and answers. An object would put the label 1 before the label 2, always. */
+function labelList(labels: Tree): Tree {
+  const word = (tree: Tree): Tree => {
+    if (tree.kind === 'list') return { ...tree, items: tree.items.map(word) };
+    return tree.kind === 'null' ? { ...tree, kind: 'text' } : tree;
+  };
+  const label = (name: Tree, answer: Tree) =>
+    mapOf(
+      Object.entries({ name: word(name), answer: word('text' in answer && !answer.text ? name : answer) }),
+      name,
+    );
+  if (labels.kind === 'list') return { ...labels, items: labels.items.map((item) => label(item, item)) };
+  if (labels.kind !== 'map') return labels;
+  const items = [...labels.entries].map(([text, answer]) =>
+    label({ kind: 'text', text, place: answer.keyPlace }, answer),
+  );
+  return { kind: 'list', place: labels.place, keyPlace: labels.keyPlace, items };
+}
+
+/** A null unsets its key, but the key stays, so that a misspelt one is still reported. */
+function plain(tree: Tree, path: Path): unknown {
+  if (tree.kind === 'list') return tree.items.map((item) => plain(item, path));
+  if (tree.kind !== 'map') return tree.kind === 'text' ? tree.text : undefined;
+  const entries = [...tree.entries].filter(([, value]) => value.kind !== 'null' || path.at(-1) !== 'inputs');
+  return Object.fromEntries(entries.map(([key, value]) => [key, plain(value, [...path, key])]));
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { quote, suggest } from '../names';
+
+/** A group of settings. Its message for an unknown key is about the first, which is where the error is placed. */
+function group<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error(issue) {
+      if (issue.code !== 'unrecognized_keys')
+        return `must be a map with keys such as ${Object.keys(shape)[0]}`;
+      return `Unknown setting ${quote(issue.keys[0]!)}. ${suggest(issue.keys[0]!, Object.keys(shape), 'settings here')}`;
+    },
+  });
+}
+
+const text = z
+  .string({
+    error: ({ input }) => (input === undefined ? 'is missing. Add it' : 'must be one piece of text'),
+  })
+  .min(1, 'must not be empty');
+
+const texts = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : value),
+  z.array(text, 'must be a name or a list of names').min(1, 'must not be empty'),
+);
+
+function wholeNumber(least: number) {
+  const message = `must be a whole number, ${least} or more`;
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+    z.int(message).min(least, message),
+  );
+}
+
+function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
+  return z.enum(values, {
+    error: ({ input }) => `cannot be ${quote(String(input))}. ${suggest(String(input), values, 'choices')}`,
+  });
+}
+
+export const datasetSchema = group({
+  file: text.describe('A CSV or TSV file, relative to the file that names it.'),
+  label: text.default('label').describe('The column with the gold label.'),
+  id: text
+    .optional()
+    .describe(
+      'The column that names a row. By default, a hash of its cells other than gold, numbered among equal rows.',
+    ),
+  text: texts
+    .optional()
+    .describe("The columns that are a row's text. By default, those that the template reads."),
+  columns: texts.optional().describe('Column names, for a file with no header.'),
+  inputs: z
+    .record(z.string(), text, 'must map template variables to columns, as in { text: tweet }')
+    .optional()
+    .describe('Template variable to column, where they differ: `{ text: tweet }`.'),
+  limit: wholeNumber(1).optional().describe('Evaluate a seeded, stratified sample of this many rows.'),
+  encoding: text.optional().describe('The encoding of a file with no byte-order mark. By default, UTF-8.'),
+  delimiter: text.optional().describe('The character between cells, for a file whose own cannot be told.'),
+});
+
+const examplesSchema = group({
+  from: datasetSchema.describe(
+    "The file to take examples from. A bare path is read with the evaluated dataset's column settings; a map is a whole dataset.",
+  ),
+  perLabel: wholeNumber(0).optional().describe('How many examples of each label. By default, 2.'),
+  count: wholeNumber(0).optional().describe('How many examples in all, in place of `perLabel`.'),
+  seed: wholeNumber(0).default(0).describe('Chooses the examples and their order.'),
+  pick: oneOf(['fixed']).default('fixed').describe('`fixed`: the same examples for every row.'),
+}).refine(({ perLabel, count }) => perLabel === undefined || count === undefined, {
+  path: ['count'],
+  message: 'cannot be given together with examples.perLabel. Remove one, or set it to null',
+});
+
+const modelSchema = group({
+  id: text
+    .optional()
+    .describe('A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one.'),
+  revision: text.optional().describe('A branch, tag or commit of the checkpoint. By default, `main`.'),
+  weights: oneOf(['auto', 'int8', 'float32'])
+    .optional()
+    .describe('How weights are stored. `auto` is `int8`.'),
+  device: oneOf(['auto', 'cpu']).optional().describe('Where the model runs.'),
+  column: text.optional().describe('In place of a model: a column that holds predictions already.'),
+}).refine(
+  ({ id, column }) => (id === undefined) !== (column === undefined),
+  'needs either an id or a column',
+);
+
+const labelSchema = z.object({
+  name: text,
+  /** One word also accepts its other letter cases. A list is taken exactly. */
+  answer: z.union([text, z.array(text).min(1, 'must not be empty')], 'must be a word or a list of words'),
+});
+
+export const settingsSchema = group({
+  data: z
+    .array(datasetSchema, 'is missing. Name a labelled file under metadata.assay, as in "data: tickets.csv"')
+    .min(1, 'must name at least one dataset')
+    .describe('One dataset, or a list that gives a run each. A path alone is short for `{ file }`.'),
+  labels: z
+    .array(labelSchema, 'must be a list of labels, or a map from each label to its answer')
+    .min(1, 'must not be empty')
+    .optional()
+    .describe(
+      "A list, or a map from label to the answer that the model should give. By default, the gold column's values, sorted.",
+    ),
+  positive: text.optional().describe('The label for binary precision, recall and F1.'),
+  examples: examplesSchema
+    .optional()
+    .describe("Labelled rows for the template's `examples`. A path alone is short for `{ from }`."),
+  model: modelSchema
+    .optional()
+    .describe("Overrides the file's own `model`. A name alone is short for `{ id }`."),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type DatasetSettings = z.infer<typeof datasetSchema>;
+export type ExampleSettings = z.infer<typeof examplesSchema>;
+export type ModelSettings = z.infer<typeof modelSchema>;
+export type LabelSetting = z.infer<typeof labelSchema>;

@@ -1,0 +1,101 @@
+import { isAlias, isMap, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { error, inputError, type Diagnostic, type Place } from '../diagnostics';
+import type { Span } from '../source';
+
+/**
+ * YAML as it was typed, with places. Every scalar stays text, so that the labels `0`, `1.0`, `true` and `NO` are
+ * words. The schema reads numbers where it wants them.
+ */
+export type Tree = { place?: Place; keyPlace?: Place } & (
+  | { kind: 'text'; text: string }
+  | { kind: 'null'; text: string }
+  | { kind: 'list'; items: Tree[] }
+  | { kind: 'map'; entries: Map<string, Tree> }
+);
+
+export type Path = readonly PropertyKey[];
+
+// Aliases can make a small document stand for a huge or endless one.
+const mostNodes = 100_000;
+const deepestNesting = 50;
+
+export interface ParsedYaml {
+  tree?: Tree;
+  /** The same document with YAML's own types. */
+  data?: unknown;
+  diagnostics: Diagnostic[];
+}
+
+export function parseYaml(text: string, locate: (span: Span) => Place | undefined): ParsedYaml {
+  const document = parseDocument(text, { prettyErrors: false, uniqueKeys: sameText });
+  const [problem] = document.errors;
+  if (problem) {
+    const place = locate({ start: problem.pos[0], end: problem.pos[1] });
+    return { diagnostics: [error(place, `This is not valid YAML: ${problem.message}.`)] };
+  }
+  const tree = toTree(document, locate);
+  return { tree, data: document.toJS({ maxAliasCount: -1 }), diagnostics: [] };
+}
+
+function sameText(a: unknown, b: unknown): boolean {
+  return isScalar(a) && isScalar(b) && a.source === b.source;
+}
+
+function toTree(document: Document, locate: (span: Span) => Place | undefined): Tree {
+  let nodes = 0;
+  const convert = (node: unknown, depth: number): Tree => {
+    const range = (node as { range?: [number, number] } | null)?.range;
+    const place = range && locate({ start: range[0], end: range[1] });
+    if (++nodes > mostNodes || depth > deepestNesting) {
+      throw inputError(place, 'This YAML is too large or too deeply nested. Does an alias refer to itself?');
+    }
+    if (isAlias(node)) {
+      const target = node.resolve(document);
+      if (!target)
+        throw inputError(
+          place,
+          `"*${node.source}" is a YAML alias without an anchor. Quote it, if it is text.`,
+        );
+      return convert(target, depth + 1);
+    }
+    if (isSeq(node))
+      return { kind: 'list', place, items: node.items.map((item) => convert(item, depth + 1)) };
+    if (isMap(node)) {
+      const entries = node.items.map(({ key, value }): [string, Tree] => {
+        const name = convert(key, depth + 1);
+        if (!('text' in name))
+          throw inputError(name.place, 'A key must be text. Put quotes around "{{ … }}".');
+        const entry = convert(value, depth + 1);
+        return [name.text, { ...entry, place: entry.place ?? name.place, keyPlace: name.place }];
+      });
+      return { kind: 'map', place, entries: new Map(entries) };
+    }
+    if (!isScalar(node)) return { kind: 'null', place, text: '' };
+    return { kind: node.value === null ? 'null' : 'text', place, text: node.source ?? '' };
+  };
+  return convert(document.contents, 0);
+}
+
+export function mapOf(entries: Iterable<[string, Tree]>, like?: Tree): Tree {
+  return { kind: 'map', place: like?.place, keyPlace: like?.keyPlace, entries: new Map(entries) };
+}
+
+export function entriesOf(tree: Tree | undefined): Map<string, Tree> {
+  return tree?.kind === 'map' ? tree.entries : new Map<string, Tree>();
+}
+
+export function find(tree: Tree | undefined, path: Path): Tree | undefined {
+  return path.reduce<Tree | undefined>(
+    (node, key) => (node?.kind === 'list' ? node.items[Number(key)] : entriesOf(node).get(String(key))),
+    tree,
+  );
+}
+
+/** The place of a value, or else of the nearest key above it. */
+export function nearestPlace(tree: Tree, path: Path): Place | undefined {
+  for (let length = path.length; length >= 0; length--) {
+    const node = find(tree, path.slice(0, length));
+    if (node) return length === path.length ? node.place : (node.keyPlace ?? node.place);
+  }
+  return undefined;
+}

@@ -1,0 +1,34 @@
+import type { Place } from './diagnostics';
+
+/** Offsets into a source's text. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A file's text, with every line end as "\n", so that a file gives the same prompt on every system. */
+export interface Source {
+  file: string;
+  text: string;
+  lineStarts: number[];
+}
+
+export function sourceOf(file: string, saved: string): Source {
+  const text = normalizeLineEnds(saved.replace(/^\uFEFF/, ''));
+  return { file, text, lineStarts: [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)] };
+}
+
+export function normalizeLineEnds(text: string): string {
+  return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+}
+
+export function placeOf({ file, text, lineStarts }: Source, { start, end }: Span): Place {
+  const locate = (unbounded: number) => {
+    const offset = Math.min(unbounded, text.length);
+    const index = lineStarts.findLastIndex((lineStart) => lineStart <= offset);
+    return [index + 1, offset - lineStarts[index]! + 1] as const;
+  };
+  const [line, column] = locate(start);
+  const [endLine, endColumn] = locate(end);
+  return { file, line, column, endLine, endColumn };
+}

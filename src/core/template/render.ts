@@ -1,0 +1,146 @@
+import { filters } from './filters';
+import { TemplateError, type Comparison, type Expression, type TemplateNode } from './syntax';
+import {
+  isTrue,
+  itemsOf,
+  longestPrompt,
+  textOf,
+  tooLong,
+  ValueError,
+  valueOf,
+  type Fields,
+  type Value,
+} from './values';
+
+/** Rendered text keeps its origin, since only the template's own text can hold a role line. */
+export interface Piece {
+  text: string;
+  origin: 'template' | 'value';
+}
+
+const mostIterations = 100_000;
+
+export function loopFields(index: number, length: number) {
+  return {
+    index: index + 1,
+    index0: index,
+    revindex: length - index,
+    revindex0: length - index - 1,
+    first: index === 0,
+    last: index === length - 1,
+    length,
+  };
+}
+
+export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
+  const pieces: Piece[] = [];
+  let characters = 0;
+  let iterations = 0;
+  const emit = (text: string, origin: Piece['origin']) => {
+    characters += text.length + 1;
+    pieces.push({ text, origin });
+  };
+
+  const renderAll = (body: TemplateNode[], scope: Fields) => {
+    for (const node of body) {
+      if (node.kind === 'text') {
+        emit(node.text, 'template');
+      } else if (node.kind === 'output') {
+        at(node.value, () => {
+          emit(textOf(evaluate(node.value, scope)), 'value');
+          if (characters > longestPrompt) throw tooLong();
+        });
+      } else if (node.kind === 'if') {
+        renderAll(
+          node.branches.find(({ test }) => !test || isTrue(evaluate(test, scope)))?.body ?? [],
+          scope,
+        );
+      } else {
+        at(node.items, () => {
+          itemsOf(evaluate(node.items, scope)).forEach((item, index, { length }) => {
+            if (++iterations > mostIterations)
+              throw new ValueError('Loops run over 100,000 times for one row.');
+            if (characters > longestPrompt) throw tooLong();
+            renderAll(node.body, (name) =>
+              name === node.variable
+                ? item
+                : name === 'loop'
+                  ? valueOf(loopFields(index, length))
+                  : scope(name),
+            );
+          });
+        });
+      }
+    }
+  };
+  renderAll(nodes, variables);
+  return pieces;
+}
+
+function at<T>(expression: Expression, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof ValueError ? new TemplateError(expression, error.message) : error;
+  }
+}
+
+function evaluate(expression: Expression, scope: Fields): Value {
+  const valueFor = (inner: Expression) => evaluate(inner, scope);
+  return at(expression, () => {
+    switch (expression.kind) {
+      case 'literal':
+        return expression.value;
+      case 'list':
+        return expression.items.map(valueFor);
+      case 'name':
+        return scope(expression.name);
+      case 'member':
+        return member(valueFor(expression.of), valueFor(expression.key));
+      case 'filter':
+        return filters
+          .get(expression.name)!
+          .apply(valueFor(expression.of), ...expression.arguments.map(valueFor));
+      case 'not':
+        return !isTrue(valueFor(expression.of));
+      case 'binary': {
+        const left = valueFor(expression.left);
+        if (expression.operator === 'and') return isTrue(left) ? valueFor(expression.right) : left;
+        if (expression.operator === 'or') return isTrue(left) ? left : valueFor(expression.right);
+        return compare(expression.operator, left, valueFor(expression.right));
+      }
+    }
+  });
+}
+
+function member(of: Value, key: Value): Value {
+  if (typeof of === 'function') return of(textOf(key));
+  if (typeof key !== 'number') return undefined;
+  return typeof of === 'string' ? [...of].at(key) : itemsOf(of).at(key);
+}
+
+function compare(operator: Comparison, left: Value, right: Value): boolean {
+  if (operator === 'not in') return !compare('in', left, right);
+  if (operator === 'in') {
+    if (typeof right === 'string') return right.includes(textOf(left));
+    return itemsOf(right).some((item) => compare('==', left, item));
+  }
+  // Jinja would call these unequal for every row, and the branch would silently never be taken.
+  if (typeof left !== typeof right && [left, right].some((value) => typeof value === 'string')) {
+    if ([left, right].some((value) => typeof value === 'number' || typeof value === 'boolean')) {
+      throw new ValueError(
+        'This compares text with a number or truth value. Cells are text, so quote the other side.',
+      );
+    }
+  }
+  if (operator === '==' || operator === '!=') {
+    const areEqual =
+      Array.isArray(left) && Array.isArray(right) ? textOf(left) === textOf(right) : left === right;
+    return areEqual === (operator === '==');
+  }
+  if (typeof left !== typeof right || (typeof left !== 'number' && typeof left !== 'string')) {
+    throw new ValueError(`"${operator}" needs two numbers or two texts.`);
+  }
+  const other = right as typeof left;
+  return { '<': left < other, '<=': left <= other, '>': left > other, '>=': left >= other }[operator];
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { CheckpointError } from '../checkpointError';
+
+export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const issue = result.error.issues[0]!;
+  throw new CheckpointError(`${what} is not valid at "${issue.path.join('.')}": ${issue.message}.`);
+}
+
+export function parseJson<T>(schema: z.ZodType<T>, text: string, what: string): T {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new CheckpointError(`${what} is not valid JSON. Download or copy the checkpoint again.`);
+  }
+  return validate(schema, value, what);
+}
+
+export function readJson<T>(schema: z.ZodType<T>, file: string): T {
+  return parseJson(schema, readFileSync(file, 'utf8'), file);
+}
+
+export const jsonObject = z.record(z.string(), z.unknown());

@@ -1,0 +1,132 @@
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { CheckpointError } from '../checkpointError';
+import { jsonObject, parseJson, readJson, validate } from './json';
+
+export const singleWeightsFile = 'model.safetensors';
+export const weightsIndexFile = 'model.safetensors.index.json';
+
+/** Where a tensor lies. Plain data, so that it can be handed to a worker. */
+export interface StoredTensor {
+  name: string;
+  file: string;
+  type: string;
+  shape: number[];
+  offset: number;
+}
+
+const bytesPerValue = new Map([
+  ['BF16', 2],
+  ['F16', 2],
+  ['F32', 4],
+]);
+const largestHeader = 100_000_000;
+const size = z.int().nonnegative();
+const headerEntry = z.object({
+  dtype: z.string(),
+  shape: z.array(size),
+  data_offsets: z.tuple([size, size]),
+});
+
+/** The files that an index names. Others may lie beside them, such as a second copy under other tensor names. */
+export function shardsOf(indexFile: string): string[] {
+  const index = readJson(z.object({ weight_map: z.record(z.string(), z.string()) }), indexFile);
+  const shards = [...new Set(Object.values(index.weight_map))].sort();
+  const outside = shards.find((shard) => !/^[^/\\:]+\.safetensors$/.test(shard));
+  if (outside !== undefined) {
+    throw new CheckpointError(`${indexFile} names "${outside}", which is no safetensors file in its folder.`);
+  }
+  return shards;
+}
+
+export function weightFilesIn(folder: string): string[] {
+  if (existsSync(path.join(folder, singleWeightsFile))) return [singleWeightsFile];
+  const index = path.join(folder, weightsIndexFile);
+  if (existsSync(index)) return shardsOf(index);
+  throw new CheckpointError(
+    `${folder} has no ${singleWeightsFile}. Assay reads weights from safetensors only.`,
+  );
+}
+
+export function listTensors(folder: string): Map<string, StoredTensor> {
+  const tensors = weightFilesIn(folder).flatMap((name) => readHeader(path.join(folder, name)));
+  return new Map(tensors.map((tensor) => [tensor.name, tensor]));
+}
+
+function readHeader(file: string): StoredTensor[] {
+  const damaged = (why: string) =>
+    new CheckpointError(`${file} is damaged: ${why}. Download or copy the checkpoint again.`);
+  return withFile(file, (descriptor) => {
+    const fileSize = fstatSync(descriptor).size;
+    const length = fileSize < 8 ? Infinity : Number(readBytes(descriptor, 0, 8).readBigUInt64LE());
+    if (length > Math.min(largestHeader, fileSize - 8)) throw damaged('its header does not fit in the file');
+    const header = parseJson(
+      jsonObject,
+      readBytes(descriptor, 8, length).toString(),
+      `The header of ${file}`,
+    );
+    return Object.entries(header)
+      .filter(([name]) => name !== '__metadata__')
+      .map(([name, value]) => {
+        const { dtype, shape, data_offsets } = validate(headerEntry, value, `Tensor ${name} in ${file}`);
+        const [from, to] = data_offsets;
+        const width = bytesPerValue.get(dtype);
+        if (8 + length + to > fileSize) throw damaged(`tensor ${name} ends after the file does`);
+        if (width && to - from !== shape.reduce((a, b) => a * b, width)) {
+          throw damaged(`the size of tensor ${name} does not match its shape`);
+        }
+        return { name, file, type: dtype, shape, offset: 8 + length + from };
+      });
+  });
+}
+
+export function isFloatTensor(tensor: StoredTensor): boolean {
+  return bytesPerValue.has(tensor.type);
+}
+
+/** Reads `count` values from the `start`th on, as float32. */
+export function readValues(tensor: StoredTensor, start: number, count: number): Float32Array {
+  const width = bytesPerValue.get(tensor.type)!;
+  const { buffer } = withFile(tensor.file, (descriptor) =>
+    readBytes(descriptor, tensor.offset + start * width, count * width),
+  );
+  if (tensor.type === 'F32') return new Float32Array(buffer);
+  const halves = new Uint16Array(buffer);
+  const values = new Float32Array(count);
+  if (tensor.type === 'BF16') {
+    const bits = new Uint32Array(values.buffer);
+    for (let i = 0; i < count; i++) bits[i] = halves[i]! << 16;
+  } else {
+    const table = (float16Values ??= Float32Array.from({ length: 65536 }, (_, bits) => fromFloat16(bits)));
+    for (let i = 0; i < count; i++) values[i] = table[halves[i]!]!;
+  }
+  return values;
+}
+
+let float16Values: Float32Array | undefined;
+
+function fromFloat16(bits: number): number {
+  const sign = bits & 0x8000 ? -1 : 1;
+  const exponent = (bits >> 10) & 31;
+  const fraction = (bits & 1023) / 1024;
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
+}
+
+function readBytes(descriptor: number, position: number, length: number): Buffer<ArrayBuffer> {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  if (readSync(descriptor, bytes, 0, length, position) < length) {
+    throw new CheckpointError('A weights file became shorter while it was being read.');
+  }
+  return bytes;
+}
+
+function withFile<T>(file: string, use: (descriptor: number) => T): T {
+  const descriptor = openSync(file, 'r');
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

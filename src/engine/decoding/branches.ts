@@ -1,0 +1,81 @@
+import type { Decoder, Trunk } from './decoder';
+import { KeyValueStore } from './keyValueStore';
+import type { Pack } from './pack';
+import { branchOf, sharedLength, TokenNode } from './tokenTree';
+
+// For tokens that no running sequence needs, but a waiting one will.
+const bytesKeptForLater = 2 ** 27;
+
+/** The tree of all sequences after a run's trunk, and the memory for those of its tokens that are computed. */
+export class Branches {
+  private readonly store: KeyValueStore;
+  private readonly forks = new Map<string, TokenNode>();
+  private readonly freeSlots: number[] = [];
+  private slotCount = 0;
+  /** Computed nodes without a user, the longest unused first. */
+  private readonly idle = new Set<TokenNode>();
+
+  constructor(
+    private readonly decoder: Decoder,
+    private readonly trunk: Trunk,
+  ) {
+    this.store = new KeyValueStore(decoder.spec);
+  }
+
+  get bytesPerToken(): number {
+    return this.store.bytesPerSlot;
+  }
+
+  /** Announces a sequence, so that what it shares with earlier ones is kept for it. Returns its last node. */
+  hold(tokens: readonly number[]): TokenNode {
+    const long = this.decoder.isLong(tokens.length);
+    const shared =
+      long === this.trunk.long ? Math.min(sharedLength(tokens, this.trunk.tokens), tokens.length - 1) : 0;
+    const key = `${shared} ${long}`;
+    if (!this.forks.has(key)) this.forks.set(key, TokenNode.fork(shared, long));
+    const leaf = this.forks.get(key)!.descend(tokens.slice(shared));
+    for (const node of branchOf(leaf)) node.holders++;
+    return leaf;
+  }
+
+  /** Starts a held sequence: none of its tokens is dropped until it is released. */
+  use(leaf: TokenNode): void {
+    for (const node of branchOf(leaf)) {
+      node.users++;
+      this.idle.delete(node);
+    }
+  }
+
+  release(leaf: TokenNode): void {
+    for (const node of branchOf(leaf).reverse()) {
+      node.users--;
+      if (--node.holders === 0) {
+        node.parent!.children.delete(node.token);
+        this.drop(node);
+      } else if (node.users === 0 && node.slot !== undefined) {
+        this.idle.add(node);
+      }
+    }
+    for (const node of this.idle) {
+      if (this.idle.size * this.bytesPerToken <= bytesKeptForLater) break;
+      this.drop(node);
+    }
+  }
+
+  compute(pack: Pack): Promise<Float32Array[]> {
+    this.store.reserve(this.slotCount + pack.nodes.length, this.slotCount);
+    this.freeSlots.sort((a, b) => b - a);
+    return this.decoder.run(
+      pack,
+      this.trunk.tokens.length,
+      this.store,
+      () => this.freeSlots.pop() ?? this.slotCount++,
+    );
+  }
+
+  private drop(node: TokenNode): void {
+    if (node.slot !== undefined) this.freeSlots.push(node.slot);
+    node.slot = undefined;
+    this.idle.delete(node);
+  }
+}

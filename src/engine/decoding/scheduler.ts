@@ -1,0 +1,105 @@
+import { Branches } from './branches';
+import type { Decoder, Trunk } from './decoder';
+import { Pack } from './pack';
+import type { TokenNode } from './tokenTree';
+
+/**
+ * Work on one prompt. It yields continuations of the prompt, and is resumed with the log-probabilities of the token
+ * after each, until it returns its result.
+ */
+export type Steps<Result> = Generator<number[][], Result, Float32Array[]>;
+
+export interface Task<Result> {
+  prompt: number[];
+  steps: Steps<Result>;
+  /** About how many tokens it will add to the prompt, over all continuations. */
+  growth: number;
+}
+
+interface Job<Result> {
+  task: Task<Result>;
+  /** Every sequence that it has held, the bare prompt first. */
+  leaves: TokenNode[];
+  wanted: TokenNode[];
+  received: Map<TokenNode, Float32Array>;
+}
+
+// How far ahead to look for prompts that begin alike.
+const lookaheadTokens = 50_000;
+// For the keys and values of running tasks. One task always runs, however large.
+const runningBytes = 1.5 * 2 ** 30;
+
+/**
+ * Runs tasks together, starting them in order. Each pack takes what running tasks ask for, and fills up with new
+ * prompts. Yields after every pack, with the results that it completed.
+ */
+export async function* runTasks<Result>(
+  decoder: Decoder,
+  trunk: Trunk,
+  tasks: Iterator<Task<Result>>,
+): AsyncGenerator<Result[]> {
+  const branches = new Branches(decoder, trunk);
+  const waiting: Job<Result>[] = [];
+  const running = new Set<Job<Result>>();
+  const sizeOf = ({ leaves: [leaf], task }: Job<Result>) => leaf!.position + 1 - leaf!.trunk + task.growth;
+  let waitingTokens = 0;
+  let runningTokens = 0;
+  let results: Result[] = [];
+
+  const lookAhead = () => {
+    while (waitingTokens < lookaheadTokens) {
+      const next = tasks.next();
+      if (next.done) return;
+      const job = {
+        task: next.value,
+        leaves: [branches.hold(next.value.prompt)],
+        wanted: [],
+        received: new Map(),
+      };
+      waiting.push(job);
+      waitingTokens += sizeOf(job);
+    }
+  };
+
+  const advance = (job: Job<Result>) => {
+    const step = job.task.steps.next(job.wanted.map((leaf) => job.received.get(leaf)!));
+    job.received.clear();
+    job.wanted = step.done ? [] : step.value.map((tokens) => branches.hold([...job.task.prompt, ...tokens]));
+    for (const leaf of job.wanted) branches.use(leaf);
+    job.leaves.push(...job.wanted);
+    if (!step.done) return;
+    results.push(step.value);
+    running.delete(job);
+    runningTokens -= sizeOf(job);
+    for (const leaf of job.leaves) branches.release(leaf);
+  };
+
+  const hasRoomFor = (job: Job<Result>) =>
+    running.size === 0 || (runningTokens + sizeOf(job)) * branches.bytesPerToken <= runningBytes;
+
+  for (lookAhead(); waiting.length + running.size > 0; lookAhead()) {
+    const pack = new Pack(decoder.packSize);
+    const addWanted = (job: Job<Result>) => {
+      for (const leaf of job.wanted) if (!job.received.has(leaf)) pack.add(leaf);
+    };
+    running.forEach(addWanted);
+    while (!pack.isFull && waiting[0] && hasRoomFor(waiting[0])) {
+      const job = waiting.shift()!;
+      waitingTokens -= sizeOf(job);
+      runningTokens += sizeOf(job);
+      running.add(job);
+      branches.use(job.leaves[0]!);
+      advance(job);
+      addWanted(job);
+    }
+
+    const distributions = pack.nodes.length ? await branches.compute(pack) : [];
+    const read = new Map(pack.reads.map((leaf, i) => [leaf, distributions[i]!]));
+    for (const job of running) {
+      for (const leaf of job.wanted) if (read.has(leaf)) job.received.set(leaf, read.get(leaf)!);
+      if (job.wanted.every((leaf) => job.received.has(leaf))) advance(job);
+    }
+    yield results;
+    results = [];
+  }
+}

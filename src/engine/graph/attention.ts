@@ -1,0 +1,111 @@
+import type { DecoderSpec } from '../checkpoint/decoderSpec';
+import type { Graph, Value } from './graph';
+
+/** Each is [1, tokens, heads x head size], with positions already applied. */
+export interface AttentionInputs {
+  queries: Value;
+  keys: Value;
+  values: Value;
+}
+
+/** One of the two sets of keys that a token attends to, with what is needed to weigh it against the other. */
+interface Part {
+  result: Value;
+  topScore: Value;
+  topProbability: Value;
+}
+
+/**
+ * A token attends to the trunk, which all rows share and which is read in place, and to its own branch. For the
+ * branch, tokens are grouped in tiles, and each tile gathers the keys on its own path, in order. So every sum runs
+ * over the same numbers in the same order whatever else is in the pack, and a row's result is the same to the bit.
+ * `decoding/packLayout.ts` makes the indices and masks.
+ */
+export function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: AttentionInputs): Value {
+  const { keyValueHeads, headSize } = spec;
+  const group = spec.heads / keyValueHeads;
+  const mask = spec.layers[layer]!.windowed ? 'WindowMask' : 'Mask';
+  const queries = graph.op(
+    'Transpose',
+    [graph.reshape(inputs.queries, -1, keyValueHeads, group * headSize)],
+    {
+      perm: [1, 0, 2],
+    },
+  );
+
+  const part = (q: Value, k: Value, v: Value, bias: Value, transBatchB: number): Part => {
+    const alpha = { float: spec.attentionScale };
+    const scores = graph.op('Add', [
+      graph.op('ms.FusedMatMul', [q, k], { alpha, transB: 1, transBatchB }),
+      bias,
+    ]);
+    const probabilities = graph.op('Softmax', [scores], { axis: -1 });
+    return {
+      result: graph.op('ms.FusedMatMul', [probabilities, v], { transBatchB }),
+      topScore: graph.op('ReduceMax', [scores, graph.integers(-1)]),
+      topProbability: graph.op('ReduceMax', [probabilities, graph.integers(-1)]),
+    };
+  };
+
+  const trunkOf = (name: string) =>
+    graph.input(`trunk${name}${layer}`, 'float32', ['trunk', keyValueHeads, headSize]);
+  const trunk = part(
+    graph.reshape(queries, keyValueHeads, -1, headSize),
+    trunkOf('Keys'),
+    trunkOf('Values'),
+    graph.input(`trunk${mask}`, 'float32', ['queries', 'trunk']),
+    1,
+  );
+
+  const branchOf = (name: string, fresh: Value) => {
+    const stored = graph.op('Gather', [
+      graph.input(`stored${name}${layer}`, 'float32', ['stored', headSize]),
+      graph.input('storedSources', 'int32', [keyValueHeads, 'tiles', 'branch']),
+    ]);
+    const added = graph.op('Gather', [
+      graph.reshape(fresh, -1, headSize),
+      graph.input('freshSources', 'int32', ['fresh']),
+    ]);
+    return graph.op('ScatterND', [stored, graph.input('freshTargets', 'int64', ['fresh', 3]), added]);
+  };
+  const tiled = graph.op('Gather', [queries, graph.input('tileTokens', 'int32', ['tiles', 'tile'])], {
+    axis: 1,
+  });
+  const tiles = part(
+    graph.reshape(tiled, keyValueHeads, 0, -1, headSize),
+    branchOf('Keys', inputs.keys),
+    branchOf('Values', inputs.values),
+    graph.input(`branch${mask}`, 'float32', ['tiles', 'tileQueries', 'branch']),
+    0,
+  );
+  const untile = (value: Value, width: number) => {
+    const places = graph.input('tokenPlaces', 'int32', ['tokens']);
+    const byToken = graph.op('Gather', [graph.reshape(value, keyValueHeads, -1, group * width), places], {
+      axis: 1,
+    });
+    return graph.reshape(byToken, keyValueHeads, -1, width);
+  };
+  const branch = {
+    result: untile(tiles.result, headSize),
+    topScore: untile(tiles.topScore, 1),
+    topProbability: untile(tiles.topProbability, 1),
+  };
+
+  const merged = graph.reshape(merge(graph, [trunk, branch]), keyValueHeads, -1, group * headSize);
+  return graph.reshape(graph.op('Transpose', [merged], { perm: [1, 0, 2] }), 1, -1, spec.heads * headSize);
+}
+
+/** What one softmax over both parts would give. A part's sum of exponentials is exp(top score) / top probability. */
+function merge(graph: Graph, parts: [Part, Part]): Value {
+  const both = (key: keyof Part) => graph.op('Concat', [parts[0][key], parts[1][key]], { axis: -1 });
+  const sums = graph.op('Div', [
+    graph.op('Softmax', [both('topScore')], { axis: -1 }),
+    both('topProbability'),
+  ]);
+  const [first, second] = [0, 1].map((i) =>
+    graph.op('Slice', [sums, graph.integers(i), graph.integers(i + 1), graph.integers(-1)]),
+  ) as [Value, Value];
+  const total = graph.op('Add', [first, second]);
+  const weighted = (result: Value, sum: Value) => graph.op('Mul', [result, graph.op('Div', [sum, total])]);
+  return graph.op('Add', [weighted(parts[0].result, first), weighted(parts[1].result, second)]);
+}

@@ -1,0 +1,147 @@
+import { onnx } from 'onnx-proto';
+
+const { DataType } = onnx.TensorProto;
+const { AttributeType } = onnx.AttributeProto;
+
+const elementTypes = {
+  float32: { code: DataType.FLOAT, bytes: 4 },
+  int8: { code: DataType.INT8, bytes: 1 },
+  uint8: { code: DataType.UINT8, bytes: 1 },
+  int32: { code: DataType.INT32, bytes: 4 },
+  int64: { code: DataType.INT64, bytes: 8 },
+};
+export type ElementType = keyof typeof elementTypes;
+
+/** The name of a tensor in the graph. */
+export type Value = string;
+type Attributes = Record<string, number | number[] | string | { float: number }>;
+
+export const graphFile = 'model.onnx';
+export const weightsFile = 'weights.bin';
+
+// Windows maps files in steps of 64 KiB, and ONNX Runtime copies a tensor that it cannot map.
+const alignment = 65_536;
+const microsoft = 'com.microsoft';
+
+/** Collects an ONNX graph. Large tensors are only given a place in the weights file, to be filled in later. */
+export class Graph {
+  weightsSize = 0;
+  private readonly nodes: onnx.INodeProto[] = [];
+  private readonly initializers: onnx.ITensorProto[] = [];
+  private readonly inputs = new Map<string, onnx.IValueInfoProto>();
+  private readonly outputs: onnx.IValueInfoProto[] = [];
+  private readonly sharedValues = new Map<string, Value>();
+
+  /** Declares an input, unless it is declared already. */
+  input(name: string, type: ElementType, shape: (number | string)[]): Value {
+    const dim = shape.map((size) => (typeof size === 'string' ? { dimParam: size } : { dimValue: size }));
+    this.inputs.set(name, {
+      name,
+      type: { tensorType: { elemType: elementTypes[type].code, shape: { dim } } },
+    });
+    return name;
+  }
+
+  output(name: string, value: Value): void {
+    this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
+    this.outputs.push({ name, type: { tensorType: { elemType: DataType.FLOAT } } });
+  }
+
+  /** `ms.` before an operator's name means ONNX Runtime's own domain. */
+  op(operator: string, input: Value[], attributes: Attributes = {}): Value {
+    const opType = operator.replace(/^ms\./, '');
+    const name = `${opType}${this.nodes.length}`;
+    const attribute = Object.entries(attributes).map(([key, value]) => ({
+      name: key,
+      ...attributeOf(value),
+    }));
+    this.nodes.push({
+      name,
+      opType,
+      domain: opType === operator ? '' : microsoft,
+      input,
+      output: [name],
+      attribute,
+    });
+    return name;
+  }
+
+  /** Makes a value once, however often it is asked for. */
+  shared(key: string, make: () => Value): Value {
+    if (!this.sharedValues.has(key)) this.sharedValues.set(key, make());
+    return this.sharedValues.get(key)!;
+  }
+
+  constant(type: ElementType, dims: number[], values: ArrayBufferView): Value {
+    return this.initializer(type, dims, {
+      rawData: new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+    });
+  }
+
+  vector(values: Float32Array): Value {
+    return this.constant('float32', [values.length], values);
+  }
+
+  scalar(value: number): Value {
+    return this.shared(`scalar ${value}`, () => this.constant('float32', [], Float32Array.of(value)));
+  }
+
+  integers(...values: number[]): Value {
+    return this.shared(`integers ${values.join()}`, () =>
+      this.constant('int64', [values.length], BigInt64Array.from(values, BigInt)),
+    );
+  }
+
+  reshape(value: Value, ...shape: number[]): Value {
+    return this.op('Reshape', [value, this.integers(...shape)]);
+  }
+
+  scale(value: Value, factor: number): Value {
+    return factor === 1 ? value : this.op('Mul', [value, this.scalar(factor)]);
+  }
+
+  reserve(type: ElementType, dims: number[]): { value: Value; offset: number } {
+    const length = dims.reduce((a, b) => a * b, elementTypes[type].bytes);
+    const offset = Math.ceil(this.weightsSize / alignment) * alignment;
+    this.weightsSize = offset + length;
+    const value = this.initializer(type, dims, {
+      dataLocation: onnx.TensorProto.DataLocation.EXTERNAL,
+      externalData: Object.entries({ location: weightsFile, offset, length }).map(([key, entry]) => ({
+        key,
+        value: String(entry),
+      })),
+    });
+    return { value, offset };
+  }
+
+  encode(): Uint8Array {
+    return onnx.ModelProto.encode({
+      irVersion: 10,
+      producerName: 'Assay',
+      opsetImport: [
+        { domain: '', version: 21 },
+        { domain: microsoft, version: 1 },
+      ],
+      graph: {
+        name: 'model',
+        node: this.nodes,
+        initializer: this.initializers,
+        input: [...this.inputs.values()],
+        output: this.outputs,
+      },
+    }).finish();
+  }
+
+  private initializer(type: ElementType, dims: number[], content: onnx.ITensorProto): Value {
+    const name = `constant${this.initializers.length}`;
+    this.initializers.push({ name, dims, dataType: elementTypes[type].code, ...content });
+    return name;
+  }
+}
+
+function attributeOf(value: Attributes[string]): onnx.IAttributeProto {
+  if (Array.isArray(value)) return { type: AttributeType.INTS, ints: value };
+  if (typeof value === 'number') return { type: AttributeType.INT, i: value };
+  if (typeof value === 'string') return { type: AttributeType.STRING, s: Buffer.from(value) };
+  return { type: AttributeType.FLOAT, f: value.float };
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { CheckpointError } from '../checkpointError';
+
+const namedTemplates = z.array(z.object({ name: z.string(), template: z.string() }));
+
+export function chatTemplateOf(tokenizerConfig: Record<string, unknown>): string {
+  const given = tokenizerConfig.chat_template;
+  if (typeof given === 'string') return given;
+  const template = namedTemplates.safeParse(given).data?.find(({ name }) => name === 'default')?.template;
+  if (template !== undefined) return template;
+  throw new CheckpointError(
+    'It has no chat template, so it is not a chat model. Choose its "Instruct" version.',
+  );
+}
+
+// Some templates write today's date into the prompt, which would move results from one day to the next.
+const pinnedDate: Record<string, string> = {
+  Y: '2024',
+  y: '24',
+  m: '07',
+  d: '26',
+  b: 'Jul',
+  B: 'July',
+  a: 'Fri',
+  A: 'Friday',
+  H: '00',
+  M: '00',
+  S: '00',
+};
+
+/** The template library does not let its clock be replaced, so templates are pointed at another. */
+export function pinDate(template: string): string {
+  return template.replaceAll('strftime_now', 'strftime_pinned');
+}
+
+export const pinnedDateVariables = {
+  strftime_pinned: (format: string) =>
+    format.replace(/%-?(\w)/g, (directive, letter: string) => pinnedDate[letter] ?? directive),
+};

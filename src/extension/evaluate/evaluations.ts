@@ -1,0 +1,105 @@
+import * as vscode from 'vscode';
+import { InputError, isError } from '../../core/diagnostics';
+import { evaluate } from '../../core/evaluation/evaluate';
+import type { Activity } from '../../core/evaluation/ports';
+import type { Run, RunHeader } from '../../core/results/run';
+import { createServices } from '../../node/services';
+import { RunStore } from '../../node/store/runStore';
+import { diagnosticsOf } from '../errors';
+import { Result } from '../results/result';
+import { readDatasets, storeOf } from '../workspace';
+import { Problems } from './problems';
+import type { WarmEngine } from './warmEngine';
+
+export interface Evaluation {
+  result: Result;
+  /** Never rejects: what went wrong is in the result. */
+  finished: Promise<void>;
+}
+
+/** The evaluations going on in this window, at most one for each prompt. */
+export class Evaluations implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when one starts, stores its first rows, or ends. */
+  readonly onDidChange = this.changed.event;
+  private readonly active = new Map<string, { result: Result; controller: AbortController }>();
+  private readonly problems = new Problems();
+
+  constructor(
+    private readonly engine: WarmEngine,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.active.size > 0;
+  }
+
+  of(promptFile: string): Result | undefined {
+    return this.active.get(promptFile)?.result;
+  }
+
+  /** The evaluation that is writing this run, if there is one. */
+  writing({ id, prompt }: RunHeader): Result | undefined {
+    const result = this.of(prompt.file);
+    return result?.state.run?.header.id === id ? result : undefined;
+  }
+
+  /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
+  start(document: vscode.TextDocument, useCache: boolean): Evaluation {
+    const file = document.uri.fsPath;
+    this.cancel(file);
+    const result = new Result(file, storeOf(file), { activity: { title: 'Reading the data' }, problems: [] });
+    const controller = new AbortController();
+    this.active.set(file, { result, controller });
+    this.changed.fire();
+
+    const finished = this.run(result, document.getText(), useCache, controller.signal)
+      .catch((thrown: unknown) => {
+        if (controller.signal.aborted) return;
+        const problems = diagnosticsOf(thrown);
+        if (!(thrown instanceof InputError)) this.log.error(thrown as Error);
+        this.problems.show(problems);
+        result.update({ problems });
+      })
+      .finally(() => {
+        result.update({ activity: undefined });
+        if (this.of(file) === result) this.active.delete(file);
+        this.changed.fire();
+      });
+    return { result, finished };
+  }
+
+  /** Without a file, all of them. */
+  cancel(promptFile?: string): void {
+    for (const [file, { controller }] of this.active) if (file === (promptFile ?? file)) controller.abort();
+  }
+
+  dispose(): void {
+    this.cancel();
+    this.problems.dispose();
+    this.changed.dispose();
+  }
+
+  private async run(result: Result, text: string, useCache: boolean, signal: AbortSignal): Promise<void> {
+    const { plans, diagnostics } = await readDatasets(
+      { kind: 'plan', file: result.promptFile, text, overrides: [] },
+      signal,
+    );
+    if (diagnostics.some(isError)) throw new InputError(diagnostics);
+    this.problems.show(diagnostics);
+
+    const onActivity = (activity: Activity) => {
+      result.update({ activity });
+    };
+    const onProgress = (run: Run) => {
+      const isNew = run !== result.state.run;
+      result.update({ run });
+      if (isNew) this.changed.fire();
+    };
+    onActivity({ title: this.active.size > 1 ? 'Waiting for another evaluation' : 'Starting' });
+    await this.engine.use(signal, async (host) => {
+      const services = createServices(new RunStore(result.store), host);
+      for (const plan of plans) await evaluate(plan, services, { useCache, signal, onActivity, onProgress });
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import { reportingErrors } from './errors';
+import { evaluatePrompt, type PromptArgument } from './evaluate/evaluateCommand';
+import { Evaluations } from './evaluate/evaluations';
+import { WarmEngine } from './evaluate/warmEngine';
+import { PromptLenses } from './lens/promptLenses';
+import { ResultsPanel, resultsViewType } from './results/resultsPanel';
+import { deleteRuns } from './runs/deleteRuns';
+import { RunCatalog, type ListedRun } from './runs/runCatalog';
+import { RunItem } from './sidebar/items';
+import { openExample } from './sidebar/openExample';
+import { PromptTree } from './sidebar/promptTree';
+import { promptPattern } from './workspace';
+
+export function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Assay', { log: true });
+  const engine = new WarmEngine();
+  const evaluations = new Evaluations(engine, log);
+  const catalog = new RunCatalog(log);
+  const panel = new ResultsPanel(extensionUri);
+  const tree = new PromptTree(catalog, evaluations);
+
+  const commands: Record<string, (...given: never[]) => unknown> = {
+    evaluate: (prompt: PromptArgument) => evaluatePrompt(prompt, { evaluations, panel, useCache: true }),
+    evaluateWithoutCache: (prompt: PromptArgument) =>
+      evaluatePrompt(prompt, { evaluations, panel, useCache: false }),
+    cancel(prompt: unknown) {
+      evaluations.cancel(prompt instanceof vscode.Uri ? prompt.fsPath : undefined);
+    },
+    async openRun({ run }: { run: ListedRun }) {
+      const live = evaluations.writing(run.header);
+      if (live) panel.show(live);
+      else await panel.showStored({ store: run.store, runId: run.header.id });
+    },
+    async deleteRun(item: RunItem, selected: unknown[] | undefined) {
+      const runs = (selected ?? [item]).filter((one) => one instanceof RunItem).map(({ run }) => run);
+      for (const { header } of await deleteRuns(runs)) panel.closeIfShowing(header.id);
+      catalog.refresh();
+    },
+    refresh() {
+      catalog.refresh();
+    },
+    openExample: () => openExample(extensionUri),
+  };
+
+  subscriptions.push(
+    log,
+    evaluations,
+    engine,
+    catalog,
+    panel,
+    tree,
+    evaluations.onDidChange(() => {
+      void vscode.commands.executeCommand('setContext', 'assay.isEvaluating', evaluations.isBusy);
+      catalog.refresh();
+    }),
+    vscode.languages.registerCodeLensProvider(
+      { scheme: 'file', pattern: promptPattern },
+      new PromptLenses(catalog, evaluations),
+    ),
+    vscode.window.createTreeView('assay.prompts', { treeDataProvider: tree, canSelectMany: true }),
+    vscode.window.registerWebviewPanelSerializer(resultsViewType, panel),
+    ...Object.entries(commands).map(([name, act]) =>
+      vscode.commands.registerCommand(`assay.${name}`, reportingErrors(act)),
+    ),
+  );
+}

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { Diagnostic } from '../../core/diagnostics';
+import type { Activity } from '../../core/evaluation/ports';
+import type { Run } from '../../core/results/run';
+
+interface ResultState {
+  /** Present while it is being evaluated. */
+  activity?: Activity;
+  run?: Run;
+  problems: Diagnostic[];
+}
+
+/** What the panel can show: an evaluation as it goes on, or a stored run. */
+export class Result {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    readonly promptFile: string,
+    readonly store: string,
+    public state: ResultState,
+  ) {}
+
+  update(change: Partial<ResultState>): void {
+    this.state = { ...this.state, ...change };
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import type { RunSummary } from '../../core/results/run';
+import { RunStore } from '../../node/store/runStore';
+import { storeOf } from '../workspace';
+
+export interface ListedRun extends RunSummary {
+  store: string;
+}
+
+// A run in a terminal appends to its file many times a second.
+const refreshDelay = 1000;
+
+/** The stored runs, kept current whichever process writes them. */
+export class RunCatalog implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly lists = new Map<string, Promise<ListedRun[]>>();
+  private readonly watcher = vscode.workspace.createFileSystemWatcher(
+    '**/{.assay,.assay/runs,.assay/runs/*}',
+  );
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly log: vscode.LogOutputChannel) {
+    const refreshSoon = () => {
+      this.timer ??= setTimeout(() => {
+        this.refresh();
+      }, refreshDelay);
+    };
+    this.watcher.onDidCreate(refreshSoon);
+    this.watcher.onDidChange(refreshSoon);
+    this.watcher.onDidDelete(refreshSoon);
+  }
+
+  /** The newest first. */
+  inStore(store: string): Promise<ListedRun[]> {
+    if (!this.lists.has(store)) this.lists.set(store, this.list(store));
+    return this.lists.get(store)!;
+  }
+
+  async ofPrompt(file: string): Promise<ListedRun[]> {
+    return (await this.inStore(storeOf(file))).filter(({ header }) => header.prompt.file === file);
+  }
+
+  refresh(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.lists.clear();
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.watcher.dispose();
+    this.changed.dispose();
+  }
+
+  private async list(store: string): Promise<ListedRun[]> {
+    const { runs, problems } = await new RunStore(store).list();
+    for (const { place, message } of problems) this.log.warn(`${place?.file}: ${message}`);
+    return runs.map((run) => ({ ...run, store }));
+  }
+}

@@ -1,0 +1,18 @@
+import * as vscode from 'vscode';
+
+/** Copies the bundled example into the workspace, unless it is there already, and opens its first prompt. */
+export async function openExample(extensionUri: vscode.Uri): Promise<void> {
+  const [folder] = vscode.workspace.workspaceFolders ?? [];
+  const options = { canSelectFiles: false, canSelectFolders: true, openLabel: 'Put the Example Here' };
+  const parent = folder?.uri ?? (await vscode.window.showOpenDialog(options))?.[0];
+  if (!parent) return;
+  const target = vscode.Uri.joinPath(parent, 'assay-example');
+  const exists = await vscode.workspace.fs.stat(target).then(
+    () => true,
+    () => false,
+  );
+  if (!exists)
+    await vscode.workspace.fs.copy(vscode.Uri.joinPath(extensionUri, 'examples', 'tickets'), target);
+  if (folder) await vscode.window.showTextDocument(vscode.Uri.joinPath(target, 'few-shot.prompty'));
+  else await vscode.commands.executeCommand('vscode.openFolder', target);
+}

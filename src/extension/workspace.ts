@@ -1,0 +1,29 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Place } from '../core/diagnostics';
+import { readInWorker, type ReaderJob } from '../node/reader';
+import { storeFor } from '../node/store/location';
+
+export const promptPattern = '**/*.prompty';
+
+export function storeOf(file: string): string {
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
+  return storeFor(file, folder?.uri.fsPath ?? path.dirname(file));
+}
+
+/** Reads datasets off the extension host's thread, and as the editor has them, saved or not. */
+export function readDatasets<Job extends ReaderJob>(job: Job, signal?: AbortSignal) {
+  const edited = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
+  );
+  const unsaved = new Map(edited.map((document) => [document.uri.fsPath, document.getText()]));
+  return readInWorker(
+    path.join(__dirname, 'reader-worker.js'),
+    { job, workingDirectory: process.cwd(), unsaved },
+    signal,
+  );
+}
+
+export function rangeOf({ line, column, endLine, endColumn }: Place): vscode.Range {
+  return new vscode.Range(line - 1, column - 1, endLine - 1, endColumn - 1);
+}

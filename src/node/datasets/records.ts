@@ -1,0 +1,83 @@
+import { CsvError, parse, type Options } from 'csv-parse/sync';
+import type { TableRecord } from '../../core/data/table';
+import { inputError, wholeLine } from '../../core/diagnostics';
+
+const lineBreak = /\r\n?|\n/g;
+const candidates = [',', ';', '\t', '|'];
+const base: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true };
+
+/** Splits delimited text into records that know their lines. Blank ones are left out. */
+export function readRecords(file: string, text: string, delimiter: string, firstLine: number): TableRecord[] {
+  const attempt = (options: Options, part = text) => {
+    try {
+      return withLines(parse(part, { ...base, delimiter, ...options }), firstLine);
+    } catch (error) {
+      if (error instanceof CsvError) return error;
+      throw error;
+    }
+  };
+  const strict = attempt({});
+  if (Array.isArray(strict)) return strict;
+
+  // Some quote is out of place. Within one line it can only be text. Across lines it may have swallowed rows.
+  const lines = text.split(lineBreak);
+  const isSound = ({ line, lastLine }: TableRecord) =>
+    line === lastLine ||
+    Array.isArray(attempt({}, lines.slice(line - firstLine, lastLine - firstLine + 1).join('\n')));
+  const relaxed = attempt({ relax_quotes: true });
+  const unsound = Array.isArray(relaxed) ? relaxed.find((record) => !isSound(record)) : undefined;
+  const unquoted = attempt({ quote: false }) as TableRecord[];
+  const isSoundRelaxed = Array.isArray(relaxed) && !unsound;
+  if (isSoundRelaxed && isRectangular(relaxed)) return relaxed;
+  if (isRectangular(unquoted)) return unquoted;
+  if (isSoundRelaxed) return relaxed;
+
+  // The parser fails at the end of the text, so the fault is in the record after the last whole one.
+  const whole = (relaxed as CsvError).records as number;
+  const before = unsound || !whole ? [] : parse(text, { ...base, delimiter, relax_quotes: true, to: whole });
+  throw inputError(
+    wholeLine(
+      file,
+      unsound?.line ?? before.reduce((line, cells) => line + 1 + lineBreaksIn(cells), firstLine),
+    ),
+    'A quote opens a cell here and is not properly closed, so it is unclear where the row ends. Put the cell in quotes, and double the quotes inside it.',
+  );
+}
+
+// csv-parse's own count takes "\r\n" inside a cell for two lines.
+function withLines(rows: string[][], firstLine: number): TableRecord[] {
+  let next = firstLine;
+  return rows.flatMap((cells) => {
+    const line = next;
+    next += 1 + lineBreaksIn(cells);
+    return cells.some((cell) => cell.trim() !== '') ? [{ line, lastLine: next - 1, cells }] : [];
+  });
+}
+
+function lineBreaksIn(cells: string[]): number {
+  return cells.reduce((sum, cell) => sum + (cell.match(lineBreak)?.length ?? 0), 0);
+}
+
+function isRectangular(records: TableRecord[]): boolean {
+  return records.every(({ cells }) => cells.length === records[0]!.cells.length);
+}
+
+/** The delimiter under which most of the first records have one and the same width, of two or more. */
+export function detectDelimiter(text: string, preferred: string): string {
+  const start = text.slice(0, 200_000);
+  const fit = (delimiter: string) => {
+    const options = {
+      delimiter,
+      relax_quotes: true,
+      skip_empty_lines: true,
+      skip_records_with_error: true,
+      to: 100,
+    };
+    const widths = parse(start, { ...base, ...options }).map(({ length }) => length);
+    const counts = widths.map((width) => (width > 1 ? widths.filter((other) => other === width).length : 0));
+    return Math.max(0, ...counts) / Math.max(1, widths.length);
+  };
+  return [preferred, ...candidates]
+    .map((delimiter) => ({ delimiter, fit: fit(delimiter) }))
+    .reduce((best, next) => (next.fit > best.fit && next.fit > 0.5 ? next : best)).delimiter;
+}

@@ -1,0 +1,153 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { EventEmitter, on } from 'node:events';
+import { RunError } from '../../core/diagnostics';
+import { CheckpointError } from '../../engine/checkpointError';
+import type { FromEngine, LoadRequest, Operations, ToEngine, Usage } from './protocol';
+
+export interface EngineOptions {
+  /** The bundle of `child.ts`. */
+  script: string;
+  /** A Node executable to use in place of the one that runs this process. */
+  nodePath?: () => string | undefined;
+}
+
+interface Child {
+  process: ChildProcess;
+  /** Emits `reply`, also for the process's end. */
+  replies: EventEmitter;
+  loaded?: string;
+}
+
+// A cancelled engine stays warm if it reaches the end of its pack within this time, and is killed otherwise.
+const graceMilliseconds = 700;
+
+/** The engine, in a child process: inference blocks its thread, and can abort its process. */
+export class EngineProcess {
+  usage: Usage = { peakMemory: 0, computedTokens: 0 };
+  private child: Child | undefined;
+  /** Settles when the child is done with the last request, cancelled or not. */
+  private idle: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly options: EngineOptions) {}
+
+  get pid(): number | undefined {
+    return this.child?.process.pid;
+  }
+
+  /** Yields the share done. A build gets a process of its own, so that its memory is given back. */
+  async *build(request: Operations['build']['request'], signal: AbortSignal) {
+    this.stop();
+    try {
+      yield* this.call('build', request, signal);
+    } finally {
+      this.stop();
+    }
+  }
+
+  async load(request: LoadRequest, signal: AbortSignal): Promise<void> {
+    await this.idle;
+    const key = JSON.stringify(request);
+    if (this.child?.loaded === key) return;
+    this.stop();
+    await this.call('load', request, signal).next();
+    if (this.child) this.child.loaded = key;
+  }
+
+  score(request: Operations['score']['request'], signal: AbortSignal) {
+    return this.call('score', request, signal);
+  }
+
+  stop(): void {
+    this.child?.process.kill('SIGKILL');
+    this.child = undefined;
+  }
+
+  private async *call<Name extends keyof Operations>(
+    kind: Name,
+    request: Operations[Name]['request'],
+    signal: AbortSignal,
+  ): AsyncGenerator<Operations[Name]['update']> {
+    await this.idle;
+    signal.throwIfAborted();
+    if (kind !== 'build' && kind !== 'load' && !this.child?.loaded)
+      throw stopped('between two batches of rows');
+    const child = (this.child ??= this.start());
+    const replies = on(child.replies, 'reply', { signal }) as AsyncIterable<[FromEngine]>;
+    const progress = { isOver: false };
+    this.idle = new Promise<void>((resolve) => {
+      child.replies.on('reply', function untilOver(reply: FromEngine) {
+        if (reply.kind === 'update') return;
+        progress.isOver = true;
+        child.replies.off('reply', untilOver);
+        resolve();
+      });
+    });
+    send(child, { kind, request } as ToEngine);
+    try {
+      for await (const [reply] of replies) {
+        if (reply.kind === 'error') throw errorOf(reply);
+        if (reply.kind === 'done') return void (this.usage = reply.usage);
+        yield reply.update as Operations[Name]['update'];
+      }
+    } finally {
+      if (!progress.isOver) this.cancel(child);
+    }
+  }
+
+  private cancel(child: Child): void {
+    send(child, { kind: 'cancel' });
+    const timer = setTimeout(() => child.process.kill('SIGKILL'), graceMilliseconds);
+    void this.idle.then(() => {
+      clearTimeout(timer);
+    });
+  }
+
+  private start(): Child {
+    const child: Child = {
+      process: fork(this.options.script, {
+        execPath: this.options.nodePath?.(),
+        execArgv: [],
+        env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1' },
+        stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      }),
+      replies: new EventEmitter(),
+    };
+    let lastWords = '';
+    child.process.stderr?.on(
+      'data',
+      (chunk: Buffer) => (lastWords = (lastWords + chunk.toString()).slice(-400)),
+    );
+    const ended = (how: string) => {
+      if (this.child === child) this.child = undefined;
+      const { name, message } = stopped(lastWords.trim() ? `${how}: ${lastWords.trim()}` : how);
+      child.replies.emit('reply', { kind: 'error', name, message } satisfies FromEngine);
+    };
+    child.process.on('message', (reply) => child.replies.emit('reply', reply));
+    child.process.on('error', (error) => {
+      ended(error.message);
+    });
+    // Unlike "exit", this comes after the last message.
+    child.process.on('close', (code, signal) => {
+      ended(signal ?? `exit status ${code}`);
+    });
+    return child;
+  }
+}
+
+function send({ process }: Child, message: ToEngine): void {
+  // A closed channel is reported by the process's end.
+  process.send(message, () => undefined);
+}
+
+function stopped(how: string): RunError {
+  return new RunError(
+    `The engine stopped (${how}). Finished rows are kept: evaluate again to continue. If memory ran out, close other programs or choose a smaller model.`,
+  );
+}
+
+function errorOf({ name, message, code }: Extract<FromEngine, { kind: 'error' }>): Error {
+  if (name === 'CheckpointError') return new CheckpointError(message);
+  return Object.assign(new RunError(name === 'RunError' ? message : `The engine failed: ${message}.`), {
+    code,
+  });
+}

@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { inputError, type Place } from '../core/diagnostics';
+import type { Files } from '../core/evaluation/ports';
+import { bytes } from '../core/format';
+import { nearestName, quote } from '../core/names';
+import { readCsv } from './datasets/csv';
+import { decode } from './datasets/decode';
+
+// A file is decoded into one string, and V8's longest has 536 million characters.
+const largestFile = 500e6;
+
+/** `unsaved` holds the text of files with edits that are not on disk, by path. */
+export function diskFiles(workingDirectory: string, unsaved: ReadonlyMap<string, string> = new Map()): Files {
+  return {
+    resolve: (given, namedIn) =>
+      path.resolve(
+        namedIn ? path.dirname(namedIn) : workingDirectory,
+        given.replace(/^~(?=[\\/])/, homedir()),
+      ),
+    isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
+    readTable(dataset, place) {
+      const { file } = dataset;
+      if (/\.(jsonl?|ndjson|parquet|xlsx?)$/i.test(file)) {
+        throw inputError(
+          place,
+          `Assay reads CSV and TSV files. Save ${path.basename(file)} as one of those.`,
+        );
+      }
+      return readCsv(unsaved.get(file) ?? decode(file, readInput(file, place), dataset.encoding), dataset);
+    },
+  };
+}
+
+export function readPromptFile(file: string): string {
+  return decode(file, readInput(file, undefined));
+}
+
+function readInput(file: string, place: Place | undefined): Buffer {
+  if (!existsSync(file)) {
+    const folder = path.dirname(file);
+    const siblings = existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
+    const nearest = nearestName(path.basename(file), siblings);
+    const remedy = nearest ? `Did you mean ${quote(nearest)}?` : 'Correct the path.';
+    throw inputError(place, `There is no file ${file}. ${remedy}`);
+  }
+  const stats = statSync(file);
+  if (stats.isDirectory()) throw inputError(place, `${file} is a folder. Name a file.`);
+  if (stats.size > largestFile) {
+    throw inputError(
+      place,
+      `${file} has ${bytes(stats.size)}, and the limit is ${bytes(largestFile)}. Split it.`,
+    );
+  }
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw inputError(
+      place,
+      `${file} cannot be read (${(error as NodeJS.ErrnoException).code}). Check its permissions.`,
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import { HubApiError, listFiles, modelInfo } from '@huggingface/hub';
+import { inputError, messageOf, RunError } from '../../core/diagnostics';
+import type { LocalModel } from '../../core/evaluation/ports';
+import { quote } from '../../core/names';
+
+export interface HubFile {
+  name: string;
+  size: number;
+  /** SHA-256 for a large file, and git's SHA-1 for a small one. */
+  hash: string;
+}
+
+export class NetworkError extends RunError {}
+
+const answerWithin = 30_000;
+
+/** One model's repository on Hugging Face or a mirror. */
+export class Repository {
+  constructor(
+    private readonly model: LocalModel,
+    private readonly access: { endpoint: string; token: string | undefined; signal: AbortSignal },
+  ) {}
+
+  async resolve(revision: string): Promise<{ commit: string; files: HubFile[] }> {
+    const name = this.model.id;
+    const options = {
+      hubUrl: this.access.endpoint,
+      fetch: (url: string | URL | Request) => this.fetch(url, {}, AbortSignal.timeout(answerWithin)),
+    };
+    try {
+      const { sha: commit } = await modelInfo({ name, revision, additionalFields: ['sha'], ...options });
+      const files: HubFile[] = [];
+      for await (const entry of listFiles({ repo: { type: 'model', name }, revision: commit, ...options })) {
+        const hash = entry.lfs?.oid ?? entry.oid ?? '';
+        if (entry.type === 'file') files.push({ name: entry.path, size: entry.size, hash });
+      }
+      // Both become names of files here.
+      if ([commit, ...files.map(({ hash }) => hash)].every((id) => /^[0-9a-f]{40,64}$/.test(id)))
+        return { commit, files };
+      throw new Error('its answer lacks a commit or a hash');
+    } catch (error) {
+      throw this.explain(error instanceof HubApiError ? error.statusCode : error, revision);
+    }
+  }
+
+  /** The file from byte `from` on, or from its start if the status is not 206. */
+  async open(commit: string, file: HubFile, from: number): Promise<Response> {
+    const url = `${this.access.endpoint}/${this.model.id}/resolve/${commit}/${encodeURIComponent(file.name)}`;
+    const response = await this.fetch(url, from ? { range: `bytes=${from}-` } : {}).catch(
+      (error: unknown) => {
+        throw this.explain(error);
+      },
+    );
+    if (response.ok) return response;
+    throw this.explain(response.status);
+  }
+
+  explain(statusOrError: unknown, revision = 'main'): unknown {
+    const { endpoint, signal, token } = this.access;
+    const { id, place } = this.model;
+    if (signal.aborted) return signal.reason;
+    const host = new URL(endpoint).host;
+    if (statusOrError === 401 || statusOrError === 403 || statusOrError === 404) {
+      const what = `${quote(id)}${revision === 'main' ? '' : ` at revision ${quote(revision)}`}`;
+      const access = token ? 'check that your token has access' : 'set HF_TOKEN';
+      return inputError(
+        place,
+        `Unknown model: ${host} has no ${what} that you may read (HTTP ${statusOrError}). Check the spelling. If it is gated or private, accept its terms there and ${access}.`,
+      );
+    }
+    const cause =
+      statusOrError instanceof Error
+        ? (statusOrError.cause ?? statusOrError)
+        : `HTTP ${String(statusOrError)}`;
+    return new NetworkError(
+      `${id} is not on this machine yet, and ${host} cannot be reached (${messageOf(cause) || 'no connection'}). Check the network and try again: a download continues where it stopped.`,
+    );
+  }
+
+  // fetch drops the token when it follows a redirect to another origin.
+  private fetch(url: string | URL | Request, headers: Record<string, string>, timeout?: AbortSignal) {
+    const { token, signal } = this.access;
+    return fetch(url, {
+      headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
+      signal: timeout ? AbortSignal.any([signal, timeout]) : signal,
+    });
+  }
+}

@@ -1,0 +1,15 @@
+import type { Services } from '../core/evaluation/ports';
+import { openLocalModel, type ModelHost } from './models/localModel';
+import { openAnswerCache } from './store/answerCache';
+import { newRunId, type RunStore } from './store/runStore';
+
+/** The core's interfaces, made real. */
+export function createServices(store: RunStore, host: ModelHost): Services {
+  return {
+    openModel: (model, work) => openLocalModel(model, host, work),
+    // The revision stands for the model's contents, so its name, or where its folder lies, cannot change an answer.
+    openCache: (model, answers) => openAnswerCache(store.folder, { ...model, name: undefined, answers }),
+    newRunId,
+    createRun: (header) => store.create(header),
+  };
+}

@@ -1,0 +1,51 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import type { AnswerCache } from '../../core/evaluation/ports';
+import type { Answer } from '../../core/results/run';
+import { digest } from '../digest';
+import { parseLine, readLines } from './lines';
+import { makeFolder, writing } from './location';
+import { answerSchema } from './runFormat';
+import { newRunId } from './runStore';
+
+const entryLine = z.object({ key: z.string(), time: z.number(), answer: answerSchema, check: z.string() });
+
+/**
+ * `scope` is everything but the messages that can change an answer. Its folder has a file for each time that it was
+ * opened and written to, so no two processes share one. The newest entry wins, and a damaged one is skipped.
+ */
+export async function openAnswerCache(store: string, scope: unknown): Promise<AnswerCache> {
+  const folder = path.join(store, 'answers', digest(scope));
+  const entries = new Map<string, { time: number; answer: Answer }>();
+  for (const name of existsSync(folder) ? await readdir(folder) : []) {
+    for await (const line of readLines(path.join(folder, name))) {
+      const entry = entryLine.safeParse(parseLine(line)).data;
+      if (!entry || entry.check !== checkOf(entry.key, entry.answer)) continue;
+      if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
+    }
+  }
+
+  const file = path.join(folder, `${newRunId()}.jsonl`);
+  return {
+    get: (messages) => entries.get(digest(messages))?.answer,
+    put(added) {
+      if (added.length === 0) return;
+      const lines = added.map(({ messages, answer }) => {
+        const key = digest(messages);
+        const entry = { key, time: Date.now(), answer, check: checkOf(key, answer) };
+        entries.set(key, entry);
+        return `${JSON.stringify(entry)}\n`;
+      });
+      writing(store, () => {
+        makeFolder(store, folder);
+        appendFileSync(file, lines.join(''));
+      });
+    },
+  };
+}
+
+function checkOf(key: string, answer: Answer): string {
+  return digest([key, answer]).slice(0, 8);
+}

@@ -1,0 +1,110 @@
+import path from 'node:path';
+import { z } from 'zod';
+import type { Answer, RunEnding, RunHeader, RunRow } from '../../core/results/run';
+import type { Message } from '../../core/template/messages';
+
+// The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
+
+export const formatName = 'assay-run';
+export const formatVersion = 1;
+
+export const formatLine = z.object({ format: z.literal(formatName), version: z.int() });
+
+const share = z.number().nullable();
+const dataset = z.looseObject({ file: z.string(), label: z.string() });
+
+export const headerLine = z.object({
+  header: z.looseObject({
+    id: z.string(),
+    started: z.string(),
+    prompt: z.object({ file: z.string(), name: z.string(), text: z.string() }),
+    settings: z.looseObject({ data: dataset, examples: z.looseObject({ from: dataset }).optional() }),
+    model: z.looseObject({ kind: z.string(), name: z.string() }),
+    labels: z.array(z.object({ name: z.string(), answers: z.array(z.string()) })).min(1),
+    columns: z.array(z.string()),
+    textColumns: z.array(z.int()),
+    counts: z.looseObject({ read: z.int(), withoutGold: z.int(), planned: z.int() }),
+    warnings: z.array(z.string()),
+  }),
+});
+
+export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('scores'), logProbabilities: z.array(z.number().nullable()) }),
+  z.object({ kind: z.literal('cell'), value: z.string() }),
+  z.object({ kind: z.literal('failed'), reason: z.string() }),
+]);
+
+export const rowLine = z.object({
+  id: z.string(),
+  line: z.int(),
+  gold: z.string(),
+  cells: z.array(z.string()),
+  messages: z.tuple([z.int(), z.string(), z.int()]).optional(),
+  answer: answerSchema,
+  cached: z.boolean(),
+});
+
+export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
+  ending: z.object({
+    status: z.enum(['finished', 'cancelled', 'failed']),
+    reason: z.string().optional(),
+    seconds: z.number(),
+    headline: z.object({
+      rows: z.int(),
+      failed: z.int(),
+      accuracy: share,
+      accuracyInterval: z.tuple([z.number(), z.number()]).nullable(),
+      macroF1: share,
+    }),
+  }),
+});
+
+type StoredRow = z.infer<typeof rowLine>;
+
+/** Rows share most of their messages, so each stores its difference from the first: kept start, own text, kept end. */
+export function rowEncoder(): (row: RunRow) => StoredRow {
+  let first = '';
+  return ({ messages, ...row }) => {
+    if (!messages) return row;
+    const text = JSON.stringify(messages);
+    const most = Math.min(text.length, first.length);
+    let [start, end] = [0, 0];
+    while (start < most && text[start] === first[start]) start++;
+    while (start + end < most && text.at(-1 - end) === first.at(-1 - end)) end++;
+    first ||= text;
+    return { ...row, messages: [start, text.slice(start, text.length - end), end] };
+  };
+}
+
+export function rowDecoder(): (stored: StoredRow) => RunRow {
+  let first = '';
+  return ({ messages, ...row }) => {
+    if (!messages) return row;
+    const [start, own, end] = messages;
+    const base = (first ||= own);
+    return {
+      ...row,
+      // Put together when asked for, since few rows' messages are ever looked at.
+      get messages() {
+        return JSON.parse(base.slice(0, start) + own + base.slice(base.length - end)) as Message[];
+      },
+    };
+  };
+}
+
+/** Paths are stored relative to the store's folder, so that a workspace can be moved. */
+export function toStoredPaths(header: RunHeader, store: string): RunHeader {
+  return mapPaths(header, (file) => path.relative(path.dirname(store), file).replaceAll(path.sep, '/'));
+}
+
+export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
+  return mapPaths(header, (file) => path.resolve(path.dirname(store), file));
+}
+
+function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
+  const copy = structuredClone(header);
+  for (const holder of [copy.prompt, copy.settings.data, copy.settings.examples?.from]) {
+    if (holder) holder.file = convert(holder.file);
+  }
+  return copy;
+}

@@ -1,0 +1,160 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError, inputError, wholeLine, type Diagnostic } from '../../core/diagnostics';
+import type { RunWriter } from '../../core/evaluation/ports';
+import { quote } from '../../core/names';
+import type { Run, RunHeader, RunSummary } from '../../core/results/run';
+import { parseLine, readLastLine, readLines } from './lines';
+import { makeFolder, writing } from './location';
+import * as format from './runFormat';
+
+const extension = '.jsonl';
+
+/** Sorts by time, to the second. */
+export function newRunId(): string {
+  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  return `${time}-${randomBytes(3).toString('hex')}`;
+}
+
+/** The runs in one `.assay` folder. Each is a file that only the process which made it appends to. */
+export class RunStore {
+  private readonly runs: string;
+
+  constructor(readonly folder: string) {
+    this.runs = path.join(folder, 'runs');
+  }
+
+  create(header: RunHeader): RunWriter {
+    const file = this.fileOf(header.id);
+    const lines = (values: unknown[]) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
+    const first = {
+      format: format.formatName,
+      version: format.formatVersion,
+      header: format.toStoredPaths(header, this.folder),
+    };
+    writing(this.folder, () => {
+      makeFolder(this.folder, this.runs);
+      writeFileSync(file, lines([first]), { flag: 'wx' });
+    });
+    const encode = format.rowEncoder();
+    let isWhole = true;
+    const append = (values: unknown[]) => {
+      // Nothing follows a write that may have stopped mid-line, and a deleted run stays deleted.
+      if (!isWhole || !existsSync(file)) return;
+      isWhole = false;
+      writing(this.folder, () => {
+        appendFileSync(file, lines(values));
+      });
+      isWhole = true;
+    };
+    return {
+      append: (rows) => {
+        append(rows.map(encode));
+      },
+      close: (ending) => {
+        append([{ ending }]);
+      },
+    };
+  }
+
+  /** The newest first. Files that cannot be opened are reported, and do not hide the others. */
+  async list(): Promise<{ runs: RunSummary[]; problems: Diagnostic[] }> {
+    const runs: RunSummary[] = [];
+    const problems: Diagnostic[] = [];
+    for (const id of await this.ids()) {
+      try {
+        runs.push(await this.summarize(id));
+      } catch (error) {
+        if (error instanceof InputError) problems.push(...error.diagnostics);
+        else if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      }
+    }
+    return { runs: runs.sort((a, b) => b.header.started.localeCompare(a.header.started)), problems };
+  }
+
+  /** A file that was cut off opens with every whole row before the cut. Damage elsewhere is an error. */
+  async read(id: string): Promise<Run> {
+    const file = this.fileOf(await this.resolveId(id));
+    const run: Run = { header: await this.readHeader(file), rows: [] };
+    const labels = new Set(run.header.labels.map(({ name }) => name));
+    const decode = format.rowDecoder();
+    let number = 0;
+    let unreadable: number | undefined;
+    for await (const line of readLines(file)) {
+      if (unreadable) throw damaged(file, unreadable);
+      if (++number === 1) continue;
+      const value = parseLine(line);
+      const row = format.rowLine.safeParse(value).data;
+      const ending = row ? undefined : format.endingLine.safeParse(value).data?.ending;
+      if (row && labels.has(row.gold)) run.rows.push(decode(row));
+      else if (ending) run.ending = ending;
+      else unreadable = number;
+    }
+    const headline = run.ending?.headline;
+    if (headline && headline.rows + headline.failed !== run.rows.length) throw damaged(file, number);
+    return run;
+  }
+
+  /** Returns the whole id. */
+  async remove(id: string): Promise<string> {
+    const whole = await this.resolveId(id);
+    await rm(this.fileOf(whole));
+    return whole;
+  }
+
+  private async summarize(id: string): Promise<RunSummary> {
+    const file = this.fileOf(id);
+    const header = await this.readHeader(file);
+    return { header, ending: format.endingLine.safeParse(parseLine(await readLastLine(file))).data?.ending };
+  }
+
+  private async readHeader(file: string): Promise<RunHeader> {
+    for await (const line of readLines(file)) {
+      const value = parseLine(line);
+      const version = format.formatLine.safeParse(value).data?.version;
+      if (version !== undefined && version > format.formatVersion) {
+        throw inputError(
+          wholeLine(file, 1),
+          `This run has format version ${version}, and this Assay reads up to ${format.formatVersion}. Update Assay.`,
+        );
+      }
+      const header = version ? format.headerLine.safeParse(value).data?.header : undefined;
+      if (!header) break;
+      // The file's name is the id, even if it was copied.
+      return format.fromStoredPaths(
+        { ...(header as unknown as RunHeader), id: path.basename(file, extension) },
+        this.folder,
+      );
+    }
+    throw damaged(file, 1);
+  }
+
+  private async ids(): Promise<string[]> {
+    const names = existsSync(this.runs) ? await readdir(this.runs) : [];
+    return names.filter((name) => name.endsWith(extension)).map((name) => path.basename(name, extension));
+  }
+
+  /** Takes a whole id, or its last part. */
+  private async resolveId(given: string): Promise<string> {
+    const matches = (await this.ids()).filter((id) => id === given || id.endsWith(`-${given}`));
+    if (matches.length === 1) return matches[0]!;
+    const fault = matches.length ? 'is more than one' : 'is no';
+    throw inputError(
+      undefined,
+      `There ${fault} run ${quote(given)} in ${this.folder}. "assay runs" lists their ids.`,
+    );
+  }
+
+  private fileOf(id: string): string {
+    return path.join(this.runs, id + extension);
+  }
+}
+
+function damaged(file: string, line: number): InputError {
+  return inputError(
+    wholeLine(file, line),
+    'This run is damaged. Remove it, and evaluate again: cached answers are kept.',
+  );
+}

@@ -1,0 +1,81 @@
+import { count, interval, percent, ratio } from '../src/core/format';
+import type { Figures } from '../src/core/results/figures';
+import { Explained } from './Explained';
+import { explainAccuracy, explainLabel, explainMajority, explanations } from './explanations';
+
+export function Headline({
+  figures,
+  positive,
+  isPartial,
+}: {
+  figures: Figures;
+  positive?: string;
+  isPartial: boolean;
+}) {
+  const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
+  const index = figures.labels.findIndex(({ name }) => name === positive);
+  const label = figures.labels[index];
+  return (
+    <section class="headline" aria-label="Headline figures">
+      <Figure
+        name={isPartial ? 'Accuracy so far' : 'Accuracy'}
+        value={percent(accuracy)}
+        note={accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''}
+        explanation={explainAccuracy(figures)}
+      />
+      <Figure
+        name="Macro F1"
+        value={ratio(figures.macroF1)}
+        note={count(rows, 'row')}
+        explanation={explanations.macroF1}
+      />
+      {label && (
+        <Figure
+          name={`F1 of ${label.name}`}
+          value={ratio(label.f1)}
+          note={`precision ${ratio(label.precision)}, recall ${ratio(label.recall)}`}
+          explanation={explainLabel(label, figures.confusion[index]![index]!).f1}
+        />
+      )}
+      {majority && (
+        <Figure
+          name="Majority label"
+          value={percent(majority.share)}
+          note={`always ${majority.label}`}
+          explanation={explainMajority(majority)}
+        />
+      )}
+      {unparsed > 0 && (
+        <Figure
+          name="Unparsed"
+          value={percent(unparsed / rows)}
+          note={count(unparsed, 'row')}
+          explanation={explanations.unparsed}
+        />
+      )}
+      {failed > 0 && (
+        <Figure
+          name="Failed"
+          value={count(failed)}
+          note="outside the figures"
+          explanation={explanations.failed}
+        />
+      )}
+    </section>
+  );
+}
+
+function Figure({
+  name,
+  value,
+  note,
+  explanation,
+}: Record<'name' | 'value' | 'note' | 'explanation', string>) {
+  return (
+    <Explained class="figure" explanation={explanation}>
+      <div class="name">{name}</div>
+      <div class="value">{value}</div>
+      <div class="quiet">{note}</div>
+    </Explained>
+  );
+}

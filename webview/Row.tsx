@@ -1,0 +1,46 @@
+import { baseName, percent } from '../src/core/format';
+import type { RowView } from '../src/core/results/page';
+import { send } from './host';
+import { RowDetails } from './RowDetails';
+
+const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
+
+export function Row({ row, dataFile, onToggle }: { row: RowView; dataFile: string; onToggle: () => void }) {
+  const { id, line, preview, gold, predicted, outcome, confidence, details } = row;
+  return (
+    <li class={outcome}>
+      <div class="summary">
+        <button class="expander" aria-expanded={details !== undefined} onClick={onToggle}>
+          <span class="mark" role="img" aria-label={outcome}>
+            {marks[outcome]}
+          </span>
+          <span class="preview" dir="auto">
+            {preview.trim() || '(no text)'}
+          </span>
+          <span class="confidence">{confidence === null ? '' : percent(confidence, 0)}</span>
+        </button>
+        <div class="verdict quiet">
+          <span>
+            gold <bdi>{gold}</bdi>
+            {outcome !== 'right' &&
+              (predicted === null ? (
+                `, ${outcome}`
+              ) : (
+                <>
+                  , predicted <bdi>{predicted}</bdi>
+                </>
+              ))}
+          </span>
+          <button
+            class="link"
+            title="Select this row in the dataset"
+            onClick={() => send({ kind: 'openRow', id })}
+          >
+            {baseName(dataFile)}:{line}
+          </button>
+        </div>
+      </div>
+      {details && <RowDetails details={details} gold={gold} />}
+    </li>
+  );
+}

@@ -1,0 +1,69 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { percent } from '../src/core/format';
+import type { RowDetails as Details } from '../src/core/results/page';
+import type { Message } from '../src/core/template/messages';
+import { Explained } from './Explained';
+import { explanations } from './explanations';
+
+export function RowDetails({ details, gold }: { details: Details; gold: string }) {
+  const { probabilities, labelMass, messages, cells, failure } = details;
+  return (
+    <div class="details">
+      {failure && <p class="notice error">{failure}</p>}
+      {probabilities.length > 0 && (
+        <>
+          <h3>Probabilities</h3>
+          <div class="scrolls">
+            <table class="probabilities" aria-label="Probabilities">
+              {probabilities.map(({ label, probability }) => (
+                <tr>
+                  <th scope="row">
+                    <bdi>{label}</bdi>
+                    {label === gold && <span class="quiet"> (gold)</span>}
+                  </th>
+                  <td class="track">
+                    <div style={{ width: `${100 * probability}%` }} />
+                  </td>
+                  {/* An answer too unlikely to finish is stored as zero, and is not impossible. */}
+                  <td>{percent(Math.max(probability, Number.MIN_VALUE))}</td>
+                </tr>
+              ))}
+            </table>
+          </div>
+          <Explained class="quiet" explanation={explanations.labelMass}>
+            Label mass {percent(labelMass)}
+          </Explained>
+        </>
+      )}
+      {messages.length > 0 && <Messages messages={messages} />}
+      <h3>Cells</h3>
+      <dl class="scrolls">
+        {cells.map(({ column, value }) => (
+          <div>
+            <dt>{column}</dt>
+            <dd dir="auto">{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}
+
+function Messages({ messages }: { messages: Message[] }) {
+  const list = useRef<HTMLDListElement>(null);
+  // The row's own text comes last, below any examples.
+  useLayoutEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), []);
+  return (
+    <>
+      <h3>Messages ({messages.length})</h3>
+      <dl class="scrolls messages" ref={list} tabIndex={0} aria-label="Messages">
+        {messages.map(({ role, content }) => (
+          <div>
+            <dt>{role}</dt>
+            <dd dir="auto">{content}</dd>
+          </div>
+        ))}
+      </dl>
+    </>
+  );
+}

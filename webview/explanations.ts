@@ -1,0 +1,39 @@
+import { count, percent } from '../src/core/format';
+import type { Figures, LabelFigures } from '../src/core/results/figures';
+
+export const explanations = {
+  macroF1:
+    "The mean of the labels' F1, with a rare label counting as much as a common one. From 0 to 1. Well below accuracy, it means that some label is handled badly.",
+  unparsed: 'Rows whose prediction matches no label. They count as mistakes, in a column of their own.',
+  failed: 'Rows that got no answer, such as those too long for the model. They are outside every figure.',
+  precision: 'Of the rows predicted as this label, the share that really have it.',
+  recall: 'Of the rows that have this label, the share that were found.',
+  f1: 'The harmonic mean of precision and recall. It is high only when both are.',
+  support: 'How many rows have this gold label. With few, its figures are rough.',
+  matrix:
+    "Each row is a gold label, and each column a prediction, so the outlined diagonal is right. The shade is a cell's share of its row. Choose a cell to see its rows.",
+  confidence:
+    "The predicted label's share of the probability that the model gave to all labels. Models are often more confident than they are right.",
+  labelMass:
+    'How much of its probability the model gave to any label. When it is low, the model wanted to say something else.',
+};
+
+export function explainAccuracy({ right, rows, accuracyInterval }: Figures): string {
+  if (!accuracyInterval) return 'No row has been evaluated.';
+  const [low, high] = accuracyInterval.map((bound) => percent(bound));
+  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${low} and ${high} (Wilson's 95% interval).`;
+}
+
+export function explainMajority({ label }: NonNullable<Figures['majority']>): string {
+  return `The accuracy of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
+}
+
+export function explainLabel({ name, support, predicted }: LabelFigures, hits: number) {
+  const precision = predicted
+    ? `${count(hits)} of the ${count(predicted, 'row')} predicted as "${name}" really are.`
+    : `No row was predicted as "${name}", so precision is undefined.`;
+  const recall = support
+    ? `${count(hits)} of the ${count(support, 'row')} labelled "${name}" were found.`
+    : `No row is labelled "${name}", so recall is undefined.`;
+  return { precision, recall, f1: `${explanations.f1} ${precision} ${recall}` };
+}
