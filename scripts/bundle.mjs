@@ -10,7 +10,8 @@ export const nodeBundle = {
   // ONNX Runtime finds its native files relative to its own, so it cannot be bundled.
   external: ['vscode', 'onnxruntime-node', 'onnxruntime-common'],
   alias: { sharp: './scripts/sharp-stub.cjs' },
-  define: { 'import.meta.url': 'bundleUrl' },
+  // VS Code logs an error when a library so much as looks at `navigator`.
+  define: { 'import.meta.url': 'bundleUrl', navigator: 'undefined' },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
   logLevel: 'error',
 };

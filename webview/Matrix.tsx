@@ -21,7 +21,10 @@ export function Matrix({ figures, query }: { figures: Figures; query: RowQuery }
         <h2>Confusion matrix</h2>
       </Explained>
       <div class="scrolls">
-        <table aria-label="Confusion matrix">
+        <table
+          aria-label="Confusion matrix"
+          style={{ '--longest-name': Math.max(...names.map(({ length }) => length)) }}
+        >
           <thead>
             <tr>
               <td />

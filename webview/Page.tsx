@@ -13,20 +13,18 @@ export function Page({ state }: { state: PageState }) {
   return (
     <>
       <header>
-        <div>
-          <h1>{title}</h1>
-          {run && (
-            <p class="quiet">
-              <button class="link" title={run.dataFile} onClick={() => send({ kind: 'openData' })}>
-                {baseName(run.dataFile)}
-              </button>
-              {` · ${run.model}`}
-            </p>
-          )}
-        </div>
+        <h1>{title}</h1>
         <Button onClick={() => send({ kind: activity ? 'cancel' : 'evaluate' })}>
           {activity ? 'Cancel' : 'Evaluate Again'}
         </Button>
+        {run && (
+          <p class="quiet">
+            <button class="link" title={run.dataFile} onClick={() => send({ kind: 'openData' })}>
+              {baseName(run.dataFile)}
+            </button>
+            {` · ${run.model}`}
+          </p>
+        )}
       </header>
       {activity && <Progress activity={activity} />}
       {problems.map(({ severity, message, place }, index) => (

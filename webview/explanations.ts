@@ -20,8 +20,8 @@ export const explanations = {
 
 export function explainAccuracy({ right, rows, accuracyInterval }: Figures): string {
   if (!accuracyInterval) return 'No row has been evaluated.';
-  const [low, high] = accuracyInterval.map((bound) => percent(bound));
-  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${low} and ${high} (Wilson's 95% interval).`;
+  const [low, high] = accuracyInterval;
+  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${percent(low)} and ${percent(high)} (Wilson's 95% interval).`;
 }
 
 export function explainMajority({ label }: NonNullable<Figures['majority']>): string {

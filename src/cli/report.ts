@@ -55,7 +55,10 @@ function headline({ settings }: RunHeader, figures: Figures): string {
     ],
     unparsed > 0 && ['Unparsed', percent(unparsed / rows), `${count(unparsed, 'row')}, counted as wrong`],
   ];
-  return alignColumns(lines.filter(Array.isArray), 'lrl');
+  return alignColumns(
+    lines.filter((line) => line instanceof Array),
+    'lrl',
+  );
 }
 
 function labelTable({ labels }: Figures): string {

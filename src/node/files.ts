@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { inputError, type Place } from '../core/diagnostics';
+import { inputError, messageOf, type Place } from '../core/diagnostics';
 import type { Files } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { nearestName, quote } from '../core/names';
@@ -56,9 +56,6 @@ function readInput(file: string, place: Place | undefined): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
-    throw inputError(
-      place,
-      `${file} cannot be read (${(error as NodeJS.ErrnoException).code}). Check its permissions.`,
-    );
+    throw inputError(place, `${file} cannot be read (${messageOf(error)}). Check its permissions.`);
   }
 }

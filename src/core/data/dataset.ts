@@ -97,7 +97,7 @@ function columnIds({ file, columns }: Table, column: number) {
   return (cells: string[], line: number) => {
     const id = cells[column]!.trim();
     if (id === '' || lines.has(id)) {
-      const fault = id === '' ? 'is blank' : `repeats ${quote(id)} from line ${lines.get(id)}`;
+      const fault = id === '' ? 'is blank' : `repeats ${quote(id)} from line ${lines.get(id)!}`;
       const message = `The id column ${quote(columns[column]!)} ${fault}. Give each row its own id, or remove data.id.`;
       throw inputError(wholeLine(file, line), message);
     }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { quote, suggest } from '../names';
 
 /** A group of settings. Its message for an unknown key is about the first, which is where the error is placed. */
@@ -6,7 +6,7 @@ function group<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys')
-        return `must be a map with keys such as ${Object.keys(shape)[0]}`;
+        return `must be a map with keys such as ${Object.keys(shape)[0]!}`;
       return `Unknown setting ${quote(issue.keys[0]!)}. ${suggest(issue.keys[0]!, Object.keys(shape), 'settings here')}`;
     },
   });
@@ -68,7 +68,7 @@ const examplesSchema = group({
   pick: oneOf(['fixed']).default('fixed').describe('`fixed`: the same examples for every row.'),
 }).refine(({ perLabel, count }) => perLabel === undefined || count === undefined, {
   path: ['count'],
-  message: 'cannot be given together with examples.perLabel. Remove one, or set it to null',
+  error: 'cannot be given together with examples.perLabel. Remove one, or set it to null',
 });
 
 const modelSchema = group({

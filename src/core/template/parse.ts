@@ -52,7 +52,7 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
       if (innermost?.kind !== 'if' || !innermost.branches.at(-1)!.test) throw misplaced();
       innermost.branches.push({ test: keyword.text === 'elif' ? tag.expression() : undefined, body: [] });
     } else if (keyword.text === 'endif' || keyword.text === 'endfor') {
-      if (keyword.text !== `end${innermost?.kind}`) throw misplaced();
+      if (keyword.text.slice('end'.length) !== innermost?.kind) throw misplaced();
       open.pop();
     } else {
       throw new TemplateError(

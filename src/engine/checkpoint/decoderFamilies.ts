@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Config } from './config';
 import { ropeParameters, windowedLayers, type DecoderSpec } from './decoderSpec';
 import { readRope } from './rope';

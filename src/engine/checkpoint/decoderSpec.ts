@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Config, unsupported } from './config';
 import type { DecoderFamily } from './decoderFamilies';
 import { readRope, type Rope } from './rope';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CheckpointError } from '../checkpointError';
 
 export function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Config, unsupported } from './config';
 
 /** Rotary position embedding: the angle a position turns each pair of dimensions by. */

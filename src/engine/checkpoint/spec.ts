@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CheckpointError } from '../checkpointError';
 import { Config } from './config';
 import { decoderFamilies } from './decoderFamilies';

@@ -32,7 +32,7 @@ export class Pack {
     for (const node of branch) {
       // Distributions are not stored, so the leaf is computed even if its keys are.
       if (this.indexOf.has(node) || (node.slot !== undefined && node !== leaf)) continue;
-      if (this.isFull) return false;
+      if (this.nodes.length === this.size) return false;
       this.indexOf.set(node, this.nodes.push(node) - 1);
     }
     this.reads.push(leaf);

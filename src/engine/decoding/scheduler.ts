@@ -77,7 +77,9 @@ export async function* runTasks<Result>(
   const hasRoomFor = (job: Job<Result>) =>
     running.size === 0 || (runningTokens + sizeOf(job)) * branches.bytesPerToken <= runningBytes;
 
-  for (lookAhead(); waiting.length + running.size > 0; lookAhead()) {
+  for (;;) {
+    lookAhead();
+    if (waiting.length + running.size === 0) return;
     const pack = new Pack(decoder.packSize);
     const addWanted = (job: Job<Result>) => {
       for (const leaf of job.wanted) if (!job.received.has(leaf)) pack.add(leaf);

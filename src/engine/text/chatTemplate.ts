@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CheckpointError } from '../checkpointError';
 
 const namedTemplates = z.array(z.object({ name: z.string(), template: z.string() }));

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { PreTrainedTokenizer } from '@huggingface/transformers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonObject, readJson } from '../checkpoint/json';
 import { CheckpointError } from '../checkpointError';
 import { chatTemplateOf, pinDate, pinnedDateVariables } from './chatTemplate';

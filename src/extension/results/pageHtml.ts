@@ -1,5 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
+
+// The toolkit adds an empty style element, and fills it through the CSS object model.
+const emptyStyle = `'sha256-${createHash('sha256').digest('base64')}'`;
 
 export function pageHtml(webview: vscode.Webview, bundles: vscode.Uri): string {
   const nonce = randomBytes(16).toString('base64');
@@ -9,7 +12,7 @@ export function pageHtml(webview: vscode.Webview, bundles: vscode.Uri): string {
   <head>
     <meta charset="utf-8" />
     <meta name="viewport" content="width=device-width, initial-scale=1" />
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'" />
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource} ${emptyStyle}; script-src 'nonce-${nonce}'" />
     <link rel="stylesheet" href="${uri('webview.css')}" />
     <title>Assay results</title>
   </head>

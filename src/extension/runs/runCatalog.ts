@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { formatDiagnostic } from '../../core/diagnostics';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';
 import { storeOf } from '../workspace';
@@ -56,7 +57,7 @@ export class RunCatalog implements vscode.Disposable {
 
   private async list(store: string): Promise<ListedRun[]> {
     const { runs, problems } = await new RunStore(store).list();
-    for (const { place, message } of problems) this.log.warn(`${place?.file}: ${message}`);
+    for (const problem of problems) this.log.warn(formatDiagnostic(problem, (file) => file));
     return runs.map((run) => ({ ...run, store }));
   }
 }

@@ -17,7 +17,7 @@ async function load({ checkpoint, built }: LoadRequest): Promise<ChatModel> {
   // Imported here, so that a system without ONNX Runtime gets a message, and a build does not pay for it.
   const { loadModel } = await import('../../engine/load').catch((error: unknown) => {
     throw new Error(
-      `ONNX Runtime does not load here (${String(error).split('\n')[0]}). It needs Linux with glibc, macOS 14 or later on Apple silicon, or Windows with the Visual C++ runtime`,
+      `ONNX Runtime does not load here (${String(error).split('\n')[0]!}). It needs Linux with glibc, macOS 14 or later on Apple silicon, or Windows with the Visual C++ runtime`,
     );
   });
   return loadModel(checkpoint, built);

@@ -9,6 +9,8 @@ export interface EngineOptions {
   script: string;
   /** A Node executable to use in place of the one that runs this process. */
   nodePath?: () => string | undefined;
+  /** A cancelled engine stays warm if it reaches the end of its pack within this time, and is killed otherwise. */
+  graceMilliseconds?: number;
 }
 
 interface Child {
@@ -17,9 +19,6 @@ interface Child {
   replies: EventEmitter;
   loaded?: string;
 }
-
-// A cancelled engine stays warm if it reaches the end of its pack within this time, and is killed otherwise.
-const graceMilliseconds = 700;
 
 /** The engine, in a child process: inference blocks its thread, and can abort its process. */
 export class EngineProcess {
@@ -96,7 +95,7 @@ export class EngineProcess {
 
   private cancel(child: Child): void {
     send(child, { kind: 'cancel' });
-    const timer = setTimeout(() => child.process.kill('SIGKILL'), graceMilliseconds);
+    const timer = setTimeout(() => child.process.kill('SIGKILL'), this.options.graceMilliseconds ?? 700);
     void this.idle.then(() => {
       clearTimeout(timer);
     });
@@ -128,7 +127,7 @@ export class EngineProcess {
     });
     // Unlike "exit", this comes after the last message.
     child.process.on('close', (code, signal) => {
-      ended(signal ?? `exit status ${code}`);
+      ended(signal ?? `exit status ${String(code)}`);
     });
     return child;
   }

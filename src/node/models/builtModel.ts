@@ -1,6 +1,6 @@
 import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Work } from '../../core/evaluation/ports';
 import { engineVersion } from '../../engine/version';
 import type { Weights } from '../../engine/weights/conversion';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError } from '../../core/diagnostics';
 import type { LocalModel, Work } from '../../core/evaluation/ports';
 import { bytes } from '../../core/format';

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerCache } from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
 import { digest } from '../digest';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Answer, RunEnding, RunHeader, RunRow } from '../../core/results/run';
 import type { Message } from '../../core/template/messages';
 

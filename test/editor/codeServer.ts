@@ -1,0 +1,108 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { chromium, type Page } from 'playwright-core';
+import { scratchFolder } from '../support/scratch';
+
+function findProgram(variable: string, ...names: string[]): string | undefined {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env[variable] ?? onPath.find((file) => existsSync(file));
+}
+
+const codeServer = findProgram('ASSAY_TEST_CODE_SERVER', 'code-server');
+const browser = findProgram('ASSAY_TEST_BROWSER', 'chromium', 'chromium-browser', 'google-chrome');
+
+/** Whether editor tests can run. In CI they must, so their absence is an error there. */
+export function hasCodeServer(): boolean {
+  if (codeServer && browser) return true;
+  const message = 'The editor tests need code-server and Chromium on PATH. See docs/development.md.';
+  if (process.env.ASSAY_TEST_REQUIRE_EDITOR) throw new Error(message);
+  console.warn(`Skipped: ${message}`);
+  return false;
+}
+
+export interface Editor {
+  page: Page;
+  /** The address of a path on the server's side. */
+  remote(file: string): string;
+  open(folder: string, payload?: [string, string][]): Promise<void>;
+  configure(settings: Record<string, unknown>): void;
+  close(): Promise<void>;
+}
+
+const quietSettings = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+};
+
+/** A real VS Code, served on loopback and shown in a headless browser. */
+export async function startEditor(options: { vsix?: string; env?: NodeJS.ProcessEnv } = {}): Promise<Editor> {
+  const home = scratchFolder();
+  const folders = [
+    '--user-data-dir',
+    path.join(home, 'data'),
+    '--extensions-dir',
+    path.join(home, 'extensions'),
+  ];
+  const common = ['--config', path.join(home, 'config.yaml'), ...folders];
+  // code-server runs on the Node that lies beside it.
+  const PATH = [path.dirname(codeServer!), process.env.PATH].join(path.delimiter);
+  const env = { ...process.env, ...options.env, PATH, EXTENSIONS_GALLERY: '{}' };
+  const configure = (settings: Record<string, unknown>) => {
+    mkdirSync(path.join(home, 'data', 'User'), { recursive: true });
+    writeFileSync(
+      path.join(home, 'data', 'User', 'settings.json'),
+      JSON.stringify({ ...quietSettings, ...settings }),
+    );
+  };
+  configure({});
+  if (options.vsix) execFileSync(codeServer!, [...common, '--install-extension', options.vsix], { env });
+
+  const quiet = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override'].map(
+    (what) => `--disable-${what}`,
+  );
+  const server = spawn(codeServer!, [...common, '--auth', 'none', '--bind-addr', '127.0.0.1:0', ...quiet], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const host = await new Promise<string>((resolve, reject) => {
+    server.stdout.on('data', (chunk: Buffer) => {
+      const address = /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(chunk.toString())?.[1];
+      if (address) resolve(address);
+    });
+    server.on('exit', () => reject(new Error('code-server ended before it was ready.')));
+  });
+
+  const launched = await chromium.launch({
+    executablePath: browser,
+    args: [
+      '--disable-background-networking',
+      '--disable-quic',
+      '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1, EXCLUDE localhost',
+    ],
+  });
+  const page = await launched.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(60_000);
+  return {
+    page,
+    configure,
+    remote: (file) => `vscode-remote://${host}${file}`,
+    async open(folder, payload) {
+      const query = new URLSearchParams({ folder, ...(payload && { payload: JSON.stringify(payload) }) });
+      await page.goto(`http://${host}/?${query.toString()}`);
+    },
+    async close() {
+      await launched.close();
+      process.kill(-server.pid!, 'SIGKILL');
+      await once(server, 'exit');
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import { renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { workOf } from '../../src/core/results/describe';
+import { RunStore } from '../../src/node/store/runStore';
+
+// Runs inside the extension host, on the workspace that `host.test.ts` makes.
+
+const folder = vscode.workspace.workspaceFolders![0]!.uri.fsPath;
+const store = new RunStore(path.join(folder, '.assay'));
+const prompt = vscode.Uri.file(path.join(folder, 'p.prompty'));
+
+async function lastRun() {
+  return store.read((await store.list()).runs[0]!.header.id);
+}
+
+async function replace(from: string, to: string, uri = prompt) {
+  const document = await vscode.workspace.openTextDocument(uri);
+  const start = document.getText().indexOf(from);
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(
+    uri,
+    new vscode.Range(document.positionAt(start), document.positionAt(start + from.length)),
+    to,
+  );
+  assert.ok(await vscode.workspace.applyEdit(edit));
+}
+
+async function lensTitles() {
+  const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+    'vscode.executeCodeLensProvider',
+    prompt,
+  );
+  return lenses.map(({ command }) => command!.title).join(' | ');
+}
+
+const cases: Record<string, () => Promise<void>> = {
+  async 'every command in the manifest is registered'() {
+    const extension = vscode.extensions.getExtension('prompt-assay.prompt-assay')!;
+    await extension.activate();
+    const { contributes } = extension.packageJSON as { contributes: { commands: { command: string }[] } };
+    const registered = await vscode.commands.getCommands();
+    assert.deepEqual(
+      contributes.commands.filter(({ command }) => !registered.includes(command)),
+      [],
+    );
+  },
+
+  async 'the palette evaluates the open prompt, and the CodeLens shows the result'() {
+    await vscode.window.showTextDocument(prompt);
+    assert.equal(await lensTitles(), '$(play) Evaluate Prompt');
+    await vscode.commands.executeCommand('assay.evaluate');
+    assert.equal(workOf(await lastRun()).computed, 4);
+    assert.match(await lensTitles(), /\| \d+% \(\d+–\d+\) on 4 rows of data\.csv$/);
+  },
+
+  async 'a second run comes from the cache, unless it is told not to'() {
+    await vscode.commands.executeCommand('assay.evaluate', prompt);
+    assert.equal(workOf(await lastRun()).computed, 0);
+    await vscode.commands.executeCommand('assay.evaluateWithoutCache', prompt);
+    assert.equal(workOf(await lastRun()).computed, 4);
+  },
+
+  async 'unsaved edits to the prompt and the data are evaluated'() {
+    await replace('{{ text }}', 'Unsaved: {{ text }}');
+    assert.match(await lensTitles(), /before your edits$/);
+    await replace('great film', 'fine film', vscode.Uri.file(path.join(folder, 'data.csv')));
+    await vscode.commands.executeCommand('assay.evaluate', prompt);
+    const contents = (await lastRun()).rows.map(({ messages }) => messages![0]!.content);
+    assert.ok(contents.includes('Unsaved: fine film'));
+  },
+
+  async 'bad input is marked in the prompt, and stores no run'() {
+    const before = (await lastRun()).header.id;
+    await replace('{{ text }}', '{{ txet }}');
+    await vscode.commands.executeCommand('assay.evaluate', prompt);
+    const [problem] = vscode.languages.getDiagnostics(prompt);
+    assert.match(problem!.message, /Did you mean "text"/);
+    assert.equal((await vscode.workspace.openTextDocument(prompt)).getText(problem!.range), 'txet');
+    assert.equal((await lastRun()).header.id, before);
+    await replace('{{ txet }}', '{{ text }}');
+  },
+
+  async 'a cancelled run is never the last result'() {
+    const before = (await lastRun()).header.id;
+    await replace('data.csv', 'many.csv');
+    const evaluation = vscode.commands.executeCommand('assay.evaluate', prompt);
+    while ((await store.list()).runs[0]!.header.id === before) await setTimeout(20);
+    assert.match(await lensTitles(), /Cancel Evaluation/);
+    await vscode.commands.executeCommand('assay.cancel');
+    await evaluation;
+    assert.equal((await lastRun()).ending?.status, 'cancelled');
+    assert.match(await lensTitles(), /Evaluate Prompt .* on 4 rows of data\.csv/);
+  },
+};
+
+export async function run(): Promise<void> {
+  const results: Record<string, string> = {};
+  for (const [name, check] of Object.entries(cases)) {
+    results[name] = await check().then(
+      () => 'passed',
+      (error: unknown) => String((error as Error).stack),
+    );
+  }
+  writeFileSync(path.join(folder, 'results.partial'), JSON.stringify(results));
+  renameSync(path.join(folder, 'results.partial'), path.join(folder, 'results.json'));
+}

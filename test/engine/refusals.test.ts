@@ -1,0 +1,37 @@
+import { truncateSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { alteredCheckpoint } from '../support/alteredCheckpoint';
+import { build } from '../support/reference';
+
+test.each<[object, RegExp]>([
+  [{ model_type: 'mamba' }, /family is "mamba"/],
+  [{ rope_scaling: { rope_type: 'yarn', factor: 4 } }, /"yarn"/],
+  [{ hidden_act: 'relu2' }, /hidden_act to "relu2"/],
+  [{ quantization_config: { quant_method: 'awq' } }, /quantization_config/],
+  [{ attn_logit_softcapping: 50 }, /attn_logit_softcapping/],
+  [{ rope_interleaved: true }, /rope_interleaved/],
+  [{ architectures: ['LlamaForSequenceClassification'] }, /LlamaForSequenceClassification/],
+  [{ hidden_size: 'wide' }, /hidden_size/],
+  [{ intermediate_size: 65 }, /has shape \[64, 96\], but config.json calls for \[65, 96\]/],
+  [{ num_hidden_layers: 1 }, /holds the tensor model\.layers\.1/],
+  [{ attention_bias: true }, /lacks the tensor .*bias/],
+])('a config with %j is refused', async (change, message) => {
+  await expect(build(alteredCheckpoint('llama', { 'config.json': change }), 'float32')).rejects.toThrow(
+    message,
+  );
+});
+
+test('weights that are cut off, or whose header lies, are refused', async () => {
+  const folder = alteredCheckpoint('llama');
+  truncateSync(path.join(folder, 'model.safetensors'), 100_000);
+  await expect(build(folder, 'int8')).rejects.toThrow(/ends after the file does/);
+  writeFileSync(path.join(folder, 'model.safetensors'), Buffer.alloc(64, 255));
+  await expect(build(folder, 'int8')).rejects.toThrow(/header does not fit/);
+});
+
+test('an index that points outside its folder is refused', async () => {
+  const index = { weight_map: { x: '../other.safetensors' } };
+  const folder = alteredCheckpoint('llama3-rope', { 'model.safetensors.index.json': index });
+  await expect(build(folder, 'int8')).rejects.toThrow(/no safetensors file in its folder/);
+});

@@ -1,0 +1,89 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { chooseTrunk } from '../../src/engine/decoding/tokenTree';
+import { build, chatModel, collect, referenceModel } from '../support/reference';
+
+const checkpoint = referenceModel('llama');
+const instructions = 'Say yes or no to the request. '.repeat(12);
+const prompt = (text: string, system = instructions) => [
+  { role: 'system', content: system },
+  { role: 'user', content: text },
+];
+const prompts = Array.from({ length: 24 }, (_, i) =>
+  prompt(`${'abc'[i % 3]!} row ${String(i * 7919).repeat(1 + (i % 5))}`),
+);
+const request = { prompts, sample: prompts, answers: ['yes', 'no', 'not sure'] };
+let built: string;
+
+beforeAll(async () => {
+  built = await build(checkpoint, 'int8');
+});
+
+test("a row's int8 result is the same to the bit, whatever shares its pack", async () => {
+  const model = await chatModel(checkpoint, built);
+  const together = await collect(model.score(request));
+  expect(await collect(model.score({ ...request, prompts: prompts.toReversed() }))).toEqual(
+    together.toReversed(),
+  );
+  for (const [i, alone] of prompts.entries()) {
+    expect(await collect(model.score({ ...request, prompts: [alone] }))).toEqual([together[i]]);
+  }
+});
+
+test('the shared prefix is computed once, and so is any beginning that rows share', async () => {
+  const model = await chatModel(checkpoint, built);
+  const odd = [...prompts, prompt('a row', 'Other instructions.')];
+  await collect(model.score({ prompts: odd, sample: odd, answers: ['y', 'n'] }));
+  const sequences = odd.map((messages) => model.tokenizer.encodeChat(messages));
+  const distinct = new Set(sequences.flatMap((ids) => ids.map((_, end) => ids.slice(0, end + 1).join())));
+  expect(model.decoder.computedTokens).toBe(distinct.size);
+});
+
+test('after an edit, only the tokens from the edit on are computed, with the result of a cold start', async () => {
+  const edited = prompts.map(([, user]) => prompt(user!.content, `${instructions}Be brief.`));
+  const second = { ...request, prompts: edited, sample: edited };
+  const [warm, cold] = [await chatModel(checkpoint, built), await chatModel(checkpoint, built)];
+  await collect(warm.score(request));
+  const before = warm.decoder.computedTokens;
+  expect(await collect(warm.score(second))).toEqual(await collect(cold.score(second)));
+  // One token a character, after the two that open the system turn.
+  expect(cold.decoder.computedTokens - (warm.decoder.computedTokens - before)).toBe(2 + instructions.length);
+});
+
+test('a row too long for the model fails alone', async () => {
+  const model = await chatModel(checkpoint, built);
+  const mixed = [prompts[0]!, prompt('x'.repeat(4096)), prompts[1]!];
+  const [first, long, last] = await collect(model.score({ ...request, prompts: mixed, sample: mixed }));
+  expect(long).toMatch(/^Too long: the prompt has 4,\d{3} tokens, and the model has room for 4,088/);
+  expect([first, last]).toEqual([expect.any(Array), expect.any(Array)]);
+});
+
+describe('the trunk', () => {
+  const run = (token: number, length: number) => new Array<number>(length).fill(token);
+
+  test('is what most prompts share, if that is clearly more than all do', () => {
+    const most = [1, ...run(2, 40)];
+    expect(
+      chooseTrunk([
+        [...most, 3, 0],
+        [...most, 4, 0],
+        [1, 9, 9, 0],
+      ]),
+    ).toEqual(most);
+    expect(
+      chooseTrunk([
+        [1, 2, 3, 0],
+        [1, 2, 4, 0],
+        [1, 9, 9, 0],
+      ]),
+    ).toEqual([1]);
+  });
+
+  test('leaves each prompt a token to be read at', () => {
+    expect(
+      chooseTrunk([
+        [1, 2, 3],
+        [1, 2, 3],
+      ]),
+    ).toEqual([1, 2]);
+  });
+});

@@ -1,0 +1,125 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { stringify } from 'csv-stringify/sync';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { locateRow } from '../../src/core/evaluation/locate';
+import type { DatasetSettings } from '../../src/core/settings/schema';
+import { readCsv } from '../../src/node/datasets/csv';
+import { diskFiles } from '../../src/node/files';
+import { outsideFile } from '../support/outsideFiles';
+import { planOf } from '../support/prompts';
+import { scratchFolder } from '../support/scratch';
+
+const readFile = (file: string, settings?: Partial<DatasetSettings>) =>
+  diskFiles('/').readTable({ file, label: 'label', ...settings }, undefined);
+const read = (content: string | Uint8Array, settings?: Partial<DatasetSettings>) =>
+  readFile(path.join(scratchFolder({ 'd.csv': content }), 'd.csv'), settings);
+
+describe('a file as people save it gives the same rows as a clean one', () => {
+  const clean = 'text,label\n"café, 5"" wide",a\n"two\nlines",b\nplain,a\n';
+  const rows = (data: string | Uint8Array, set?: string[]) =>
+    planOf({ data, set }).rows.map(({ id, gold }) => [id, gold]);
+  test.each<[string, string | Uint8Array, string[]?]>([
+    ['CRLF', clean.replaceAll('\n', '\r\n')],
+    ['CR', clean.replaceAll('\n', '\r')],
+    ['a byte-order mark', `\uFEFF${clean}`],
+    ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
+    ['a stated encoding', Buffer.from(clean, 'latin1'), ['data.encoding=windows-1252']],
+    ['semicolons', 'text;label\n"café, 5"" wide";a\n"two\nlines";b\nplain;a'],
+    ['tabs and a stray quote', 'text\tlabel\ncafé, 5" wide\ta\n"two\nlines"\tb\nplain\ta\n'],
+    ["Excel's sep line", `sep=,\n${clean}`],
+    ['a title', `Survey export,\n\n${clean}`],
+    ['empty rows', `\n${clean.replace('plain', ',\n\nplain')},\n`],
+    ['padded headers and labels', clean.replace('text,label', ' Text , LABEL').replace(',b', ', b ')],
+    ['trailing delimiters', clean.replace(/(label|,a|,b)\n/g, '$1,\n')],
+    ['no header', clean.replace('text,label\n', ''), ['data.columns=[text, label]']],
+  ])('%s', (_, data, set) => {
+    expect(rows(data, set)).toEqual(rows(clean));
+  });
+});
+
+test('quotes that open and never close do not swallow rows', () => {
+  const { records } = read('text\tlabel\n"so good\t1\nfine\t1\nthe "worst" film\t0\n');
+  expect(records.map(({ cells }) => cells[0])).toEqual(['"so good', 'fine', 'the "worst" film']);
+});
+
+test.each<[string, string | Uint8Array, RegExp]>([
+  [
+    'a ragged row',
+    'text,label\n"a\nb",x\nc,d,y\ne,z\n',
+    /d\.csv:4:1: This row has 3 cells, but the header on line 1 has 2/,
+  ],
+  ['a short row', 'text,label\na,x\nb\nc,y\n', /d\.csv:3:1: This row has 1 cell/],
+  ['an unclosed quote', 'text,label\n"a, b",x\n"c,y\nd,z\n', /d\.csv:3:1: A quote opens a cell here/],
+  ['two columns of one name', 'text,text,label\na,b,c\n', /d\.csv:1:1: Two columns are named "text"/],
+  ['another encoding', Buffer.from('text,label\na,x\ncafé,y\n', 'latin1'), /d\.csv:3:1: .*data\.encoding/],
+  ['UTF-16 without a mark', Buffer.from('text,label\na,x\n', 'utf16le'), /data\.encoding/],
+])('%s is refused with its line', (_, content, message) => {
+  expect(() => read(content)).toThrow(message);
+});
+
+test('any written table reads back, with the right lines', () => {
+  const cell = fc
+    .array(fc.constantFrom('a', 'é', '😀', ',', ';', '"', ' ', '\n', '\r\n', '\t'))
+    .map((all) => `x${all.join('')}`);
+  const table = fc.array(fc.tuple(cell, cell, cell), { minLength: 1, maxLength: 8 });
+  fc.assert(
+    fc.property(
+      table,
+      fc.constantFrom(',', ';', '\t'),
+      fc.constantFrom('\n', '\r\n'),
+      (rows, delimiter, end) => {
+        const write = (part: string[][]) =>
+          stringify(part, { delimiter, record_delimiter: end, quoted_match: /\n/ });
+        const all = [['a', 'b', 'c'], ...rows];
+        const lineAfter = (count: number) => write(all.slice(0, count)).split('\n').length;
+        expect(readCsv(write(all), { file: 'd.csv' }).records).toEqual(
+          rows.map((cells, i) => ({ cells, line: lineAfter(i + 1), lastLine: lineAfter(i + 2) - 1 })),
+        );
+      },
+    ),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test('a row is found again after rows were inserted above it, saved or not', () => {
+  const data = 'text,label\nfirst,a\n"two\r\nlines",b\n';
+  const { header, rows } = planOf({ data });
+  const { id } = rows.find(({ gold }) => gold === 'b')!;
+  const locate = (text: string) =>
+    locateRow(header.settings.data, id, diskFiles('/', new Map([[header.settings.data.file, text]])));
+  expect(locate(data.replace('\n', '\n"new\n\nrow",a\n'))).toMatchObject({ line: 6, lastLine: 7 });
+  expect(locate(data.replace('two', 'other'))).toBeUndefined();
+});
+
+const formats = outsideFile('formats');
+
+describe.skipIf(!formats)("other people's files", () => {
+  test.each<[string, number, string[]?]>([
+    ['as-saved/imdb-no-header-stray-quotes.tsv', 1000, ['text', 'label']],
+    ['as-saved/reviews-utf16.csv', 1500],
+    ['as-saved/korean-bom.csv', 362],
+    ['as-saved/clickbait-unnamed-index.csv', 2000],
+    ['../data/tweets/fifa_world_cup_2022_tweets.csv', 22_524],
+    ['../data/banking77/train.csv', 10_003],
+    ['../data/payees/unlabelled.csv', 16_793],
+  ])('%s has %i rows', (name, rows, columns) => {
+    expect(readFile(path.join(formats!, name), { columns }).records).toHaveLength(rows);
+  });
+
+  test("csv-spectrum's cases match", () => {
+    const folder = path.join(formats!, 'csv-spectrum');
+    const names = readdirSync(folder).filter((name) => name.endsWith('.csv'));
+    expect(names).toHaveLength(11);
+    for (const name of names) {
+      const { columns, records } = readFile(path.join(folder, name));
+      const objects = records.map(({ cells }) =>
+        Object.fromEntries(columns.map((column, i) => [column, cells[i]])),
+      );
+      expect(objects).toEqual(
+        JSON.parse(readFileSync(path.join(folder, name.replace('.csv', '.json')), 'utf8')),
+      );
+    }
+  });
+});

@@ -1,0 +1,12 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+
+/** Keeps every file that tests write, built models included, in one folder. */
+export default function setup() {
+  const folder = mkdtempSync(path.join(tmpdir(), 'assay-test-'));
+  process.env.ASSAY_TEST_SCRATCH = folder;
+  process.env.ASSAY_CACHE = path.join(folder, 'cache');
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  return () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}

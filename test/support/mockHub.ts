@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import path from 'node:path';
+
+export const commit = 'c0ffee'.padEnd(40, '0');
+
+/** Serves a checkpoint folder on loopback as the model `test/tiny`, through the routes that Assay uses. */
+export async function startMockHub(folder: string) {
+  const files = new Map(readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]));
+  const hub = {
+    files,
+    /** Each download, as "name" or "name from 100". */
+    downloads: [] as string[],
+    /** Applied to the next download of weights. */
+    fault: undefined as 'cut' | 'corrupt' | undefined,
+    token: undefined as string | undefined,
+  };
+  const entry = ([name, bytes]: [string, Buffer]) => ({
+    type: 'file',
+    path: name,
+    size: bytes.length,
+    oid: createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'),
+    lfs: name.endsWith('.safetensors')
+      ? { oid: createHash('sha256').update(bytes).digest('hex') }
+      : undefined,
+  });
+
+  const server = createServer(({ url = '', headers }, response) => {
+    const json = (value: unknown) =>
+      response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
+    const name = new RegExp(`^/test/tiny/resolve/${commit}/(.+)`).exec(url)?.[1] ?? '';
+    if (hub.token && headers.authorization !== `Bearer ${hub.token}`)
+      return void response.writeHead(401).end();
+    if (url.startsWith('/api/models/test/tiny/revision/')) return void json({ id: 'test/tiny', sha: commit });
+    if (url.startsWith('/api/models/test/tiny/tree/')) return void json([...files].map(entry));
+    if (!files.has(name)) return void response.writeHead(404).end();
+
+    const from = Number(/\d+/.exec(headers.range ?? '0')![0]);
+    const body = files.get(name)!.subarray(from);
+    const fault = name.endsWith('.safetensors') ? hub.fault : undefined;
+    if (fault) hub.fault = undefined;
+    hub.downloads.push(from ? `${name} from ${from}` : name);
+    response.writeHead(from ? 206 : 200);
+    response.end(
+      fault === 'cut' ? body.subarray(0, 50_000) : fault === 'corrupt' ? Buffer.from(body).reverse() : body,
+    );
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+
+  return Object.assign(hub, {
+    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close() {
+      server.close().closeAllConnections();
+    },
+  });
+}

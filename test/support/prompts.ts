@@ -1,0 +1,41 @@
+import path from 'node:path';
+import { formatDiagnostic } from '../../src/core/diagnostics';
+import { planRuns, type Plan } from '../../src/core/evaluation/plan';
+import { parseOverride } from '../../src/core/settings/overrides';
+import { diskFiles } from '../../src/node/files';
+import { scratchFolder } from './scratch';
+
+export const reviews = 'text,label\ngreat film,good\nawful plot,bad\nloved it,good\ndull and slow,bad\n';
+
+/** A prompt file. The first line of `settings` is the file's line 5. */
+export function promptText(
+  settings = 'data: data.csv',
+  body = 'user:\n{{ text }}',
+  model = 'some/model',
+): string {
+  return `---\nmodel: ${model}\nmetadata:\n  assay:\n${settings.replace(/^/gm, '    ')}\n---\n${body}\n`;
+}
+
+export interface Setup {
+  prompt?: string;
+  data?: string | Uint8Array;
+  files?: Record<string, string>;
+  set?: string[];
+}
+
+/** Plans `p.prompty` beside `data.csv`. Diagnostics come as the terminal prints them. */
+export function planned({ prompt = promptText(), data = reviews, files, set = [] }: Setup) {
+  const folder = scratchFolder({ 'data.csv': data, ...files });
+  const input = { file: path.join(folder, 'p.prompty'), text: prompt, overrides: set.map(parseOverride) };
+  const { plans, diagnostics } = planRuns(input, diskFiles(folder));
+  const messages = diagnostics.map((one) =>
+    formatDiagnostic(one, (file) => file).replaceAll(folder + path.sep, ''),
+  );
+  return { plans, messages, folder };
+}
+
+export function planOf(setup: Setup): Plan {
+  const { plans, messages } = planned(setup);
+  if (!plans[0]) throw new Error(messages.join('\n'));
+  return plans[0];
+}
