@@ -13,7 +13,6 @@ const builds = [
       extension: 'src/extension/extension.ts',
       cli: 'src/cli/main.ts',
       engine: 'src/node/engine/child.ts',
-      'weights-worker': 'src/engine/weights/worker.ts',
       'reader-worker': 'src/node/readerWorker.ts',
     },
   },

@@ -1,6 +1,6 @@
 import { workOf } from '../core/results/describe';
 import { computeFigures, unparsedName } from '../core/results/figures';
-import { judgeRun } from '../core/results/outcome';
+import { judgeRun, outputOf } from '../core/results/outcome';
 import type { Run, RunHeader } from '../core/results/run';
 import { showPath } from './terminal';
 
@@ -79,7 +79,7 @@ export function rowsJson(run: Run) {
       probabilities:
         probabilities && Object.fromEntries(labels.map(({ name }, i) => [name, probabilities[i]!])),
       labelMass,
-      output: row.answer.kind === 'cell' ? row.answer.value : null,
+      output: outputOf(run.header, row),
       agreement: null,
       failure: row.answer.kind === 'failed' ? row.answer.reason : null,
     }));

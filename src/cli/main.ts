@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
 import { evalCommand } from './evalCommand';
+import { listModels, removeModels } from './modelsCommand';
 import { checkCommand, renderCommand } from './promptCommands';
 import { listRuns, removeRuns, showRun } from './runsCommand';
 import { diagnosticLines, exitStatus, warn } from './terminal';
@@ -54,6 +55,15 @@ runs
   .description("print a stored run's report")
   .action(exitWith((id: string) => showRun(id, runs.opts())));
 runs.command('remove <ids...>').description('remove runs; cached answers stay').action(exitWith(removeRuns));
+
+program
+  .command('models')
+  .description('list stored models, and suggest some that fit this machine')
+  .option('--json', 'print JSON')
+  .action(exitWith(listModels))
+  .command('remove <ids...>')
+  .description("remove models' downloads and builds")
+  .action(exitWith(removeModels));
 
 // A reader such as `head` may leave before everything is printed.
 process.stdout.on('error', () => undefined);

@@ -27,7 +27,7 @@ export function report(run: Run): string {
   return [
     about.join('\n'),
     headline(header, figures),
-    ...cautionsFor(figures, judged).map((caution) => `Note: ${caution}`),
+    ...cautionsFor(header, figures, judged).map((caution) => `Note: ${caution}`),
     labelTable(figures),
     figures.labels.length <= mostMatrixLabels ? matrix(figures) : confusedPairs(figures),
     mistakes(header, judged),

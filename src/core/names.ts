@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 /** The form in which names and labels are compared when they are not exactly equal. */
 export function fold(text: string): string {
   // Going through upper case folds pairs that lower case alone misses, such as ß and SS.
-  return text.trim().normalize('NFC').toUpperCase().toLowerCase();
+  return text.trim().normalize('NFKC').toUpperCase().toLowerCase();
 }
 
 /** The index of `name`: exactly, else trimmed and case-folded. -1 if there is none, or more than one. */

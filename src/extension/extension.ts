@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
+import type { PromptArgument } from './choosePrompt';
 import { reportingErrors } from './errors';
-import { evaluatePrompt, type PromptArgument } from './evaluate/evaluateCommand';
+import { evaluatePrompt } from './evaluate/evaluateCommand';
 import { Evaluations } from './evaluate/evaluations';
 import { WarmEngine } from './evaluate/warmEngine';
 import { PromptLenses } from './lens/promptLenses';
+import { chooseModel } from './models/chooseModel';
+import { hubToken, setHubToken } from './models/hubToken';
 import { ResultsPanel, resultsViewType } from './results/resultsPanel';
 import { deleteRuns } from './runs/deleteRuns';
 import { RunCatalog, type ListedRun } from './runs/runCatalog';
@@ -12,9 +15,9 @@ import { openExample } from './sidebar/openExample';
 import { PromptTree } from './sidebar/promptTree';
 import { promptPattern } from './workspace';
 
-export function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): void {
+export function activate({ extensionUri, secrets, subscriptions }: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Assay', { log: true });
-  const engine = new WarmEngine();
+  const engine = new WarmEngine(() => hubToken(secrets));
   const evaluations = new Evaluations(engine, log);
   const catalog = new RunCatalog(log);
   const panel = new ResultsPanel(extensionUri);
@@ -40,6 +43,8 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     refresh() {
       catalog.refresh();
     },
+    chooseModel,
+    setHubToken: () => setHubToken(secrets),
     openExample: () => openExample(extensionUri),
   };
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -7,16 +8,12 @@ import { assay, evalJson, startAssay } from '../support/cli';
 import { startMockHub } from '../support/mockHub';
 import { promptText } from '../support/prompts';
 import { decoderCases, referenceModel } from '../support/reference';
+import { rowsOf } from '../support/rows';
 import { scratchFolder } from '../support/scratch';
 
 const settings = 'data: data.csv\nlabels: { y: [yes], n: [no] }';
 const project = (data: string, model = referenceModel('llama')) =>
   scratchFolder({ 'data.csv': `text,label\n${data}`, 'p.prompty': promptText(settings, undefined, model) });
-const rowsOf = (folder: string) =>
-  readFileSync(path.join(folder, 'rows.jsonl'), 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line) as RowJson);
 
 test("from a download to PyTorch's probabilities", async () => {
   const hub = await startMockHub(referenceModel('llama'));
@@ -89,3 +86,43 @@ test.each([
     expect(results(broken)).toEqual(results(unbroken));
   },
 );
+
+test('killing the engine mid-run gives a clear message, loses no finished row, and the next run works', async () => {
+  const folder = project(
+    Array.from({ length: 400 }, (_, i) => `${`${i} `.repeat(40)},${'yn'[i % 2]!}\n`).join(''),
+  );
+  const { child, output, ended } = startAssay(folder, ['eval', 'p.prompty']);
+  await vi.waitUntil(() => output.stderr.includes('of 400 rows'), { timeout: 60_000, interval: 5 });
+  execFileSync('pkill', ['-KILL', '-P', String(child.pid)]);
+  expect(await ended).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('The engine stopped (SIGKILL)') as string,
+  });
+
+  const { runs } = JSON.parse((await assay(folder, ['runs', '--json'])).stdout) as {
+    runs: [{ rows: number; status: string }];
+  };
+  expect(runs[0].status).toBe('failed');
+  expect(runs[0].rows).toBeGreaterThan(0);
+  expect(await evalJson(folder)).toMatchObject({ rows: 400, computed: 400 - runs[0].rows });
+});
+
+test('models lists what is stored, and removes it', async () => {
+  const hub = await startMockHub(referenceModel('llama'));
+  onTestFinished(() => hub.close());
+  const env = { HF_ENDPOINT: hub.endpoint, HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
+  const folder = project('one,y\ntwo,n\n', 'test/tiny');
+  const stored = async () =>
+    (JSON.parse((await assay(folder, ['models', '--json'], env)).stdout) as { stored: unknown[] }).stored;
+  await evalJson(folder, ['--set', 'model.weights=int4'], env);
+  const downloadedBytes = hub.downloads.reduce((sum, name) => sum + hub.files.get(name)!.length, 0);
+  expect(await stored()).toMatchObject([{ id: 'test/tiny', downloadedBytes, builds: ['int4'] }]);
+
+  expect((await assay(folder, ['models', 'remove', 'test/tyni'], env)).stderr).toContain(
+    'Did you mean "test/tiny"?',
+  );
+  expect((await assay(folder, ['models', 'remove', 'test/tiny'], env)).status).toBe(0);
+  expect(await stored()).toEqual([]);
+  expect(readdirSync(path.join(env.HF_HUB_CACHE, 'models--test--tiny', 'blobs'))).toEqual([]);
+  expect((await evalJson(folder, [], env)).rows).toBe(2);
+});

@@ -26,7 +26,7 @@ function workbench() {
       seen.loads++;
       return Promise.resolve();
     },
-    async *score({ prompts, answers }, { signal }) {
+    async *ask({ prompts, answers }, { signal }) {
       for (const [index, messages] of prompts.entries()) {
         await Promise.resolve();
         signal.throwIfAborted();

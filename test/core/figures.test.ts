@@ -62,7 +62,14 @@ describe('reading an answer', () => {
     { name: 'b', answers: ['No'] },
   ];
   const judge = (answer: Answer) =>
-    judgeFor(labels)({ id: '', line: 2, gold: 'a', cells: [], cached: false, answer });
+    judgeFor({ labels, model: { kind: 'column', name: 'x' } })({
+      id: '',
+      line: 2,
+      gold: 'a',
+      cells: [],
+      cached: false,
+      answer,
+    });
 
   test("sums a label's words, and divides by the label mass", () => {
     const judged = judge({ kind: 'scores', logProbabilities: [0.15, 0.15, 0.2].map(Math.log) });

@@ -40,6 +40,7 @@ const quietSettings = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'telemetry.telemetryLevel': 'off',
 };
 
 /** A real VS Code, served on loopback and shown in a headless browser. */

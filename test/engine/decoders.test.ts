@@ -1,15 +1,30 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import type { Scores } from '../../src/engine/chatModel';
-import { runTasks, type Steps } from '../../src/engine/decoding/scheduler';
+import type { Steps } from '../../src/engine/decoding/scheduler';
+import type { Reply } from '../../src/engine/models/chatModel';
+import type { Result, Scores } from '../../src/engine/models/updates';
 import { build, chatModel, collect, decoderCases, largestGap, referenceModel } from '../support/reference';
 
 const tolerance = 1e-4;
 
-function* nextToken(): Steps<Float32Array> {
-  return (yield [[]])[0]!;
+function* nextToken(): Steps<Result<Float32Array>> {
+  return { index: 0, value: (yield [[]])[0]! };
 }
 
-describe.each(['llama', 'llama3-rope'])('%s', (name) => {
+const families = [
+  'llama',
+  'llama3-rope',
+  'mistral',
+  'qwen2',
+  'qwen3',
+  'phi3',
+  'phi3-longrope',
+  'gemma3',
+  'gemma3-v5',
+  'granite',
+  'smollm3-v5',
+];
+
+describe.each(families)('%s', (name) => {
   const checkpoint = referenceModel(name);
   const cases = decoderCases(name);
   const prompts = cases.map(({ messages }) => messages);
@@ -23,14 +38,12 @@ describe.each(['llama', 'llama3-rope'])('%s', (name) => {
   });
 
   test("gives PyTorch's token ids and next-token distribution", async () => {
-    const { tokenizer, decoder } = await chatModel(checkpoint, built);
+    const { tokenizer, backend } = await chatModel(checkpoint, built);
     for (const { messages, ids, logprobs } of cases) {
       expect(tokenizer.encodeChat(messages)).toEqual(ids);
       const tasks = [{ prompt: ids, steps: nextToken(), growth: 0 }].values();
-      const found: Float32Array[] = [];
-      for await (const results of runTasks(decoder, { tokens: [], long: false }, tasks))
-        found.push(...results);
-      expect(largestGap(found[0]!, logprobs)).toBeLessThan(tolerance);
+      const [found] = await collect(backend.run(tasks, []));
+      expect(largestGap(found as Float32Array, logprobs)).toBeLessThan(tolerance);
     }
   });
 
@@ -57,12 +70,35 @@ describe.each(['llama', 'llama3-rope'])('%s', (name) => {
     expect(largestGap(scores.flat(), expected)).toBeLessThan(tolerance);
   });
 
-  test('stays near them with int8', async () => {
-    const model = await chatModel(checkpoint, await build(checkpoint, 'int8'));
+  test("gives PyTorch's greedy ids, with the rows decoding together", async () => {
+    const model = await chatModel(checkpoint, built);
+    const request = {
+      prompts,
+      sample: prompts.slice(1),
+      maxTokens: 8,
+      temperature: 0,
+      seed: 0,
+      samples: [0],
+    };
+    const replies = (await collect(model.generate(request))) as Reply[][];
+    const upToEnd = (ids: number[]) => {
+      const end = ids.findIndex((id) => model.tokenizer.endTokens.has(id));
+      return end < 0 ? ids : ids.slice(0, end);
+    };
+    expect(replies.map(([reply]) => reply!.tokens)).toEqual(cases.map(({ greedy }) => upToEnd(greedy)));
+  });
+
+  // Random weights this small round far worse than trained ones. The answers' own values are -20 to -90.
+  test.each([
+    ['int8', false, 1],
+    ['int4', false, 10],
+    ['float32', true, tolerance],
+    ['int8', true, 0.6],
+  ] as const)('stays near them as %s, with the GPU graph: %s', async (weights, forGpu, allowed) => {
+    const model = await chatModel(checkpoint, await build(checkpoint, weights, forGpu));
     const scores = (await collect(
       model.score({ prompts, sample: prompts, answers, negligible: 0 }),
     )) as Scores[];
-    // Random weights this small round far worse than trained ones. The answers' own values are -20 to -90.
-    expect(largestGap(scores.flat(), expected)).toBeLessThan(1);
+    expect(largestGap(scores.flat(), expected)).toBeLessThan(allowed);
   });
 });

@@ -22,6 +22,17 @@ test.each<[object, RegExp]>([
   );
 });
 
+test.each<[string, object, RegExp]>([
+  ['bert', { position_embedding_type: 'relative_key' }, /position_embedding_type/],
+  ['bert', { architectures: ['BertForMaskedLM'] }, /fine-tuned to classify/],
+  ['bert', { problem_type: 'multi_label_classification' }, /problem_type/],
+  ['roberta', { is_decoder: true }, /is_decoder/],
+  ['gemma3', { use_bidirectional_attention: true }, /use_bidirectional_attention/],
+  ['gemma3', { layer_types: ['chunked_attention'] }, /layer_types/],
+])('%s with %j is refused', async (name, change, message) => {
+  await expect(build(alteredCheckpoint(name, { 'config.json': change }), 'float32')).rejects.toThrow(message);
+});
+
 test('weights that are cut off, or whose header lies, are refused', async () => {
   const folder = alteredCheckpoint('llama');
   truncateSync(path.join(folder, 'model.safetensors'), 100_000);

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { answerTree, scoreAnswers } from '../../src/engine/decoding/scoring';
-import { hadamardMatrix, rotate } from '../../src/engine/weights/hadamard';
 
 type Distribution = (tokens: number[]) => number[];
 
@@ -68,9 +67,4 @@ test('leaving answers unfinished drops only those under 1e-4 of the best', () =>
     }),
     { seed: 1, numRuns: 300 },
   );
-});
-
-test.each([1, 2, 8, 32, 64])('the rotation of %i values is its own inverse', (block) => {
-  const twice = [...rotate(hadamardMatrix(block), block)];
-  expect(twice).toEqual(near(...twice.map((_, i) => Number(i % (block + 1) === 0))));
 });

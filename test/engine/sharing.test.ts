@@ -35,7 +35,8 @@ test('the shared prefix is computed once, and so is any beginning that rows shar
   await collect(model.score({ prompts: odd, sample: odd, answers: ['y', 'n'] }));
   const sequences = odd.map((messages) => model.tokenizer.encodeChat(messages));
   const distinct = new Set(sequences.flatMap((ids) => ids.map((_, end) => ids.slice(0, end + 1).join())));
-  expect(model.decoder.computedTokens).toBe(distinct.size);
+  // The first token's keys come with the built model.
+  expect(model.backend.computedTokens).toBe(distinct.size - 1);
 });
 
 test('after an edit, only the tokens from the edit on are computed, with the result of a cold start', async () => {
@@ -43,10 +44,10 @@ test('after an edit, only the tokens from the edit on are computed, with the res
   const second = { ...request, prompts: edited, sample: edited };
   const [warm, cold] = [await chatModel(checkpoint, built), await chatModel(checkpoint, built)];
   await collect(warm.score(request));
-  const before = warm.decoder.computedTokens;
+  const before = warm.backend.computedTokens;
   expect(await collect(warm.score(second))).toEqual(await collect(cold.score(second)));
-  // One token a character, after the two that open the system turn.
-  expect(cold.decoder.computedTokens - (warm.decoder.computedTokens - before)).toBe(2 + instructions.length);
+  // One token a character, after the system turn's own.
+  expect(cold.backend.computedTokens - (warm.backend.computedTokens - before)).toBe(1 + instructions.length);
 });
 
 test('a row too long for the model fails alone', async () => {

@@ -24,17 +24,27 @@ test("a control token's text in a message stays text", () => {
   );
 });
 
-test('the date is pinned, and thinking is off', () => {
+test('the date is pinned, and thinking is off unless it is allowed', () => {
   const tokenizer = withTemplate(
-    '{% if strftime_now is defined %}{{ strftime_now("%d %b %Y") }}{% endif %}{% if enable_thinking is false %}!{% endif %}',
+    '{% if strftime_now is defined %}{{ strftime_now("%d %b %Y") }}{% endif %}{% if enable_thinking is false %}!{% endif %}{{ messages[0].content }}',
   );
-  expect(tokenizer.encodeChat(hello)).toEqual(tokenizer.encodeText('26 Jul 2024!'));
+  expect(tokenizer.encodeChat(hello)).toEqual(tokenizer.encodeText('26 Jul 2024!hello'));
+  expect(tokenizer.encodeChat(hello, true)).toEqual(tokenizer.encodeText('26 Jul 2024hello'));
 });
 
 test("a template's refusal is explained", () => {
   const tokenizer = withTemplate('{{ raise_exception("System role not supported") }}');
   expect(() => tokenizer.encodeChat(hello)).toThrow(
     /refuses the prompt's turns \(user\): "System role not supported"/,
+  );
+});
+
+test('a template that would silently leave a turn out is refused', () => {
+  const tokenizer = withTemplate(
+    '{% for m in messages %}{% if m.role == "user" %}{{ m.content }}{% endif %}{% endfor %}',
+  );
+  expect(() => tokenizer.encodeChat([{ role: 'system', content: 'Rules' }, ...hello])).toThrow(
+    /leaves out the text of a system turn/,
   );
 });
 

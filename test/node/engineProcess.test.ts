@@ -23,18 +23,18 @@ beforeAll(async () => {
 afterEach(() => engine.stop());
 
 test('stays warm between runs, and after a cancel', async () => {
-  await engine.load({ checkpoint, built }, never);
+  await engine.load({ checkpoint, built, provider: 'cpu' }, never);
   const { pid } = engine;
-  const expected = await collect(engine.score(request(2), never));
+  const expected = await collect(engine.ask('score', request(2), never));
 
   const controller = new AbortController();
-  const updates = engine.score(request(200), controller.signal);
+  const updates = engine.ask('score', request(200), controller.signal);
   await updates.next();
   controller.abort();
   await expect(collect(updates)).rejects.toThrow(/abort/);
 
-  await engine.load({ checkpoint, built }, never);
-  expect(await collect(engine.score(request(2), never))).toEqual(expected);
+  await engine.load({ checkpoint, built, provider: 'cpu' }, never);
+  expect(await collect(engine.ask('score', request(2), never))).toEqual(expected);
   expect(engine.pid).toBe(pid);
 });
 
@@ -45,7 +45,7 @@ test('is killed if it does not answer a cancel', async () => {
   );
   const stuck = new EngineProcess({ script });
   const controller = new AbortController();
-  const loading = stuck.load({ checkpoint, built }, controller.signal);
+  const loading = stuck.load({ checkpoint, built, provider: 'cpu' }, controller.signal);
   await vi.waitUntil(() => stuck.pid);
   controller.abort();
   await expect(loading).rejects.toThrow(/abort/);
@@ -53,11 +53,11 @@ test('is killed if it does not answer a cancel', async () => {
 });
 
 test('says so when it is killed, and starts again', async () => {
-  await engine.load({ checkpoint, built }, never);
-  const updates = engine.score(request(1000), never);
+  await engine.load({ checkpoint, built, provider: 'cpu' }, never);
+  const updates = engine.ask('score', request(1000), never);
   await updates.next();
   process.kill(engine.pid!, 'SIGKILL');
   await expect(collect(updates)).rejects.toThrow(/The engine stopped \(SIGKILL\)\. Finished rows are kept/);
-  await engine.load({ checkpoint, built }, never);
-  expect(await collect(engine.score(request(2), never))).toHaveLength(2);
+  await engine.load({ checkpoint, built, provider: 'cpu' }, never);
+  expect(await collect(engine.ask('score', request(2), never))).toHaveLength(2);
 });

@@ -3,11 +3,13 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { InputError, RunError } from '../../src/core/diagnostics';
 import type { Activity } from '../../src/core/evaluation/ports';
-import { hubCheckpoint } from '../../src/node/models/hubCheckpoint';
+import { EngineProcess } from '../../src/node/engine/engineProcess';
+import { openCheckpoint } from '../../src/node/models/checkpoint';
 import { modelLocations } from '../../src/node/models/locations';
+import llamaConfig from '../fixtures/models/llama/config.json';
 import { commit, startMockHub } from '../support/mockHub';
 import { referenceModel } from '../support/reference';
-import { scratchFolder } from '../support/scratch';
+import { repository, scratchFolder } from '../support/scratch';
 
 async function setUp(name = 'llama') {
   const hub = await startMockHub(referenceModel(name));
@@ -18,6 +20,7 @@ async function setUp(name = 'llama') {
     HF_ENDPOINT: hub.endpoint,
     ASSAY_CACHE: scratchFolder(),
   });
+  const engine = new EngineProcess({ script: path.join(repository, 'dist', 'engine.js') });
   const activities: Activity[] = [];
   const work = {
     signal: new AbortController().signal,
@@ -28,7 +31,12 @@ async function setUp(name = 'llama') {
     revision,
     token,
   }: { id?: string; revision?: string; token?: string } = {}) =>
-    hubCheckpoint({ kind: 'local', id, revision }, locations, token, work);
+    openCheckpoint(
+      { kind: 'local', id, revision },
+      { engine, locations, hubToken: token },
+      work,
+      () => undefined,
+    );
   return { hub, home, activities, fetchModel };
 }
 
@@ -36,7 +44,10 @@ test('downloads only what is needed, with progress, into the standard cache', as
   const { hub, home, activities, fetchModel } = await setUp('llama3-rope');
   hub.files.set('consolidated.safetensors', Buffer.from('a second copy'));
   const root = path.join(home, 'hub', 'models--test--tiny');
-  expect(await fetchModel()).toEqual({ folder: path.join(root, 'snapshots', commit), revision: commit });
+  expect(await fetchModel()).toMatchObject({
+    folder: path.join(root, 'snapshots', commit),
+    revision: commit,
+  });
   expect(readFileSync(path.join(root, 'refs', 'main'), 'utf8')).toBe(commit);
   expect([...hub.files.keys()].filter((name) => !hub.downloads.includes(name))).toEqual([
     'expected.json',
@@ -98,4 +109,32 @@ test('another family is refused by name before its weights are downloaded', asyn
   hub.files.set('config.json', Buffer.from('{ "model_type": "mamba" }'));
   await expect(fetchModel()).rejects.toThrow(/"mamba"/);
   expect(hub.downloads).not.toContain('model.safetensors');
+});
+
+test.each([
+  ['a model without a chat template', 'tokenizer_config.json', {}, /no chat template/],
+  [
+    'one too large for any machine',
+    'config.json',
+    { ...llamaConfig, hidden_size: 6 * 2 ** 20 },
+    /needs about [\d.]+ GB of memory as int4/,
+  ],
+])('%s is refused before its weights are downloaded', async (_, name, content, message) => {
+  const { hub, fetchModel } = await setUp();
+  hub.files.set(name, Buffer.from(JSON.stringify(content)));
+  await expect(fetchModel()).rejects.toThrow(message);
+  expect(hub.downloads).not.toContain('model.safetensors');
+});
+
+test('an ONNX export of a family that nothing runs is refused before it is downloaded', async () => {
+  const { hub, fetchModel } = await setUp();
+  hub.files.set(
+    'config.json',
+    Buffer.from('{ "model_type": "novel", "architectures": ["NovelForCausalLM"] }'),
+  );
+  hub.files.set('onnx/model.onnx', Buffer.from('a graph'));
+  await expect(fetchModel()).rejects.toThrow(
+    /"novel", which neither Assay nor the transformers library runs/,
+  );
+  expect(hub.downloads).not.toContain('onnx/model.onnx');
 });

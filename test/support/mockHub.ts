@@ -1,15 +1,20 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { filesIn } from '../../src/node/models/checkpointFiles';
 
 export const commit = 'c0ffee'.padEnd(40, '0');
 
 /** Serves a checkpoint folder on loopback as the model `test/tiny`, through the routes that Assay uses. */
 export async function startMockHub(folder: string) {
-  const files = new Map(readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]));
+  const files = new Map(
+    filesIn(folder)
+      .filter((name) => name !== 'onnx')
+      .map((name) => [name, readFileSync(path.join(folder, name))]),
+  );
   const hub = {
     files,
     /** Each download, as "name" or "name from 100". */

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { buildModel } from '../../src/engine/build';
-import { ChatModel, type Update } from '../../src/engine/chatModel';
-import { readSpec } from '../../src/engine/checkpoint/spec';
-import { openSession } from '../../src/engine/session';
+import { buildModel } from '../../src/engine/build/buildModel';
+import type { ChatModel } from '../../src/engine/models/chatModel';
+import { loadModel } from '../../src/engine/models/load';
+import type { Update } from '../../src/engine/models/updates';
 import type { ChatMessage } from '../../src/engine/text/chatTokenizer';
-import type { Weights } from '../../src/engine/weights/conversion';
+import type { Weights } from '../../src/engine/weights/formats';
 import { repository, scratchFolder } from './scratch';
 
 export interface DecoderCase {
@@ -20,20 +20,36 @@ export function referenceModel(name: string): string {
   return path.join(repository, 'test', 'fixtures', 'models', name);
 }
 
-export function decoderCases(name: string): DecoderCase[] {
-  const file = path.join(referenceModel(name), 'expected.json');
-  return (JSON.parse(readFileSync(file, 'utf8')) as { cases: DecoderCase[] }).cases;
+export interface EncoderCase {
+  text: string;
+  text_pair?: string;
+  ids: number[];
+  logits: number[];
 }
 
-export async function build(checkpoint: string, weights: Weights): Promise<string> {
+function casesOf(name: string): unknown {
+  return (
+    JSON.parse(readFileSync(path.join(referenceModel(name), 'expected.json'), 'utf8')) as { cases: unknown }
+  ).cases;
+}
+
+export const decoderCases = (name: string) => casesOf(name) as DecoderCase[];
+export const encoderCases = (name: string) => casesOf(name) as EncoderCase[];
+
+export function logSoftmax(logits: number[]): number[] {
+  const total = Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit), 0));
+  return logits.map((logit) => logit - total);
+}
+
+export async function build(checkpoint: string, weights: Weights, forGpu = false): Promise<string> {
   const target = scratchFolder();
-  const workerScript = path.join(repository, 'dist', 'weights-worker.js');
-  await buildModel({ checkpoint, weights, target }, { workerScript, onProgress: () => undefined });
+  for await (const share of buildModel({ checkpoint, weights, target, forGpu }))
+    if (share > 1) throw new Error('Over 100%.');
   return target;
 }
 
 export async function chatModel(checkpoint: string, built: string, packSize?: number): Promise<ChatModel> {
-  return new ChatModel(checkpoint, readSpec(checkpoint), await openSession(built), packSize);
+  return (await loadModel({ checkpoint, built, provider: 'cpu', packSize })) as ChatModel;
 }
 
 /** Each prompt's value, or the reason that it failed. */

@@ -1,10 +1,10 @@
 import type { LabelledRow } from '../data/dataset';
 import { RunError } from '../diagnostics';
-import { messagesFor } from '../prompt/boundPrompt';
 import type { Answer, ModelIdentity, RunRow } from '../results/run';
 import type { Message } from '../template/messages';
 import type { Plan } from './plan';
 import type { LocalModel, Services, Work } from './ports';
+import { questionsFor } from './questions';
 
 /** Gets raw answers for rows. Reading them and counting come later. */
 export interface Asker {
@@ -35,10 +35,13 @@ export async function askerFor(
 }
 
 async function modelAsker(plan: Plan, local: LocalModel, services: Services, work: Work, useCache: boolean) {
-  const model = await services.openModel(local, work);
-  const answers = plan.prompt.labels.flatMap((label) => label.answers);
+  const model = await services.openModel(local, {
+    ...work,
+    accept: (classes) => questionsFor(plan, local, classes),
+  });
+  const { messagesOf, answers } = questionsFor(plan, local, model.identity.classes);
   const cache = await services.openCache(model.identity, answers);
-  const sample = plan.rows.slice(0, sampleSize).map((row) => messagesFor(plan.prompt, row));
+  const sample = plan.rows.slice(0, sampleSize).map(messagesOf);
   let isLoaded = false;
 
   const asker: Asker = {
@@ -48,7 +51,7 @@ async function modelAsker(plan: Plan, local: LocalModel, services: Services, wor
       const cached: RunRow[] = [];
       const missing = new Map<string, { messages: Message[]; rows: LabelledRow[] }>();
       for (const row of rows) {
-        const messages = messagesFor(plan.prompt, row);
+        const messages = messagesOf(row);
         const answer = useCache ? cache.get(messages) : undefined;
         const key = answer ? '' : JSON.stringify(messages);
         if (answer) cached.push(answered(row, answer, true, messages));
@@ -65,7 +68,7 @@ async function modelAsker(plan: Plan, local: LocalModel, services: Services, wor
       const questions = [...missing.values()];
       const open = new Set(questions.keys());
       const request = { prompts: questions.map(({ messages }) => messages), sample, answers };
-      for await (const results of model.score(request, work)) {
+      for await (const results of model.ask(request, work)) {
         const done = results.filter(({ index }) => open.delete(index));
         const entries = done.map(({ index, answer }) => ({ ...questions[index]!, answer }));
         cache.put(entries.filter(({ answer }) => answer.kind !== 'failed'));

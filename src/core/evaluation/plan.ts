@@ -3,7 +3,7 @@ import { textKeyOf } from '../data/examples';
 import { seededOrder } from '../data/hash';
 import { labelMatcher } from '../data/labels';
 import { stratifiedSample } from '../data/sample';
-import { InputError, inputError, isError, warning, wholeLine, type Diagnostic } from '../diagnostics';
+import { error, InputError, inputError, isError, warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import { quote, suggest } from '../names';
 import { examplesShownTo, messagesFor, type BoundPrompt } from '../prompt/boundPrompt';
@@ -29,6 +29,8 @@ export interface Plan {
   prompt: BoundPrompt;
   /** In the order of evaluation, which is seeded, so that any part of a run is a fair sample. */
   rows: LabelledRow[];
+  /** Errors unless the model turns out to be a classifier, which reads `data.text` and no template. */
+  chatProblems: Diagnostic[];
 }
 
 /** A plan for each dataset, or none if any diagnostic is an error. No model is touched. */
@@ -40,9 +42,9 @@ export function planRuns(input: PromptInput, files: Files): { plans: Plan[]; dia
       runs.flatMap(({ warnings }) => warnings).map((one) => [JSON.stringify(one), one]),
     );
     return { plans: runs.map(({ plan }) => plan), diagnostics: [...distinct.values()] };
-  } catch (error) {
-    if (error instanceof InputError) return { plans: [], diagnostics: error.diagnostics };
-    throw error;
+  } catch (thrown) {
+    if (thrown instanceof InputError) return { plans: [], diagnostics: thrown.diagnostics };
+    throw thrown;
   }
 }
 
@@ -81,7 +83,8 @@ function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files
     'order',
     ({ id }) => id,
   );
-  if (model.kind === 'local') checkAskable(prompt, read, bound, rows[0]!);
+  const chatProblems = model.kind === 'local' ? chatProblemsOf(prompt, read, bound, rows[0]!) : [];
+  if (chatProblems.length && !dataset.text) throw new InputError(chatProblems);
 
   const unusedLabels = labels.flatMap(({ name }, i) =>
     labelled.some(({ gold }) => gold === name)
@@ -110,7 +113,7 @@ function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files
     },
     warnings: warnings.map(({ message }) => message),
   };
-  return { plan: { header, model, prompt: bound.prompt, rows }, warnings };
+  return { plan: { header, model, prompt: bound.prompt, rows, chatProblems }, warnings };
 }
 
 function modelFor(
@@ -134,11 +137,15 @@ function modelFor(
   const model = { kind: 'local', id, ...options, place: place('model', 'id') } as const;
   const folder = files.resolve(id, model.place?.file);
   if (files.isFolder(folder)) return { ...model, folder };
-  if (/^\w[\w.-]*\/\w[\w.-]*$/.test(id)) return model;
+  if (isHubId(id)) return model;
   throw inputError(
     model.place,
     `The model ${quote(id)} is neither a Hugging Face id, such as HuggingFaceTB/SmolLM2-360M-Instruct, nor a folder (there is none at ${folder}).`,
   );
+}
+
+export function isHubId(id: string): boolean {
+  return /^\w[\w.-]*\/\w[\w.-]*$/.test(id);
 }
 
 function positiveFor(
@@ -155,32 +162,30 @@ function positiveFor(
   );
 }
 
-/** Refuses prompts that would run, and give a figure that means nothing. */
-function checkAskable(
+/** With a chat model, these prompts would run, and give a figure that means nothing. */
+function chatProblemsOf(
   { source, bodyStart }: Prompt,
   read: ReadSettings,
   { dataset, prompt }: Bound,
   row: LabelledRow,
 ) {
+  const problems: Diagnostic[] = [];
   if (prompt.labels.length < 2) {
-    throw inputError(
-      read.placeOf('labels'),
-      'With one label, every answer is right. List two or more under labels.',
+    problems.push(
+      error(read.placeOf('labels'), 'With one label, every answer is right. List two or more under labels.'),
     );
   }
   if (prompt.bindings.columnsRead.length === 0) {
     const column = dataset.columns.find((name, i) => name !== '' && i !== dataset.gold) ?? 'text';
-    throw inputError(
-      placeOf(source, { start: bodyStart, end: source.text.length }),
-      `The prompt reads nothing from the row, so every row would get the same answer. Add a column, as in {{ row[${quote(column)}] }}.`,
-    );
+    const message = `The prompt reads nothing from the row, so every row would get the same answer. Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
+    problems.push(error(placeOf(source, { start: bodyStart, end: source.text.length }), message));
   }
   if (messagesFor(prompt, row).at(-1)?.role === 'assistant') {
-    throw inputError(
-      wholeLine(source.file, source.text.trimEnd().split('\n').length),
-      'The prompt ends with an assistant turn, so the answer would be a second one. End it with a user turn.',
-    );
+    const message =
+      'The prompt ends with an assistant turn, so the answer would be a second one. End it with a user turn.';
+    problems.push(error(wholeLine(source.file, source.text.trimEnd().split('\n').length), message));
   }
+  return problems;
 }
 
 function ownExampleWarnings({ dataset, prompt }: Bound, rows: LabelledRow[]): Diagnostic[] {

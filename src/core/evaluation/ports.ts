@@ -1,6 +1,6 @@
 import type { Table } from '../data/table';
 import type { Place } from '../diagnostics';
-import type { Answer, ModelIdentity, RunEnding, RunHeader, RunRow } from '../results/run';
+import type { Answer, LocalIdentity, RunEnding, RunHeader, RunRow } from '../results/run';
 import type { DatasetSettings, ModelSettings } from '../settings/schema';
 import type { Message } from '../template/messages';
 
@@ -34,7 +34,13 @@ export interface Work {
   onActivity: (activity: Activity) => void;
 }
 
-export interface ScoreRequest {
+export interface ModelOpening extends Work {
+  /** Called once the kind of model is known, and before its weights are downloaded. A classifier has `classes`. */
+  accept: (classes: string[] | undefined) => void;
+}
+
+export interface AskRequest {
+  /** For a classifier, a message for each text. */
   prompts: Message[][];
   /** Prompts that stand for the whole run, so that a model can treat a row alike whichever rows are cached. */
   sample: Message[][];
@@ -42,11 +48,11 @@ export interface ScoreRequest {
 }
 
 export interface Model {
-  identity: ModelIdentity;
+  identity: LocalIdentity;
   /** Called only if some answer is not cached. */
   load(work: Work): Promise<void>;
   /** Yields answers as they finish, each with the index of its prompt. */
-  score(request: ScoreRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
+  ask(request: AskRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
 }
 
 /** The stored answers of one model to one set of candidate answers. */
@@ -61,8 +67,8 @@ export interface RunWriter {
 }
 
 export interface Services {
-  openModel(model: LocalModel, work: Work): Promise<Model>;
-  openCache(model: ModelIdentity, answers: string[]): Promise<AnswerCache>;
+  openModel(model: LocalModel, opening: ModelOpening): Promise<Model>;
+  openCache(model: LocalIdentity, answers: string[]): Promise<AnswerCache>;
   newRunId(): string;
   createRun(header: RunHeader): RunWriter;
 }

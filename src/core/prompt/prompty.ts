@@ -10,6 +10,8 @@ import type { TemplateNode } from '../template/syntax';
 export interface Prompt {
   source: Source;
   name: string;
+  /** Absent if there is none, or it cannot be read. */
+  frontMatter?: Tree;
   /** `metadata.assay`, over the file's own `model`. */
   settings: Tree;
   inputDefaults: Map<string, unknown>;
@@ -52,6 +54,7 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
   const prompt: Prompt = {
     source,
     name: name?.kind === 'text' ? name.text : baseName(file).replace(/\.prompty$/, ''),
+    frontMatter: tree,
     settings: { place: top, ...settingsOf(tree, diagnostics) },
     inputDefaults: inputDefaultsOf(data),
     template: parsed.nodes,

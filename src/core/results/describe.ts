@@ -1,5 +1,5 @@
 import { count, interval, percent } from '../format';
-import { quote } from '../names';
+import { quote, quoteAll } from '../names';
 import type { Figures } from './figures';
 import type { JudgedRow } from './outcome';
 import type { ModelIdentity, Run, RunEnding, RunHeader, RunRow } from './run';
@@ -56,7 +56,7 @@ export function rowText({ textColumns }: RunHeader, { cells }: RunRow): string {
 const lowLabelMass = 0.5;
 
 /** Reasons to read the figures with care. */
-export function cautionsFor(figures: Figures, judged: readonly JudgedRow[]): string[] {
+export function cautionsFor({ model }: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
   const cautions: string[] = [];
   const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
   if (failure?.answer.kind === 'failed') {
@@ -66,7 +66,13 @@ export function cautionsFor(figures: Figures, judged: readonly JudgedRow[]): str
     );
   }
   const reluctant = judged.filter(({ labelMass }) => labelMass !== null && labelMass < lowLabelMass).length;
-  if (reluctant > figures.rows / 4) {
+  const classes = model.kind === 'local' ? model.classes : undefined;
+  if (classes && figures.unparsed) {
+    cautions.push(
+      `The classifier's labels are ${quoteAll(classes)}. A row whose likeliest one matches none of yours is unparsed.`,
+    );
+  }
+  if (!classes && reluctant > figures.rows / 4) {
     cautions.push(
       `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
         'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
@@ -76,5 +82,10 @@ export function cautionsFor(figures: Figures, judged: readonly JudgedRow[]): str
     ({ predicted, support }) => predicted === figures.rows && support < predicted,
   );
   if (only && figures.rows >= 20) cautions.push(`Every row was given the same label, ${quote(only.name)}.`);
+  if (model.kind === 'local' && model.exported) {
+    cautions.push(
+      "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
+    );
+  }
   return cautions;
 }

@@ -1,5 +1,5 @@
 import { labelMatcher, type Label } from '../data/labels';
-import type { Run, RunRow } from './run';
+import type { Run, RunHeader, RunRow } from './run';
 
 export type Outcome = 'right' | 'wrong' | 'unparsed' | 'failed';
 
@@ -20,14 +20,16 @@ export interface JudgedRow extends Verdict {
 }
 
 export function judgeRun({ header, rows }: Run): JudgedRow[] {
-  return rows.map(judgeFor(header.labels));
+  return rows.map(judgeFor(header));
 }
 
-export function judgeFor(labels: readonly Label[]): (row: RunRow) => JudgedRow {
+export function judgeFor({ labels, model }: Pick<RunHeader, 'labels' | 'model'>): (row: RunRow) => JudgedRow {
   const match = labelMatcher(labels);
+  const classes = model.kind === 'local' ? model.classes : undefined;
+  const owners = classes?.map(match) ?? labels.flatMap(({ name, answers }) => answers.map(() => name));
   return (row) => {
     const { answer, gold } = row;
-    const scored = answer.kind === 'scores' ? readScores(labels, answer.logProbabilities) : undefined;
+    const scored = answer.kind === 'scores' ? readScores(labels, owners, answer.logProbabilities) : undefined;
     const predicted = (answer.kind === 'cell' ? match(answer.value) : scored?.predicted) ?? null;
     const unread = answer.kind === 'failed' ? 'failed' : 'unparsed';
     return {
@@ -42,18 +44,32 @@ export function judgeFor(labels: readonly Label[]): (row: RunRow) => JudgedRow {
   };
 }
 
-function readScores(labels: readonly Label[], scores: (number | null)[]) {
+/** `owners` has the label that each score counts for. A classifier's class that matches none can still win. */
+function readScores(labels: readonly Label[], owners: (string | undefined)[], scores: (number | null)[]) {
   const logProbabilities = scores.map((score) => score ?? -Infinity);
   // Relative to the best answer, so that very unlikely answers do not all round to zero.
   const best = Math.max(...logProbabilities);
   if (!Number.isFinite(best)) return undefined;
-  let next = 0;
-  const weights = labels.map(({ answers }) =>
-    answers.reduce((sum) => sum + Math.exp(logProbabilities[next++]! - best), 0),
-  );
-  const total = weights.reduce((sum, weight) => sum + weight);
-  const probabilities = weights.map((weight) => weight / total);
+  const weights = new Map(labels.map(({ name }) => [name, 0]));
+  let strayWeight = 0;
+  owners.forEach((owner, i) => {
+    const weight = Math.exp(logProbabilities[i]! - best);
+    if (owner === undefined) strayWeight = Math.max(strayWeight, weight);
+    else weights.set(owner, weights.get(owner)! + weight);
+  });
+  const total = [...weights.values()].reduce((sum, weight) => sum + weight);
+  const probabilities = [...weights.values()].map((weight) => weight / (total || 1));
+  const labelMass = Math.min(1, total * Math.exp(best));
   const confidence = Math.max(...probabilities);
-  const predicted = labels[probabilities.indexOf(confidence)]!.name;
-  return { predicted, probabilities, confidence, labelMass: Math.min(1, total * Math.exp(best)) };
+  if (strayWeight > confidence * total)
+    return { predicted: null, probabilities, confidence: null, labelMass };
+  return { predicted: labels[probabilities.indexOf(confidence)]!.name, probabilities, confidence, labelMass };
+}
+
+/** What the model said in its own words: a column's cell, or a classifier's likeliest class. */
+export function outputOf({ model }: RunHeader, { answer }: RunRow): string | null {
+  if (answer.kind === 'cell') return answer.value;
+  if (answer.kind !== 'scores' || model.kind !== 'local') return null;
+  const scores = answer.logProbabilities.map((score) => score ?? -Infinity);
+  return model.classes?.[scores.indexOf(Math.max(...scores))] ?? null;
 }

@@ -107,7 +107,7 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
     positive: header.settings.positive,
     counts: describeCounts(header, figures),
     work: describeWork(run),
-    cautions: [...cautionsFor(figures, judged), ...header.warnings],
+    cautions: [...cautionsFor(header, figures, judged), ...header.warnings],
     figures,
     query: { ...query, page },
     matching: matching.length,

@@ -11,13 +11,17 @@ export interface LocalIdentity {
   weights: string;
   device: string;
   engine: number;
+  /** A classifier's own labels, in the order of its scores. */
+  classes?: string[];
+  /** It ran from the repository's own ONNX export. */
+  exported?: boolean;
 }
 
 export type ModelIdentity = LocalIdentity | { kind: 'column'; name: string };
 
 /** What the model gave, before it is read as a label. */
 export type Answer =
-  /** One for each of each label's answers, in order. Null for one too unlikely to finish. */
+  /** One for each of each label's answers in order, or for each of a classifier's classes. Null for one too unlikely to finish. */
   | { kind: 'scores'; logProbabilities: (number | null)[] }
   | { kind: 'cell'; value: string }
   | { kind: 'failed'; reason: string };

@@ -47,7 +47,9 @@ export const datasetSchema = group({
     ),
   text: texts
     .optional()
-    .describe("The columns that are a row's text. By default, those that the template reads."),
+    .describe(
+      "The columns that are a row's text, which a classifier reads. By default, those that the template reads.",
+    ),
   columns: texts.optional().describe('Column names, for a file with no header.'),
   inputs: z
     .record(z.string(), text, 'must map template variables to columns, as in { text: tweet }')
@@ -76,10 +78,16 @@ const modelSchema = group({
     .optional()
     .describe('A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one.'),
   revision: text.optional().describe('A branch, tag or commit of the checkpoint. By default, `main`.'),
-  weights: oneOf(['auto', 'int8', 'float32'])
+  weights: oneOf(['auto', 'int8', 'int4', 'float32'])
     .optional()
-    .describe('How weights are stored. `auto` is `int8`.'),
-  device: oneOf(['auto', 'cpu']).optional().describe('Where the model runs.'),
+    .describe(
+      '`int8`, `int4` or `float32`. The default, `auto`, is `int8`, or `int4` where memory is short.',
+    ),
+  device: oneOf(['auto', 'cpu', 'gpu'])
+    .optional()
+    .describe(
+      '`cpu`, or `gpu`, which fails rather than fall back. The default, `auto`, takes a GPU that is faster and agrees with the CPU.',
+    ),
   column: text.optional().describe('In place of a model: a column that holds predictions already.'),
 }).refine(
   ({ id, column }) => (id === undefined) !== (column === undefined),

@@ -40,7 +40,7 @@ export function shardsOf(indexFile: string): string[] {
   return shards;
 }
 
-export function weightFilesIn(folder: string): string[] {
+function weightFilesIn(folder: string): string[] {
   if (existsSync(path.join(folder, singleWeightsFile))) return [singleWeightsFile];
   const index = path.join(folder, weightsIndexFile);
   if (existsSync(index)) return shardsOf(index);
@@ -59,11 +59,11 @@ function readHeader(file: string): StoredTensor[] {
     new CheckpointError(`${file} is damaged: ${why}. Download or copy the checkpoint again.`);
   return withFile(file, (descriptor) => {
     const fileSize = fstatSync(descriptor).size;
-    const length = fileSize < 8 ? Infinity : Number(readBytes(descriptor, 0, 8).readBigUInt64LE());
+    const length = fileSize < 8 ? Infinity : Number(fill(Buffer.alloc(8), descriptor, 0).readBigUInt64LE());
     if (length > Math.min(largestHeader, fileSize - 8)) throw damaged('its header does not fit in the file');
     const header = parseJson(
       jsonObject,
-      readBytes(descriptor, 8, length).toString(),
+      fill(Buffer.alloc(length), descriptor, 8).toString(),
       `The header of ${file}`,
     );
     return Object.entries(header)
@@ -85,21 +85,21 @@ export function isFloatTensor(tensor: StoredTensor): boolean {
   return bytesPerValue.has(tensor.type);
 }
 
-/** Reads `count` values from the `start`th on, as float32. */
-export function readValues(tensor: StoredTensor, start: number, count: number): Float32Array {
+/** Fills `values` from the tensor's `start`th value on. */
+export function readValues(tensor: StoredTensor, start: number, values: Float32Array): Float32Array {
   const width = bytesPerValue.get(tensor.type)!;
-  const { buffer } = withFile(tensor.file, (descriptor) =>
-    readBytes(descriptor, tensor.offset + start * width, count * width),
-  );
-  if (tensor.type === 'F32') return new Float32Array(buffer);
-  const halves = new Uint16Array(buffer);
-  const values = new Float32Array(count);
+  const { buffer, byteOffset, length } = values;
+  // 16-bit values are read into the second half of their own place, and widened from the front.
+  const stored = new Uint8Array(buffer, byteOffset + (4 - width) * length, width * length);
+  withFile(tensor.file, (descriptor) => fill(stored, descriptor, tensor.offset + start * width));
+  if (tensor.type === 'F32') return values;
+  const halves = new Uint16Array(buffer, stored.byteOffset, length);
   if (tensor.type === 'BF16') {
-    const bits = new Uint32Array(values.buffer);
-    for (let i = 0; i < count; i++) bits[i] = halves[i]! << 16;
+    const bits = new Int32Array(buffer, byteOffset, length);
+    for (let i = 0; i < length; i++) bits[i] = halves[i]! << 16;
   } else {
     const table = (float16Values ??= Float32Array.from({ length: 65536 }, (_, bits) => fromFloat16(bits)));
-    for (let i = 0; i < count; i++) values[i] = table[halves[i]!]!;
+    for (let i = 0; i < length; i++) values[i] = table[halves[i]!]!;
   }
   return values;
 }
@@ -114,9 +114,8 @@ function fromFloat16(bits: number): number {
   return sign * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
 }
 
-function readBytes(descriptor: number, position: number, length: number): Buffer<ArrayBuffer> {
-  const bytes = Buffer.allocUnsafeSlow(length);
-  if (readSync(descriptor, bytes, 0, length, position) < length) {
+function fill<Bytes extends Uint8Array>(bytes: Bytes, descriptor: number, position: number): Bytes {
+  if (readSync(descriptor, bytes, 0, bytes.length, position) < bytes.length) {
     throw new CheckpointError('A weights file became shorter while it was being read.');
   }
   return bytes;

@@ -13,8 +13,12 @@ export function rowsOf(matrix: Matrix, first: number, count: number): Matrix {
   return { ...matrix, firstRow: matrix.firstRow + first, outputs: count };
 }
 
-export function readMatrix({ tensor, firstRow, outputs, inputs }: Matrix): Float32Array {
-  return readValues(tensor, firstRow * inputs, outputs * inputs);
+export function readMatrix({ tensor, firstRow, outputs, inputs }: Matrix, into?: Float32Array): Float32Array {
+  return readValues(
+    tensor,
+    firstRow * inputs,
+    into?.subarray(0, outputs * inputs) ?? new Float32Array(outputs * inputs),
+  );
 }
 
 /** Hands out a checkpoint's tensors by name and expected shape, and knows which were never asked for. */
@@ -35,7 +39,7 @@ export class TensorSource {
   }
 
   vector(name: string, length: number): Float32Array {
-    return readValues(this.take(name, [length]), 0, length);
+    return readValues(this.take(name, [length]), 0, new Float32Array(length));
   }
 
   /** A tensor that the graph did not use is a part of the model that would be silently left out. */

@@ -43,6 +43,11 @@ export class Branches {
     for (const node of branchOf(leaf)) {
       node.users++;
       this.idle.delete(node);
+      const opening =
+        node.position === 0 && node.slot === undefined && this.decoder.options.openings.get(node.token);
+      if (!opening) continue;
+      this.store.reserve(this.slotCount + 1, this.slotCount);
+      this.store.write((node.slot = this.takeSlot()), opening, 0);
     }
   }
 
@@ -65,12 +70,11 @@ export class Branches {
   compute(pack: Pack): Promise<Float32Array[]> {
     this.store.reserve(this.slotCount + pack.nodes.length, this.slotCount);
     this.freeSlots.sort((a, b) => b - a);
-    return this.decoder.run(
-      pack,
-      this.trunk.tokens.length,
-      this.store,
-      () => this.freeSlots.pop() ?? this.slotCount++,
-    );
+    return this.decoder.run(pack, this.trunk.tokens.length, this.store, () => this.takeSlot());
+  }
+
+  private takeSlot(): number {
+    return this.freeSlots.pop() ?? this.slotCount++;
   }
 
   private drop(node: TokenNode): void {

@@ -1,10 +1,13 @@
-import { Tensor, type InferenceSession } from 'onnxruntime-node';
+import type { InferenceSession } from 'onnxruntime-node';
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
-import { ropeTables } from '../checkpoint/rope';
-import { readMatrix, rowsOf, type Matrix } from '../checkpoint/tensorSource';
+import type { Matrix } from '../checkpoint/tensorSource';
+import type { Uploader } from '../runtime/deviceMemory';
+import { runGraph } from '../runtime/session';
+import { distributionsIn, type Feeds } from '../runtime/tensors';
+import { packFeeds, trunkFeeds } from './feeds';
 import { KeyValueStore } from './keyValueStore';
+import type { Openings } from './openings';
 import { Pack } from './pack';
-import { int64s, layOut } from './packLayout';
 import { branchOf, sharedLength, TokenNode } from './tokenTree';
 
 /** The beginning that a run's prompts share. */
@@ -13,18 +16,27 @@ export interface Trunk {
   long: boolean;
 }
 
+export interface DecoderOptions {
+  embeddings: Matrix;
+  openings: Openings;
+  /** Tokens in one call of the graph. */
+  packSize: number;
+  /** Keeps the trunk on the device. */
+  upload?: Uploader;
+}
+
 /** A loaded decoder graph, and the keys and values of the last trunk, which outlive a run. */
 export class Decoder {
   /** Every token computed since loading. */
   computedTokens = 0;
   private readonly trunkStore: KeyValueStore;
   private stored: Trunk = { tokens: [], long: false };
+  private uploaded: { length: number; feeds: Feeds } | undefined;
 
   constructor(
     readonly spec: DecoderSpec,
     private readonly session: InferenceSession,
-    private readonly embeddings: Matrix,
-    readonly packSize: number,
+    readonly options: DecoderOptions,
   ) {
     this.trunkStore = new KeyValueStore(spec);
   }
@@ -39,77 +51,56 @@ export class Decoder {
    * Chunks end at fixed positions, so a token's keys are the same wherever the work began.
    */
   async *computeTrunk({ tokens, long }: Trunk): AsyncGenerator<number> {
-    const kept = long === this.stored.long ? sharedLength(tokens, this.stored.tokens) : 0;
-    this.trunkStore.reserve(tokens.length, kept === tokens.length ? this.stored.tokens.length : kept);
+    const { packSize, openings, upload } = this.options;
+    let kept = long === this.stored.long ? sharedLength(tokens, this.stored.tokens) : 0;
+    if (kept < tokens.length || this.uploaded?.length !== tokens.length) this.dropUploaded();
+    this.trunkStore.reserve(tokens.length, kept);
+    const opening = kept === 0 ? openings.get(tokens[0] ?? -1) : undefined;
+    if (opening) {
+      this.trunkStore.write(0, opening, 0);
+      this.stored = { tokens: tokens.slice(0, (kept = 1)), long };
+    }
+
     for (let done = kept; done < tokens.length;) {
-      const start = done - (done % this.packSize);
-      const end = Math.min(tokens.length, start + this.packSize);
+      const start = done - (done % packSize);
+      const end = Math.min(tokens.length, start + packSize);
       const leaf = TokenNode.fork(start, long).descend(tokens.slice(start, end));
       for (const node of branchOf(leaf)) if (node.position < done) node.slot = node.position;
-      const pack = new Pack(this.packSize);
+      const pack = new Pack(packSize);
       pack.add(leaf);
       this.stored = { tokens: tokens.slice(0, done), long };
       await this.run(pack, start, this.trunkStore, (node) => node.position);
       this.stored = { tokens: tokens.slice(0, (done = end)), long };
       yield (done - kept) / (tokens.length - kept);
     }
+    if (upload && !this.uploaded) {
+      this.uploaded = {
+        length: tokens.length,
+        feeds: await upload(trunkFeeds(this.spec, tokens.length, this.trunkStore)),
+      };
+    }
   }
 
   /** Computes a pack into `store`, and returns the next token's log-probabilities after each of its reads. */
-  async run(
-    pack: Pack,
-    trunkLength: number,
-    store: KeyValueStore,
-    slotFor: (node: TokenNode) => number,
-  ): Promise<Float32Array[]> {
+  async run(pack: Pack, trunkLength: number, store: KeyValueStore, slotFor: (node: TokenNode) => number) {
     const { spec } = this;
-    const outputs = await this.session.run(this.feedsFor(pack, trunkLength, store));
-    const floats = (name: string) => outputs[name]!.data as Float32Array;
+    const output = await runGraph(this.session, {
+      ...packFeeds(pack, spec, this.options.embeddings, trunkLength, store),
+      ...(this.uploaded?.feeds ?? trunkFeeds(spec, trunkLength, this.trunkStore)),
+    });
     const keysAndValues = spec.layers.flatMap((_, layer) => [
-      floats(`keys${layer}`),
-      floats(`values${layer}`),
+      output(`keys${layer}`),
+      output(`values${layer}`),
     ]);
     pack.nodes.forEach((node, i) => {
       if (node.slot === undefined) store.write((node.slot = slotFor(node)), keysAndValues, i);
     });
     this.computedTokens += pack.nodes.length;
-    const all = floats('logProbabilities');
-    return pack.reads.map((_, i) => all.subarray(i * spec.vocabulary, (i + 1) * spec.vocabulary));
+    return distributionsIn(output('logProbabilities'), spec.vocabulary, pack.reads.length);
   }
 
-  release(): Promise<void> {
-    return this.session.release();
-  }
-
-  private feedsFor(pack: Pack, trunkLength: number, store: KeyValueStore): Record<string, Tensor> {
-    const { spec } = this;
-    // A lone token is computed twice, since a product with one row sums in another order. And no input may be empty.
-    const tokens = pack.nodes.length > 1 ? pack.nodes : [...pack.nodes, ...pack.nodes];
-    const trunkSlots = Math.max(1, trunkLength);
-    const reads = pack.reads.length ? pack.reads.map((node) => pack.indexOf.get(node)!) : [0];
-    const { feeds, firstSlot, endSlot } = layOut(pack, tokens, spec, trunkSlots);
-
-    const embeddings = new Float32Array(tokens.length * spec.hidden);
-    tokens.forEach(({ token }, i) => {
-      embeddings.set(readMatrix(rowsOf(this.embeddings, token, 1)), i * spec.hidden);
-    });
-    feeds.embeddings = new Tensor('float32', embeddings, [1, tokens.length, spec.hidden]);
-    feeds.read = new Tensor('int32', Int32Array.from(reads));
-    feeds.ropeRows = new Tensor('int64', int64s(tokens.map((_, i) => i)), [1, tokens.length]);
-    spec.ropes.forEach((rope, i) => {
-      const { cos, sin, pairs } = ropeTables(rope, tokens);
-      feeds[`cos${i}`] = new Tensor('float32', cos, [tokens.length, pairs]);
-      feeds[`sin${i}`] = new Tensor('float32', sin, [tokens.length, pairs]);
-    });
-
-    const feedStore = (prefix: string, arrays: Float32Array[], dims: number[]) => {
-      arrays.forEach((array, i) => {
-        feeds[`${prefix}${i % 2 ? 'Values' : 'Keys'}${i >> 1}`] = new Tensor('float32', array, dims);
-      });
-    };
-    const { keyValueHeads, headSize } = spec;
-    feedStore('trunk', this.trunkStore.view(0, trunkSlots), [trunkSlots, keyValueHeads, headSize]);
-    feedStore('stored', store.view(firstSlot, endSlot), [(endSlot - firstSlot) * keyValueHeads, headSize]);
-    return feeds;
+  private dropUploaded(): void {
+    for (const tensor of Object.values(this.uploaded?.feeds ?? {})) tensor.dispose();
+    this.uploaded = undefined;
   }
 }

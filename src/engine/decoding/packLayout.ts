@@ -1,11 +1,9 @@
 import { Tensor } from 'onnxruntime-node';
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
+import { hiddenScore, int64s, wholeVectors, type Feeds } from '../runtime/tensors';
 import type { Pack } from './pack';
 import { branchOf, type TokenNode } from './tokenTree';
 
-const hidden = -1e30;
-// Vector units sum in lanes. With whole vectors, a key's lane depends on its position alone.
-const branchMultiple = 16;
 // A matrix product with one row takes another code path, which sums in another order.
 const tileSizes = [2, 4, 8, 12, 16, 24, 32, 64, 128, 256];
 // Gathering a tile's keys takes about as long as attending to them with this many queries.
@@ -17,8 +15,7 @@ export function layOut(pack: Pack, tokens: TokenNode[], spec: DecoderSpec, trunk
   const group = spec.heads / keyValueHeads;
   const { tiles, tileSize } = cutIntoTiles(tokens, group);
   const branches = tiles.map((tile) => branchOf(tokens[tile.at(-1)!]!));
-  const width =
-    Math.ceil(Math.max(...branches.map(({ length }) => length)) / branchMultiple) * branchMultiple;
+  const width = wholeVectors(Math.max(...branches.map(({ length }) => length)));
 
   const slots = branches.flat().flatMap((node) => (pack.indexOf.has(node) ? [] : [node.slot!]));
   const firstSlot = slots.reduce((a, b) => Math.min(a, b), slots[0] ?? 0);
@@ -48,7 +45,7 @@ export function layOut(pack: Pack, tokens: TokenNode[], spec: DecoderSpec, trunk
   /** A row for each query, which shows the keys from the first to the second number that `visible` gives. */
   const mask = (nodes: TokenNode[], dims: number[], visible: (node: TokenNode) => [number, number]) => {
     const keys = dims.at(-1)!;
-    const values = new Float32Array(nodes.length * group * keys).fill(hidden);
+    const values = new Float32Array(nodes.length * group * keys).fill(hiddenScore);
     nodes.forEach((node, i) => {
       const [from, to] = visible(node);
       for (let row = i * group; row < (i + 1) * group; row++) {
@@ -69,23 +66,16 @@ export function layOut(pack: Pack, tokens: TokenNode[], spec: DecoderSpec, trunk
     ),
   });
 
-  const feeds: Record<string, Tensor> = {
+  const feeds: Feeds = {
     storedSources: new Tensor('int32', storedSources, [keyValueHeads, tiles.length, width]),
     freshSources: new Tensor('int32', Int32Array.from(freshSources)),
     freshTargets: new Tensor('int64', int64s(freshTargets), [freshSources.length, 3]),
     tileTokens: new Tensor('int32', Int32Array.from(tileTokens), [tiles.length, tileSize]),
     tokenPlaces: new Tensor('int32', Int32Array.from(tokenPlaces)),
-    ...(spec.layers.some(({ windowed }) => !windowed) && masks('Mask', Infinity)),
+    ...masks('Mask', Infinity),
     ...(spec.window !== null && masks('WindowMask', spec.window)),
   };
   return { feeds, firstSlot, endSlot };
-}
-
-/** For numbers from 0 to 2^31, without making a BigInt of each. */
-export function int64s(values: readonly number[]): BigInt64Array {
-  const halves = new Int32Array(2 * values.length);
-  values.forEach((value, i) => (halves[2 * i] = value));
-  return new BigInt64Array(halves.buffer);
 }
 
 /** Cuts runs of consecutive tokens into tiles of one size, the size that wastes least. A tile lists token indices. */

@@ -80,7 +80,7 @@ export async function* runTasks<Result>(
   for (;;) {
     lookAhead();
     if (waiting.length + running.size === 0) return;
-    const pack = new Pack(decoder.packSize);
+    const pack = new Pack(decoder.options.packSize);
     const addWanted = (job: Job<Result>) => {
       for (const leaf of job.wanted) if (!job.received.has(leaf)) pack.add(leaf);
     };

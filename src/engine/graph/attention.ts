@@ -1,5 +1,6 @@
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
 import type { Graph, Value } from './graph';
+import type { GraphParts } from './parts';
 
 /** Each is [1, tokens, heads x head size], with positions already applied. */
 export interface AttentionInputs {
@@ -21,7 +22,12 @@ interface Part {
  * over the same numbers in the same order whatever else is in the pack, and a row's result is the same to the bit.
  * `decoding/packLayout.ts` makes the indices and masks.
  */
-export function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: AttentionInputs): Value {
+export function attend(
+  { graph, forGpu }: GraphParts,
+  spec: DecoderSpec,
+  layer: number,
+  inputs: AttentionInputs,
+): Value {
   const { keyValueHeads, headSize } = spec;
   const group = spec.heads / keyValueHeads;
   const mask = spec.layers[layer]!.windowed ? 'WindowMask' : 'Mask';
@@ -33,15 +39,19 @@ export function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: A
     },
   );
 
-  const part = (q: Value, k: Value, v: Value, bias: Value, transBatchB: number): Part => {
-    const alpha = { float: spec.attentionScale };
-    const scores = graph.op('Add', [
-      graph.op('ms.FusedMatMul', [q, k], { alpha, transB: 1, transBatchB }),
-      bias,
-    ]);
+  // Keys and values are [heads, tiles, keys, width], but the trunk's are [keys, heads, width], so that it can grow.
+  const multiply = (a: Value, b: Value, isKeys: boolean, isTrunk: boolean) => {
+    const factor = isKeys ? spec.attentionScale : 1;
+    const attributes = { alpha: { float: factor }, transB: Number(isKeys), transBatchB: Number(isTrunk) };
+    if (!forGpu) return graph.op('ms.FusedMatMul', [a, b], attributes);
+    const perm = isTrunk ? (isKeys ? [1, 2, 0] : [1, 0, 2]) : isKeys && [0, 1, 3, 2];
+    return graph.op('MatMul', [graph.scale(a, factor), perm ? graph.op('Transpose', [b], { perm }) : b]);
+  };
+  const part = (q: Value, k: Value, v: Value, bias: Value, isTrunk: boolean): Part => {
+    const scores = graph.op('Add', [multiply(q, k, true, isTrunk), bias]);
     const probabilities = graph.op('Softmax', [scores], { axis: -1 });
     return {
-      result: graph.op('ms.FusedMatMul', [probabilities, v], { transBatchB }),
+      result: multiply(probabilities, v, false, isTrunk),
       topScore: graph.op('ReduceMax', [scores, graph.integers(-1)]),
       topProbability: graph.op('ReduceMax', [probabilities, graph.integers(-1)]),
     };
@@ -54,7 +64,7 @@ export function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: A
     trunkOf('Keys'),
     trunkOf('Values'),
     graph.input(`trunk${mask}`, 'float32', ['queries', 'trunk']),
-    1,
+    true,
   );
 
   const branchOf = (name: string, fresh: Value) => {
@@ -76,7 +86,7 @@ export function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: A
     branchOf('Keys', inputs.keys),
     branchOf('Values', inputs.values),
     graph.input(`branch${mask}`, 'float32', ['tiles', 'tileQueries', 'branch']),
-    0,
+    false,
   );
   const untile = (value: Value, width: number) => {
     const places = graph.input('tokenPlaces', 'int32', ['tokens']);

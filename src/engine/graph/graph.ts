@@ -25,7 +25,7 @@ const microsoft = 'com.microsoft';
 
 /** Collects an ONNX graph. Large tensors are only given a place in the weights file, to be filled in later. */
 export class Graph {
-  weightsSize = 0;
+  private weightsSize = 0;
   private readonly nodes: onnx.INodeProto[] = [];
   private readonly initializers: onnx.ITensorProto[] = [];
   private readonly inputs = new Map<string, onnx.IValueInfoProto>();
@@ -42,9 +42,9 @@ export class Graph {
     return name;
   }
 
-  output(name: string, value: Value): void {
+  output(name: string, value: Value, type: ElementType = 'float32'): void {
     this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
-    this.outputs.push({ name, type: { tensorType: { elemType: DataType.FLOAT } } });
+    this.outputs.push({ name, type: { tensorType: { elemType: elementTypes[type].code } } });
   }
 
   /** `ms.` before an operator's name means ONNX Runtime's own domain. */
@@ -98,6 +98,21 @@ export class Graph {
 
   scale(value: Value, factor: number): Value {
     return factor === 1 ? value : this.op('Mul', [value, this.scalar(factor)]);
+  }
+
+  /** For each row, the step that puts its largest size at 127. It is never zero. */
+  step(rows: Value): Value {
+    const peak = this.op('ReduceMax', [this.op('Abs', [rows]), this.integers(-1)]);
+    return this.op('Max', [this.scale(peak, 1 / 127), this.scalar(1e-30)]);
+  }
+
+  byte(type: 'int8' | 'uint8', value: number): Value {
+    return this.shared(`${type} ${value}`, () => this.constant(type, [], Uint8Array.of(value)));
+  }
+
+  /** To the nearest integer, plus `zero`. */
+  round(value: Value, type: 'int8' | 'uint8', zero = 0): Value {
+    return this.op('QuantizeLinear', [value, this.scalar(1), this.byte(type, zero)]);
   }
 
   reserve(type: ElementType, dims: number[]): { value: Value; offset: number } {

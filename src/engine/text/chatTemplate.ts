@@ -1,10 +1,18 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import * as z from 'zod';
 import { CheckpointError } from '../checkpointError';
+import { readOptionalJson, readTokenizerConfig } from './tokenizerFiles';
 
 const namedTemplates = z.array(z.object({ name: z.string(), template: z.string() }));
 
-export function chatTemplateOf(tokenizerConfig: Record<string, unknown>): string {
-  const given = tokenizerConfig.chat_template;
+export const chatTemplateFiles = ['chat_template.jinja', 'chat_template.json'];
+
+export function readChatTemplate(folder: string): string {
+  const file = path.join(folder, 'chat_template.jinja');
+  if (existsSync(file)) return readFileSync(file, 'utf8');
+  const given =
+    readTokenizerConfig(folder).chat_template ?? readOptionalJson(folder, 'chat_template.json').chat_template;
   if (typeof given === 'string') return given;
   const template = namedTemplates.safeParse(given).data?.find(({ name }) => name === 'default')?.template;
   if (template !== undefined) return template;

@@ -1,99 +1,92 @@
-import { randomInt } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import { PreTrainedTokenizer } from '@huggingface/transformers';
-import * as z from 'zod';
-import { jsonObject, readJson } from '../checkpoint/json';
 import { CheckpointError } from '../checkpointError';
-import { chatTemplateOf, pinDate, pinnedDateVariables } from './chatTemplate';
+import { pinDate, pinnedDateVariables, readChatTemplate } from './chatTemplate';
+import { ControlTokens } from './controlTokens';
+import { readOptionalJson, readTokenizerConfig, readTokenizerDefinition } from './tokenizerFiles';
 
 export interface ChatMessage {
   role: string;
   content: string;
 }
 
-const tokenizerFile = z.looseObject({
-  added_tokens: z
-    .array(z.looseObject({ id: z.int(), content: z.string(), special: z.boolean() }))
-    .default([]),
-});
-
-/**
- * Turns messages into token ids, where only the chat template can write a control token.
- *
- * The tokenizer knows its control tokens under secret names. Their real names are hidden in the messages while the
- * template runs, those that the template wrote are swapped for the secret ones, and the hidden ones come back as text.
- */
+/** Turns messages into token ids, where only the chat template can write a control token. */
 export class ChatTokenizer {
+  /** Every token that the checkpoint names as ending a reply. */
+  readonly endTokens: ReadonlySet<number>;
   private readonly tokenizer: PreTrainedTokenizer;
   private readonly template: string;
-  private readonly controls: string[];
-  private readonly anyControl: RegExp;
-  private readonly secret = `\u{F0000}${randomInt(2 ** 47)}`;
+  private readonly controls: ControlTokens;
 
   constructor(folder: string) {
-    const configPath = path.join(folder, 'tokenizer_config.json');
-    const templatePath = path.join(folder, 'chat_template.jinja');
-    const config = existsSync(configPath) ? readJson(jsonObject, configPath) : {};
-    const template = existsSync(templatePath) ? readFileSync(templatePath, 'utf8') : chatTemplateOf(config);
-    this.template = pinDate(template);
-
-    const definition = readJson(tokenizerFile, path.join(folder, 'tokenizer.json'));
+    const config = readTokenizerConfig(folder);
+    const definition = readTokenizerDefinition(folder, config);
+    this.template = pinDate(readChatTemplate(folder));
     // Some control tokens, such as <think>, are not marked special. The template's use of them gives them away.
-    this.controls = definition.added_tokens
-      .filter(({ special, content }) => special || (/^<.+>$/.test(content) && template.includes(content)))
-      .map(({ content }) => content)
-      .sort((a, b) => b.length - a.length);
-    const escaped = this.controls.map((control) => control.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.anyControl = new RegExp(escaped.join('|') || '(?!)', 'g');
-    const added_tokens = definition.added_tokens.map((token) =>
-      this.controls.includes(token.content)
-        ? { ...token, content: this.disguise(token.content, 'control') }
-        : token,
+    const controls = definition.added_tokens.filter(
+      ({ special, content }) =>
+        special || (/^(<.+>|\[.+\])$/.test(content) && this.template.includes(content)),
     );
-    this.tokenizer = new PreTrainedTokenizer({ ...definition, added_tokens }, config);
+    this.controls = new ControlTokens(controls.map(({ content }) => content));
+    this.tokenizer = new PreTrainedTokenizer(this.controls.renameIn(definition), config);
+
+    const listed = ['config.json', 'generation_config.json'].flatMap(
+      (name) => readOptionalJson(folder, name).eos_token_id,
+    );
+    const named = definition.added_tokens.find(({ content }) => content === config.eos_token)?.id;
+    this.endTokens = new Set([...listed, named].filter((token) => typeof token === 'number'));
   }
 
   /** The prompt, up to where the assistant's reply begins. */
-  encodeChat(messages: readonly ChatMessage[]): number[] {
-    const hidden = messages.map(({ role, content }) => ({
-      role,
-      content: this.disguiseAll(content, 'text'),
-    }));
-    return this.encodeText(this.reveal(this.disguiseAll(this.applyTemplate(hidden), 'control'), 'text'));
+  encodeChat(messages: readonly ChatMessage[], allowThinking = false): number[] {
+    const { controls } = this;
+    const hidden = messages.map(({ role, content }) => ({ role, content: controls.hide(content, 'text') }));
+    return this.encodeText(
+      controls.reveal(controls.hide(this.applyTemplate(hidden, allowThinking), 'control'), 'text'),
+    );
   }
 
   encodeText(text: string): number[] {
     return this.tokenizer.encode(text, { add_special_tokens: false });
   }
 
-  private applyTemplate(messages: ChatMessage[]): string {
-    const variables = { ...pinnedDateVariables, enable_thinking: false };
+  decode(tokens: number[]): string {
+    if (tokens.length === 0) return '';
+    return this.controls.reveal(
+      this.tokenizer.decode(tokens, { clean_up_tokenization_spaces: false }),
+      'control',
+    );
+  }
+
+  /** The tokens that a prompt can begin with, with a system turn or without. */
+  firstTokens(): number[] {
+    return [['system', 'user'], ['user']].flatMap((roles) => {
+      try {
+        return this.encodeChat(roles.map((role) => ({ role, content: 'Hello' }))).slice(0, 1);
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  private applyTemplate(messages: ChatMessage[], allowThinking: boolean): string {
+    const variables = { ...pinnedDateVariables, ...(!allowThinking && { enable_thinking: false }) };
+    const roles = messages.map(({ role }) => role).join(', ');
+    let text: string;
     try {
-      return this.tokenizer.apply_chat_template(messages, {
-        chat_template: this.template,
-        add_generation_prompt: true,
-        tokenize: false,
-        ...variables,
-      });
+      const options = { chat_template: this.template, add_generation_prompt: true, tokenize: false } as const;
+      text = this.tokenizer.apply_chat_template(messages, { ...options, ...variables });
     } catch (error) {
       throw new CheckpointError(
-        `Its chat template refuses the prompt's turns (${messages.map(({ role }) => role).join(', ')}): "${(error as Error).message}". ` +
-          'Most templates want at most one system turn, first, and then user and assistant turns in alternation. Some take no system turn: move its text into the first user turn.',
+        `Its chat template refuses the prompt's turns (${roles}): "${(error as Error).message}". ${remedy}`,
       );
     }
-  }
-
-  private disguise(control: string, as: 'text' | 'control'): string {
-    return `${this.secret}${as}${this.controls.indexOf(control)}\u{F0001}`;
-  }
-
-  private disguiseAll(text: string, as: 'text' | 'control'): string {
-    return text.replace(this.anyControl, (control) => this.disguise(control, as));
-  }
-
-  private reveal(text: string, as: 'text' | 'control'): string {
-    const disguised = new RegExp(`${this.secret}${as}(\\d+)\u{F0001}`, 'gu');
-    return text.replace(disguised, (_, index: string) => this.controls[Number(index)]!);
+    // Some templates skip a role that they do not know. The run would then measure another prompt than the one written.
+    const dropped = messages.find(({ content }) => !text.includes(content.trim().split('\n').at(-1)!.trim()));
+    if (dropped)
+      throw new CheckpointError(`Its chat template leaves out the text of a ${dropped.role} turn. ${remedy}`);
+    return text;
   }
 }
+
+const remedy =
+  'Most templates want at most one system turn, first, and then user and assistant turns in alternation. Some take no system turn: move its text into the first user turn.';

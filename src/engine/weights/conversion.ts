@@ -1,68 +1,83 @@
-import { closeSync, openSync, writeSync } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
+import { Tensor, type InferenceSession } from 'onnxruntime-node';
 import { readMatrix, rowsOf, type Matrix } from '../checkpoint/tensorSource';
-import { rotate, rotationBlock } from './hadamard';
-import { quantizeRow } from './int8';
-
-export type Weights = 'float32' | 'int8';
+import { openSession } from '../runtime/session';
+import type { Format } from './formats';
+import { roundingGraph } from './rounding';
 
 /** One matrix to convert, and where its parts go in the weights file. */
 export interface Conversion {
-  format: Weights;
+  format: Format;
   matrix: Matrix;
-  /** One for each array that the format makes. */
+  /** Multiplies each input channel before rotating. */
+  balance?: Float32Array;
+  /** Of its values and, if it has them, its scales. */
   offsets: number[];
 }
 
-const rowsAtOnce = 32;
+// Few enough to stay in the processor's cache through every step.
+const weightsAtOnce = 2 ** 18;
 
-export function convert({ format, matrix, offsets }: Conversion, file: string): void {
-  const descriptor = openSync(file, 'r+');
+/** Writes the weights file, a matrix at a time, and yields the share done. */
+export async function* convertAll(conversions: Conversion[], file: string): AsyncGenerator<number> {
+  const sizeOf = ({ matrix }: Conversion) => matrix.inputs * matrix.outputs;
+  const total = conversions.reduce((sum, conversion) => sum + sizeOf(conversion), 0);
+  const kindOf = ({ format, matrix }: Conversion) => `${format} ${matrix.inputs}`;
+  const handle = await open(file, 'w');
+  let done = 0;
   try {
-    converters[format](matrix).forEach((array, i) => {
-      for (let done = 0; done < array.byteLength;) {
-        done += writeSync(descriptor, array, done, array.byteLength - done, offsets[i]! + done);
+    // One session at a time, since each has threads that spin while they wait.
+    for (const kind of new Set(conversions.map(kindOf))) {
+      const alike = conversions.filter((conversion) => kindOf(conversion) === kind);
+      const session = await openSession(roundingGraph(alike[0]!.format, alike[0]!.matrix.inputs), 'cpu');
+      for (const conversion of alike) {
+        const arrays = await convert(conversion, session);
+        for (const [i, offset] of conversion.offsets.entries()) await writeAt(handle, arrays[i]!, offset);
+        yield (done += sizeOf(conversion)) / total;
+      }
+      await session.release();
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+async function convert(
+  { format, matrix, balance }: Conversion,
+  session: InferenceSession,
+): Promise<Uint8Array[]> {
+  const { inputs, outputs } = matrix;
+  // These are stored [inputs, outputs], so a slab of rows is a piece of every line, and short pieces are slow to copy.
+  const isTransposed = format === 'float32' || format === 'rows8';
+  const step = Math.min(outputs, isTransposed ? 512 : Math.ceil(weightsAtOnce / inputs));
+  const slab = new Float32Array(step * inputs);
+  const balanced =
+    format === 'float32'
+      ? undefined
+      : { balance: new Tensor('float32', balance ?? new Float32Array(inputs).fill(1)) };
+  const wholes: Uint8Array[] = [];
+  for (let first = 0; first < outputs; first += step) {
+    const count = Math.min(step, outputs - first);
+    const rows = new Tensor('float32', readMatrix(rowsOf(matrix, first, count), slab), [1, count, inputs]);
+    const { values, scales } = await session.run({ rows, ...balanced });
+    [values!, ...(scales ? [scales] : [])].forEach((tensor, i) => {
+      const part = new Uint8Array((tensor.data as Uint8Array).buffer);
+      const lines = i === 0 && isTransposed ? inputs : 1;
+      const width = part.length / lines / count;
+      const whole = (wholes[i] ??= new Uint8Array(lines * outputs * width));
+      for (let line = 0; line < lines; line++) {
+        whole.set(
+          part.subarray(line * count * width, (line + 1) * count * width),
+          (line * outputs + first) * width,
+        );
       }
     });
-  } finally {
-    closeSync(descriptor);
   }
+  return wholes;
 }
 
-const converters: Record<Weights, (matrix: Matrix) => NodeJS.TypedArray[]> = {
-  float32(matrix) {
-    const transposed = new Float32Array(matrix.inputs * matrix.outputs);
-    for (const { first, values } of slabs(matrix)) transposeInto(transposed, values, first, matrix);
-    return [transposed];
-  },
-
-  int8(matrix) {
-    const { inputs, outputs } = matrix;
-    const transposed = new Int8Array(inputs * outputs);
-    const scales = new Float32Array(outputs);
-    for (const { first, values } of slabs(matrix)) {
-      rotate(values, rotationBlock(inputs));
-      const rounded = new Int8Array(values.length);
-      for (let at = 0, row = first; at < values.length; at += inputs, row++) {
-        scales[row] = quantizeRow(values.subarray(at, at + inputs), rounded.subarray(at, at + inputs));
-      }
-      transposeInto(transposed, rounded, first, matrix);
-    }
-    return [transposed, scales];
-  },
-};
-
-/** A few rows at a time, which stay in the processor's cache through every step. */
-function* slabs(matrix: Matrix) {
-  for (let first = 0; first < matrix.outputs; first += rowsAtOnce) {
-    yield { first, values: readMatrix(rowsOf(matrix, first, Math.min(rowsAtOnce, matrix.outputs - first))) };
-  }
-}
-
-function transposeInto<T extends Float32Array | Int8Array>(whole: T, slab: T, first: number, matrix: Matrix) {
-  const { inputs, outputs } = matrix;
-  const rows = slab.length / inputs;
-  for (let input = 0; input < inputs; input++) {
-    const to = input * outputs + first;
-    for (let row = 0; row < rows; row++) whole[to + row] = slab[row * inputs + input]!;
+async function writeAt(handle: FileHandle, bytes: Uint8Array, offset: number): Promise<void> {
+  for (let done = 0; done < bytes.length;) {
+    done += (await handle.write(bytes, done, bytes.length - done, offset + done)).bytesWritten;
   }
 }

@@ -1,45 +1,23 @@
-/** The longest run, up to 64, that divides the width. */
-export function rotationBlock(width: number): number {
-  let block = 64;
-  while (width % block) block /= 2;
-  return block;
+import type { Graph, Value } from '../graph/graph';
+
+/** The orthonormal Hadamard matrix, of a size that is a power of two. */
+export function hadamardMatrix(size: number): Float32Array {
+  const isOdd = (bits: number): boolean => bits !== 0 && !isOdd(bits & (bits - 1));
+  return Float32Array.from(
+    { length: size * size },
+    (_, i) => (isOdd(Math.floor(i / size) & (i % size)) ? -1 : 1) / Math.sqrt(size),
+  );
 }
 
 /**
- * Multiplies each run of `block` values, in place, by the orthonormal Hadamard matrix. Done to both weights and
+ * Multiplies each run of up to 64 values by the Hadamard matrix, and gives [1, rows, width]. Done to both weights and
  * activations, it leaves their product unchanged and spreads outliers, so that rounding costs less.
  */
-export function rotate(values: Float32Array, block: number): Float32Array {
-  const { length } = values;
-  let stride = 1;
-  // Two butterfly stages at a time, each pair scaled by a half, halve the passes over memory.
-  for (; stride * 4 <= block; stride *= 4) {
-    for (let start = 0; start < length; start += stride * 4) {
-      for (let i = start; i < start + stride; i++) {
-        const a = values[i]!;
-        const b = values[i + stride]!;
-        const c = values[i + 2 * stride]!;
-        const d = values[i + 3 * stride]!;
-        values[i] = (a + b + (c + d)) / 2;
-        values[i + stride] = (a - b + (c - d)) / 2;
-        values[i + 2 * stride] = (a + b - (c + d)) / 2;
-        values[i + 3 * stride] = (a - b - (c - d)) / 2;
-      }
-    }
-  }
-  if (stride === block) return values;
-  for (let start = 0; start < length; start += block) {
-    for (let i = start; i < start + stride; i++) {
-      const a = values[i]!;
-      const b = values[i + stride]!;
-      values[i] = (a + b) * Math.SQRT1_2;
-      values[i + stride] = (a - b) * Math.SQRT1_2;
-    }
-  }
-  return values;
-}
-
-export function hadamardMatrix(block: number): Float32Array {
-  const identity = Float32Array.from({ length: block * block }, (_, i) => Number(i % (block + 1) === 0));
-  return rotate(identity, block);
+export function rotate(graph: Graph, x: Value, width: number): Value {
+  let run = 64;
+  while (width % run) run /= 2;
+  const rotation = graph.shared(`rotation ${run}`, () =>
+    graph.constant('float32', [run, run], hadamardMatrix(run)),
+  );
+  return graph.reshape(graph.op('MatMul', [graph.reshape(x, -1, run), rotation]), 1, -1, width);
 }

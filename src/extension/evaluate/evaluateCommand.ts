@@ -1,12 +1,9 @@
 import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
+import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { notifyOf } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { promptPattern } from '../workspace';
 import type { Evaluations } from './evaluations';
-
-/** A file from a menu or a CodeLens, a prompt in the side bar, or nothing from the palette. */
-export type PromptArgument = vscode.Uri | { resourceUri: vscode.Uri } | undefined;
 
 export async function evaluatePrompt(
   given: PromptArgument,
@@ -18,7 +15,7 @@ export async function evaluatePrompt(
     if (choice === manage) await vscode.commands.executeCommand('workbench.trust.manage');
     return;
   }
-  const uri = given instanceof vscode.Uri ? given : (given?.resourceUri ?? (await choosePrompt()));
+  const uri = await choosePrompt(given, 'Evaluate Prompt');
   if (!uri) return;
   if (uri.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');
@@ -37,21 +34,4 @@ export async function evaluatePrompt(
   );
   const problem = result.state.problems.find(isError);
   if (problem && !panel.isShowing(result)) notifyOf(problem);
-}
-
-async function choosePrompt(): Promise<vscode.Uri | undefined> {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  const open = [activeTextEditor ?? [], visibleTextEditors]
-    .flat()
-    .find(({ document }) => document.languageId === 'prompty' || document.fileName.endsWith('.prompty'));
-  if (open) return open.document.uri;
-
-  const prompts = await vscode.workspace.findFiles(promptPattern, '**/node_modules/**');
-  if (prompts.length === 0)
-    throw inputError(undefined, 'There is no prompt to evaluate. Open or create a .prompty file.');
-  const items = prompts.map((uri) => ({ label: vscode.workspace.asRelativePath(uri), uri }));
-  items.sort((a, b) => a.label.localeCompare(b.label));
-  return (
-    await vscode.window.showQuickPick(items, { title: 'Evaluate Prompt', placeHolder: 'Choose a prompt' })
-  )?.uri;
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
-import type { ModelHost } from '../../node/models/localModel';
+import type { ModelHost } from '../../node/models/checkpoint';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
@@ -14,6 +14,8 @@ export class WarmEngine implements vscode.Disposable {
   });
   private queue: Promise<unknown> = Promise.resolve();
   private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly hubToken: () => Promise<string | undefined>) {}
 
   /** Runs `job` after those before it. If `signal` aborts first, it rejects at once and `job` never runs. */
   use<T>(signal: AbortSignal, job: (host: ModelHost) => Promise<T>): Promise<T> {
@@ -33,7 +35,7 @@ export class WarmEngine implements vscode.Disposable {
         return await job({
           engine: this.engine,
           locations: modelLocations(process.env),
-          hubToken: process.env.HF_TOKEN,
+          hubToken: await this.hubToken(),
         });
       } finally {
         this.idleTimer = setTimeout(

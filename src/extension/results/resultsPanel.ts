@@ -109,7 +109,7 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   private judge(run: Run | undefined): JudgedRow[] {
     if (run !== this.judged.run) [this.judged, this.query] = [{ run, rows: [] }, firstQuery];
     const { rows } = this.judged;
-    if (run) for (const row of run.rows.slice(rows.length).map(judgeFor(run.header.labels))) rows.push(row);
+    if (run) for (const row of run.rows.slice(rows.length).map(judgeFor(run.header))) rows.push(row);
     return rows;
   }
 

@@ -27,7 +27,8 @@ export async function revealPlace(place: Place, viewColumn: vscode.ViewColumn): 
 }
 
 async function select(document: vscode.TextDocument, range: vscode.Range, viewColumn: vscode.ViewColumn) {
-  const editor = await vscode.window.showTextDocument(document, { viewColumn });
+  // Not as a preview, which would take the place of a prompt that is open as one.
+  const editor = await vscode.window.showTextDocument(document, { viewColumn, preview: false });
   // With the cursor at the start, a long record does not scroll its beginning out of sight.
   editor.selection = new vscode.Selection(range.end, range.start);
   editor.revealRange(

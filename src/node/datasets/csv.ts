@@ -13,8 +13,8 @@ export function readCsv(saved: string, settings: CsvSettings): Table {
   const { file } = settings;
   if (saved.includes('\0')) {
     throw inputError(
-      wholeLine(file, 1),
-      'This is not text, or is UTF-16 without a byte-order mark. Save it as CSV, or set data.encoding to utf-16le.',
+      wholeLine(file, saved.split('\0', 1)[0]!.split(/\r\n?|\n/).length),
+      'There is a NUL character here. Remove it, or if the file is UTF-16 without a byte-order mark, set data.encoding to utf-16le.',
     );
   }
   // Excel reads and writes a first line that names the delimiter.

@@ -2,7 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { EventEmitter, on } from 'node:events';
 import { RunError } from '../../core/diagnostics';
 import { CheckpointError } from '../../engine/checkpointError';
-import type { FromEngine, LoadRequest, Operations, ToEngine, Usage } from './protocol';
+import type { FromEngine, ModelOperation, Operation, Operations, ToEngine, Usage } from './protocol';
 
 export interface EngineOptions {
   /** The bundle of `child.ts`. */
@@ -33,27 +33,47 @@ export class EngineProcess {
     return this.child?.process.pid;
   }
 
-  /** Yields the share done. A build gets a process of its own, so that its memory is given back. */
-  async *build(request: Operations['build']['request'], signal: AbortSignal) {
-    this.stop();
+  /** Does work that needs no model in a process of its own, which gives its memory back. Returns its last update. */
+  async alone<Name extends Exclude<Operation, ModelOperation | 'load'>>(
+    kind: Name,
+    request: Operations[Name]['request'],
+    signal: AbortSignal,
+    onUpdate?: (update: Operations[Name]['update']) => void,
+  ): Promise<Operations[Name]['update'] | undefined> {
+    // A build needs the memory that a loaded model holds.
+    if (kind === 'build') this.stop();
+    const other = new EngineProcess(this.options);
+    let last: Operations[Name]['update'] | undefined;
     try {
-      yield* this.call('build', request, signal);
+      for await (last of other.call(kind, request, signal)) onUpdate?.(last);
     } finally {
-      this.stop();
+      other.stop();
     }
+    this.usage = other.usage;
+    return last;
   }
 
-  async load(request: LoadRequest, signal: AbortSignal): Promise<void> {
+  /** Says whether it had to be loaded. */
+  async load(request: Operations['load']['request'], signal: AbortSignal): Promise<boolean> {
     await this.idle;
     const key = JSON.stringify(request);
-    if (this.child?.loaded === key) return;
+    if (this.child?.loaded === key) return false;
     this.stop();
     await this.call('load', request, signal).next();
     if (this.child) this.child.loaded = key;
+    return true;
   }
 
-  score(request: Operations['score']['request'], signal: AbortSignal) {
-    return this.call('score', request, signal);
+  /** Asks the loaded model. */
+  async *ask<Name extends ModelOperation>(
+    kind: Name,
+    request: Operations[Name]['request'],
+    signal: AbortSignal,
+  ) {
+    await this.idle;
+    signal.throwIfAborted();
+    if (!this.child?.loaded) throw stopped('between two batches of rows');
+    yield* this.call(kind, request, signal);
   }
 
   stop(): void {
@@ -61,15 +81,12 @@ export class EngineProcess {
     this.child = undefined;
   }
 
-  private async *call<Name extends keyof Operations>(
+  private async *call<Name extends Operation>(
     kind: Name,
     request: Operations[Name]['request'],
     signal: AbortSignal,
   ): AsyncGenerator<Operations[Name]['update']> {
-    await this.idle;
     signal.throwIfAborted();
-    if (kind !== 'build' && kind !== 'load' && !this.child?.loaded)
-      throw stopped('between two batches of rows');
     const child = (this.child ??= this.start());
     const replies = on(child.replies, 'reply', { signal }) as AsyncIterable<[FromEngine]>;
     const progress = { isOver: false };

@@ -1,26 +1,38 @@
-import type { BuildRequest } from '../../engine/build';
-import type { ScoreRequest, Scores, Update } from '../../engine/chatModel';
-
-export interface LoadRequest {
-  checkpoint: string;
-  built: string;
-}
+import type { BuildRequest } from '../../engine/build/buildModel';
+import type { ExportedTask } from '../../engine/checkpoint/exports';
+import type { GenerateRequest, Reply, ScoreRequest } from '../../engine/models/chatModel';
+import type { ClassifyRequest } from '../../engine/models/classifier';
+import type { LoadRequest } from '../../engine/models/load';
+import type { Trial } from '../../engine/models/trial';
+import type { Scores, Update } from '../../engine/models/updates';
+import type { GpuSearch } from '../../engine/runtime/findGpu';
 
 /** What the engine's process can be asked, and what it sends while it works. It takes one request at a time. */
 export interface Operations {
+  /** Sends the share done. */
   build: { request: BuildRequest; update: number };
+  findGpu: { request: null; update: GpuSearch };
+  checkExport: { request: { checkpoint: string; task: ExportedTask }; update: never };
   load: { request: LoadRequest; update: never };
+  // These need a loaded model.
   score: { request: ScoreRequest; update: Update<Scores> };
+  generate: { request: GenerateRequest; update: Update<Reply[]> };
+  classify: { request: ClassifyRequest; update: Update<Scores> };
+  tryOut: { request: null; update: Trial };
 }
 
-export type ToEngine =
-  | { [Name in keyof Operations]: { kind: Name; request: Operations[Name]['request'] } }[keyof Operations]
-  | { kind: 'cancel' };
+export type Operation = keyof Operations;
+export type ModelOperation = 'score' | 'generate' | 'classify' | 'tryOut';
+
+export type Request = {
+  [Name in Operation]: { kind: Name; request: Operations[Name]['request'] };
+}[Operation];
+export type ToEngine = Request | { kind: 'cancel' };
 
 export interface Usage {
   /** The process's peak resident memory, in bytes. */
   peakMemory: number;
-  /** By the loaded model, since it was loaded. */
+  /** By the loaded chat model, since it was loaded. */
   computedTokens: number;
 }
 

@@ -1,56 +1,64 @@
-import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Work } from '../../core/evaluation/ports';
+import { needsOf, shapeOf } from '../../engine/checkpoint/needs';
 import { engineVersion } from '../../engine/version';
-import type { Weights } from '../../engine/weights/conversion';
 import { digest } from '../digest';
-import type { EngineProcess } from '../engine/engineProcess';
-import { parseLine } from '../store/lines';
-import type { Checkpoint } from './hubCheckpoint';
+import type { Checkpoint, ModelHost } from './checkpoint';
 import { withLock } from './lock';
+import { readNote, writeNote } from './notes';
+import { requireDisk } from './room';
 
 const recordFile = 'built.json';
-const record = z.object({ name: z.string(), revision: z.string(), weights: z.string(), stamp: z.string() });
+const recordSchema = z.object({
+  name: z.string(),
+  weights: z.string(),
+  forGpu: z.boolean(),
+  stamp: z.string(),
+});
 
-export interface BuildOrder {
-  name: string;
-  checkpoint: Checkpoint;
-  weights: Weights;
+export function readBuiltRecord(folder: string) {
+  return readNote(path.join(folder, recordFile), recordSchema);
+}
+
+export function discard(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 5 });
+}
+
+export function builtFolder({ revision, weights }: Checkpoint, forGpu: boolean, cache: string): string {
+  return path.join(cache, 'models', digest([revision, weights, forGpu, engineVersion]));
 }
 
 /** The folder with a checkpoint's graph, which is built once, under a lock, and renamed into place. */
 export async function builtModel(
-  order: BuildOrder,
-  cache: string,
-  engine: EngineProcess,
+  checkpoint: Checkpoint,
+  forGpu: boolean,
+  host: ModelHost,
   work: Work,
 ): Promise<string> {
-  const { name, checkpoint, weights } = order;
-  const folder = path.join(cache, 'models', digest([checkpoint.revision, weights, engineVersion]));
+  const { name, weights, route } = checkpoint;
+  const folder = builtFolder(checkpoint, forGpu, host.locations.cache);
   if (await isIntact(folder)) return folder;
 
   return withLock(folder, work, async () => {
     if (await isIntact(folder)) return folder;
     const target = `${folder}.partial`;
-    const discard = (what: string) => rm(what, { recursive: true, force: true, maxRetries: 5 });
     await Promise.all([folder, target].map(discard));
+    const title = `Preparing ${name} as ${weights}${forGpu ? ' for the GPU' : ''}`;
+    if ('spec' in route)
+      requireDisk(folder, needsOf(shapeOf(route.spec), weights).disk, title, 'ASSAY_CACHE');
     try {
-      const title = `Preparing ${name} as ${weights}, this once`;
-      work.onActivity({ title, share: 0 });
-      for await (const share of engine.build(
-        { checkpoint: checkpoint.folder, weights, target },
+      const onShare = (share: number) => work.onActivity({ title: `${title}, this once`, share });
+      onShare(0);
+      await host.engine.alone(
+        'build',
+        { checkpoint: checkpoint.folder, weights, forGpu, target },
         work.signal,
-      )) {
-        work.onActivity({ title, share });
-      }
-      const built: z.infer<typeof record> = {
-        name,
-        revision: checkpoint.revision,
-        weights,
-        stamp: await stampOf(target),
-      };
-      await writeFile(path.join(target, recordFile), JSON.stringify(built));
+        onShare,
+      );
+      const record: z.infer<typeof recordSchema> = { name, weights, forGpu, stamp: await stampOf(target) };
+      await writeNote(path.join(target, recordFile), record);
       await rename(target, folder);
       return folder;
     } finally {
@@ -67,7 +75,6 @@ async function stampOf(folder: string): Promise<string> {
 }
 
 async function isIntact(folder: string): Promise<boolean> {
-  const text = await readFile(path.join(folder, recordFile), 'utf8').catch(() => '');
-  const stamp = record.safeParse(parseLine(text)).data?.stamp;
-  return stamp !== undefined && stamp === (await stampOf(folder));
+  const record = await readBuiltRecord(folder);
+  return record !== undefined && record.stamp === (await stampOf(folder));
 }

@@ -1,34 +1,86 @@
-import { existsSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { weightFilesIn, weightsIndexFile } from '../../engine/checkpoint/safetensors';
-import { configFile } from '../../engine/checkpoint/spec';
+import { onnxExports, taskOf, type ExportedTask } from '../../engine/checkpoint/exports';
+import { Config } from '../../engine/checkpoint/config';
+import { readClasses } from '../../engine/checkpoint/encoderSpec';
+import { shardsOf, singleWeightsFile, weightsIndexFile } from '../../engine/checkpoint/safetensors';
+import { configFile, readConfig, readSpec, type Spec } from '../../engine/checkpoint/spec';
 import { CheckpointError } from '../../engine/checkpointError';
+import { chatTemplateFiles, readChatTemplate } from '../../engine/text/chatTemplate';
+import { tokenizerFileSets } from '../../engine/text/tokenizerFiles';
+import type { Weights } from '../../engine/weights/formats';
 
-/** The files besides weights that the engine reads, where a checkpoint has them. */
-export const descriptionFiles = [
-  configFile,
-  'generation_config.json',
-  'tokenizer.json',
-  'tokenizer_config.json',
-  'special_tokens_map.json',
-  'chat_template.jinja',
-  weightsIndexFile,
-];
+/** How a checkpoint is run: through a graph that Assay builds, or through the repository's own ONNX export. */
+export type Route = { classes?: string[] } & (
+  { spec: Spec } | { exported: ExportedTask; available: Weights[] }
+);
 
-export function requireFiles(names: string[], has: (name: string) => boolean): void {
-  const missing = names.find((name) => !has(name));
-  if (missing !== undefined) {
-    throw new CheckpointError(
-      `It has no ${missing}. Choose a checkpoint as the transformers library saves it.`,
-    );
-  }
+function missing(name: string): CheckpointError {
+  return new CheckpointError(`It has no ${name}. Choose a checkpoint as the transformers library saves it.`);
 }
 
-/** Every file in `folder` that can change a result. */
-export function checkpointFilesIn(folder: string): string[] {
-  const has = (name: string) => existsSync(path.join(folder, name));
-  requireFiles([configFile, 'tokenizer.json'], has);
-  const weights = weightFilesIn(folder);
-  requireFiles(weights, has);
-  return [...descriptionFiles.filter(has), ...weights];
+/** Of a repository's files, the small ones that say what the model is. */
+export function descriptionFiles(names: readonly string[]): string[] {
+  if (!names.includes(configFile)) throw missing(configFile);
+  const tokenizer = tokenizerFileSets.find((set) => set.every((name) => names.includes(name)));
+  if (!tokenizer) throw missing('tokenizer.json');
+  const optional = [
+    'generation_config.json',
+    'tokenizer_config.json',
+    'special_tokens_map.json',
+    'added_tokens.json',
+  ];
+  const present = [...optional, ...chatTemplateFiles, weightsIndexFile].filter((name) =>
+    names.includes(name),
+  );
+  return [configFile, ...tokenizer, ...present];
+}
+
+/** `folder` holds the description files, and `names` are all of the repository's. */
+export function chooseRoute(folder: string, names: readonly string[]): Route {
+  const { values, architecture } = readConfig(folder);
+  const available = (Object.keys(onnxExports) as Weights[]).filter((weights) =>
+    names.includes(onnxExports[weights].file),
+  );
+  let route: Route;
+  try {
+    const spec = readSpec(folder);
+    if (!names.includes(singleWeightsFile) && !names.includes(weightsIndexFile))
+      throw missing(singleWeightsFile);
+    route = { spec, classes: spec.kind === 'encoder' ? spec.classes : undefined };
+  } catch (error) {
+    const exported = taskOf(architecture);
+    if (!exported || available.length === 0) throw error;
+    route = {
+      exported,
+      available,
+      classes: exported === 'classify' ? readClasses(new Config(values)) : undefined,
+    };
+  }
+  if (!route.classes) readChatTemplate(folder);
+  return route;
+}
+
+export function weightFiles(
+  folder: string,
+  names: readonly string[],
+  route: Route,
+  weights: Weights,
+): string[] {
+  // A large export keeps its weights in files named after it.
+  if ('exported' in route)
+    return names.filter((name) => name.replace(/_data(_\d+)?$/, '') === onnxExports[weights].file);
+  const files = names.includes(singleWeightsFile)
+    ? [singleWeightsFile]
+    : shardsOf(path.join(folder, weightsIndexFile));
+  const absent = files.find((name) => !names.includes(name));
+  if (absent !== undefined) throw missing(absent);
+  return files;
+}
+
+/** A folder's files, as a repository would list them. */
+export function filesIn(folder: string): string[] {
+  const names = readdirSync(folder);
+  const exported = names.includes('onnx') ? readdirSync(path.join(folder, 'onnx')) : [];
+  return [...names, ...exported.map((name) => `onnx/${name}`)].sort();
 }

@@ -45,7 +45,7 @@ export class Repository {
 
   /** The file from byte `from` on, or from its start if the status is not 206. */
   async open(commit: string, file: HubFile, from: number): Promise<Response> {
-    const url = `${this.access.endpoint}/${this.model.id}/resolve/${commit}/${encodeURIComponent(file.name)}`;
+    const url = `${this.access.endpoint}/${this.model.id}/resolve/${commit}/${encodeURI(file.name)}`;
     const response = await this.fetch(url, from ? { range: `bytes=${from}-` } : {}).catch(
       (error: unknown) => {
         throw this.explain(error);
@@ -62,7 +62,9 @@ export class Repository {
     const host = new URL(endpoint).host;
     if (statusOrError === 401 || statusOrError === 403 || statusOrError === 404) {
       const what = `${quote(id)}${revision === 'main' ? '' : ` at revision ${quote(revision)}`}`;
-      const access = token ? 'check that your token has access' : 'set HF_TOKEN';
+      const access = token
+        ? 'check that your token has access'
+        : 'set HF_TOKEN, or run "Assay: Set Hugging Face Token"';
       return inputError(
         place,
         `Unknown model: ${host} has no ${what} that you may read (HTTP ${statusOrError}). Check the spelling. If it is gated or private, accept its terms there and ${access}.`,

@@ -1,24 +1,19 @@
 import { inputError, RunError } from '../../core/diagnostics';
-import type { LocalModel, Model, Work } from '../../core/evaluation/ports';
+import type { AskRequest, LocalModel, Model, ModelOpening, Work } from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
-import { readSpec } from '../../engine/checkpoint/spec';
 import { CheckpointError } from '../../engine/checkpointError';
 import { engineVersion } from '../../engine/version';
-import type { EngineProcess } from '../engine/engineProcess';
-import { builtModel } from './builtModel';
-import { folderRevision } from './folderRevision';
-import { hubCheckpoint, type Checkpoint } from './hubCheckpoint';
-import type { ModelLocations } from './locations';
+import { openCheckpoint, type ModelHost } from './checkpoint';
+import type { Route } from './checkpointFiles';
+import { Devices } from './devices';
 
-export interface ModelHost {
-  engine: EngineProcess;
-  locations: ModelLocations;
-  hubToken: string | undefined;
-}
-
-/** Finds or downloads a checkpoint. It is built and loaded only once an answer is needed. */
-export async function openLocalModel(model: LocalModel, host: ModelHost, opening: Work): Promise<Model> {
-  const { engine, locations } = host;
+/** Finds or downloads a checkpoint, and settles its weights and device. It is loaded only once an answer is needed. */
+export async function openLocalModel(
+  model: LocalModel,
+  host: ModelHost,
+  opening: ModelOpening,
+): Promise<Model> {
+  const { engine } = host;
   const explain = (error: unknown): never => {
     if (error instanceof CheckpointError)
       throw inputError(model.place, `${model.id} cannot be used. ${error.message}`);
@@ -30,33 +25,53 @@ export async function openLocalModel(model: LocalModel, host: ModelHost, opening
       `${model.id} cannot be read or stored (${message}). ASSAY_CACHE and HF_HOME choose where models go.`,
     );
   };
+  const accept = (route: Route) => {
+    if ('exported' in route && model.device === 'gpu') {
+      throw new CheckpointError(
+        'It runs from its own ONNX export, on the CPU only. Set model.device to auto.',
+      );
+    }
+    opening.accept(route.classes);
+  };
 
-  const checkpoint = await findCheckpoint(model, host, opening).catch(explain);
-  const weights = model.weights === 'float32' ? 'float32' : 'int8';
+  const checkpoint = await openCheckpoint(model, host, opening, accept).catch(explain);
+  const { route, weights, revision, folder } = checkpoint;
+  const devices = new Devices(checkpoint, host);
+  const device =
+    'exported' in route ? 'cpu' : await devices.choose(model.device ?? 'auto', opening).catch(explain);
+
+  const updatesFor = (request: AskRequest, { signal }: Work) =>
+    route.classes
+      ? engine.ask(
+          'classify',
+          { texts: request.prompts.map((messages) => messages.map(({ content }) => content)) },
+          signal,
+        )
+      : engine.ask('score', request, signal);
+
   return {
     identity: {
       kind: 'local',
       name: model.id,
-      revision: checkpoint.revision,
+      revision,
       weights,
-      device: 'cpu',
+      device,
       engine: engineVersion,
+      ...(route.classes && { classes: route.classes }),
+      ...('exported' in route && { exported: true }),
     },
 
     async load(work) {
-      const built = await builtModel(
-        { name: model.id, checkpoint, weights },
-        locations.cache,
-        engine,
-        work,
-      ).catch(explain);
-      work.onActivity({ title: `Loading ${model.id}` });
-      await engine.load({ checkpoint: checkpoint.folder, built }, work.signal).catch(explain);
+      if (!('exported' in route)) return devices.load(device, work).catch(explain);
+      work.onActivity({ title: `Loading ${model.id} from its own ONNX export, which is the slower path` });
+      await engine
+        .load({ checkpoint: folder, exported: route.exported, weights, revision }, work.signal)
+        .catch(explain);
     },
 
-    async *score(request, work) {
+    async *ask(request, work) {
       try {
-        for await (const update of engine.score(request, work.signal)) {
+        for await (const update of updatesFor(request, work)) {
           if ('trunk' in update) {
             work.onActivity({
               title: 'Reading the part of the prompt that all rows share',
@@ -77,16 +92,4 @@ export async function openLocalModel(model: LocalModel, host: ModelHost, opening
       }
     },
   };
-}
-
-async function findCheckpoint(
-  model: LocalModel,
-  { locations, hubToken }: ModelHost,
-  work: Work,
-): Promise<Checkpoint> {
-  const { folder } = model;
-  if (folder === undefined) return hubCheckpoint(model, locations, hubToken, work);
-  const revision = await folderRevision(folder, locations.cache, work);
-  readSpec(folder);
-  return { folder, revision };
 }

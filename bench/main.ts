@@ -1,0 +1,71 @@
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import path from 'node:path';
+import { Argument, Command } from 'commander';
+import { building, large, longPrompt } from './memory';
+import { answers, edit, neighbours } from './sharing';
+import { generation, scoring } from './speed';
+import { weights } from './weights';
+import type { Options } from './workbench';
+
+const benchmarks = {
+  weights,
+  scoring,
+  generation,
+  answers,
+  edit,
+  neighbours,
+  building,
+  long: longPrompt,
+  large,
+};
+type Name = keyof typeof benchmarks;
+
+interface Flags {
+  data: string;
+  models: string;
+  rows?: string;
+  llamaServer?: string;
+  gguf: string;
+}
+
+async function main(chosen: Name[], flags: Flags): Promise<void> {
+  if (!existsSync(flags.data))
+    throw new Error(`There is no ${flags.data}. docs/performance.md says what it holds.`);
+  const options: Options = {
+    data: path.resolve(flags.data),
+    scratch: mkdtempSync(path.join(tmpdir(), 'assay-bench-')),
+    models: flags.models.split(','),
+    rows: flags.rows === undefined ? undefined : Number(flags.rows),
+    peer: flags.llamaServer === undefined ? undefined : { server: flags.llamaServer, ggufFolder: flags.gguf },
+  };
+  const usual: Name[] = options.peer ? ['weights', 'scoring', 'generation'] : ['weights'];
+  console.log(`${availableParallelism()} cores of ${cpus()[0]!.model}, Node ${process.version}`);
+  try {
+    for (const name of chosen.length ? chosen : usual) {
+      console.log(`\n# ${name}`);
+      await benchmarks[name](options);
+    }
+  } finally {
+    rmSync(options.scratch, { recursive: true, force: true });
+  }
+}
+
+void new Command('npm run bench --')
+  .addArgument(
+    new Argument(
+      '[benchmarks...]',
+      'by default weights, and with a peer also scoring and generation',
+    ).choices(Object.keys(benchmarks)),
+  )
+  .option(
+    '--data <folder>',
+    'the public datasets',
+    path.join(process.env.ASSAY_SHARED ?? '../shared', 'data'),
+  )
+  .option('--models <sizes>', 'sizes of SmolLM2', '360M,1.7B')
+  .option('--rows <n>', 'how many rows to score')
+  .option('--llama-server <path>', "a native build of llama.cpp's server")
+  .option('--gguf <folder>', 'holds SmolLM2-SIZE-Instruct-Q8_0.gguf', '.')
+  .action(main)
+  .parseAsync();

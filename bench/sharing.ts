@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import { percent } from '../src/core/format';
+import { messagesFor } from '../src/core/prompt/boundPrompt';
+import { banking, smolLM2, snips } from './tasks';
+import { against, measure, planOf, quietly, using, Workbench, type Options } from './workbench';
+
+// What rows, answers and runs share, and what they must not.
+
+export async function answers(options: Options): Promise<void> {
+  for (const size of options.models) {
+    const run = (count: 2 | 77) =>
+      measure(options, planOf(banking(options, options.rows ?? 40, count), smolLM2(size)));
+    const [few, many] = [await run(2), await run(77)];
+    const ratio = many.seconds / few.seconds;
+    console.log(
+      `${size} Banking77, ${many.rows.size} rows: 2 answers ${few.seconds.toFixed(1)} s (${few.tokens} tokens), 77 answers ${many.seconds.toFixed(1)} s (${many.tokens} tokens, accuracy ${percent(many.accuracy)}), ${ratio.toFixed(2)} times ${against(ratio <= 1.5, '1.5')}`,
+    );
+  }
+}
+
+export async function edit(options: Options): Promise<void> {
+  const plan = (ending: string) =>
+    planOf(snips(options, ending), smolLM2(options.models[0]!), 'data.limit=7');
+  await using(new Workbench(options.scratch), async (bench) => {
+    const cold = await bench.evaluate(plan(''));
+    const again = await bench.evaluate(plan(''));
+    const edited = await bench.evaluate(plan('\nuser:\nWill it rain?\nassistant:\nweather'));
+    console.log(
+      `7 rows: ${cold.tokens} tokens cold, ${again.tokens} with the prompt warm, ${edited.tokens} after adding an example at its end`,
+    );
+  });
+}
+
+export async function neighbours(options: Options): Promise<void> {
+  for (const weights of ['int8', 'int4']) {
+    const plan = planOf(
+      snips(options),
+      smolLM2(options.models[0]!),
+      'data.limit=50',
+      `model.weights=${weights}`,
+    );
+    const prompts = plan.rows.map((row) => messagesFor(plan.prompt, row));
+    const request = { sample: prompts, answers: plan.prompt.labels.flatMap((label) => label.answers) };
+    await using(new Workbench(options.scratch), async (bench) => {
+      const score = async (some: typeof prompts) => {
+        const results: unknown[] = [];
+        for await (const update of bench.engine.ask('score', { ...request, prompts: some }, quietly.signal)) {
+          for (const { index, ...result } of 'results' in update ? update.results : [])
+            results[index] = result;
+        }
+        return results;
+      };
+      await bench.load(plan);
+      const together = await score(prompts);
+      const alone: unknown[] = [];
+      for (const prompt of prompts) alone.push(...(await score([prompt])));
+      const same = together.filter((result, i) => isDeepStrictEqual(result, alone[i])).length;
+      console.log(
+        `${weights}: ${same} of ${prompts.length} rows have the same scores, to the bit, packed and alone`,
+      );
+    });
+  }
+}

@@ -1,0 +1,7 @@
+import './build.mjs';
+import { nodeBundle } from './bundle.mjs';
+import { runNode } from './run.mjs';
+
+const esbuild = await import('esbuild');
+await esbuild.build({ ...nodeBundle, entryPoints: ['bench/main.ts'], outfile: 'dist/bench/main.js' });
+runNode('dist/bench/main.js', ...process.argv.slice(2));

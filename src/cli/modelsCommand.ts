@@ -1,0 +1,51 @@
+import { bytes } from '../core/format';
+import { modelsOnOffer, removeModel, storedModels } from '../node/models/inventory';
+import { modelLocations } from '../node/models/locations';
+import { machineMemory } from '../node/models/room';
+import { alignColumns } from './columns';
+import { exitStatus, print, printJson, warn } from './terminal';
+
+export async function listModels(flags: { json?: boolean }): Promise<number> {
+  const stored = await storedModels(modelLocations(process.env));
+  const memory = machineMemory();
+  const offered = modelsOnOffer(memory);
+  if (flags.json) {
+    printJson({
+      stored: stored.map(({ paths, ...model }) => model),
+      suggested: offered.map(({ fit, ...model }) => model),
+    });
+    return exitStatus.done;
+  }
+
+  const total = stored.reduce((sum, model) => sum + model.downloadedBytes + model.builtBytes, 0);
+  const storedRows = stored.map(({ id, downloadedBytes, builtBytes, builds }) => [
+    id,
+    bytes(downloadedBytes),
+    bytes(builtBytes),
+    builds.sort().join(', '),
+  ]);
+  const offeredRows = offered.map(({ id, downloadBytes, fit, note }) => [
+    id,
+    bytes(downloadBytes),
+    fit,
+    note,
+  ]);
+  const sections = [
+    stored.length
+      ? alignColumns([[`Stored (${bytes(total)})`, 'Downloaded', 'Built', 'As'], ...storedRows], 'lrrl')
+      : 'No model is stored.',
+    alignColumns(
+      [['Suggested', 'Download', `In this machine's ${bytes(memory)}`, ''], ...offeredRows],
+      'lrl',
+    ),
+    'Any other Hugging Face id, or a folder, can be a model too. "assay models remove ID" frees its disk space.',
+  ];
+  print(sections.join('\n\n'));
+  return exitStatus.done;
+}
+
+export async function removeModels(ids: string[]): Promise<number> {
+  for (const id of ids)
+    warn(`Removed ${id}, which frees ${bytes(await removeModel(id, modelLocations(process.env)))}.`);
+  return exitStatus.done;
+}

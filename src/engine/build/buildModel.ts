@@ -1,0 +1,62 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { readSpec } from '../checkpoint/spec';
+import { TensorSource } from '../checkpoint/tensorSource';
+import { writeOpenings } from '../decoding/openings';
+import { addDecoder } from '../graph/decoderGraph';
+import { addEncoder } from '../graph/encoderGraph';
+import { Graph, graphFile, weightsFile } from '../graph/graph';
+import { WeightedProjector, type Balances } from '../graph/weightedProjector';
+import { ChatTokenizer } from '../text/chatTokenizer';
+import type { Weights } from '../weights/formats';
+import { convertAll } from '../weights/conversion';
+import { calibrate, type Calibration } from './calibration';
+
+export interface BuildRequest {
+  checkpoint: string;
+  weights: Weights;
+  forGpu: boolean;
+  /** The folder to write. */
+  target: string;
+}
+
+// About the share of a build's time that calibration takes.
+const calibrationShare = 0.4;
+
+/** Writes a checkpoint's ONNX graph and its converted weights, and yields the share done. */
+export async function* buildModel({
+  checkpoint,
+  weights,
+  forGpu,
+  target,
+}: BuildRequest): AsyncGenerator<number> {
+  const spec = readSpec(checkpoint);
+  const tensors = new TensorSource(checkpoint);
+  const assemble = (balances: Balances) => {
+    const graph = new Graph();
+    const projector = new WeightedProjector(graph, { weights, forGpu, balances });
+    const parts = { graph, projector, tensors, forGpu };
+    // A head's errors reach the result undamped, so it keeps more bits.
+    if (spec.kind === 'decoder')
+      addDecoder(spec, parts, projector.with(weights === 'int4' ? 'int8' : weights));
+    else addEncoder(spec, parts, projector.with('float32'));
+    return { graph, conversions: projector.conversions };
+  };
+
+  // Assembling reads no matrix, so a checkpoint that does not fit its config is refused before any long work.
+  assemble(new Map());
+  const calibration: Calibration = { balances: new Map(), openings: new Map() };
+  let before = 0;
+  if (spec.kind === 'decoder' && weights !== 'float32') {
+    for await (const share of calibrate(spec, tensors, new ChatTokenizer(checkpoint), calibration)) {
+      yield (before = share * calibrationShare);
+    }
+  }
+
+  const { graph, conversions } = assemble(calibration.balances);
+  await mkdir(target, { recursive: true });
+  for await (const share of convertAll(conversions, path.join(target, weightsFile)))
+    yield before + share * (1 - before);
+  await writeOpenings(target, calibration.openings);
+  await writeFile(path.join(target, graphFile), graph.encode());
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import type { Steps } from './scheduler';
+
+export interface Decoding {
+  maxTokens: number;
+  /** 0 always takes the likeliest token. */
+  temperature: number;
+  seed: number;
+  /** The numbers of the samples to draw. A sample is the same whichever others are drawn with it. */
+  samples: number[];
+}
+
+export interface Generated {
+  /** Without the token that ended them. */
+  tokens: number[];
+  isCutOff: boolean;
+}
+
+/** Draws all samples of one prompt together. They share the prompt, and each other's tokens for as long as they agree. */
+export function* generate(
+  prompt: number[],
+  decoding: Decoding,
+  endTokens: ReadonlySet<number>,
+): Steps<Generated[]> {
+  const { maxTokens, temperature, seed } = decoding;
+  const promptHash = createHash('sha256').update(prompt.join()).digest('hex');
+  const samples = decoding.samples.map((number) => ({ number, tokens: [] as number[], isCutOff: true }));
+  for (let step = 0; step < maxTokens; step++) {
+    const going = samples.filter(({ isCutOff }) => isCutOff);
+    if (going.length === 0) break;
+    const distributions = yield going.map(({ tokens }) => tokens);
+    going.forEach((sample, i) => {
+      const random = createHash('sha256').update(`${seed} ${sample.number} ${step} ${promptHash}`).digest();
+      const token = pickToken(distributions[i]!, temperature, random.readUIntBE(0, 6) / 2 ** 48);
+      if (endTokens.has(token)) sample.isCutOff = false;
+      else sample.tokens.push(token);
+    });
+  }
+  return samples.map(({ tokens, isCutOff }) => ({ tokens, isCutOff }));
+}
+
+/** `random` is from 0 to 1. */
+export function pickToken(logProbabilities: Float32Array, temperature: number, random: number): number {
+  const { length } = logProbabilities;
+  let best = 0;
+  for (let i = 1; i < length; i++) if (logProbabilities[i]! > logProbabilities[best]!) best = i;
+  if (temperature === 0) return best;
+
+  const cumulative = new Float64Array(length);
+  let total = 0;
+  for (let i = 0; i < length; i++) {
+    cumulative[i] = total += Math.exp((logProbabilities[i]! - logProbabilities[best]!) / temperature);
+  }
+  return cumulative.findIndex((sum) => sum > random * total);
+}

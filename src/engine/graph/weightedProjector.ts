@@ -1,0 +1,106 @@
+import { rowsOf, type Matrix } from '../checkpoint/tensorSource';
+import type { Conversion } from '../weights/conversion';
+import { blockSize, type Format, type Weights } from '../weights/formats';
+import { rotate } from '../weights/hadamard';
+import type { ElementType, Graph, Value } from './graph';
+import type { Projector } from './parts';
+
+// A large vocabulary's head is split, so that no one allocation comes near Electron's limit of 2 GiB.
+const mostWeightsInOnePart = 2 ** 26;
+
+/** By tensor name, what each input channel's weights are multiplied by, and its activations divided by. */
+export type Balances = ReadonlyMap<string, Float32Array>;
+
+/** Adds products with stored weights to a graph, and lists the matrices to convert for them. */
+export class WeightedProjector implements Projector {
+  constructor(
+    private readonly graph: Graph,
+    private readonly options: { weights: Weights; forGpu: boolean; balances: Balances },
+    readonly conversions: Conversion[] = [],
+  ) {}
+
+  /** The same, for matrices that need other weights. */
+  with(weights: Weights): WeightedProjector {
+    return new WeightedProjector(this.graph, { ...this.options, weights }, this.conversions);
+  }
+
+  project(x: Value, matrix: Matrix): Value {
+    const step = Math.floor(mostWeightsInOnePart / matrix.inputs);
+    const parts: Value[] = [];
+    for (let first = 0; first < matrix.outputs; first += step) {
+      parts.push(this.part(x, rowsOf(matrix, first, Math.min(step, matrix.outputs - first))));
+    }
+    return parts.length === 1 ? parts[0]! : this.graph.op('Concat', parts, { axis: -1 });
+  }
+
+  private part(x: Value, matrix: Matrix): Value {
+    const { weights, forGpu } = this.options;
+    if (weights === 'float32') {
+      return this.graph.op('MatMul', [
+        x,
+        ...this.reserve('float32', matrix, ['float32', [matrix.inputs, matrix.outputs]]),
+      ]);
+    }
+    const rotated = this.rotated(x, matrix);
+    if (weights === 'int4') return this.inBlocks(rotated, matrix, 4);
+    return forGpu ? this.inBlocks(rotated, matrix, 8) : this.inRows(rotated, matrix);
+  }
+
+  /** One scale for each weight row and one for each token. One for a whole pack would let rows disturb each other. */
+  private inRows(x: Value, matrix: Matrix): Value {
+    const { graph } = this;
+    const { inputs, outputs } = matrix;
+    const step = graph.shared(`step ${x}`, () => graph.step(x));
+    const rounded = graph.shared(`rounded ${x}`, () => graph.round(graph.op('Div', [x, step]), 'uint8', 128));
+    const [weights, scales] = this.reserve(
+      'rows8',
+      matrix,
+      ['int8', [inputs, outputs]],
+      ['float32', [outputs]],
+    );
+    const product = graph.op('ms.MatMulIntegerToFloat', [
+      rounded,
+      weights!,
+      graph.scalar(1),
+      scales!,
+      graph.byte('uint8', 128),
+    ]);
+    return graph.op('Mul', [product, step]);
+  }
+
+  private inBlocks(x: Value, matrix: Matrix, bits: 4 | 8): Value {
+    const { inputs, outputs } = matrix;
+    const blocks = Math.ceil(inputs / blockSize);
+    const stored = this.reserve(
+      `blocks${bits}`,
+      matrix,
+      ['uint8', [outputs, blocks, (blockSize * bits) / 8]],
+      ['float32', [outputs, blocks]],
+    );
+    // Level 4 rounds activations to 8 bits, which the CPU needs for speed. A GPU computes in floats.
+    const accuracy_level = this.options.forGpu ? 0 : 4;
+    return this.graph.op('ms.MatMulNBits', [x, ...stored], {
+      K: inputs,
+      N: outputs,
+      bits,
+      block_size: blockSize,
+      accuracy_level,
+    });
+  }
+
+  private rotated(x: Value, { tensor, inputs }: Matrix): Value {
+    const { graph } = this;
+    return graph.shared(`rotated ${x}`, () => {
+      const balance = this.options.balances.get(tensor.name);
+      const balanced = balance ? graph.op('Mul', [x, graph.vector(balance.map((factor) => 1 / factor))]) : x;
+      return rotate(graph, balanced, inputs);
+    });
+  }
+
+  private reserve(format: Format, matrix: Matrix, ...arrays: [ElementType, number[]][]): Value[] {
+    const places = arrays.map(([type, dims]) => this.graph.reserve(type, dims));
+    const balance = this.options.balances.get(matrix.tensor.name);
+    this.conversions.push({ format, matrix, balance, offsets: places.map(({ offset }) => offset) });
+    return places.map(({ value }) => value);
+  }
+}

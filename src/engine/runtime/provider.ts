@@ -1,0 +1,2 @@
+export type GpuProvider = 'cuda' | 'webgpu';
+export type Provider = 'cpu' | GpuProvider;

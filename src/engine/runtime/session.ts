@@ -1,0 +1,34 @@
+import { InferenceSession } from 'onnxruntime-node';
+import type { Provider } from './provider';
+import type { Feeds } from './tensors';
+
+/** `model` is a graph's file or its bytes. */
+export function openSession(
+  model: string | Uint8Array,
+  provider: Provider,
+  more: InferenceSession.SessionOptions = {},
+): Promise<InferenceSession> {
+  const options: InferenceSession.SessionOptions = {
+    executionProviders: [provider],
+    // A memory pattern is one allocation for a whole call, which can pass Electron's limit of 2 GiB.
+    enableMemPattern: false,
+    logSeverityLevel: 3,
+    // Smaller pieces of work, so that a core that is held up does not hold up the others.
+    extra: { session: { dynamic_block_base: '4' } },
+    ...more,
+  };
+  return typeof model === 'string'
+    ? InferenceSession.create(model, options)
+    : InferenceSession.create(model, options);
+}
+
+/** Runs a graph on those of the feeds that it takes, and looks its outputs up by name. */
+export async function runGraph(
+  session: InferenceSession,
+  feeds: Feeds,
+): Promise<(name: string) => Float32Array> {
+  const outputs = await session.run(
+    Object.fromEntries(session.inputNames.map((name) => [name, feeds[name]!])),
+  );
+  return (name) => outputs[name]!.data as Float32Array;
+}

@@ -1,0 +1,103 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { isHubId } from '../../core/evaluation/plan';
+import { bytes } from '../../core/format';
+import { modelEdit } from '../../core/prompt/modelEdit';
+import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';
+import { modelLocations } from '../../node/models/locations';
+import { machineMemory } from '../../node/models/room';
+import { choosePrompt, type PromptArgument } from '../choosePrompt';
+import { rangeOf } from '../workspace';
+
+interface ModelItem extends vscode.QuickPickItem {
+  /** Gives the model's id or folder, asking for it if need be. */
+  resolve?: () => Thenable<string | undefined> | string;
+}
+
+/** Lists models, with what they need and what they take on disk, and writes the chosen one into the prompt. */
+export async function chooseModel(given: PromptArgument): Promise<void> {
+  const uri = await choosePrompt(given, 'Choose Model');
+  const chosen = uri && (await (await pickModel())?.resolve?.());
+  if (!uri || !chosen) return;
+
+  const relative = path.relative(path.dirname(uri.fsPath), chosen).replaceAll(path.sep, '/');
+  const isNearby = path.isAbsolute(chosen) && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(chosen));
+  const editor = await vscode.window.showTextDocument(uri);
+  const { place, text } = modelEdit(
+    uri.fsPath,
+    editor.document.getText(),
+    isNearby ? `./${relative}` : chosen,
+  );
+  await editor.edit((builder) => builder.replace(rangeOf(place), text));
+}
+
+async function pickModel(): Promise<ModelItem | undefined> {
+  const pick = vscode.window.createQuickPick<ModelItem>();
+  pick.title = 'Choose Model';
+  pick.placeholder = `Models run on this machine, which has ${bytes(machineMemory())} of memory`;
+  pick.items = await modelItems();
+  const outcome = await new Promise<{ item?: ModelItem; remove?: boolean }>((resolve) => {
+    pick.onDidAccept(() => resolve({ item: pick.selectedItems[0] }));
+    pick.onDidTriggerItemButton(({ item }) => resolve({ item, remove: true }));
+    pick.onDidHide(() => resolve({}));
+    pick.show();
+  });
+  pick.dispose();
+  if (!outcome.remove) return outcome.item;
+
+  const { label } = outcome.item!;
+  const detail =
+    "This removes its builds, and its files in Hugging Face's cache, which other programs may share. Runs and your own folders are kept.";
+  if (await vscode.window.showWarningMessage(`Remove ${label}?`, { modal: true, detail }, 'Remove')) {
+    await removeModel(label, modelLocations(process.env));
+  }
+  return pickModel();
+}
+
+async function modelItems(): Promise<ModelItem[]> {
+  const stored = await storedModels(modelLocations(process.env));
+  const offered = modelsOnOffer(machineMemory());
+  const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
+  const buttons = [{ iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' }];
+  const total = stored.reduce((sum, model) => sum + model.downloadedBytes + model.builtBytes, 0);
+  return [
+    heading(`on this machine, ${bytes(total)}`),
+    ...stored.map(({ id, downloadedBytes, builtBytes, builds }) => ({
+      label: id,
+      detail: `${bytes(downloadedBytes + builtBytes)} on disk${builds.length ? `, ready as ${builds.sort().join(', ')}` : ''}`,
+      buttons,
+      resolve: () => id,
+    })),
+    heading('to download'),
+    ...offered
+      .filter(({ id }) => !stored.some((model) => model.id === id))
+      .map(({ id, note, downloadBytes, fit }) => ({
+        label: id,
+        description: note,
+        detail: `${bytes(downloadBytes)} to download, ${fit} of memory`,
+        resolve: () => id,
+      })),
+    heading('other'),
+    { label: 'Another Hugging Face Model…', alwaysShow: true, resolve: askForId },
+    { label: 'A Folder…', alwaysShow: true, resolve: askForFolder },
+  ];
+}
+
+async function askForId(): Promise<string | undefined> {
+  const id = await vscode.window.showInputBox({
+    title: 'Choose Model',
+    placeHolder: 'organization/name',
+    validateInput: (text) =>
+      isHubId(text.trim()) ? undefined : 'An id looks like HuggingFaceTB/SmolLM2-360M-Instruct.',
+  });
+  return id?.trim();
+}
+
+async function askForFolder(): Promise<string | undefined> {
+  const options = {
+    canSelectFiles: false,
+    canSelectFolders: true,
+    title: 'A folder with a config.json and safetensors',
+  };
+  return (await vscode.window.showOpenDialog(options))?.[0]?.fsPath;
+}

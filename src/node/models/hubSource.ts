@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { inputError } from '../../core/diagnostics';
+import type { LocalModel, Work } from '../../core/evaluation/ports';
+import { bytes } from '../../core/format';
+import { quote } from '../../core/names';
+import { filesIn } from './checkpointFiles';
+import { download } from './download';
+import { NetworkError, Repository, type HubFile } from './hub';
+import { hasSize, listingSchema, repositoryPaths } from './hubCache';
+import type { ModelLocations } from './locations';
+import { withLock } from './lock';
+import { readNote, writeNote } from './notes';
+import type { CheckpointSource } from './source';
+
+/**
+ * A repository's files in Hugging Face's cache. A revision keeps standing for the commit that it stood for when it was
+ * first looked up, so results do not move by themselves, and a downloaded model needs no network.
+ */
+export async function hubSource(
+  model: LocalModel,
+  locations: ModelLocations,
+  token: string | undefined,
+  work: Work,
+): Promise<CheckpointSource> {
+  const { id, revision = 'main' } = model;
+  if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(revision)) {
+    throw inputError(
+      model.place,
+      `${quote(revision)} is not a branch, a tag or a commit. Correct model.revision.`,
+    );
+  }
+  const paths = repositoryPaths(locations, id);
+  const repository = new Repository(model, { endpoint: locations.endpoint, token, signal: work.signal });
+  const known = (await readFile(paths.reference(revision), 'utf8').catch(() => revision)).trim();
+
+  let listing = await readNote(paths.listing(known), listingSchema);
+  if (!listing) {
+    work.onActivity({ title: `Looking up ${id}` });
+    try {
+      listing = { id, ...(await repository.resolve(revision)) };
+    } catch (error) {
+      // Another program may have downloaded it.
+      const folder = paths.snapshot(known);
+      const names = error instanceof NetworkError && existsSync(folder) ? filesIn(folder) : [];
+      if (
+        !names.some((name) => /\.(safetensors|onnx)$/.test(name)) ||
+        !names.includes('tokenizer_config.json')
+      )
+        throw error;
+      return {
+        folder,
+        names,
+        missingBytes: () => 0,
+        fetch: () => Promise.resolve(),
+        revision: () => Promise.resolve(known),
+      };
+    }
+    await writeNote(paths.listing(listing.commit), listing);
+    await mkdir(path.dirname(paths.reference(revision)), { recursive: true });
+    if (revision !== listing.commit) await writeFile(paths.reference(revision), listing.commit);
+  }
+
+  const { commit, files } = listing;
+  const folder = paths.snapshot(commit);
+  const missing = (names: string[]) =>
+    files.filter((file) => names.includes(file.name) && !hasSize(path.join(folder, file.name), file));
+  const sizeOf = (some: HubFile[]) => some.reduce((sum, { size }) => sum + size, 0);
+
+  const fetchMissing = async (wanted: HubFile[], title: string) => {
+    const total = sizeOf(wanted);
+    let done = 0;
+    for (const file of wanted) {
+      const onProgress = (received: number) => {
+        work.onActivity({ title: `${title} (${bytes(total)})`, share: (done + received) / total });
+      };
+      const target = paths.blob(file);
+      await mkdir(path.dirname(target), { recursive: true });
+      if (!hasSize(target, file))
+        await download({ repository, commit, file, target, signal: work.signal, onProgress });
+      await link(target, path.join(folder, file.name));
+      done += file.size;
+    }
+  };
+
+  return {
+    folder,
+    names: files.map(({ name }) => name),
+    missingBytes: (names) => sizeOf(missing(names)),
+    async fetch(names, title) {
+      if (missing(names).length) await withLock(paths.lock, work, () => fetchMissing(missing(names), title));
+    },
+    revision: () => Promise.resolve(commit),
+  };
+}
+
+async function link(blob: string, file: string): Promise<void> {
+  await mkdir(path.dirname(file), { recursive: true });
+  await rm(file, { force: true });
+  // ONNX Runtime refuses weights that a link takes out of the graph's folder, and Windows allows links only in
+  // developer mode. Python's library accepts a moved file too.
+  if (file.includes('.onnx')) await rename(blob, file);
+  else await symlink(path.relative(path.dirname(file), blob), file).catch(() => rename(blob, file));
+}

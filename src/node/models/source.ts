@@ -1,0 +1,12 @@
+/** Where a checkpoint's files come from: a folder, or a repository at one commit. */
+export interface CheckpointSource {
+  folder: string;
+  /** Every file that it has, on this machine or not. */
+  names: string[];
+  /** How many bytes of these files are still to download. */
+  missingBytes(names: string[]): number;
+  /** Brings these files into `folder`. */
+  fetch(names: string[], title: string): Promise<void>;
+  /** What stands for the contents of these files, once they are here. */
+  revision(names: string[]): Promise<string>;
+}

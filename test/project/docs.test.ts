@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { format } from 'prettier';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import manifest from '../../package.json';
+import { settingsSchema } from '../../src/core/settings/schema';
+import { planned } from '../support/prompts';
+import { repository } from '../support/scratch';
+
+const read = (file: string) => readFileSync(path.join(repository, file), 'utf8');
+const pages = [
+  'README.md',
+  ...readdirSync(path.join(repository, 'docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
+
+type Described = z.core.JSONSchema.JSONSchema;
+
+function settingRows(schema: Described, prefix = ''): string[] {
+  const { properties = {} } = (schema.items ?? schema) as Described;
+  return Object.entries(properties as Record<string, Described>).flatMap(([key, setting]) => {
+    const given = setting.default === undefined ? '' : ` By default, \`${setting.default as string}\`.`;
+    const row = `| \`${prefix}${key}\` | ${setting.description!}${given} |`;
+    return prefix || key === 'labels' ? [row] : [row, ...settingRows(setting, `${key}.`)];
+  });
+}
+
+test('the settings page is the schema', async () => {
+  const page = [
+    '# Settings\n',
+    "These go under `metadata.assay` in a [prompt](prompts.md)'s front matter. An unknown key is an error.\n",
+    '| Setting | Meaning |',
+    '| --- | --- |',
+    ...settingRows(z.toJSONSchema(settingsSchema)),
+  ];
+  await expect(await format(page.join('\n'), { parser: 'markdown' })).toMatchFileSnapshot(
+    '../../docs/settings.md',
+  );
+});
+
+test.each(pages)('the links in %s lead to files', (page) => {
+  const targets = [...read(page).matchAll(/\]\((?!https:|#)([^)#]+)/g)].map(([, target]) => target!);
+  expect(targets.filter((target) => !existsSync(path.join(repository, path.dirname(page), target)))).toEqual(
+    [],
+  );
+});
+
+test("the docs' prompts have no problems", () => {
+  const prompts = pages.flatMap((page) =>
+    [...read(page).matchAll(/```\w*\n(---\n[^`]*)```/g)].map(([, text]) => text!),
+  );
+  const files = Object.fromEntries(
+    ['tickets.csv', 'train.csv'].map((name) => [name, read(`examples/tickets/${name}`)]),
+  );
+  expect(prompts.length).toBeGreaterThan(0);
+  expect(prompts.flatMap((prompt) => planned({ prompt, files }).messages)).toEqual([]);
+});
+
+test('every editor setting is in the docs', () => {
+  const docs = pages.map(read).join();
+  const names = Object.keys(manifest.contributes.configuration.properties);
+  expect(names.filter((name) => !docs.includes(`\`${name}\``))).toEqual([]);
+});
+
+test('ONNX Runtime is the version that the transformers library pins', () => {
+  const { dependencies } = JSON.parse(
+    read('node_modules/@huggingface/transformers/package.json'),
+  ) as typeof manifest;
+  expect(manifest.dependencies['onnxruntime-node']).toBe(dependencies['onnxruntime-node']);
+});
