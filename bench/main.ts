@@ -3,7 +3,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
 import { building, large, longPrompt } from './memory';
-import { answers, edit, neighbours } from './sharing';
+import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
 import { weights } from './weights';
 import type { Options } from './workbench';
@@ -15,6 +15,7 @@ const benchmarks = {
   answers,
   edit,
   neighbours,
+  cancel,
   building,
   long: longPrompt,
   large,

@@ -29,7 +29,7 @@ export function writeRandomCheckpoint(
 ): void {
   const { hidden_size: hidden, intermediate_size: inner, vocab_size: vocabulary } = shape;
   const keys = (hidden / heads) * shape.num_key_value_heads;
-  const projections =
+  const projections: Record<string, number> =
     shape.model_type === 'phi3'
       ? { 'self_attn.qkv': hidden + 2 * keys, 'mlp.gate_up': 2 * inner }
       : {
@@ -46,7 +46,7 @@ export function writeRandomCheckpoint(
   ]);
   for (let layer = 0; layer < layers; layer++) {
     const add = (name: string, ...dims: number[]) => tensors.set(`model.layers.${layer}.${name}`, dims);
-    for (const [name, width] of Object.entries({ ...projections, 'self_attn.o': hidden }))
+    for (const [name, width] of Object.entries<number>({ ...projections, 'self_attn.o': hidden }))
       add(`${name}_proj`, width, hidden);
     add('mlp.down_proj', hidden, inner);
     add('input_layernorm', hidden);

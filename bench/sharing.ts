@@ -1,8 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { percent } from '../src/core/format';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
-import { banking, smolLM2, snips } from './tasks';
-import { against, measure, planOf, quietly, using, Workbench, type Options } from './workbench';
+import { banking, sexism, smolLM2, snips } from './tasks';
+import { against, measure, planOf, quietly, timed, using, Workbench, type Options } from './workbench';
 
 // What rows, answers and runs share, and what they must not.
 
@@ -29,6 +30,37 @@ export async function edit(options: Options): Promise<void> {
       `7 rows: ${cold.tokens} tokens cold, ${again.tokens} with the prompt warm, ${edited.tokens} after adding an example at its end`,
     );
   });
+}
+
+export async function cancel(options: Options): Promise<void> {
+  for (const size of options.models) {
+    const plan = planOf(sexism(options), smolLM2(size));
+    const prompts = plan.rows.map((row) => messagesFor(plan.prompt, row));
+    await using(new Workbench(options.scratch), async (bench) => {
+      await bench.load(plan);
+      const controller = new AbortController();
+      const updates = bench.engine.ask(
+        'score',
+        { prompts, sample: prompts, answers: ['YES', 'NO'] },
+        controller.signal,
+      );
+      for (let packs = 0; packs < 3; packs++) await updates.next();
+      await setTimeout(50);
+      const { seconds } = await timed(async () => {
+        controller.abort();
+        await updates.next().catch(() => undefined);
+        // The next request waits until the engine has stopped, or is gone.
+        await bench.engine
+          .ask('tryOut', null, controller.signal)
+          .next()
+          .catch(() => undefined);
+      });
+      const state = bench.engine.pid === undefined ? 'was killed' : 'stays warm';
+      console.log(
+        `${size}: stops ${seconds.toFixed(2)} s after a cancel early in a pack, and ${state} ${against(seconds < 1, '1 s')}`,
+      );
+    });
+  }
 }
 
 export async function neighbours(options: Options): Promise<void> {

@@ -119,6 +119,17 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
     await expect.poll(() => runs.count(), poll).toBe(1);
   });
 
+  test('Choose Model lists what is stored and what fits, and writes the choice into the prompt', async () => {
+    const { page } = editor;
+    await page.getByRole('treeitem', { name: 'reviews.prompty' }).click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Choose Model' }).hover();
+    await page.keyboard.press('Enter');
+    await page.getByRole('option', { name: /SmolLM2-135M-Instruct.* on disk, ready as int8/ }).waitFor();
+    await page.getByRole('option', { name: /SmolLM2-360M-Instruct.* to download, fits as int8/ }).click();
+    await page.locator('.view-line', { hasText: 'SmolLM2-360M-Instruct' }).waitFor();
+    expect(await lens(/%/).innerText()).toContain('of reviews.csv');
+  });
+
   test('an empty side bar offers the example', async () => {
     await editor.open(scratchFolder());
     await editor.page.getByRole('tab', { name: 'Assay' }).click();

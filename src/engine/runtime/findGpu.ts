@@ -7,16 +7,20 @@ export type GpuSearch =
   /** `speedUp` is against the CPU, on plain matrix products. */
   { provider: GpuProvider; speedUp: number } | { provider: null; reason: string };
 
-const size = 512;
 const products = 8;
+// A real GPU takes a few milliseconds for the small size, nearly all of it overhead. A software one is spared the large.
+const [smallSize, largeSize] = [128, 512];
+const hopelessMilliseconds = 40;
 
 /** Finds a GPU that ONNX Runtime can use, in about a second, and before any model is built for it. */
 export async function findGpu(): Promise<GpuSearch> {
   let reason = '';
   for (const provider of ['cuda', 'webgpu'] as const) {
     try {
-      const onGpu = await timeProducts(provider);
-      return { provider, speedUp: (await timeProducts('cpu')) / onGpu };
+      const small = await timeProducts(provider, smallSize);
+      const size = small > hopelessMilliseconds ? smallSize : largeSize;
+      const onGpu = size === smallSize ? small : await timeProducts(provider, size);
+      return { provider, speedUp: (await timeProducts('cpu', size)) / onGpu };
     } catch (error) {
       // The message begins with a place in ONNX Runtime's source.
       reason = (error as Error).message
@@ -29,7 +33,7 @@ export async function findGpu(): Promise<GpuSearch> {
   return { provider: null, reason };
 }
 
-async function timeProducts(provider: Provider): Promise<number> {
+async function timeProducts(provider: Provider, size: number): Promise<number> {
   const graph = new Graph();
   const input = graph.input('x', 'float32', [size, size]);
   let value = input;

@@ -13,8 +13,6 @@ export function openSession(
     // A memory pattern is one allocation for a whole call, which can pass Electron's limit of 2 GiB.
     enableMemPattern: false,
     logSeverityLevel: 3,
-    // Smaller pieces of work, so that a core that is held up does not hold up the others.
-    extra: { session: { dynamic_block_base: '4' } },
     ...more,
   };
   return typeof model === 'string'

@@ -76,6 +76,10 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   private follow(result: Result): void {
     this.dispose();
     const subscription = result.onDidChange(() => {
+      if (!result.state.activity) {
+        this.post();
+        return;
+      }
       // Summing up takes longer with more rows, and must leave the host time for everything else.
       this.timer ??= setTimeout(
         () => {

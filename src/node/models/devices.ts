@@ -45,7 +45,10 @@ export class Devices {
   }
 
   async load(provider: Provider, work: Work): Promise<void> {
-    if (provider === 'cpu') return void (await this.loadBuilt(false, 'cpu', work));
+    if (provider === 'cpu') {
+      await this.loadBuilt(false, 'cpu', work);
+      return;
+    }
     try {
       await this.loadChecked(provider, work);
     } catch (error) {

@@ -58,8 +58,6 @@ export async function hubSource(
       };
     }
     await writeNote(paths.listing(listing.commit), listing);
-    await mkdir(path.dirname(paths.reference(revision)), { recursive: true });
-    if (revision !== listing.commit) await writeFile(paths.reference(revision), listing.commit);
   }
 
   const { commit, files } = listing;
@@ -91,7 +89,14 @@ export async function hubSource(
     async fetch(names, title) {
       if (missing(names).length) await withLock(paths.lock, work, () => fetchMissing(missing(names), title));
     },
-    revision: () => Promise.resolve(commit),
+    async revision() {
+      // Only now, since other programs take a reference to mean that its files are there.
+      if (known !== commit) {
+        await mkdir(path.dirname(paths.reference(revision)), { recursive: true });
+        await writeFile(paths.reference(revision), commit);
+      }
+      return commit;
+    },
   };
 }
 
