@@ -19,7 +19,7 @@ interface Part {
 /**
  * A token attends to the trunk, which all rows share and which is read in place, and to its own branch. For the
  * branch, tokens are grouped in tiles, and each tile gathers the keys on its own path, in order. So every sum runs
- * over the same numbers in the same order whatever else is in the pack, and a row's result is the same to the bit.
+ * over the same numbers in the same order whatever else is in the pack, and gives the same result to the bit.
  * `decoding/packLayout.ts` makes the indices and masks.
  */
 export function attend(

@@ -112,7 +112,7 @@ export class EngineProcess {
 
   private cancel(child: Child): void {
     send(child, { kind: 'cancel' });
-    const timer = setTimeout(() => child.process.kill('SIGKILL'), this.options.graceMilliseconds ?? 700);
+    const timer = setTimeout(() => child.process.kill('SIGKILL'), this.options.graceMilliseconds ?? 500);
     void this.idle.then(() => {
       clearTimeout(timer);
     });
