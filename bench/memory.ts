@@ -1,9 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Plan } from '../src/core/evaluation/plan';
-import type { LocalModel } from '../src/core/evaluation/ports';
 import { builtModel } from '../src/node/models/builtModel';
-import { openCheckpoint } from '../src/node/models/checkpoint';
 import { trueShapes, writeRandomCheckpoint } from './randomCheckpoint';
 import { promptFile, readRows, smolLM2, writeRows } from './tasks';
 import {
@@ -28,8 +26,9 @@ function shortPrompt(options: Options, system = 'Say yes or no.'): string {
   return promptFile({ data: writeRows(options, 'short.csv', rows) }, system);
 }
 
-async function build({ host, engine }: Workbench, plan: Plan) {
-  const checkpoint = await openCheckpoint(plan.model as LocalModel, host, quietly, () => undefined);
+async function build(bench: Workbench, plan: Plan) {
+  const { host, engine } = bench;
+  const checkpoint = await bench.checkpoint(plan);
   const { seconds } = await timed(() => builtModel(checkpoint, false, host, quietly));
   return { seconds, peak: engine.usage.peakMemory };
 }

@@ -14,6 +14,7 @@ export interface Completion {
 export interface PeerSetup {
   size: string;
   slots: number;
+  longestPrompt: number;
   flashAttention: 'on' | 'off';
 }
 
@@ -25,16 +26,16 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Times llama.cpp's server at Q8_0, with its prompt cache on, on prompts that are token ids already. */
-export async function askPeer(
+type Ask = (prompts: number[][], request: object) => Promise<{ completions: Completion[]; seconds: number }>;
+
+/** Starts llama.cpp's server at Q8_0, with its prompt cache on. `ask` times it on prompts that are token ids already. */
+export async function withPeer<T>(
   peer: NonNullable<Options['peer']>,
-  setup: PeerSetup,
-  prompts: number[][],
-  request: object,
-) {
-  const { size, slots, flashAttention } = setup;
+  { size, slots, flashAttention, longestPrompt }: PeerSetup,
+  work: (ask: Ask) => Promise<T>,
+): Promise<T> {
   const port = await freePort();
-  const context = slots * (Math.max(...prompts.map(({ length }) => length)) + 128);
+  const context = slots * (longestPrompt + 128);
   const flags = {
     '--model': path.join(peer.ggufFolder, `SmolLM2-${size}-Instruct-Q8_0.gguf`),
     '--host': '127.0.0.1',
@@ -54,18 +55,20 @@ export async function askPeer(
       if (server.exitCode !== null) throw new Error(`${peer.server} ended. Is ${flags['--model']} there?`);
       await setTimeout(200);
     }
-    const completions: Completion[] = [];
-    const queue = prompts.entries();
-    const drain = async () => {
-      for (const [i, prompt] of queue) {
-        const body = JSON.stringify({ prompt, temperature: 0, cache_prompt: true, ...request });
-        const response = await fetch(`${url}/completion`, { method: 'POST', body });
-        if (!response.ok) throw new Error(await response.text());
-        completions[i] = (await response.json()) as Completion;
-      }
-    };
-    const { seconds } = await timed(() => Promise.all(Array.from({ length: slots }, drain)));
-    return { completions, seconds };
+    return await work(async (prompts, request) => {
+      const completions: Completion[] = [];
+      const queue = prompts.entries();
+      const drain = async () => {
+        for (const [i, prompt] of queue) {
+          const body = JSON.stringify({ prompt, temperature: 0, cache_prompt: true, ...request });
+          const response = await fetch(`${url}/completion`, { method: 'POST', body });
+          if (!response.ok) throw new Error(await response.text());
+          completions[i] = (await response.json()) as Completion;
+        }
+      };
+      const { seconds } = await timed(() => Promise.all(Array.from({ length: slots }, drain)));
+      return { completions, seconds };
+    });
   } finally {
     if (server.kill('SIGKILL')) await once(server, 'exit');
   }

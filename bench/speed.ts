@@ -1,10 +1,8 @@
 import type { Plan } from '../src/core/evaluation/plan';
-import type { LocalModel } from '../src/core/evaluation/ports';
 import { percent } from '../src/core/format';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
 import { ChatTokenizer } from '../src/engine/text/chatTokenizer';
-import { openCheckpoint } from '../src/node/models/checkpoint';
-import { askPeer, type Completion, type PeerSetup } from './peer';
+import { withPeer, type Completion, type PeerSetup } from './peer';
 import { sexism, smolLM2, snips } from './tasks';
 import {
   against,
@@ -23,13 +21,12 @@ import {
 const scoringRequest = { n_predict: 1, n_probs: 40 };
 
 async function tokenizerOf(options: Options, plan: Plan): Promise<ChatTokenizer> {
-  const { host } = new Workbench(options.scratch);
-  return new ChatTokenizer(
-    (await openCheckpoint(plan.model as LocalModel, host, quietly, () => undefined)).folder,
-  );
+  return new ChatTokenizer((await new Workbench(options.scratch).checkpoint(plan)).folder);
 }
 
 const promptsOf = (plan: Plan) => plan.rows.map((row) => messagesFor(plan.prompt, row));
+
+const longest = (prompts: number[][]) => Math.max(...prompts.map(({ length }) => length));
 
 let fasterAttention: Promise<PeerSetup['flashAttention']> | undefined;
 
@@ -41,7 +38,11 @@ function bestAttention(options: Options): Promise<PeerSetup['flashAttention']> {
     const tokenizer = await tokenizerOf(options, plan);
     const prompts = promptsOf(plan).map((messages) => tokenizer.encodeChat(messages));
     const time = async (flashAttention: 'on' | 'off') =>
-      (await askPeer(options.peer!, { size, slots: 1, flashAttention }, prompts, scoringRequest)).seconds;
+      withPeer(
+        options.peer!,
+        { size, slots: 1, flashAttention, longestPrompt: longest(prompts) },
+        async (ask) => (await ask(prompts, scoringRequest)).seconds,
+      );
     const [on, off] = [await time('on'), await time('off')];
     console.log(`llama.cpp's trial: ${on.toFixed(1)} s with flash attention, ${off.toFixed(1)} s without`);
     return on < off ? 'on' : 'off';
@@ -58,31 +59,47 @@ function peerLabel({ prompt: { labels } }: Plan, tokenizer: ChatTokenizer, compl
   return labels[weights.indexOf(Math.max(...weights))]!.name;
 }
 
+/** The peer takes half of its rows before Assay's run and half after, so that drift in the machine hits both alike. */
+async function aroundPeer(options: Options, size: string, plan: Plan) {
+  const tokenizer = await tokenizerOf(options, plan);
+  const prompts = promptsOf(plan).map((messages) => tokenizer.encodeChat(messages));
+  const setup = {
+    size,
+    slots: 1,
+    flashAttention: await bestAttention(options),
+    longestPrompt: longest(prompts),
+  };
+  return using(new Workbench(options.scratch), async (bench) => {
+    await bench.load(plan);
+    return withPeer(options.peer!, setup, async (ask) => {
+      const before = await ask(prompts.slice(0, prompts.length / 2), scoringRequest);
+      const own = await bench.evaluate(plan);
+      const after = await ask(prompts.slice(prompts.length / 2), scoringRequest);
+      const completions = [...before.completions, ...after.completions];
+      const labels = new Map(plan.rows.map(({ id }, i) => [id, peerLabel(plan, tokenizer, completions[i]!)]));
+      return { own, peer: { labels, seconds: before.seconds + after.seconds } };
+    });
+  });
+}
+
 export async function scoring(options: Options): Promise<void> {
   for (const size of options.models) {
     for (const [name, prompt] of Object.entries({ SNIPS: snips(options), sexism: sexism(options) })) {
       const plan = (weights: string) =>
         planOf(prompt, smolLM2(size), `data.limit=${options.rows ?? 100}`, `model.weights=${weights}`);
       const exact = await measure(options, plan('float32'));
-      const own = await measure(options, plan('int8'));
+      const { own, peer } = options.peer
+        ? await aroundPeer(options, size, plan('int8'))
+        : { own: await measure(options, plan('int8')), peer: undefined };
       const same = agreement(exact, (id) => own.rows.get(id)?.predicted);
       const head = `${size} ${name}, ${own.rows.size} rows:`;
       console.log(
         `${head} int8 ${own.speed.toFixed(2)} rows/s (${own.tokens} tokens), float32 ${exact.speed.toFixed(2)}, same label ${percent(same)} ${against(same >= 0.97, '97%')}`,
       );
-      if (!options.peer) continue;
-
-      const asked = plan('int8');
-      const tokenizer = await tokenizerOf(options, asked);
-      const setup = { size, slots: 1, flashAttention: await bestAttention(options) };
-      const prompts = promptsOf(asked).map((messages) => tokenizer.encodeChat(messages));
-      const { completions, seconds } = await askPeer(options.peer, setup, prompts, scoringRequest);
-      const labels = new Map(
-        asked.rows.map(({ id }, i) => [id, peerLabel(asked, tokenizer, completions[i]!)]),
-      );
-      const ratio = seconds / own.seconds;
+      if (!peer) continue;
+      const ratio = peer.seconds / own.seconds;
       console.log(
-        `${head} llama.cpp ${(prompts.length / seconds).toFixed(2)} rows/s, same label ${percent(agreement(exact, (id) => labels.get(id)))}. Assay is ${ratio.toFixed(2)} times as fast ${against(ratio >= 2.5, '2.5')}`,
+        `${head} llama.cpp ${(own.rows.size / peer.seconds).toFixed(2)} rows/s, same label ${percent(agreement(exact, (id) => peer.labels.get(id)))}. Assay is ${ratio.toFixed(2)} times as fast ${against(ratio >= 2.5, '2.5')}`,
       );
     }
   }
@@ -96,34 +113,41 @@ export async function generation(options: Options): Promise<void> {
     const plan = planOf(snips(options), smolLM2(size), 'data.limit=32', 'model.weights=int8');
     const prompts = promptsOf(plan).map((messages) => [{ role: 'system', content: story }, messages.at(-1)!]);
     const request = { prompts, sample: prompts, maxTokens: 64, temperature: 0, seed: 0, samples: [0] };
-    const { result: tokens, seconds } = await using(new Workbench(options.scratch), async (bench) => {
-      await bench.load(plan);
-      return timed(async () => {
-        let sum = 0;
-        for await (const update of bench.engine.ask('generate', request, quietly.signal)) {
-          for (const result of 'results' in update ? update.results : [])
-            sum += 'value' in result ? result.value[0]!.tokens.length : 0;
-        }
-        return sum;
+    const ownSpeed = () =>
+      using(new Workbench(options.scratch), async (bench) => {
+        await bench.load(plan);
+        let tokens = 0;
+        const { seconds } = await timed(async () => {
+          for await (const update of bench.engine.ask('generate', request, quietly.signal)) {
+            for (const result of 'results' in update ? update.results : [])
+              tokens += 'value' in result ? result.value[0]!.tokens.length : 0;
+          }
+        });
+        console.log(
+          `${size}, 32 rows of up to 64 tokens: ${tokens} tokens at ${(tokens / seconds).toFixed(1)} a second`,
+        );
+        return tokens / seconds;
       });
-    });
-    console.log(
-      `${size}, 32 rows of up to 64 tokens: ${tokens} tokens at ${(tokens / seconds).toFixed(1)} a second`,
-    );
+    const before = await ownSpeed();
     if (!options.peer) continue;
 
     const tokenizer = await tokenizerOf(options, plan);
     const ids = prompts.map((messages) => tokenizer.encodeChat(messages));
     const trials: { slots: number; speed: number }[] = [];
     for (const slots of slotCounts) {
-      const setup = { size, slots, flashAttention: await bestAttention(options) };
-      const peer = await askPeer(options.peer, setup, ids, { n_predict: 64 });
+      const setup = {
+        size,
+        slots,
+        flashAttention: await bestAttention(options),
+        longestPrompt: longest(ids),
+      };
+      const peer = await withPeer(options.peer, setup, (ask) => ask(ids, { n_predict: 64 }));
       const speed = peer.completions.reduce((sum, one) => sum + one.tokens_predicted, 0) / peer.seconds;
       console.log(`${size}, llama.cpp with ${slots} slots: ${speed.toFixed(1)} tokens a second`);
       trials.push({ slots, speed });
     }
     trials.sort((a, b) => b.speed - a.speed);
-    const ratio = tokens / seconds / trials[0]!.speed;
+    const ratio = (before + (await ownSpeed())) / 2 / trials[0]!.speed;
     console.log(
       `${size}: Assay is ${ratio.toFixed(2)} times as fast as its best ${against(ratio >= 2, '2')}`,
     );

@@ -1,6 +1,6 @@
 import { percent } from '../src/core/format';
 import { smolLM2, snips } from './tasks';
-import { against, gigabytes, planOf, Workbench, type Measured, type Options } from './workbench';
+import { against, agreement, gigabytes, planOf, Workbench, type Measured, type Options } from './workbench';
 
 // A shared machine's speed drifts by a third within minutes, so the weights take turns, this many rows at a time.
 const rowsInTurn = 49;
@@ -38,9 +38,7 @@ export async function weights(options: Options): Promise<void> {
   for (const { kind, rows, seconds, peak } of totals) {
     const judged = [...rows.values()];
     const accuracy = judged.filter(({ outcome }) => outcome === 'right').length / rows.size;
-    const same =
-      judged.filter(({ row, predicted }) => exact.rows.get(row.id)!.predicted === predicted).length /
-      rows.size;
+    const same = agreement(exact, (id) => rows.get(id)?.predicted);
     const [ratio, total] = [exact.seconds / seconds, peak + process.resourceUsage().maxRSS * 1024];
     console.log(
       `${kind}, ${rows.size} rows: ${(rows.size / seconds).toFixed(2)} rows/s, ${ratio.toFixed(2)} times float32, accuracy ${percent(accuracy)}, same label ${percent(same)}, engine's peak ${gigabytes(peak)}, with the command's ${gigabytes(total)}`,

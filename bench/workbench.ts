@@ -9,6 +9,7 @@ import { judgeRun } from '../src/core/results/outcome';
 import { parseOverride } from '../src/core/settings/overrides';
 import { EngineProcess } from '../src/node/engine/engineProcess';
 import { diskFiles } from '../src/node/files';
+import { openCheckpoint } from '../src/node/models/checkpoint';
 import { openLocalModel } from '../src/node/models/localModel';
 import { modelLocations } from '../src/node/models/locations';
 import { createServices } from '../src/node/services';
@@ -44,6 +45,10 @@ export class Workbench {
   ) {
     const locations = modelLocations({ ...process.env, ...(cache && { ASSAY_CACHE: cache }) });
     this.host = { engine: this.engine, locations, hubToken: process.env.HF_TOKEN };
+  }
+
+  checkpoint(plan: Plan) {
+    return openCheckpoint(plan.model as LocalModel, this.host, quietly, () => undefined);
   }
 
   async load(plan: Plan): Promise<void> {
@@ -88,7 +93,7 @@ export function measure({ scratch }: Options, plan: Plan): Promise<Measured> {
 
 /** The share of the reference's rows that get its label. */
 export function agreement(
-  reference: Measured,
+  reference: Pick<Measured, 'rows'>,
   predictedOf: (id: string) => string | null | undefined,
 ): number {
   return (

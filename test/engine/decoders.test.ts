@@ -1,7 +1,10 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { Steps } from '../../src/engine/decoding/scheduler';
 import type { Reply } from '../../src/engine/models/chatModel';
 import type { Result, Scores } from '../../src/engine/models/updates';
+import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import { build, chatModel, collect, decoderCases, largestGap, referenceModel } from '../support/reference';
 
 const tolerance = 1e-4;
@@ -101,4 +104,28 @@ describe.each(families)('%s', (name) => {
     )) as Scores[];
     expect(largestGap(scores.flat(), expected)).toBeLessThan(allowed);
   });
+});
+
+test('the text model inside a Gemma 3 that also sees images gives the same answers', async () => {
+  const folder = alteredCheckpoint('gemma3');
+  const [configFile, weightsFile] = [
+    path.join(folder, 'config.json'),
+    path.join(folder, 'model.safetensors'),
+  ];
+  const text_config: unknown = JSON.parse(readFileSync(configFile, 'utf8'));
+  writeFileSync(configFile, JSON.stringify({ model_type: 'gemma3', text_config, vision_config: {} }));
+  const stored = readFileSync(weightsFile);
+  const end = 8 + Number(stored.readBigUInt64LE());
+  const vision = '"vision_tower.weight":{"dtype":"BF16","shape":[1],"data_offsets":[0,2]},';
+  const header = stored.toString('utf8', 9, end).replaceAll('"model.', '"language_model.model.');
+  const bytes = Buffer.from(`{${vision}${header}`);
+  const length = new Uint8Array(BigUint64Array.of(BigInt(bytes.length)).buffer);
+  writeFileSync(weightsFile, Buffer.concat([length, bytes, stored.subarray(end)]));
+
+  const { messages, continuations } = decoderCases('gemma3')[0]!;
+  const model = await chatModel(folder, await build(folder, 'float32'));
+  const request = { prompts: [messages], sample: [], answers: Object.keys(continuations), negligible: 0 };
+  const [scores] = await collect(model.score(request));
+  const expected = Object.values(continuations).map(({ logprob }) => logprob);
+  expect(largestGap(scores as Scores, expected)).toBeLessThan(tolerance);
 });

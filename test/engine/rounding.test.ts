@@ -14,7 +14,7 @@ const rotated = rows.map((_, i) => {
   return row.reduce((sum, value, k) => sum + value * rotation[k * width + (i % width)]!, 0);
 });
 
-async function rounded(format: Format) {
+async function rounded(format: Exclude<Format, 'float32'>) {
   const session = await openSession(roundingGraph(format, width), 'cpu');
   const balance = new Tensor('float32', new Float32Array(width).fill(1));
   const { values, scales } = await session.run({
@@ -36,7 +36,7 @@ test('the rotation keeps lengths', () => {
 
 test('int8 rows restore closely, and no pair of weights can overflow 16 bits', async () => {
   const { values, scales } = await rounded('rows8');
-  const at = (row: number, input: number) => values[input * count + row]!;
+  const at = (row: number, input: number) => values[row * width + input]!;
   const error = squaredError((i) => at(Math.floor(i / width), i % width) * scales[Math.floor(i / width)]!);
   expect(error / squaredError(() => 0)).toBeLessThan(1e-4);
   for (let row = 0; row < count; row++) {

@@ -18,16 +18,19 @@ beforeAll(async () => {
   built = await build(checkpoint, 'int8');
 });
 
-test("a row's int8 result is the same to the bit, whatever shares its pack", async () => {
-  const model = await chatModel(checkpoint, built);
-  const together = await collect(model.score(request));
-  expect(await collect(model.score({ ...request, prompts: prompts.toReversed() }))).toEqual(
-    together.toReversed(),
-  );
-  for (const [i, alone] of prompts.entries()) {
-    expect(await collect(model.score({ ...request, prompts: [alone] }))).toEqual([together[i]]);
-  }
-});
+test.each(['int8', 'int4'] as const)(
+  "a row's %s result is the same to the bit, whatever shares its pack",
+  async (weights) => {
+    const model = await chatModel(checkpoint, await build(checkpoint, weights));
+    const together = await collect(model.score(request));
+    expect(await collect(model.score({ ...request, prompts: prompts.toReversed() }))).toEqual(
+      together.toReversed(),
+    );
+    for (const [i, alone] of prompts.entries()) {
+      expect(await collect(model.score({ ...request, prompts: [alone] }))).toEqual([together[i]]);
+    }
+  },
+);
 
 test('the shared prefix is computed once, and so is any beginning that rows share', async () => {
   const model = await chatModel(checkpoint, built);

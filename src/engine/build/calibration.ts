@@ -36,10 +36,9 @@ export async function* calibrate(
   for (const tokens of [sample, ...tokenizer.firstTokens().map((token) => [token])])
     pack.add(root.descend(tokens));
   const empty = new KeyValueStore(spec);
-  const feeds = {
-    ...packFeeds(pack, spec, embeddingsOf(spec, tensors), 0, empty),
-    ...trunkFeeds(spec, 0, empty),
-  };
+  const context = { trunkLength: 0, store: empty, firstUnused: 0 };
+  const { feeds, bound } = packFeeds(pack, spec, embeddingsOf(spec, tensors), context);
+  Object.assign(feeds, trunkFeeds(spec, 0, empty));
 
   for (const token of root.children.keys()) openings.set(token, []);
   const laterTokens = pack.nodes.flatMap(({ position }, i) => (position > 0 ? i : []));
@@ -59,7 +58,7 @@ export async function* calibrate(
       observer.observe(finalNorm(spec, parts, next), headOf(spec, tensors));
 
     const session = await openSession(graph.encode(), 'cpu');
-    const output = await runGraph(session, { ...feeds, ...observer.feeds });
+    const output = await runGraph(session, { ...feeds, ...observer.feeds }, bound);
     await session.release();
     feeds.embeddings = new Tensor('float32', output('next'), feeds.embeddings!.dims);
     for (const [name, balance] of observer.balances(output, laterTokens)) balances.set(name, balance);

@@ -68,9 +68,9 @@ export class Branches {
   }
 
   compute(pack: Pack): Promise<Float32Array[]> {
-    this.store.reserve(this.slotCount + pack.nodes.length, this.slotCount);
     this.freeSlots.sort((a, b) => b - a);
-    return this.decoder.run(pack, this.trunk.tokens.length, this.store, () => this.takeSlot());
+    const context = { trunkLength: this.trunk.tokens.length, store: this.store, firstUnused: this.slotCount };
+    return this.decoder.run(pack, context, () => this.takeSlot());
   }
 
   private takeSlot(): number {

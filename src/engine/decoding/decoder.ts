@@ -4,7 +4,7 @@ import type { Matrix } from '../checkpoint/tensorSource';
 import type { Uploader } from '../runtime/deviceMemory';
 import { runGraph } from '../runtime/session';
 import { distributionsIn, type Feeds } from '../runtime/tensors';
-import { packFeeds, trunkFeeds } from './feeds';
+import { packFeeds, trunkFeeds, type PackContext } from './feeds';
 import { KeyValueStore } from './keyValueStore';
 import type { Openings } from './openings';
 import { Pack } from './pack';
@@ -21,6 +21,7 @@ export interface DecoderOptions {
   openings: Openings;
   /** Tokens in one call of the graph. */
   packSize: number;
+  isOnCpu: boolean;
   /** Keeps the trunk on the device. */
   upload?: Uploader;
 }
@@ -54,7 +55,7 @@ export class Decoder {
     const { packSize, openings, upload } = this.options;
     let kept = long === this.stored.long ? sharedLength(tokens, this.stored.tokens) : 0;
     if (kept < tokens.length || this.uploaded?.length !== tokens.length) this.dropUploaded();
-    this.trunkStore.reserve(tokens.length, kept);
+    this.trunkStore.reserve(tokens.length + 1, kept);
     const opening = kept === 0 ? openings.get(tokens[0] ?? -1) : undefined;
     if (opening) {
       this.trunkStore.write(0, opening, 0);
@@ -69,7 +70,8 @@ export class Decoder {
       const pack = new Pack(packSize);
       pack.add(leaf);
       this.stored = { tokens: tokens.slice(0, done), long };
-      await this.run(pack, start, this.trunkStore, (node) => node.position);
+      const context = { trunkLength: start, store: this.trunkStore, firstUnused: done };
+      await this.run(pack, context, (node) => node.position);
       this.stored = { tokens: tokens.slice(0, (done = end)), long };
       yield (done - kept) / (tokens.length - kept);
     }
@@ -81,19 +83,18 @@ export class Decoder {
     }
   }
 
-  /** Computes a pack into `store`, and returns the next token's log-probabilities after each of its reads. */
-  async run(pack: Pack, trunkLength: number, store: KeyValueStore, slotFor: (node: TokenNode) => number) {
-    const { spec } = this;
-    const output = await runGraph(this.session, {
-      ...packFeeds(pack, spec, this.options.embeddings, trunkLength, store),
-      ...(this.uploaded?.feeds ?? trunkFeeds(spec, trunkLength, this.trunkStore)),
-    });
+  /** Computes a pack into its store, and returns the next token's log-probabilities after each of its reads. */
+  async run(pack: Pack, context: PackContext, slotFor: (node: TokenNode) => number) {
+    const { spec, options } = this;
+    const { feeds, bound } = packFeeds(pack, spec, options.embeddings, context);
+    const trunk = this.uploaded?.feeds ?? trunkFeeds(spec, context.trunkLength, this.trunkStore);
+    const output = await runGraph(this.session, { ...feeds, ...trunk }, options.isOnCpu ? bound : {});
     const keysAndValues = spec.layers.flatMap((_, layer) => [
       output(`keys${layer}`),
       output(`values${layer}`),
     ]);
     pack.nodes.forEach((node, i) => {
-      if (node.slot === undefined) store.write((node.slot = slotFor(node)), keysAndValues, i);
+      if (node.slot === undefined) context.store.write((node.slot = slotFor(node)), keysAndValues, i);
     });
     this.computedTokens += pack.nodes.length;
     return distributionsIn(output('logProbabilities'), spec.vocabulary, pack.reads.length);

@@ -9,38 +9,46 @@ const tileSizes = [2, 4, 8, 12, 16, 24, 32, 64, 128, 256];
 // Gathering a tile's keys takes about as long as attending to them with this many queries.
 const gatherCost = 24;
 
-/** The index and mask inputs of `graph/attention.ts`, and the range of stored slots that they refer to. */
-export function layOut(pack: Pack, tokens: TokenNode[], spec: DecoderSpec, trunkLength: number) {
+/**
+ * The index and mask inputs of `graph/attention.ts`, and the first stored slot that they refer to. The pack's own
+ * tokens take the slots from `ownSlot` on.
+ */
+export function layOut(
+  pack: Pack,
+  tokens: TokenNode[],
+  spec: DecoderSpec,
+  trunkLength: number,
+  ownSlot: number,
+) {
   const { keyValueHeads } = spec;
   const group = spec.heads / keyValueHeads;
   const { tiles, tileSize } = cutIntoTiles(tokens, group);
   const branches = tiles.map((tile) => branchOf(tokens[tile.at(-1)!]!));
   const width = wholeVectors(Math.max(...branches.map(({ length }) => length)));
 
-  const slots = branches.flat().flatMap((node) => (pack.indexOf.has(node) ? [] : [node.slot!]));
-  const firstSlot = slots.reduce((a, b) => Math.min(a, b), slots[0] ?? 0);
-  const endSlot = slots.reduce((a, b) => Math.max(a, b), firstSlot) + 1;
+  const slotOf = (node: TokenNode) =>
+    pack.indexOf.has(node) ? ownSlot + pack.indexOf.get(node)! : node.slot!;
+  const firstSlot = branches.flat().reduce((first, node) => Math.min(first, slotOf(node)), ownSlot);
 
-  const storedSources = new Int32Array(keyValueHeads * tiles.length * width);
-  const freshSources: number[] = [];
-  const freshTargets: number[] = [];
-  for (let head = 0; head < keyValueHeads; head++) {
-    branches.forEach((branch, tile) => {
-      branch.forEach((node, place) => {
-        const index = pack.indexOf.get(node);
-        if (index === undefined) {
-          storedSources[(head * tiles.length + tile) * width + place] =
-            (node.slot! - firstSlot) * keyValueHeads + head;
-        } else {
-          freshSources.push(index * keyValueHeads + head);
-          freshTargets.push(head, tile, place);
-        }
-      });
-    });
-  }
-
-  const tileTokens = tiles.flatMap((tile) => Array.from({ length: tileSize }, (_, i) => tile[i] ?? tile[0]!));
-  const tokenPlaces = tiles.flatMap((tile, number) => tile.map((_, i) => number * tileSize + i));
+  const tileTokens = tiles.map((tile) => Array.from({ length: tileSize }, (_, i) => tile[i] ?? tile[0]!));
+  const branchSources = new Array<number>(tiles.length * keyValueHeads * width).fill(0);
+  const tileQueries = new Int32Array(tiles.length * keyValueHeads * tileSize);
+  const tokenPlaces = new Int32Array(keyValueHeads * tokens.length);
+  branches.forEach((branch, tile) => {
+    const slots = branch.map((node) => slotOf(node) - firstSlot);
+    for (let head = 0; head < keyValueHeads; head++) {
+      const row = tile * keyValueHeads + head;
+      slots.forEach((slot, i) => (branchSources[row * width + i] = slot * keyValueHeads + head));
+      tileTokens[tile]!.forEach(
+        (token, i) => (tileQueries[row * tileSize + i] = token * keyValueHeads + head),
+      );
+      tiles[tile]!.forEach((token, i) => (tokenPlaces[head * tokens.length + token] = row * tileSize + i));
+    }
+  });
+  const ownPlaces = Array.from(
+    { length: tokens.length * keyValueHeads },
+    (_, i) => (ownSlot - firstSlot) * keyValueHeads + i,
+  );
 
   /** A row for each query, which shows the keys from the first to the second number that `visible` gives. */
   const mask = (nodes: TokenNode[], dims: number[], visible: (node: TokenNode) => [number, number]) => {
@@ -60,22 +68,21 @@ export function layOut(pack: Pack, tokens: TokenNode[], spec: DecoderSpec, trunk
       trunk,
     ]),
     [`branch${name}`]: mask(
-      tileTokens.map((index) => tokens[index]!),
-      [tiles.length, tileSize * group, width],
+      tileTokens.flat().map((index) => tokens[index]!),
+      [tiles.length, 1, tileSize * group, width],
       ({ position, trunk }) => [position + 1 - window - trunk, position + 1 - trunk],
     ),
   });
 
   const feeds: Feeds = {
-    storedSources: new Tensor('int32', storedSources, [keyValueHeads, tiles.length, width]),
-    freshSources: new Tensor('int32', Int32Array.from(freshSources)),
-    freshTargets: new Tensor('int64', int64s(freshTargets), [freshSources.length, 3]),
-    tileTokens: new Tensor('int32', Int32Array.from(tileTokens), [tiles.length, tileSize]),
-    tokenPlaces: new Tensor('int32', Int32Array.from(tokenPlaces)),
+    branchSources: new Tensor('int64', int64s(branchSources), [tiles.length, keyValueHeads, width]),
+    ownPlaces: new Tensor('int64', int64s(ownPlaces), [ownPlaces.length, 1]),
+    tileQueries: new Tensor('int32', tileQueries, [tiles.length, keyValueHeads, tileSize]),
+    tokenPlaces: new Tensor('int32', tokenPlaces, [keyValueHeads, tokens.length]),
     ...masks('Mask', Infinity),
     ...(spec.window !== null && masks('WindowMask', spec.window)),
   };
-  return { feeds, firstSlot, endSlot };
+  return { feeds, firstSlot };
 }
 
 /** Cuts runs of consecutive tokens into tiles of one size, the size that wastes least. A tile lists token indices. */

@@ -22,12 +22,8 @@ interface Part {
  * over the same numbers in the same order whatever else is in the pack, and gives the same result to the bit.
  * `decoding/packLayout.ts` makes the indices and masks.
  */
-export function attend(
-  { graph, forGpu }: GraphParts,
-  spec: DecoderSpec,
-  layer: number,
-  inputs: AttentionInputs,
-): Value {
+export function attend(parts: GraphParts, spec: DecoderSpec, layer: number, inputs: AttentionInputs): Value {
+  const { graph, forGpu } = parts;
   const { keyValueHeads, headSize } = spec;
   const group = spec.heads / keyValueHeads;
   const mask = spec.layers[layer]!.windowed ? 'WindowMask' : 'Mask';
@@ -39,7 +35,7 @@ export function attend(
     },
   );
 
-  // Keys and values are [heads, tiles, keys, width], but the trunk's are [keys, heads, width], so that it can grow.
+  // Keys and values are [tiles, heads, keys, width], but the trunk's are [keys, heads, width], so that it can grow.
   const multiply = (a: Value, b: Value, isKeys: boolean, isTrunk: boolean) => {
     const factor = isKeys ? spec.attentionScale : 1;
     const attributes = { alpha: { float: factor }, transB: Number(isKeys), transBatchB: Number(isTrunk) };
@@ -67,32 +63,21 @@ export function attend(
     true,
   );
 
-  const branchOf = (name: string, fresh: Value) => {
-    const stored = graph.op('Gather', [
-      graph.input(`stored${name}${layer}`, 'float32', ['stored', headSize]),
-      graph.input('storedSources', 'int32', [keyValueHeads, 'tiles', 'branch']),
-    ]);
-    const added = graph.op('Gather', [
-      graph.reshape(fresh, -1, headSize),
-      graph.input('freshSources', 'int32', ['fresh']),
-    ]);
-    return graph.op('ScatterND', [stored, graph.input('freshTargets', 'int64', ['fresh', 3]), added]);
-  };
-  const tiled = graph.op('Gather', [queries, graph.input('tileTokens', 'int32', ['tiles', 'tile'])], {
-    axis: 1,
-  });
+  const [keys, values] = gatherBranches(parts, spec, layer, inputs);
+  const tiled = graph.op('Gather', [
+    graph.reshape(inputs.queries, -1, group * headSize),
+    graph.input('tileQueries', 'int32', ['tiles', keyValueHeads, 'tile']),
+  ]);
   const tiles = part(
-    graph.reshape(tiled, keyValueHeads, 0, -1, headSize),
-    branchOf('Keys', inputs.keys),
-    branchOf('Values', inputs.values),
-    graph.input(`branch${mask}`, 'float32', ['tiles', 'tileQueries', 'branch']),
+    graph.reshape(tiled, 0, keyValueHeads, -1, headSize),
+    keys,
+    values,
+    graph.input(`branch${mask}`, 'float32', ['tiles', 1, 'tileRows', 'branch']),
     false,
   );
   const untile = (value: Value, width: number) => {
-    const places = graph.input('tokenPlaces', 'int32', ['tokens']);
-    const byToken = graph.op('Gather', [graph.reshape(value, keyValueHeads, -1, group * width), places], {
-      axis: 1,
-    });
+    const places = graph.input('tokenPlaces', 'int32', [keyValueHeads, 'tokens']);
+    const byToken = graph.op('Gather', [graph.reshape(value, -1, group * width), places]);
     return graph.reshape(byToken, keyValueHeads, -1, width);
   };
   const branch = {
@@ -103,6 +88,35 @@ export function attend(
 
   const merged = graph.reshape(merge(graph, [trunk, branch]), keyValueHeads, -1, group * headSize);
   return graph.reshape(graph.op('Transpose', [merged], { perm: [1, 0, 2] }), 1, -1, spec.heads * headSize);
+}
+
+/**
+ * Each tile's keys and values, from a store whose last slots are for the pack's own. A GPU fills those in its copy.
+ * On the CPU that copy would take a fifth of a step of generation, so `decoding/feeds.ts` binds the outputs to those
+ * very slots, and the graph only has to write them before it reads.
+ */
+function gatherBranches(
+  { graph, forGpu }: GraphParts,
+  { keyValueHeads, headSize }: DecoderSpec,
+  layer: number,
+  inputs: AttentionInputs,
+): [keys: Value, values: Value] {
+  const keys = graph.output(`keys${layer}`, inputs.keys);
+  const values = graph.output(`values${layer}`, inputs.values);
+  const sources = graph.input('branchSources', 'int64', ['tiles', keyValueHeads, 'branch']);
+  const stored = (name: string) => graph.input(`stored${name}${layer}`, 'float32', ['stored', headSize]);
+  if (forGpu) {
+    const targets = graph.input('ownPlaces', 'int64', ['own', 1]);
+    const gather = (name: string, own: Value) =>
+      graph.op('Gather', [
+        graph.op('ScatterND', [stored(name), targets, graph.reshape(own, -1, headSize)]),
+        sources,
+      ]);
+    return [gather('Keys', inputs.keys), gather('Values', inputs.values)];
+  }
+  const zeroOnceWritten = graph.op('Sub', [graph.op('Size', [keys]), graph.op('Size', [values])]);
+  const ready = graph.op('Add', [sources, zeroOnceWritten]);
+  return [graph.op('Gather', [stored('Keys'), ready]), graph.op('Gather', [stored('Values'), ready])];
 }
 
 /** What one softmax over both parts would give. A part's sum of exponentials is exp(top score) / top probability. */

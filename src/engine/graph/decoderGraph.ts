@@ -95,8 +95,6 @@ export function addLayer(
     positioned(k!, 'k_norm', keyValueHeads),
     v!,
   ];
-  graph.output(`keys${layer}`, keys);
-  graph.output(`values${layer}`, values);
   const attended = keep(attend(parts, spec, layer, { queries, keys, values }));
   const output = linear(parts, attended, `${base}.self_attn.o_proj`, [hidden, widths.q], biases.output);
   const stream = addBranch(keep(x), output, 'post_attention_layernorm');

@@ -42,9 +42,10 @@ export class Graph {
     return name;
   }
 
-  output(name: string, value: Value, type: ElementType = 'float32'): void {
+  output(name: string, value: Value, type: ElementType = 'float32'): Value {
     this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
     this.outputs.push({ name, type: { tensorType: { elemType: elementTypes[type].code } } });
+    return name;
   }
 
   /** `ms.` before an operator's name means ONNX Runtime's own domain. */
@@ -92,8 +93,17 @@ export class Graph {
     );
   }
 
+  /**
+   * The shape is declared as an input with a default, which hides it while the model loads. ONNX Runtime otherwise
+   * compares every pair of partly known shapes in search of buffers to share, which takes seconds and finds none.
+   */
   reshape(value: Value, ...shape: number[]): Value {
-    return this.op('Reshape', [value, this.integers(...shape)]);
+    const hidden = this.shared(`shape ${shape.join()}`, () => {
+      const name = this.constant('int64', [shape.length], BigInt64Array.from(shape, BigInt));
+      this.inputs.set(name, { name, type: { tensorType: { elemType: DataType.INT64 } } });
+      return name;
+    });
+    return this.op('Reshape', [value, hidden]);
   }
 
   scale(value: Value, factor: number): Value {
@@ -102,8 +112,9 @@ export class Graph {
 
   /** For each row, the step that puts its largest size at 127. It is never zero. */
   step(rows: Value): Value {
-    const peak = this.op('ReduceMax', [this.op('Abs', [rows]), this.integers(-1)]);
-    return this.op('Max', [this.scale(peak, 1 / 127), this.scalar(1e-30)]);
+    const end = (operator: string, level: number) =>
+      this.scale(this.op(operator, [rows, this.integers(-1)]), 1 / level);
+    return this.op('Max', [end('ReduceMax', 127), end('ReduceMin', -127), this.scalar(1e-30)]);
   }
 
   byte(type: 'int8' | 'uint8', value: number): Value {
@@ -113,6 +124,12 @@ export class Graph {
   /** To the nearest integer, plus `zero`. */
   round(value: Value, type: 'int8' | 'uint8', zero = 0): Value {
     return this.op('QuantizeLinear', [value, this.scalar(1), this.byte(type, zero)]);
+  }
+
+  /** Each row of `width` values, as the nearest number of its own `steps`, plus `zero`. */
+  roundRows(rows: Value, width: number, steps: Value, type: 'int8' | 'uint8', zero = 0): Value {
+    const zeros = this.op('Expand', [this.byte(type, zero), this.op('Shape', [steps])]);
+    return this.op('QuantizeLinear', [rows, steps, zeros], { axis: -1, block_size: width });
   }
 
   reserve(type: ElementType, dims: number[]): { value: Value; offset: number } {

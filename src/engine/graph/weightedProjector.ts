@@ -51,21 +51,14 @@ export class WeightedProjector implements Projector {
     const { graph } = this;
     const { inputs, outputs } = matrix;
     const step = graph.shared(`step ${x}`, () => graph.step(x));
-    const rounded = graph.shared(`rounded ${x}`, () => graph.round(graph.op('Div', [x, step]), 'uint8', 128));
+    const rounded = graph.shared(`rounded ${x}`, () => graph.roundRows(x, inputs, step, 'uint8', 128));
     const [weights, scales] = this.reserve(
       'rows8',
       matrix,
       ['int8', [inputs, outputs]],
       ['float32', [outputs]],
     );
-    const product = graph.op('ms.MatMulIntegerToFloat', [
-      rounded,
-      weights!,
-      graph.scalar(1),
-      scales!,
-      graph.byte('uint8', 128),
-    ]);
-    return graph.op('Mul', [product, step]);
+    return graph.op('ms.MatMulIntegerToFloat', [rounded, weights!, step, scales!, graph.byte('uint8', 128)]);
   }
 
   private inBlocks(x: Value, matrix: Matrix, bits: 4 | 8): Value {

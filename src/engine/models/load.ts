@@ -59,6 +59,7 @@ export async function loadModel(request: LoadRequest): Promise<LoadedModel> {
     embeddings: embeddingsOf(spec, tensors),
     openings: await readOpenings(built),
     packSize: request.packSize ?? (provider === 'cpu' ? 128 : 512),
+    isOnCpu: provider === 'cpu',
     upload: provider === 'webgpu' ? await webGpuUploader() : undefined,
   });
   return new ChatModel(new ChatTokenizer(checkpoint), decoderBackend(decoder));

@@ -20,13 +20,15 @@ export function openSession(
     : InferenceSession.create(model, options);
 }
 
-/** Runs a graph on those of the feeds that it takes, and looks its outputs up by name. */
+/** Runs a graph on those of the feeds that it takes, and looks its outputs up by name. `bound` ones are written in place. */
 export async function runGraph(
   session: InferenceSession,
   feeds: Feeds,
+  bound: Feeds = {},
 ): Promise<(name: string) => Float32Array> {
   const outputs = await session.run(
     Object.fromEntries(session.inputNames.map((name) => [name, feeds[name]!])),
+    Object.fromEntries(session.outputNames.map((name) => [name, bound[name] ?? null])),
   );
   return (name) => outputs[name]!.data as Float32Array;
 }

@@ -16,6 +16,10 @@ export class ChatTokenizer {
   private readonly tokenizer: PreTrainedTokenizer;
   private readonly template: string;
   private readonly controls: ControlTokens;
+  /** Control tokens that leave the text before them alone, so that a prompt can be cut there and encoded in pieces. */
+  private readonly boundaries: string[];
+  /** The last prompt's pieces, most of which the next one repeats. */
+  private lastPieces = new Map<string, number[]>();
 
   constructor(folder: string) {
     const config = readTokenizerConfig(folder);
@@ -27,6 +31,9 @@ export class ChatTokenizer {
         special || (/^(<.+>|\[.+\])$/.test(content) && this.template.includes(content)),
     );
     this.controls = new ControlTokens(controls.map(({ content }) => content));
+    this.boundaries = controls
+      .filter(({ lstrip, normalized }) => !lstrip && normalized === false)
+      .map(({ content }) => content);
     this.tokenizer = new PreTrainedTokenizer(this.controls.renameIn(definition), config);
 
     const listed = ['config.json', 'generation_config.json'].flatMap(
@@ -40,9 +47,11 @@ export class ChatTokenizer {
   encodeChat(messages: readonly ChatMessage[], allowThinking = false): number[] {
     const { controls } = this;
     const hidden = messages.map(({ role, content }) => ({ role, content: controls.hide(content, 'text') }));
-    return this.encodeText(
-      controls.reveal(controls.hide(this.applyTemplate(hidden, allowThinking), 'control'), 'text'),
-    );
+    const text = controls.reveal(controls.hide(this.applyTemplate(hidden, allowThinking), 'control'), 'text');
+    const pieces = controls.cutBefore(text, this.boundaries);
+    const known = this.lastPieces;
+    this.lastPieces = new Map(pieces.map((piece) => [piece, known.get(piece) ?? this.encodeText(piece)]));
+    return pieces.flatMap((piece) => this.lastPieces.get(piece)!);
   }
 
   encodeText(text: string): number[] {

@@ -41,6 +41,12 @@ export class ControlTokens {
     return text.replace(this.anyName, (name) => `${this.secret}${as}${this.names.indexOf(name)}\u{F0001}`);
   }
 
+  /** Cuts a text whose control tokens are hidden, before each of the named ones. */
+  cutBefore(text: string, names: string[]): string[] {
+    const indices = names.map((name) => this.names.indexOf(name));
+    return text.split(new RegExp(`(?=${this.secret}control(?:${indices.join('|')})\u{F0001})`, 'u'));
+  }
+
   reveal(text: string, as: Disguise): string {
     const disguised = new RegExp(`${this.secret}${as}(\\d+)\u{F0001}`, 'gu');
     return text.replace(disguised, (_, index: string) => this.names[Number(index)]!);

@@ -3,7 +3,7 @@ import { Tensor, type InferenceSession } from 'onnxruntime-node';
 import { readMatrix, rowsOf, type Matrix } from '../checkpoint/tensorSource';
 import { openSession } from '../runtime/session';
 import type { Format } from './formats';
-import { roundingGraph } from './rounding';
+import { roundingGraph, transposingGraph } from './rounding';
 
 /** One matrix to convert, and where its parts go in the weights file. */
 export interface Conversion {
@@ -25,52 +25,61 @@ export async function* convertAll(conversions: Conversion[], file: string): Asyn
   const kindOf = ({ format, matrix }: Conversion) => `${format} ${matrix.inputs}`;
   const handle = await open(file, 'w');
   let done = 0;
+  // One matrix is written while the next is converted.
+  let writing: Promise<unknown> = Promise.resolve();
   try {
-    // One session at a time, since each has threads that spin while they wait.
     for (const kind of new Set(conversions.map(kindOf))) {
       const alike = conversions.filter((conversion) => kindOf(conversion) === kind);
-      const session = await openSession(roundingGraph(alike[0]!.format, alike[0]!.matrix.inputs), 'cpu');
+      const converter = await openConverter(alike[0]!.format, alike[0]!.matrix.inputs);
       for (const conversion of alike) {
-        const arrays = await convert(conversion, session);
-        for (const [i, offset] of conversion.offsets.entries()) await writeAt(handle, arrays[i]!, offset);
+        const [arrays] = await Promise.all([converter.convert(conversion), writing]);
         yield (done += sizeOf(conversion)) / total;
+        writing = Promise.all(conversion.offsets.map((offset, i) => writeAt(handle, arrays[i]!, offset)));
       }
-      await session.release();
+      await Promise.all([converter.release(), writing]);
     }
   } finally {
     await handle.close();
   }
 }
 
-async function convert(
-  { format, matrix, balance }: Conversion,
-  session: InferenceSession,
-): Promise<Uint8Array[]> {
+/** Its sessions have threads that spin while they wait, so only one converter is open at a time. */
+async function openConverter(format: Format, inputs: number) {
+  const rounding = format === 'float32' ? undefined : await openSession(roundingGraph(format, inputs), 'cpu');
+  // These two are stored [inputs, outputs].
+  const type = format === 'float32' ? 'float32' : 'int8';
+  const transposing =
+    format === 'float32' || format === 'rows8' ? await openSession(transposingGraph(type), 'cpu') : undefined;
+  return {
+    async convert({ matrix, balance }: Conversion): Promise<Uint8Array[]> {
+      const arrays = rounding ? await round(matrix, balance, rounding) : [bytesOf(readMatrix(matrix))];
+      if (!transposing) return arrays;
+      const { buffer } = arrays[0]!;
+      const values = type === 'int8' ? new Int8Array(buffer) : new Float32Array(buffer);
+      const { columns } = await transposing.run({ rows: new Tensor(type, values, [matrix.outputs, inputs]) });
+      return [bytesOf(columns!.data as Int8Array), ...arrays.slice(1)];
+    },
+    release: () => Promise.all([rounding?.release(), transposing?.release()]),
+  };
+}
+
+const bytesOf = ({ buffer }: ArrayBufferView) => new Uint8Array(buffer);
+
+/** The matrix's rounded values and their scales. */
+async function round(matrix: Matrix, factors: Float32Array | undefined, session: InferenceSession) {
   const { inputs, outputs } = matrix;
-  // These are stored [inputs, outputs], so a slab of rows is a piece of every line, and short pieces are slow to copy.
-  const isTransposed = format === 'float32' || format === 'rows8';
-  const step = Math.min(outputs, isTransposed ? 512 : Math.ceil(weightsAtOnce / inputs));
+  const step = Math.ceil(weightsAtOnce / inputs);
   const slab = new Float32Array(step * inputs);
-  const balanced =
-    format === 'float32'
-      ? undefined
-      : { balance: new Tensor('float32', balance ?? new Float32Array(inputs).fill(1)) };
+  const balance = new Tensor('float32', factors ?? new Float32Array(inputs).fill(1));
   const wholes: Uint8Array[] = [];
   for (let first = 0; first < outputs; first += step) {
     const count = Math.min(step, outputs - first);
     const rows = new Tensor('float32', readMatrix(rowsOf(matrix, first, count), slab), [1, count, inputs]);
-    const { values, scales } = await session.run({ rows, ...balanced });
-    [values!, ...(scales ? [scales] : [])].forEach((tensor, i) => {
-      const part = new Uint8Array((tensor.data as Uint8Array).buffer);
-      const lines = i === 0 && isTransposed ? inputs : 1;
-      const width = part.length / lines / count;
-      const whole = (wholes[i] ??= new Uint8Array(lines * outputs * width));
-      for (let line = 0; line < lines; line++) {
-        whole.set(
-          part.subarray(line * count * width, (line + 1) * count * width),
-          (line * outputs + first) * width,
-        );
-      }
+    const { values, scales } = await session.run({ rows, balance });
+    [values!, scales!].forEach((tensor, i) => {
+      const part = bytesOf(tensor.data as Int8Array);
+      const bytesInRow = part.length / count;
+      (wholes[i] ??= new Uint8Array(outputs * bytesInRow)).set(part, first * bytesInRow);
     });
   }
   return wholes;

@@ -3,18 +3,12 @@ import { blockSize, type Format } from './formats';
 import { rotate } from './hadamard';
 
 /**
- * A graph that puts some `rows` of a matrix into a format, giving `values` and, if it rounds them, `scales`.
+ * A graph that puts some `rows` of a matrix into a format, giving `values` and `scales`.
  * ONNX Runtime does this several times as fast as JavaScript, and on every core.
  */
-export function roundingGraph(format: Format, inputs: number): Uint8Array {
+export function roundingGraph(format: Exclude<Format, 'float32'>, inputs: number): Uint8Array {
   const graph = new Graph();
   const rows = graph.input('rows', 'float32', [1, 'count', inputs]);
-  const transposed = (x: Value) => graph.op('Transpose', [x], { perm: [0, 2, 1] });
-  if (format === 'float32') {
-    graph.output('values', transposed(rows));
-    return graph.encode();
-  }
-
   // The inverse of what the model's graph does to activations.
   const prepared = rotate(
     graph,
@@ -23,7 +17,7 @@ export function roundingGraph(format: Format, inputs: number): Uint8Array {
   );
   if (format === 'rows8') {
     const scales = rowScales(graph, prepared, inputs);
-    graph.output('values', transposed(graph.round(graph.op('Div', [prepared, scales]), 'int8')), 'int8');
+    graph.output('values', graph.roundRows(prepared, inputs, scales, 'int8'), 'int8');
     graph.output('scales', scales);
   } else {
     const blocks = graph.reshape(padded(graph, prepared, inputs, blockSize), -1, blockSize);
@@ -31,6 +25,13 @@ export function roundingGraph(format: Format, inputs: number): Uint8Array {
     graph.output('values', bytes, 'uint8');
     graph.output('scales', scales);
   }
+  return graph.encode();
+}
+
+/** A graph that gives the `columns` of a matrix of `rows`. */
+export function transposingGraph(type: 'float32' | 'int8'): Uint8Array {
+  const graph = new Graph();
+  graph.output('columns', graph.op('Transpose', [graph.input('rows', type, ['count', 'width'])]), type);
   return graph.encode();
 }
 
@@ -59,7 +60,7 @@ function rowScales(graph: Graph, rows: Value, inputs: number): Value {
 
 function eightBitBlocks(graph: Graph, blocks: Value) {
   const scales = graph.step(blocks);
-  return { bytes: graph.round(graph.op('Div', [blocks, scales]), 'uint8', 128), scales };
+  return { bytes: graph.roundRows(blocks, blockSize, scales, 'uint8', 128), scales };
 }
 
 // Where a block's largest weight may land among the levels -8 to 7. Past the end, it is clipped for the others' sake.
@@ -67,7 +68,9 @@ const peakLevels = [-7, -8, -8.8];
 
 /** Of a few ways to round each block, takes the one with the least squared error, and fits the scale to its levels. */
 function fourBitBlocks(graph: Graph, blocks: Value) {
-  const along = (operator: string, x: Value) => graph.op(operator, [x, graph.integers(-1)]);
+  // A figure for each block is a flat list, since ONNX Runtime walks a column one value at a time.
+  const along = (operator: string, x: Value) => graph.op(operator, [x, graph.integers(-1)], { keepdims: 0 });
+  const column = (figures: Value) => graph.reshape(figures, -1, 1);
   const highest = graph.op('Max', [along('ReduceMax', blocks), graph.scalar(1e-30)]);
   const lowest = along('ReduceMin', blocks);
   const peak = graph.op('Where', [
@@ -75,7 +78,7 @@ function fourBitBlocks(graph: Graph, blocks: Value) {
     highest,
     lowest,
   ]);
-  const relative = graph.op('Div', [blocks, peak]);
+  const relative = graph.op('Div', [blocks, column(peak)]);
   const levelsAt = (peakLevel: Value) =>
     graph.op('Clip', [
       graph.op('Round', [graph.op('Mul', [relative, peakLevel])]),
@@ -102,7 +105,7 @@ function fourBitBlocks(graph: Graph, blocks: Value) {
     });
   // A byte holds two levels, the first in its low half, each with 8 added.
   const bytes = graph.round(
-    graph.op('MatMul', [levelsAt(best.peakLevel), pairing(graph, 16)]),
+    graph.op('MatMul', [levelsAt(column(best.peakLevel)), pairing(graph, 16)]),
     'uint8',
     8 + 16 * 8,
   );
