@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
+import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
@@ -19,6 +20,7 @@ const benchmarks = {
   building,
   long: longPrompt,
   large,
+  rows: manyRows,
 };
 type Name = keyof typeof benchmarks;
 

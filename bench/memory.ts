@@ -36,7 +36,7 @@ async function build(bench: Workbench, plan: Plan) {
 export async function building(options: Options): Promise<void> {
   const cache = path.join(options.scratch, 'cache');
   for (const weights of ['int8', 'int4']) {
-    const plan = planOf(shortPrompt(options), smolLM2('1.7B'), `model.weights=${weights}`);
+    const plan = await planOf(shortPrompt(options), smolLM2('1.7B'), `model.weights=${weights}`);
     const { seconds, peak } = await build(new Workbench(options.scratch, cache), plan);
     console.log(
       `1.7B as ${weights}: ${seconds.toFixed(1)} s ${against(seconds < 45, '45 s')}, ${gigabytes(peak)} ${against(peak < 1.5e9, '1.5 GB')}`,
@@ -49,7 +49,7 @@ export async function longPrompt(options: Options): Promise<void> {
   const requests = readRows(path.join(options.data, 'snips', 'intents.csv'))
     .slice(0, 300)
     .map((row) => row.text!);
-  const plan = planOf(
+  const plan = await planOf(
     shortPrompt(options, `Say yes or no.\n${requests.join('\n')}`),
     smolLM2('1.7B'),
     'model.weights=int8',
@@ -64,7 +64,7 @@ export async function large(options: Options): Promise<void> {
   const folder = path.join(options.scratch, 'large');
   for (const [name, shape] of Object.entries(trueShapes)) {
     writeRandomCheckpoint(path.join(folder, name), shape);
-    const plan = planOf(shortPrompt(options), path.join(folder, name), 'model.weights=int4');
+    const plan = await planOf(shortPrompt(options), path.join(folder, name), 'model.weights=int4');
     await using(new Workbench(options.scratch, path.join(folder, 'cache')), async (bench) => {
       const built = await build(bench, plan);
       const loading = await timed(() => bench.load(plan));

@@ -9,8 +9,8 @@ import { against, measure, planOf, quietly, timed, using, Workbench, type Option
 
 export async function answers(options: Options): Promise<void> {
   for (const size of options.models) {
-    const run = (count: 2 | 77) =>
-      measure(options, planOf(banking(options, options.rows ?? 40, count), smolLM2(size)));
+    const run = async (count: 2 | 77) =>
+      measure(options, await planOf(banking(options, options.rows ?? 40, count), smolLM2(size)));
     const [few, many] = [await run(2), await run(77)];
     const ratio = many.seconds / few.seconds;
     console.log(
@@ -20,12 +20,12 @@ export async function answers(options: Options): Promise<void> {
 }
 
 export async function edit(options: Options): Promise<void> {
-  const plan = (ending: string) =>
-    planOf(snips(options, ending), smolLM2(options.models[0]!), 'data.limit=7');
+  const plan = async (ending: string) =>
+    await planOf(snips(options, ending), smolLM2(options.models[0]!), 'data.limit=7');
   await using(new Workbench(options.scratch), async (bench) => {
-    const cold = await bench.evaluate(plan(''));
-    const again = await bench.evaluate(plan(''));
-    const edited = await bench.evaluate(plan('\nuser:\nWill it rain?\nassistant:\nweather'));
+    const cold = await bench.evaluate(await plan(''));
+    const again = await bench.evaluate(await plan(''));
+    const edited = await bench.evaluate(await plan('\nuser:\nWill it rain?\nassistant:\nweather'));
     console.log(
       `7 rows: ${cold.tokens} tokens cold, ${again.tokens} with the prompt warm, ${edited.tokens} after adding an example at its end`,
     );
@@ -34,7 +34,7 @@ export async function edit(options: Options): Promise<void> {
 
 export async function cancel(options: Options): Promise<void> {
   for (const size of options.models) {
-    const plan = planOf(sexism(options), smolLM2(size));
+    const plan = await planOf(sexism(options), smolLM2(size));
     const prompts = plan.rows.map((row) => messagesFor(plan.prompt, row));
     await using(new Workbench(options.scratch), async (bench) => {
       await bench.load(plan);
@@ -65,7 +65,7 @@ export async function cancel(options: Options): Promise<void> {
 
 export async function neighbours(options: Options): Promise<void> {
   for (const weights of ['int8', 'int4']) {
-    const plan = planOf(
+    const plan = await planOf(
       snips(options),
       smolLM2(options.models[0]!),
       'data.limit=50',

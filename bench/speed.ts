@@ -34,7 +34,7 @@ let fasterAttention: Promise<PeerSetup['flashAttention']> | undefined;
 function bestAttention(options: Options): Promise<PeerSetup['flashAttention']> {
   return (fasterAttention ??= (async () => {
     const size = options.models[0]!;
-    const plan = planOf(snips(options), smolLM2(size), 'data.limit=14');
+    const plan = await planOf(snips(options), smolLM2(size), 'data.limit=14');
     const tokenizer = await tokenizerOf(options, plan);
     const prompts = promptsOf(plan).map((messages) => tokenizer.encodeChat(messages));
     const time = async (flashAttention: 'on' | 'off') =>
@@ -85,12 +85,12 @@ async function aroundPeer(options: Options, size: string, plan: Plan) {
 export async function scoring(options: Options): Promise<void> {
   for (const size of options.models) {
     for (const [name, prompt] of Object.entries({ SNIPS: snips(options), sexism: sexism(options) })) {
-      const plan = (weights: string) =>
-        planOf(prompt, smolLM2(size), `data.limit=${options.rows ?? 100}`, `model.weights=${weights}`);
-      const exact = await measure(options, plan('float32'));
+      const plan = async (weights: string) =>
+        await planOf(prompt, smolLM2(size), `data.limit=${options.rows ?? 100}`, `model.weights=${weights}`);
+      const exact = await measure(options, await plan('float32'));
       const { own, peer } = options.peer
-        ? await aroundPeer(options, size, plan('int8'))
-        : { own: await measure(options, plan('int8')), peer: undefined };
+        ? await aroundPeer(options, size, await plan('int8'))
+        : { own: await measure(options, await plan('int8')), peer: undefined };
       const same = agreement(exact, (id) => own.rows.get(id)?.predicted);
       const head = `${size} ${name}, ${own.rows.size} rows:`;
       console.log(
@@ -110,7 +110,7 @@ const story = 'Write a long story, of several paragraphs, about someone who make
 export async function generation(options: Options): Promise<void> {
   let slotCounts = [4, 16, 32];
   for (const size of options.models) {
-    const plan = planOf(snips(options), smolLM2(size), 'data.limit=32', 'model.weights=int8');
+    const plan = await planOf(snips(options), smolLM2(size), 'data.limit=32', 'model.weights=int8');
     const prompts = promptsOf(plan).map((messages) => [{ role: 'system', content: story }, messages.at(-1)!]);
     const request = { prompts, sample: prompts, maxTokens: 64, temperature: 0, seed: 0, samples: [0] };
     const ownSpeed = () =>

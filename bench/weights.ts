@@ -7,17 +7,19 @@ const rowsInTurn = 49;
 
 /** What rounding the weights costs and gains, on SNIPS with SmolLM2-360M. */
 export async function weights(options: Options): Promise<void> {
-  const contenders = ['float32', 'int8', 'int4'].map((kind) => ({
-    kind,
-    plan: planOf(
-      snips(options),
-      smolLM2('360M'),
-      `model.weights=${kind}`,
-      `data.limit=${options.rows ?? 'null'}`,
-    ),
-    bench: new Workbench(options.scratch),
-    turns: [] as Measured[],
-  }));
+  const contenders = await Promise.all(
+    ['float32', 'int8', 'int4'].map(async (kind) => ({
+      kind,
+      plan: await planOf(
+        snips(options),
+        smolLM2('360M'),
+        `model.weights=${kind}`,
+        `data.limit=${options.rows ?? 'null'}`,
+      ),
+      bench: new Workbench(options.scratch),
+      turns: [] as Measured[],
+    })),
+  );
   try {
     for (let first = 0; first < contenders[0]!.plan.rows.length; first += rowsInTurn) {
       for (const { plan, bench, turns } of contenders) {

@@ -27,9 +27,12 @@ export interface Options {
 
 export const quietly = { signal: new AbortController().signal, onActivity: () => undefined };
 
-export function planOf(prompt: string, model: string, ...settings: string[]): Plan {
+export async function planOf(prompt: string, model: string, ...settings: string[]): Promise<Plan> {
   const overrides = [`model=${model}`, 'model.device=cpu', ...settings].map(parseOverride);
-  const { plans, diagnostics } = planRuns({ file: 'bench.prompty', text: prompt, overrides }, diskFiles('.'));
+  const { plans, diagnostics } = await planRuns(
+    { file: 'bench.prompty', text: prompt, overrides },
+    diskFiles('.'),
+  );
   if (!plans[0]) throw new InputError(diagnostics);
   return plans[0];
 }

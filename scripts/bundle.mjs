@@ -9,7 +9,8 @@ export const nodeBundle = {
   format: 'cjs',
   // ONNX Runtime finds its native files relative to its own, so it cannot be bundled.
   external: ['vscode', 'onnxruntime-node', 'onnxruntime-common'],
-  alias: { sharp: './scripts/sharp-stub.cjs' },
+  // jsonc-parser's main entry loads its parts in a way that esbuild cannot follow.
+  alias: { sharp: './scripts/sharp-stub.cjs', 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // VS Code logs an error when a library so much as looks at `navigator`.
   define: { 'import.meta.url': 'bundleUrl', navigator: 'undefined' },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },

@@ -1,15 +1,16 @@
-import type { Activity } from '../src/core/evaluation/ports';
 import { baseName, count, dateAndTime } from '../src/core/format';
 import type { PageState, RunView } from '../src/core/results/page';
-import { Button, Spinner } from './controls';
+import { Button } from './controls';
+import { Examples } from './Examples';
 import { Headline } from './Headline';
 import { send } from './host';
 import { LabelTable } from './LabelTable';
 import { Matrix } from './Matrix';
+import { Problems, Progress } from './Notices';
 import { Rows } from './Rows';
 
 export function Page({ state }: { state: PageState }) {
-  const { title, activity, problems, run } = state;
+  const { title, activity, problems, run, datasets } = state;
   return (
     <>
       <header>
@@ -25,18 +26,23 @@ export function Page({ state }: { state: PageState }) {
             {` · ${run.model}`}
           </p>
         )}
+        {run && !activity && <p class="quiet">{run.counts}.</p>}
+        {datasets.length > 1 && (
+          <div class="filters" role="group" aria-label="Datasets">
+            {datasets.map(({ runId, file }) => (
+              <button
+                aria-pressed={runId === run?.id}
+                title={file}
+                onClick={() => send({ kind: 'showRun', id: runId })}
+              >
+                {baseName(file)}
+              </button>
+            ))}
+          </div>
+        )}
       </header>
       {activity && <Progress activity={activity} />}
-      {problems.map(({ severity, message, place }, index) => (
-        <p class={`notice ${severity}`} role="alert">
-          {place && (
-            <button class="link" onClick={() => send({ kind: 'openProblem', index })}>
-              {baseName(place.file)}:{place.line}
-            </button>
-          )}{' '}
-          {message}
-        </p>
-      ))}
+      <Problems problems={problems} />
       {run && <Run run={run} isRunning={activity !== undefined} />}
       {!run && !activity && problems.length === 0 && (
         <p class="notice">Cancelled before any row was evaluated.</p>
@@ -45,18 +51,8 @@ export function Page({ state }: { state: PageState }) {
   );
 }
 
-function Progress({ activity: { title, share } }: { activity: Activity }) {
-  return (
-    <div class="progress">
-      <Spinner />
-      <span>{title}</span>
-      {share !== undefined && <progress value={share} aria-label="Progress" />}
-    </div>
-  );
-}
-
 function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
-  const { figures, status } = run;
+  const { figures, status, examples } = run;
   return (
     <>
       {!isRunning && status !== 'finished' && (
@@ -71,9 +67,18 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
         <Matrix figures={figures} query={run.query} />
         <LabelTable figures={figures} />
       </div>
+      {examples && examples.fixed.length > 0 && (
+        <details class="run-examples">
+          <summary>{examples.summary}</summary>
+          <Examples examples={examples.fixed} file={examples.file} />
+        </details>
+      )}
+      {examples?.fixed.length === 0 && (
+        <p class="run-examples quiet">{examples.summary}. Open a row to see its own.</p>
+      )}
       <Rows run={run} />
       <footer class="quiet">
-        {run.counts}. {run.work}.
+        Read as {run.reading}. {run.work}.
         <br />
         Run {run.id}, {dateAndTime(run.started)}.
       </footer>

@@ -1,11 +1,11 @@
 import { baseName, percent } from '../src/core/format';
-import type { RowView } from '../src/core/results/page';
+import type { RowView, RunView } from '../src/core/results/page';
 import { send } from './host';
 import { RowDetails } from './RowDetails';
 
 const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
 
-export function Row({ row, dataFile, onToggle }: { row: RowView; dataFile: string; onToggle: () => void }) {
+export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onToggle: () => void }) {
   const { id, line, preview, gold, predicted, outcome, confidence, details } = row;
   return (
     <li class={outcome}>
@@ -36,11 +36,11 @@ export function Row({ row, dataFile, onToggle }: { row: RowView; dataFile: strin
             title="Select this row in the dataset"
             onClick={() => send({ kind: 'openRow', id })}
           >
-            {baseName(dataFile)}:{line}
+            {baseName(run.dataFile)}:{line}
           </button>
         </div>
       </div>
-      {details && <RowDetails details={details} gold={gold} />}
+      {details && <RowDetails details={details} gold={gold} examplesFile={run.examples?.file} />}
     </li>
   );
 }

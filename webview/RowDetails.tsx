@@ -2,11 +2,20 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { percent } from '../src/core/format';
 import type { RowDetails as Details } from '../src/core/results/page';
 import type { Message } from '../src/core/template/messages';
+import { Examples } from './Examples';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
 
-export function RowDetails({ details, gold }: { details: Details; gold: string }) {
-  const { probabilities, labelMass, messages, cells, failure } = details;
+export function RowDetails({
+  details,
+  gold,
+  examplesFile,
+}: {
+  details: Details;
+  gold: string;
+  examplesFile?: string;
+}) {
+  const { probabilities, labelMass, messages, examples, cells, failure } = details;
   return (
     <div class="details">
       {failure && <p class="notice error">{failure}</p>}
@@ -14,7 +23,7 @@ export function RowDetails({ details, gold }: { details: Details; gold: string }
         <>
           <h3>Probabilities</h3>
           <div class="scrolls">
-            <table class="probabilities" aria-label="Probabilities">
+            <table class="bars" aria-label="Probabilities">
               {probabilities.map(({ label, probability }) => (
                 <tr>
                   <th scope="row">
@@ -36,6 +45,12 @@ export function RowDetails({ details, gold }: { details: Details; gold: string }
         </>
       )}
       {messages.length > 0 && <Messages messages={messages} />}
+      {examplesFile && examples.length > 0 && (
+        <>
+          <h3>Examples</h3>
+          <Examples examples={examples} file={examplesFile} />
+        </>
+      )}
       <h3>Cells</h3>
       <dl class="scrolls">
         {cells.map(({ column, value }) => (

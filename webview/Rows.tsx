@@ -45,7 +45,7 @@ export function Rows({ run }: { run: RunView }) {
       </div>
       <ol aria-label="Rows">
         {rows.map((row) => (
-          <Row key={row.id} row={row} dataFile={run.dataFile} onToggle={() => toggle(row.id)} />
+          <Row key={row.id} row={row} run={run} onToggle={() => toggle(row.id)} />
         ))}
       </ol>
       {matching === 0 && (

@@ -1,3 +1,4 @@
+import { hasLines } from '../core/data/table';
 import { workOf } from '../core/results/describe';
 import { computeFigures, unparsedName } from '../core/results/figures';
 import { judgeRun, outputOf } from '../core/results/outcome';
@@ -42,7 +43,10 @@ export function runJson(run: Run) {
   return {
     ...headerJson(header),
     read: header.counts.read,
+    filteredOut: header.counts.filteredOut,
+    tied: header.counts.tied,
     withoutGold: header.counts.withoutGold,
+    training: header.counts.training,
     rows,
     unparsed,
     failed,
@@ -63,14 +67,17 @@ export function runJson(run: Run) {
 
 export type RunJson = ReturnType<typeof runJson>;
 
+const lineIn = (file: string, line: number) => (hasLines(file) ? line : null);
+
 /** In the dataset's order. */
 export function rowsJson(run: Run) {
-  const { id, labels } = run.header;
+  const { id, labels, settings, examples } = run.header;
+  const fixed = examples.map(({ line }) => line);
   return judgeRun(run)
-    .sort((a, b) => a.row.line - b.row.line)
+    .sort((a, b) => a.row.index - b.row.index)
     .map(({ row, gold, predicted, outcome, probabilities, confidence, labelMass }) => ({
       run: id,
-      line: row.line,
+      line: lineIn(settings.data.file, row.line),
       id: row.id,
       gold,
       predicted,
@@ -81,6 +88,9 @@ export function rowsJson(run: Run) {
       labelMass,
       output: outputOf(run.header, row),
       agreement: null,
+      exampleLines: (row.examples?.map(([, line]) => line) ?? fixed).map((line) =>
+        lineIn(settings.examples!.from.file, line),
+      ),
       failure: row.answer.kind === 'failed' ? row.answer.reason : null,
     }));
 }

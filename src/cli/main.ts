@@ -1,8 +1,10 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
+import { dataCommand } from './dataCommand';
 import { evalCommand } from './evalCommand';
+import { labelCommand } from './labelCommand';
 import { listModels, removeModels } from './modelsCommand';
 import { checkCommand, renderCommand } from './promptCommands';
 import { listRuns, removeRuns, showRun } from './runsCommand';
@@ -21,22 +23,49 @@ const program = new Command('assay')
   .version(version)
   .exitOverride();
 
-function promptCommand(usage: string, description: string): Command {
+const setOption = [
+  '--set <key=yaml>',
+  'change a setting, as in data.limit=50 (repeatable)',
+  collect,
+] as const;
+const otherData = new Option('--data <file>', "use this file, with the first dataset's settings");
+
+function promptCommand(usage: string, description: string, data = otherData): Command {
   return program
     .command(usage)
     .description(description)
     .option('--model <id>', "use this model in place of the prompt's")
-    .option('--data <file>', "use this file, with the first dataset's settings")
-    .option('--set <key=yaml>', 'change a setting, as in examples.perLabel=4 (repeatable)', collect);
+    .addOption(data)
+    .option(...setOption);
 }
 
 promptCommand('eval <file>', 'evaluate a prompt on its data')
   .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
   .option('--no-cache', 'ask the model afresh')
-  .option('--rows <out>', "write each row's result to a .csv or .jsonl file")
+  .option('--rows <out>', "write each row's result to a .csv, .tsv or .jsonl file")
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
+
+promptCommand(
+  'label <file>',
+  "write a file's rows with the prompt's label for each",
+  new Option('--data <in>', 'the file to label').makeOptionMandatory(),
+)
+  .requiredOption('--out <out>', 'the .csv, .tsv or .jsonl file to write')
+  .option('--no-cache', 'ask the model afresh')
+  .action(exitWith(labelCommand));
+
+program
+  .command('data <file>')
+  .description("describe a dataset, or a prompt's: how it is read, its columns and its labels")
+  .option(...setOption)
+  .option('--json', 'print the description as JSON')
+  .addOption(new Option('--jsonl', 'print { line, values } for each row').conflicts('json'))
+  .addOption(new Option('--sample <n>', 'draw this many rows to label').conflicts(['json', 'jsonl']))
+  .option('--seed <n>', 'chooses the sample', '0')
+  .option('--out <file>', 'the .csv, .tsv or .jsonl file for the sample')
+  .action(exitWith(dataCommand));
 
 promptCommand('render <file>', 'print the messages for one row, with no model loaded')
   .option('--row <n>', "the row's number, from 1", '1')

@@ -1,30 +1,43 @@
-import { InputError, inputError, isError } from '../core/diagnostics';
-import { planRuns, renderRow } from '../core/evaluation/plan';
-import { quote } from '../core/names';
+import { InputError, isError, type Diagnostic } from '../core/diagnostics';
+import { withNearest } from '../core/evaluation/nearest';
+import { findRow, planRuns } from '../core/evaluation/plan';
+import { messagesFor } from '../core/prompt/boundPrompt';
 import { diskFiles } from '../node/files';
-import { promptInput, type OverrideFlags } from './promptInput';
+import { promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
+import { withServices } from './withServices';
 
-// The commands that read a prompt and load no model.
+// The commands that read a prompt and ask no model about it.
 
-export function renderCommand(file: string, flags: OverrideFlags & { row: string; json?: boolean }): number {
-  if (!/^\d+$/.test(flags.row))
-    throw inputError(undefined, `--row needs a row's number, not ${quote(flags.row)}.`);
-  const messages = renderRow(promptInput(file, flags), Number(flags.row), diskFiles(process.cwd()));
+export async function renderCommand(
+  file: string,
+  flags: OverrideFlags & { row: string; json?: boolean },
+): Promise<number> {
+  const number = wholeNumberFlag('--row', flags.row, 0);
+  const input = promptInput(file, flags);
+  const { prompt, row } = await findRow(input, number, diskFiles(process.cwd()));
+  const complete =
+    prompt.examples?.settings.pick === 'nearest'
+      ? await withServices(input.file, 'render', (services, work) =>
+          withNearest(prompt, [row], services, work),
+        )
+      : prompt;
+  const messages = messagesFor(complete, row);
   if (flags.json) printJson(messages);
   else print(messages.map(({ role, content }) => `${role}:\n${content}`).join('\n\n'));
   return exitStatus.done;
 }
 
-export function checkCommand(files: string[], flags: OverrideFlags): number {
-  const diagnostics = files.flatMap((file) => {
+export async function checkCommand(files: string[], flags: OverrideFlags): Promise<number> {
+  const diagnostics: Diagnostic[] = [];
+  for (const file of files) {
     try {
-      return planRuns(promptInput(file, flags), diskFiles(process.cwd())).diagnostics;
+      diagnostics.push(...(await planRuns(promptInput(file, flags), diskFiles(process.cwd()))).diagnostics);
     } catch (error) {
-      if (error instanceof InputError) return error.diagnostics;
-      throw error;
+      if (!(error instanceof InputError)) throw error;
+      diagnostics.push(...error.diagnostics);
     }
-  });
+  }
   diagnosticLines(diagnostics).forEach(print);
   if (diagnostics.length === 0) warn('No problems found.');
   return diagnostics.some(isError) ? exitStatus.badInput : exitStatus.done;

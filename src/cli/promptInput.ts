@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { inputError } from '../core/diagnostics';
 import type { PromptInput } from '../core/evaluation/plan';
+import { quote } from '../core/names';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
 import { readPromptFile } from '../node/files';
 
@@ -9,6 +10,14 @@ export interface OverrideFlags {
   data?: string;
   limit?: string;
   set?: string[];
+}
+
+export function wholeNumberFlag(flag: string, given: string, least: number): number {
+  if (/^\d+$/.test(given) && Number(given) >= least) return Number(given);
+  throw inputError(
+    undefined,
+    `${flag} needs a whole number${least ? ` from ${least} on` : ''}, not ${quote(given)}.`,
+  );
 }
 
 export function promptInput(given: string, { model, data, limit, set = [] }: OverrideFlags): PromptInput {

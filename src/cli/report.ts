@@ -1,8 +1,16 @@
+import { hasLines } from '../core/data/table';
+import { textOf } from '../core/data/text';
 import { count, interval, noValue, percent, ratio } from '../core/format';
-import { cautionsFor, describeCounts, describeModel, describeWork, rowText } from '../core/results/describe';
+import {
+  cautionsFor,
+  describeCounts,
+  describeExamples,
+  describeModel,
+  describeWork,
+} from '../core/results/describe';
 import { computeFigures, unparsedName, type Figures } from '../core/results/figures';
 import { judgeRun, type JudgedRow } from '../core/results/outcome';
-import { listRows } from '../core/results/rowList';
+import { firstRows, isMistake } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
@@ -17,9 +25,10 @@ export function report(run: Run): string {
   const figures = computeFigures(header.labels, judged);
   const status = statusOf(run);
   const about = [
-    `${header.prompt.name}, on ${showPath(header.settings.data.file)}`,
+    `${header.prompt.name}, on ${showPath(header.settings.data.file)} (${header.reading.join(', ')})`,
     describeModel(header.model),
     `${describeCounts(header, figures)}. ${describeWork(run)}.`,
+    ...examples(run),
     ...(status === 'finished'
       ? []
       : [`This run is not complete (${status}): its figures are for the rows reached.`]),
@@ -35,6 +44,14 @@ export function report(run: Run): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function examples({ header, rows }: Run): string[] {
+  const summary = describeExamples(header, rows);
+  if (summary === undefined) return [];
+  const lines = header.examples.map(({ line }) => line).join(', ');
+  const noun = hasLines(header.settings.examples!.from.file) ? 'lines' : 'rows';
+  return [lines ? `${summary}: ${noun} ${shorten(lines, 120)}.` : `${summary}.`];
 }
 
 function headline({ settings }: RunHeader, figures: Figures): string {
@@ -95,16 +112,14 @@ function confusedPairs(figures: Figures): string {
 }
 
 function mistakes(header: RunHeader, judged: JudgedRow[]): string {
-  const all = listRows(judged, { kind: 'mistakes' });
+  const all = judged.filter(isMistake);
   if (all.length === 0) return '';
-  const rows = all
-    .slice(0, shownMistakes)
-    .map(({ row, gold, predicted, confidence }) => [
-      `${showPath(header.settings.data.file)}:${row.line}`,
-      `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
-      confidence === null ? '' : percent(confidence, 0),
-      shorten(rowText(header, row), 56),
-    ]);
+  const rows = firstRows(all, shownMistakes).map(({ row, gold, predicted, confidence }) => [
+    `${showPath(header.settings.data.file)}:${row.line}`,
+    `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
+    confidence === null ? '' : percent(confidence, 0),
+    shorten(textOf(row, header.textColumns), 56),
+  ]);
   const order = all[0]!.confidence === null ? '' : ', the most confident first';
   return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
 }

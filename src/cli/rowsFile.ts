@@ -1,79 +1,52 @@
-import { accessSync, constants, renameSync, statSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { stringify } from 'csv-stringify/sync';
-import { inputError, messageOf, RunError } from '../core/diagnostics';
+import type { Sheet } from '../core/data/table';
+import { textOf } from '../core/data/text';
 import type { Plan } from '../core/evaluation/plan';
-import { rowText } from '../core/results/describe';
 import type { Run } from '../core/results/run';
+import { checkOutput, writeTable, writeWhole } from '../node/datasets/writeTable';
 import { rowsJson } from './json';
 
-/** Refuses before the run what would otherwise fail after it. */
 export function checkRowsFile(file: string, plans: Plan[]): void {
-  if (!/\.(csv|jsonl)$/i.test(file))
-    throw inputError(undefined, `--rows needs a name that ends in .csv or .jsonl.`);
-  const identity = (given: string) => {
-    const stats = statSync(given, { throwIfNoEntry: false, bigint: true });
-    return stats ? `${stats.dev} ${stats.ino}` : path.resolve(given);
-  };
-  try {
-    accessSync(path.dirname(file), constants.W_OK);
-  } catch {
-    throw inputError(
-      undefined,
-      `--rows cannot write to ${path.dirname(file)}. Make that folder, or choose another.`,
-    );
-  }
   const inputs = plans.flatMap(({ header: { settings } }) =>
     [settings.data.file, settings.examples?.from.file ?? []].flat(),
   );
-  if (inputs.map(identity).includes(identity(file))) {
-    throw inputError(undefined, `--rows would overwrite the dataset ${file}. Choose another name.`);
-  }
+  checkOutput(file, inputs);
 }
 
-export function writeRowsFile(file: string, runs: Run[]): void {
-  const lines = () => runs.flatMap(rowsJson).map((row) => `${JSON.stringify(row)}\n`);
-  const partial = `${file}.${process.pid}.partial`;
-  try {
-    writeFileSync(partial, /\.csv$/i.test(file) ? csvOf(runs) : lines().join(''));
-    renameSync(partial, file);
-  } catch (error) {
-    throw new RunError(`${file} cannot be written (${messageOf(error)}). The run itself is stored.`);
-  }
+export function writeRowsFile(file: string, runs: Run[]): Promise<void> {
+  if (!/\.jsonl$/i.test(file)) return writeTable(file, sheetOf(runs));
+  return writeWhole(
+    file,
+    runs.flatMap(rowsJson).map((row) => `${JSON.stringify(row)}\n`),
+  );
 }
 
-function csvOf(runs: Run[]): string {
+const fields = [
+  'run',
+  'line',
+  'id',
+  'gold',
+  'predicted',
+  'outcome',
+  'confidence',
+  'labelMass',
+  'output',
+  'failure',
+] as const;
+
+function sheetOf(runs: Run[]): Sheet {
   const labels = [...new Set(runs.flatMap(({ header }) => header.labels.map(({ name }) => name)))];
-  const fields = [
-    'run',
-    'line',
-    'id',
-    'gold',
-    'predicted',
-    'outcome',
-    'confidence',
-    'labelMass',
-    'output',
-    'failure',
-  ] as const;
-  const records = runs.flatMap((run) => {
-    const texts = new Map(run.rows.map((row) => [row.id, rowText(run.header, row)]));
+  const rows = runs.flatMap((run) => {
+    const texts = new Map(run.rows.map((row) => [row.id, textOf(row, run.header.textColumns)]));
     return rowsJson(run).map((row) => {
       const probabilities = new Map(Object.entries(row.probabilities ?? {}));
-      return [
+      const values = [
         ...fields.map((field) => row[field]),
         texts.get(row.id),
         ...labels.map((name) => probabilities.get(name)),
       ];
+      return values.map((value) => String(value ?? ''));
     });
   });
-  const header = [...fields, 'text', ...labels.map((name) => `p(${name})`)];
-  return stringify([header, ...records], { cast: { string: asSpreadsheetText } });
-}
-
-/** A spreadsheet would run a cell that starts like a formula. A number such as -1 is none. */
-function asSpreadsheetText(cell: string): string {
-  return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(cell) && !/^[-+]?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(cell)
-    ? `'${cell}`
-    : cell;
+  const columns = [...fields, 'text', ...labels.map((name) => `p(${name})`)];
+  return { columns, jsonColumns: [], wantsMark: false, rows };
 }

@@ -6,9 +6,13 @@ export function diagnosticsOf(thrown: unknown): Diagnostic[] {
   return thrown instanceof InputError ? thrown.diagnostics : [error(undefined, messageOf(thrown))];
 }
 
+/** A notification turns "[text](command:…)" into a link, and messages quote users' text. */
+export function plainText(message: string): string {
+  return message.replaceAll('](', '] (');
+}
+
 export function notifyOf(diagnostic: Diagnostic): void {
-  // A notification turns "[text](command:…)" into a link, and messages quote users' text.
-  void vscode.window.showErrorMessage(formatDiagnostic(diagnostic, baseName).replaceAll('](', '] ('));
+  void vscode.window.showErrorMessage(plainText(formatDiagnostic(diagnostic, baseName)));
 }
 
 /** For commands and event handlers, whose errors would otherwise be lost or shown raw. */

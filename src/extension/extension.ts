@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import type { PromptArgument } from './choosePrompt';
+import { DataPanel } from './data/dataPanel';
+import { labelDataset } from './data/labelDataset';
 import { reportingErrors } from './errors';
 import { evaluatePrompt } from './evaluate/evaluateCommand';
 import { Evaluations } from './evaluate/evaluations';
@@ -7,6 +9,7 @@ import { WarmEngine } from './evaluate/warmEngine';
 import { PromptLenses } from './lens/promptLenses';
 import { chooseModel } from './models/chooseModel';
 import { hubToken, setHubToken } from './models/hubToken';
+import { registerRowDocuments } from './page/rowDocuments';
 import { ResultsPanel, resultsViewType } from './results/resultsPanel';
 import { deleteRuns } from './runs/deleteRuns';
 import { RunCatalog, type ListedRun } from './runs/runCatalog';
@@ -21,6 +24,7 @@ export function activate({ extensionUri, secrets, subscriptions }: vscode.Extens
   const evaluations = new Evaluations(engine, log);
   const catalog = new RunCatalog(log);
   const panel = new ResultsPanel(extensionUri);
+  const dataPanel = new DataPanel(extensionUri);
   const tree = new PromptTree(catalog, evaluations);
 
   const commands: Record<string, (...given: never[]) => unknown> = {
@@ -43,6 +47,8 @@ export function activate({ extensionUri, secrets, subscriptions }: vscode.Extens
     refresh() {
       catalog.refresh();
     },
+    inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
+    labelDataset: (subject: PromptArgument) => labelDataset(subject, engine),
     chooseModel,
     setHubToken: () => setHubToken(secrets),
     openExample: () => openExample(extensionUri),
@@ -54,7 +60,9 @@ export function activate({ extensionUri, secrets, subscriptions }: vscode.Extens
     engine,
     catalog,
     panel,
+    dataPanel,
     tree,
+    registerRowDocuments(),
     evaluations.onDidChange(() => {
       void vscode.commands.executeCommand('setContext', 'assay.isEvaluating', evaluations.isBusy);
       catalog.refresh();

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
-import { readInWorker, type ReaderJob } from '../node/reader';
+import { readInWorker, type JobName, type JobRequest } from '../node/reader';
 import { storeFor } from '../node/store/location';
 
 export const promptPattern = '**/*.prompty';
@@ -12,16 +12,29 @@ export function storeOf(file: string): string {
 }
 
 /** Reads datasets off the extension host's thread, and as the editor has them, saved or not. */
-export function readDatasets<Job extends ReaderJob>(job: Job, signal?: AbortSignal) {
+export function readDatasets<Name extends JobName>(
+  job: Name,
+  request: JobRequest<Name>,
+  signal?: AbortSignal,
+) {
   const edited = vscode.workspace.textDocuments.filter(
     ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
   );
   const unsaved = new Map(edited.map((document) => [document.uri.fsPath, document.getText()]));
   return readInWorker(
     path.join(__dirname, 'reader-worker.js'),
-    { job, workingDirectory: process.cwd(), unsaved },
+    { job, request, workingDirectory: process.cwd(), unsaved },
     signal,
   );
+}
+
+/** Says why not, if the workspace is not. */
+export async function isTrustedFor(work: string): Promise<boolean> {
+  if (vscode.workspace.isTrusted) return true;
+  const manage = 'Manage Workspace Trust';
+  const choice = await vscode.window.showWarningMessage(`${work} needs a trusted workspace.`, manage);
+  if (choice === manage) await vscode.commands.executeCommand('workbench.trust.manage');
+  return false;
 }
 
 export function rangeOf({ line, column, endLine, endColumn }: Place): vscode.Range {

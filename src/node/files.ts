@@ -1,15 +1,13 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { limits } from '../core/data/table';
 import { inputError, messageOf, type Place } from '../core/diagnostics';
 import type { Files } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { nearestName, quote } from '../core/names';
-import { readCsv } from './datasets/csv';
 import { decode } from './datasets/decode';
-
-// A file is decoded into one string, and V8's longest has 536 million characters.
-const largestFile = 500e6;
+import { readTable } from './datasets/readTable';
 
 /** `unsaved` holds the text of files with edits that are not on disk, by path. */
 export function diskFiles(workingDirectory: string, unsaved: ReadonlyMap<string, string> = new Map()): Files {
@@ -20,16 +18,8 @@ export function diskFiles(workingDirectory: string, unsaved: ReadonlyMap<string,
         given.replace(/^~(?=[\\/])/, homedir()),
       ),
     isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
-    readTable(dataset, place) {
-      const { file } = dataset;
-      if (/\.(jsonl?|ndjson|parquet|xlsx?)$/i.test(file)) {
-        throw inputError(
-          place,
-          `Assay reads CSV and TSV files. Save ${path.basename(file)} as one of those.`,
-        );
-      }
-      return readCsv(unsaved.get(file) ?? decode(file, readInput(file, place), dataset.encoding), dataset);
-    },
+    readTable: async (dataset, place) =>
+      readTable(unsaved.get(dataset.file) ?? readInput(dataset.file, place), dataset),
   };
 }
 
@@ -47,10 +37,10 @@ function readInput(file: string, place: Place | undefined): Buffer {
   }
   const stats = statSync(file);
   if (stats.isDirectory()) throw inputError(place, `${file} is a folder. Name a file.`);
-  if (stats.size > largestFile) {
+  if (stats.size > limits.bytes) {
     throw inputError(
       place,
-      `${file} has ${bytes(stats.size)}, and the limit is ${bytes(largestFile)}. Split it.`,
+      `${file} has ${bytes(stats.size)}, and the limit is ${bytes(limits.bytes)}. Split it.`,
     );
   }
   try {

@@ -1,39 +1,51 @@
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { deserialize } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import { InputError, type Diagnostic } from '../core/diagnostics';
-import type { locateRow } from '../core/evaluation/locate';
-import type { planRuns, PromptInput } from '../core/evaluation/plan';
-import type { DatasetSettings } from '../core/settings/schema';
+import { InputError, inputError, type Diagnostic } from '../core/diagnostics';
+import type { readerJobs } from './readerJobs';
 
-export interface ReaderJobs {
-  plan: { request: PromptInput; result: ReturnType<typeof planRuns> };
-  locate: { request: { data: DatasetSettings; id: string }; result: ReturnType<typeof locateRow> };
-}
+type Jobs = typeof readerJobs;
+export type JobName = keyof Jobs;
+export type JobRequest<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<Jobs[Name]>>;
 
-export type ReaderJob = {
-  [Kind in keyof ReaderJobs]: { kind: Kind } & ReaderJobs[Kind]['request'];
-}[keyof ReaderJobs];
-
-export interface ReaderData {
-  job: ReaderJob;
+export interface ReaderData<Name extends JobName = JobName> {
+  job: Name;
+  request: JobRequest<Name>;
   workingDirectory: string;
   unsaved: Map<string, string>;
 }
 
-export type ReaderReply = { result: unknown } | { diagnostics: Diagnostic[] };
+/** Plans travel without their rows, which follow serialized in `parts`: taking in all at once would block the host. */
+export type ReaderReply = { result: unknown; parts: Uint8Array[][] } | { diagnostics: Diagnostic[] };
+
+export function plansIn(result: unknown): { rows: unknown[] }[] {
+  return (result as { plans?: { rows: unknown[] }[] } | undefined)?.plans ?? [];
+}
 
 /** Does work that reads whole datasets on a thread of its own. `script` is the bundle of `readerWorker.ts`. */
-export async function readInWorker<Job extends ReaderJob>(
+export async function readInWorker<Name extends JobName>(
   script: string,
-  data: ReaderData & { job: Job },
+  data: ReaderData<Name>,
   signal?: AbortSignal,
-): Promise<ReaderJobs[Job['kind']]['result']> {
+): Promise<JobResult<Name>> {
   const worker = new Worker(script, { workerData: data, execArgv: [] });
-  try {
-    const [reply] = (await once(worker, 'message', { signal })) as [ReaderReply];
-    if ('diagnostics' in reply) throw new InputError(reply.diagnostics);
-    return reply.result as ReaderJobs[Job['kind']]['result'];
-  } finally {
-    void worker.terminate();
+  const [reply] = (await once(worker, 'message', { signal })
+    .catch((error: unknown) => {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+      throw inputError(
+        undefined,
+        'The dataset does not fit in the memory that the editor allows. Split it, or drop columns.',
+      );
+    })
+    .finally(() => void worker.terminate())) as [ReaderReply];
+  if ('diagnostics' in reply) throw new InputError(reply.diagnostics);
+  for (const [i, { rows }] of plansIn(reply.result).entries()) {
+    for (const part of reply.parts[i]!) {
+      rows.push(...(deserialize(part) as unknown[]));
+      await setImmediate(undefined, { signal });
+    }
   }
+  return reply.result as JobResult<Name>;
 }

@@ -1,18 +1,27 @@
+import { serialize } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../core/diagnostics';
-import { locateRow } from '../core/evaluation/locate';
-import { planRuns } from '../core/evaluation/plan';
 import { diskFiles } from './files';
-import type { ReaderData, ReaderReply } from './reader';
+import { plansIn, type ReaderData, type ReaderReply } from './reader';
+import { readerJobs } from './readerJobs';
 
-function answer({ job, workingDirectory, unsaved }: ReaderData): ReaderReply {
-  const files = diskFiles(workingDirectory, unsaved);
+const rowsInPart = 5000;
+
+async function answer({ job, request, workingDirectory, unsaved }: ReaderData): Promise<ReaderReply> {
   try {
-    return { result: job.kind === 'plan' ? planRuns(job, files) : locateRow(job.data, job.id, files) };
+    const result = await readerJobs[job](request as never, diskFiles(workingDirectory, unsaved));
+    const parts = plansIn(result).map((plan) => {
+      const { rows } = plan;
+      plan.rows = [];
+      return Array.from({ length: Math.ceil(rows.length / rowsInPart) }, (_, i) =>
+        serialize(rows.slice(i * rowsInPart, (i + 1) * rowsInPart)),
+      );
+    });
+    return { result, parts };
   } catch (error) {
     if (error instanceof InputError) return { diagnostics: error.diagnostics };
     throw error;
   }
 }
 
-parentPort?.postMessage(answer(workerData as ReaderData));
+void answer(workerData as ReaderData).then((reply) => parentPort?.postMessage(reply));

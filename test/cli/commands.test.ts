@@ -15,7 +15,7 @@ describe('eval', () => {
     const { status, stdout } = await assay(project(), ['eval', 'p.prompty']);
     expect(status).toBe(0);
     expect(stdout.replace(/Run \S+/, 'Run')).toMatchInlineSnapshot(`
-      "p, on data.csv
+      "p, on data.csv (CSV with commas, UTF-8, header on line 1)
       column "guess"
       6 rows read, 1 without gold, 5 evaluated. Predictions read from the file.
 
@@ -82,8 +82,8 @@ describe('eval', () => {
     [['--min', 'macrof1=0.5'], 2, 'Did you mean "macroF1"?'],
     [['--min', 'accuracy=80'], 2, 'a number up to 1'],
     [['--limit', '0'], 2, 'data.limit must be a whole number'],
-    [['--rows', 'data.csv'], 2, 'would overwrite the dataset'],
-    [['--rows', 'gone/out.csv'], 2, 'cannot write'],
+    [['--rows', 'data.csv'], 2, 'would overwrite a dataset'],
+    [['--rows', 'gone/out.csv'], 2, 'Nothing can be written'],
     [['--data', 'gone.csv'], 2, 'There is no file'],
     [['--set', 'oops'], 2, 'KEY=VALUE'],
     [['--jsn'], 2, 'Did you mean --json?'],

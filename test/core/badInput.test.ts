@@ -99,7 +99,7 @@ describe('stops with the place and the remedy', () => {
     [
       'too few examples',
       { ...body(loop('{{ e.text }}'), withExamples), set: ['examples.perLabel=3'] },
-      'has 2 distinct examples of "bad", not 3',
+      'There are 2 distinct examples of "bad", not 3, in data.csv',
     ],
     ['a single label', { data: 'text,label\na,x\nb,x\n' }, 'With one label'],
     ['a prompt that ignores the row', body('Hello'), 'reads nothing from the row'],
@@ -118,8 +118,8 @@ describe('stops with the place and the remedy', () => {
       },
       'does not read into a prompt',
     ],
-  ])('%s', (_, setup, expected) => {
-    const { plans, messages } = planned(setup);
+  ])('%s', async (_, setup, expected) => {
+    const { plans, messages } = await planned(setup);
     expect(plans).toEqual([]);
     expect(messages[0]).toContain(expected);
   });
@@ -137,20 +137,20 @@ describe("the judged row's gold cannot reach the prompt", () => {
     [body('{% for r in [row] %}{{ r.label }}{% endfor %}'), 'cannot be used whole'],
     [body('{% for c in ["label"] %}{{ row[c] }}{% endfor %}'), 'Write the name itself'],
     [{ set: ['model={ column: label }'] }, 'gold column'],
-  ])('case %#', (setup, expected) => {
-    const { plans, messages } = planned(setup);
+  ])('case %#', async (setup, expected) => {
+    const { plans, messages } = await planned(setup);
     expect(plans).toEqual([]);
     expect(messages[0]).toContain(expected);
   });
 
-  test("but a loop variable of that name, and an example's gold, are not it", () => {
+  test("but a loop variable of that name, and an example's gold, are not it", async () => {
     const text = `{% for label in labels %}{{ label }}{% endfor %}${loop('{{ e.label }}')}`;
-    expect(planned(body(text, withExamples)).plans).toHaveLength(1);
+    expect((await planned(body(text, withExamples))).plans).toHaveLength(1);
   });
 });
 
-test('warnings do not stop a run', () => {
-  const { plans, messages } = planned(
+test('warnings do not stop a run', async () => {
+  const { plans, messages } = await planned(
     body('{{ text }}{{ note | default("") }}', `${withExamples}\nlabels: [good, bad, odd]`),
   );
   expect(plans).toHaveLength(1);

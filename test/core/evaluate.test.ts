@@ -38,16 +38,17 @@ function workbench() {
   const services: Services = {
     openModel: () => Promise.resolve(model),
     openCache: (identity, answers) => openAnswerCache(store.folder, [identity, answers]),
+    findNearest: () => Promise.reject(new Error('No test here picks the nearest examples.')),
     newRunId,
     createRun: (header) => store.create(header),
   };
-  const run = (setup: Setup, { useCache = true, cancelAfter = Infinity } = {}) => {
+  const run = async (setup: Setup, { useCache = true, cancelAfter = Infinity } = {}) => {
     const controller = new AbortController();
     const onProgress = ({ rows }: Run) => {
       if (rows.length >= cancelAfter) controller.abort();
     };
     seen.asked.length = 0;
-    return evaluate(planOf(setup), services, {
+    return evaluate(await planOf(setup), services, {
       useCache,
       signal: controller.signal,
       onActivity: () => undefined,

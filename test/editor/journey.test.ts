@@ -63,7 +63,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
   test('the CodeLens evaluates, and then shows the result', async () => {
     await editor.page.getByRole('treeitem', { name: 'reviews.prompty' }).click();
     await lens('Evaluate Prompt').click();
-    await panel().getByText('4 rows read, 4 evaluated. 4 computed').waitFor({ timeout: 500_000 });
+    await panel().getByText('4 rows read, 4 evaluated.').waitFor({ timeout: 500_000 });
     await lens('75% (30–95) on 4 rows of reviews.csv').waitFor();
     await panel().getByText('Accuracy', { exact: true }).hover();
     expect(await panel().getByRole('tooltip').innerText()).toContain('3 of 4 rows are right');
@@ -96,7 +96,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
 
   test('evaluating again computes the new row only, and the panel comes back after a reload', async () => {
     await panel().getByRole('button', { name: 'Evaluate Again' }).click();
-    await panel().getByText('5 evaluated. 1 computed, 4 from the cache').waitFor();
+    await panel().getByText('1 computed, 4 from the cache').waitFor();
     await panel().getByRole('button', { name: 'Evaluate Again' }).waitFor();
     await editor.page.getByRole('tab', { name: 'Assay' }).click();
     // The command saves the window's state first, which the browser's own reload does not wait for.

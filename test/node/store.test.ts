@@ -10,11 +10,12 @@ import { scratchFolder } from '../support/scratch';
 
 const answer: Answer = { kind: 'scores', logProbabilities: [-0.25, null] };
 
-function storedRun() {
-  const { plans, folder } = planned({});
+async function storedRun() {
+  const { plans, folder } = await planned({});
   const store = new RunStore(path.join(folder, '.assay'));
   const rows = ['naïve 😀', 'naïve 😁 \u2028 text', 'naïve 😀'].map((text, i): RunRow => ({
     id: `r${i}`,
+    index: i,
     line: i + 2,
     gold: 'good',
     cells: [text, 'good'],
@@ -42,14 +43,14 @@ function storedRun() {
 
 describe('a run', () => {
   test('reads back as it was written, in a store that git ignores', async () => {
-    const { store, run } = storedRun();
+    const { store, run } = await storedRun();
     expect(await store.read('a-run')).toEqual(run);
     expect((await store.list()).runs).toEqual([{ header: run.header, ending: run.ending }]);
     expect(readFileSync(path.join(store.folder, '.gitignore'), 'utf8')).toBe('*\n');
   });
 
   test('cut at any byte, opens with every whole row before the cut, and as unfinished', async () => {
-    const { store, run, file, bytes } = storedRun();
+    const { store, run, file, bytes } = await storedRun();
     const lineEnds = [...bytes.keys()].filter((i) => bytes[i] === 10);
     for (let length = 0; length < bytes.length - 1; length++) {
       writeFileSync(file, bytes.subarray(0, length));
@@ -61,7 +62,7 @@ describe('a run', () => {
   });
 
   test('with a damaged or missing row is refused, not believed', async () => {
-    const { store, file, bytes } = storedRun();
+    const { store, file, bytes } = await storedRun();
     const lines = bytes.toString().split('\n');
     writeFileSync(file, lines.with(2, '{"id":').join('\n'));
     await expect(store.read('a-run')).rejects.toThrow(/:3:1: This run is damaged/);
@@ -70,7 +71,7 @@ describe('a run', () => {
   });
 
   test('in a newer format is refused by name, and hides no other', async () => {
-    const { store, file, bytes } = storedRun();
+    const { store, file, bytes } = await storedRun();
     writeFileSync(file.replace('a-run', 'newer'), bytes.toString().replace('"version":1', '"version":99'));
     const { runs, problems } = await store.list();
     expect(runs).toHaveLength(1);
@@ -78,7 +79,7 @@ describe('a run', () => {
   });
 
   test('follows its workspace when that is moved', async () => {
-    const { folder } = storedRun();
+    const { folder } = await storedRun();
     renameSync(folder, `${folder}-moved`);
     const { header } = await new RunStore(path.join(`${folder}-moved`, '.assay')).read('a-run');
     expect(header.settings.data.file).toBe(path.join(`${folder}-moved`, 'data.csv'));

@@ -21,7 +21,7 @@ function settingRows(schema: Described, prefix = ''): string[] {
   return Object.entries(properties as Record<string, Described>).flatMap(([key, setting]) => {
     const given = setting.default === undefined ? '' : ` By default, \`${setting.default as string}\`.`;
     const row = `| \`${prefix}${key}\` | ${setting.description!}${given} |`;
-    return prefix || key === 'labels' ? [row] : [row, ...settingRows(setting, `${key}.`)];
+    return key === 'labels' || key === 'from' ? [row] : [row, ...settingRows(setting, `${prefix}${key}.`)];
   });
 }
 
@@ -45,7 +45,7 @@ test.each(pages)('the links in %s lead to files', (page) => {
   );
 });
 
-test("the docs' prompts have no problems", () => {
+test("the docs' prompts have no problems", async () => {
   const prompts = pages.flatMap((page) =>
     [...read(page).matchAll(/```\w*\n(---\n[^`]*)```/g)].map(([, text]) => text!),
   );
@@ -53,7 +53,7 @@ test("the docs' prompts have no problems", () => {
     ['tickets.csv', 'train.csv'].map((name) => [name, read(`examples/tickets/${name}`)]),
   );
   expect(prompts.length).toBeGreaterThan(0);
-  expect(prompts.flatMap((prompt) => planned({ prompt, files }).messages)).toEqual([]);
+  for (const prompt of prompts) expect((await planned({ prompt, files })).messages).toEqual([]);
 });
 
 test('every editor setting is in the docs', () => {

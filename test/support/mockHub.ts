@@ -40,7 +40,8 @@ export async function startMockHub(folder: string) {
     if (hub.token && headers.authorization !== `Bearer ${hub.token}`)
       return void response.writeHead(401).end();
     if (url.startsWith('/api/models/test/tiny/revision/')) return void json({ id: 'test/tiny', sha: commit });
-    if (url.startsWith('/api/models/test/tiny/tree/')) return void json([...files].map(entry));
+    const listed = [...files].filter(([file]) => url.includes('recursive=true') || !file.includes('/'));
+    if (url.startsWith('/api/models/test/tiny/tree/')) return void json(listed.map(entry));
     if (!files.has(name)) return void response.writeHead(404).end();
 
     const from = Number(/\d+/.exec(headers.range ?? '0')![0]);

@@ -19,23 +19,23 @@ export function promptText(
 export interface Setup {
   prompt?: string;
   data?: string | Uint8Array;
-  files?: Record<string, string>;
+  files?: Record<string, string | Uint8Array>;
   set?: string[];
 }
 
 /** Plans `p.prompty` beside `data.csv`. Diagnostics come as the terminal prints them. */
-export function planned({ prompt = promptText(), data = reviews, files, set = [] }: Setup) {
+export async function planned({ prompt = promptText(), data = reviews, files, set = [] }: Setup) {
   const folder = scratchFolder({ 'data.csv': data, ...files });
   const input = { file: path.join(folder, 'p.prompty'), text: prompt, overrides: set.map(parseOverride) };
-  const { plans, diagnostics } = planRuns(input, diskFiles(folder));
+  const { plans, diagnostics } = await planRuns(input, diskFiles(folder));
   const messages = diagnostics.map((one) =>
     formatDiagnostic(one, (file) => file).replaceAll(folder + path.sep, ''),
   );
   return { plans, messages, folder };
 }
 
-export function planOf(setup: Setup): Plan {
-  const { plans, messages } = planned(setup);
+export async function planOf(setup: Setup): Promise<Plan> {
+  const { plans, messages } = await planned(setup);
   if (!plans[0]) throw new Error(messages.join('\n'));
   return plans[0];
 }

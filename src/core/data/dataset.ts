@@ -1,15 +1,19 @@
-import { error, InputError, inputError, wholeLine, type Place } from '../diagnostics';
-import { baseName, count } from '../format';
+import { inputError, warning, wholeLine, type Diagnostic, type Place } from '../diagnostics';
+import { baseName } from '../format';
 import { findName, fold, nearestName, quote, suggest } from '../names';
 import type { DatasetSettings } from '../settings/schema';
 import type { Path } from '../settings/tree';
 import { normalizeLineEnds } from '../source';
 import { hash } from './hash';
-import { labelMatcher, type Label } from './labels';
-import type { Table, TableRecord } from './table';
+import { valueMatcher } from './labels';
+import { whereIn, type Table } from './table';
 
-export interface Row extends TableRecord {
+export interface Row {
   id: string;
+  /** Its place among the file's records, from 0. Lines cannot order them, since JSON may be all on one. */
+  index: number;
+  line: number;
+  cells: string[];
 }
 
 export interface LabelledRow extends Row {
@@ -17,21 +21,40 @@ export interface LabelledRow extends Row {
 }
 
 /** What a dataset's settings make of its columns. Numbers are indices into `columns`. */
-export interface Layout {
-  file: string;
-  columns: string[];
-  gold: number;
+export interface Layout extends Pick<Table, 'file' | 'columns'> {
+  /** One for each rater. None in a file that is to be labelled. */
+  gold: number[];
   /** Template variable to column. */
   inputs: Map<string, number>;
   text?: number[];
+  /** Those that a template can loop over. */
+  lists: number[];
+  /** Folded names that stand for nested fields, such as `meta` for `meta.lang`. */
+  groups: string[];
 }
 
 export interface Dataset extends Layout {
+  table: Table;
+  /** Those that pass `where`. */
   rows: Row[];
+  warnings: Diagnostic[];
+}
+
+export type PlaceOf = (...path: Path) => Place | undefined;
+
+export function layoutOf({ file, columns, gold, inputs, text, lists, groups }: Layout): Layout {
+  return { file, columns, gold, inputs, text, lists, groups };
 }
 
 export function namedColumns({ columns }: Pick<Table, 'columns'>): string[] {
   return columns.filter(Boolean);
+}
+
+/** The columns other than gold and a saved index, which pandas names when it saves a file again. */
+export function contentColumns({ columns, gold }: Pick<Layout, 'columns' | 'gold'>): number[] {
+  return [...columns.keys()].filter(
+    (i) => !gold.includes(i) && !/^(|Unnamed: \d+|__index_level_\d+__)$/.test(columns[i]!),
+  );
 }
 
 export function requireColumn(
@@ -50,39 +73,74 @@ export function requireColumn(
   );
 }
 
+/** Unless it `needsGold`, a file may lack its gold columns. */
 export function openDataset(
   table: Table,
   settings: DatasetSettings,
-  placeOf: (...path: Path) => Place | undefined,
+  placeOf: PlaceOf,
+  needsGold = true,
 ): Dataset {
-  const { file, columns } = table;
-  if (table.records.length === 0) {
-    throw inputError(
-      placeOf('file'),
-      `${baseName(file)} has no rows. Add some below its header, or name another file.`,
-    );
+  const { file, columns, records } = table;
+  if (records.length === 0) {
+    throw inputError(placeOf('file'), `${baseName(file)} has no rows. Add some, or name another file.`);
   }
   const column = (name: string, ...path: Path) => requireColumn(table, name, placeOf(...path));
   const remedy = ' Set data.label to the one with the gold label, or data.columns if the file has no header.';
-  const gold = requireColumn(table, settings.label, placeOf('label'), remedy);
+  const gold = settings.label
+    .filter((name) => needsGold || findName(columns, name) >= 0)
+    .map((name, i) => requireColumn(table, name, placeOf('label', i), remedy));
+  if (new Set(gold).size < gold.length)
+    throw inputError(placeOf('label'), 'data.label names a column twice. Remove one.');
   const inputs = Object.entries(settings.inputs ?? {}).map(
     ([variable, name]) => [variable, column(name, 'inputs', variable)] as const,
   );
   const text = settings.text?.map((name, i) => column(name, 'text', i));
-  const idOf =
-    settings.id === undefined ? contentIds(table, gold) : columnIds(table, column(settings.id, 'id'));
-  const rows = table.records.map(({ line, lastLine, cells: saved }) => {
-    const cells = saved.map(normalizeLineEnds);
-    return { id: idOf(cells, line), line, lastLine, cells };
+  if (text?.some((one) => gold.includes(one)))
+    throw inputError(
+      placeOf('text'),
+      'data.text names the gold column, which gives the answer away. Remove it.',
+    );
+  const lists = table.jsonColumns.filter(
+    (i) => records.every(({ cells }) => /^(\[|$)/.test(cells[i]!)) && records.some(({ cells }) => cells[i]),
+  );
+
+  const idColumn = settings.id === undefined ? undefined : column(settings.id, 'id');
+  const contentId = contentIds({ columns, gold });
+  const all = records.map(({ line, cells: saved }, index) => {
+    const cells = saved.some((cell) => cell.includes('\r')) ? saved.map(normalizeLineEnds) : saved;
+    return { id: idColumn === undefined ? contentId(cells) : cells[idColumn]!.trim(), index, line, cells };
   });
-  return { file, columns, gold, inputs: new Map(inputs), text, rows };
+  const { rows, warnings } = filterRows(table, all, settings.where ?? {}, placeOf);
+  if (idColumn !== undefined) checkIds(table, rows, idColumn);
+  return {
+    table,
+    file,
+    columns,
+    gold,
+    inputs: new Map(inputs),
+    text,
+    lists,
+    groups: groupsIn(table),
+    rows,
+    warnings,
+  };
+}
+
+/** A name that is also a column stays that column, unless it is always blank, as a nested object that may be null is. */
+function groupsIn({ columns, records }: Table): string[] {
+  const starts = columns.flatMap((name) =>
+    [...name.matchAll(/\./g)].map(({ index }) => fold(name.slice(0, index))),
+  );
+  return [...new Set(starts)].filter((name) => {
+    const column = findName(columns, name);
+    return column < 0 || records.every(({ cells }) => cells[column] === '');
+  });
 }
 
 /** Ids that survive correcting a label, moving rows or columns, and saving with an index column. */
-function contentIds({ columns }: Table, gold: number) {
-  const hashed = [...columns.keys()]
-    .filter((i) => i !== gold && columns[i] !== '')
-    .sort((a, b) => (fold(columns[a]!) < fold(columns[b]!) ? -1 : 1));
+function contentIds(layout: Pick<Layout, 'columns' | 'gold'>) {
+  const { columns } = layout;
+  const hashed = contentColumns(layout).sort((a, b) => (fold(columns[a]!) < fold(columns[b]!) ? -1 : 1));
   const seen = new Map<string, number>();
   return (cells: string[]) => {
     const content = hash(...hashed.map((i) => cells[i]!));
@@ -92,44 +150,37 @@ function contentIds({ columns }: Table, gold: number) {
   };
 }
 
-function columnIds({ file, columns }: Table, column: number) {
+function checkIds({ file, columns }: Table, rows: Row[], column: number): void {
   const lines = new Map<string, number>();
-  return (cells: string[], line: number) => {
-    const id = cells[column]!.trim();
+  for (const { id, line } of rows) {
     if (id === '' || lines.has(id)) {
-      const fault = id === '' ? 'is blank' : `repeats ${quote(id)} from line ${lines.get(id)!}`;
+      const fault = id === '' ? 'is blank' : `repeats ${quote(id)} from ${whereIn(file, lines.get(id)!)}`;
       const message = `The id column ${quote(columns[column]!)} ${fault}. Give each row its own id, or remove data.id.`;
       throw inputError(wholeLine(file, line), message);
     }
     lines.set(id, line);
-    return id;
-  };
+  }
 }
 
-const mostReportedValues = 10;
-
-/** The rows that have gold, with it matched to a label. */
-export function labelRows(dataset: Dataset, labels: readonly Label[]): LabelledRow[] {
-  const match = labelMatcher(labels);
-  const strays = new Map<string, { line: number; rows: number }>();
-  const labelled = dataset.rows.flatMap((row) => {
-    const cell = row.cells[dataset.gold]!;
-    if (cell.trim() === '') return [];
-    const gold = match(cell);
-    if (gold !== undefined) return [{ ...row, gold }];
-    const { line, rows } = strays.get(cell) ?? { line: row.line, rows: 0 };
-    strays.set(cell, { line, rows: rows + 1 });
-    return [];
-  });
-  if (strays.size === 0) return labelled;
-  const names = labels.map(({ name }) => name);
-  throw new InputError(
-    [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
-      const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
-      return error(
-        wholeLine(dataset.file, line),
-        `The gold value ${quote(cell)}${where} is not a label. ${suggest(cell, names, 'labels')} Correct the cell, or add it to labels.`,
-      );
-    }),
-  );
+function filterRows(table: Table, all: Row[], where: Record<string, string[]>, placeOf: PlaceOf) {
+  let rows = all;
+  const warnings: Diagnostic[] = [];
+  for (const [name, values] of Object.entries(where)) {
+    const place = placeOf('where', name);
+    const column = requireColumn(table, name, place);
+    const present = [...new Set(all.map(({ cells }) => cells[column]!))];
+    const kept = new Set<string>();
+    for (const value of values) {
+      const match = valueMatcher([value]);
+      const matching = present.filter((cell) => match(cell) !== undefined);
+      for (const cell of matching) kept.add(cell);
+      if (matching.length) continue;
+      const message = `No row has ${quote(value)} in the column ${quote(name)}. ${suggest(value, present.slice(0, 1000), 'values')}`;
+      if (values.length === 1) throw inputError(place, message);
+      warnings.push(warning(place, message));
+    }
+    rows = rows.filter(({ cells }) => kept.has(cells[column]!));
+  }
+  if (rows.length) return { rows, warnings };
+  throw inputError(placeOf('where'), `No row of ${baseName(table.file)} passes data.where. Loosen it.`);
 }

@@ -1,77 +1,133 @@
+import { groupBy } from '../counting';
 import { inputError, type Place } from '../diagnostics';
-import { baseName, count } from '../format';
-import { fold, quote } from '../names';
+import { count } from '../format';
+import { quote } from '../names';
 import type { ExampleSettings } from '../settings/schema';
-import type { LabelledRow, Layout, Row } from './dataset';
-import { seededOrder } from './hash';
+import type { LabelledRow, Layout } from './dataset';
+import { hash, seededOrder } from './hash';
 import type { Label } from './labels';
-import { rankByLabel } from './sample';
+import { ranked } from './sample';
+import { textKeyOf } from './text';
+
+/** The rows that examples come from, and that baselines learn from. */
+export interface Pool {
+  /** For messages, as in "train.csv". */
+  name: string;
+  layout: Layout;
+  rows: LabelledRow[];
+  textColumns: number[];
+}
 
 export interface Example extends LabelledRow {
-  /** Equal for copies of one text. */
   textKey: string;
+  /** 32 bits of its id's hash, to draw it by. */
+  lot: number;
 }
 
-export interface ExamplePool {
-  layout: Layout;
-  /** The examples that rows get, in the prompt's order. */
+/** Plain data, so that it can cross from a worker. */
+export interface ExampleSource extends Omit<Pool, 'rows'> {
+  settings: Omit<ExampleSettings, 'from'>;
+  /** For each label, distinct texts in their seeded order. For `fixed`, only as many as can be needed. */
+  candidates: Example[][];
+  /** For `fixed`, what rows are shown, in the prompt's order. */
   chosen: Example[];
-  /** For each label, the next in line. */
-  reserves: Map<string, Example>;
+  /** For `nearest`, by a row's text key, the candidates that can matter to it, the nearest first. */
+  nearest?: Map<string, Example[]>;
 }
 
-export function textKeyOf(row: Row, textColumns: readonly number[]): string {
-  return JSON.stringify(textColumns.map((column) => fold(row.cells[column]!).replace(/\s+/g, ' ')));
+const defaultPerLabel = 2;
+
+const lotOf = (...parts: (string | number)[]) => parseInt(hash(...parts).slice(0, 8), 16);
+
+/** The most examples of one label that a row is shown, and how many in all. */
+export function amountsOf({ settings, candidates }: Pick<ExampleSource, 'settings' | 'candidates'>) {
+  const each = settings.count ?? settings.perLabel ?? defaultPerLabel;
+  return { each, total: settings.count ?? each * candidates.length };
 }
 
-/** Examples are interleaved by label: a round takes the next of each, in an order of its own. */
-export function chooseExamples(
-  pool: { layout: Layout; rows: LabelledRow[]; textColumns: number[] },
+export function exampleSource(
+  { rows, ...pool }: Pool,
   labels: readonly Label[],
-  settings: ExampleSettings,
+  { from, ...settings }: ExampleSettings,
   place: Place | undefined,
-): ExamplePool {
-  const perLabel = settings.perLabel ?? 2;
-  const wanted = settings.count ?? perLabel * labels.length;
+): ExampleSource {
   const tooFew = (what: string, setting: string) =>
-    inputError(
-      place,
-      `${baseName(pool.layout.file)} has ${what}. Add rows to it, or lower examples.${setting}.`,
-    );
-
-  const ranked = rankByLabel(pool.rows, settings.seed);
-  const queues = labels.map(({ name }) => {
+    inputError(place, `There ${what} in ${pool.name}. Add rows to it, or lower examples.${setting}.`);
+  const only = (found: number) => `${found === 1 ? 'is' : 'are'} ${count(found, 'distinct example')}`;
+  const byLabel = groupBy(ranked(rows, settings.seed), ({ gold }) => gold);
+  const { each } = amountsOf({ settings, candidates: [] });
+  const candidates = labels.map(({ name }) => {
     const distinct = new Map<string, Example>();
-    for (const row of ranked.get(name) ?? []) {
-      if (distinct.size > wanted) break;
+    for (const row of byLabel.get(name) ?? []) {
+      if (settings.pick === 'fixed' && distinct.size > each) break;
       const textKey = textKeyOf(row, pool.textColumns);
-      if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey });
+      if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey, lot: lotOf(row.id) });
     }
-    if (settings.count === undefined && distinct.size < perLabel) {
-      throw tooFew(
-        `${count(distinct.size, 'distinct example')} of ${quote(name)}, not ${perLabel}`,
-        'perLabel',
-      );
-    }
-    return { name, examples: [...distinct.values()] };
+    if (settings.count === undefined && distinct.size < each)
+      throw tooFew(`${only(distinct.size)} of ${quote(name)}, not ${each},`, 'perLabel');
+    return [...distinct.values()];
   });
 
-  const chosen: Example[] = [];
-  for (let round = 0; chosen.length < wanted; round++) {
-    const left = queues.filter(({ examples }) => examples.length > 0);
-    if (left.length === 0)
-      throw tooFew(`${count(chosen.length, 'distinct example')}, not ${wanted}`, 'count');
-    const order = seededOrder(left, `${settings.seed} round ${round}`, ({ name }) => name);
-    for (const { examples } of order.slice(0, wanted - chosen.length)) chosen.push(examples.shift()!);
+  const { total } = amountsOf({ settings, candidates });
+  const available = candidates.reduce((sum, { length }) => sum + length, 0);
+  if (available < total) throw tooFew(`${only(available)}, not ${total},`, 'count');
+  const chosen = settings.pick === 'fixed' ? interleave(candidates, total, settings.seed) : [];
+  return { ...pool, settings, candidates, chosen };
+}
+
+/** A round takes the next of each label, in an order of its own. */
+function interleave(queues: Example[][], total: number, seed: number | string): Example[] {
+  const examples: Example[] = [];
+  for (let round = 0; examples.length < total; round++) {
+    const next = queues.flatMap((queue) => queue[round] ?? []);
+    if (next.length === 0) break;
+    examples.push(...seededOrder(next, `${seed} round ${round}`, ({ gold }) => gold));
   }
-  const reserves = queues.flatMap(({ name, examples: [next] }) => (next ? [[name, next] as const] : []));
-  return { layout: pool.layout, chosen, reserves: new Map(reserves) };
+  return examples.slice(0, total);
 }
 
 /** A row, or a copy of its text, is never its own example: the next in line takes its place, if there is one. */
-export function examplesFor({ chosen, reserves }: ExamplePool, textKey: string): Example[] {
-  return chosen.flatMap((example) => {
-    const shown = example.textKey === textKey ? reserves.get(example.gold) : example;
-    return shown && shown.textKey !== textKey ? [shown] : [];
-  });
+export function examplesFor(source: ExampleSource, textKey: string): Example[] {
+  const { settings, candidates, chosen } = source;
+  const { each, total } = amountsOf(source);
+  const isOther = (example: Example) => example.textKey !== textKey;
+  switch (settings.pick) {
+    case 'fixed': {
+      if (chosen.every(isOther)) return chosen;
+      const reserves = candidates.flat().filter((example) => isOther(example) && !chosen.includes(example));
+      return chosen.flatMap((example) =>
+        isOther(example) ? example : (reserves.find(({ gold }) => gold === example.gold) ?? []),
+      );
+    }
+    case 'random': {
+      const lot = lotOf(settings.seed, textKey);
+      const queues = candidates.map((all) => draw(all.filter(isOther), each, lot));
+      return interleave(queues, total, `${settings.seed} ${lot}`);
+    }
+    case 'nearest': {
+      const others = source.nearest?.get(textKey)?.filter(isOther) ?? [];
+      const byLabel = groupBy(others.slice(0, settings.count), ({ gold }) => gold);
+      const queues = [...byLabel.values()].map((queue) => queue.slice(0, each));
+      return interleave(queues, total, `${settings.seed} ${lotOf(textKey)}`);
+    }
+  }
+}
+
+/** The lowest by a hash of both lots, so that adding a candidate moves no other. SHA-256 of each pair is too slow. */
+function draw(candidates: Example[], amount: number, lot: number): Example[] {
+  const lowest: { example: Example; rank: number }[] = [];
+  for (const example of candidates) {
+    const rank = scramble(scramble(lot) ^ example.lot);
+    if (lowest.length === amount && rank >= (lowest.at(-1)?.rank ?? 0)) continue;
+    lowest.splice(lowest.findLastIndex((other) => other.rank <= rank) + 1, 0, { example, rank });
+    lowest.length = Math.min(lowest.length, amount);
+  }
+  return lowest.map(({ example }) => example);
+}
+
+/** The last step of MurmurHash3. */
+function scramble(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (twice ^ (twice >>> 16)) >>> 0;
 }

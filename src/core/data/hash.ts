@@ -1,9 +1,18 @@
 import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+
+const encoder = new TextEncoder();
+// Making an array for each short text would take longer than hashing it.
+const scratch = new Uint8Array(3 * 4096);
 
 /** 64 bits, in hexadecimal. Row ids and every seeded choice rest on it, so it can never change. */
 export function hash(...parts: (string | number)[]): string {
-  return bytesToHex(sha256(utf8ToBytes(JSON.stringify(parts))).subarray(0, 8));
+  const text = JSON.stringify(parts);
+  const bytes =
+    3 * text.length > scratch.length
+      ? encoder.encode(text)
+      : scratch.subarray(0, encoder.encodeInto(text, scratch).written);
+  return bytesToHex(sha256(bytes).slice(0, 8));
 }
 
 /** An order in which adding or removing an item does not move the others. */

@@ -1,3 +1,4 @@
+import { tally } from '../counting';
 import { inputError, type Place } from '../diagnostics';
 import { fold, quote } from '../names';
 import type { LabelSetting } from '../settings/schema';
@@ -57,9 +58,9 @@ function letterCases(word: string): string[] {
 /** The distinct gold values, sorted. Spellings that differ in case, padding or a final ".0" are one label. */
 export function labelsFromGold(cells: Iterable<string>): string[] {
   const counts = new Map<string, number>();
-  for (const cell of cells) {
+  for (const [cell, times] of tally(cells)) {
     const spelling = cell.trim().replace(/^(-?\d+)\.0+$/, '$1');
-    if (spelling) counts.set(spelling, (counts.get(spelling) ?? 0) + 1);
+    if (spelling) counts.set(spelling, (counts.get(spelling) ?? 0) + times);
   }
   const commonest = new Map<string, string>();
   for (const spelling of [...counts.keys()].sort().sort((a, b) => counts.get(b)! - counts.get(a)!)) {
@@ -91,5 +92,13 @@ export function labelMatcher(labels: readonly Label[]): (cell: string) => string
       return (cell: string) => names.get(form(cell));
     }),
   );
-  return (cell) => lookups.reduce<string | undefined>((name, lookup) => name ?? lookup(cell), undefined);
+  const matches = new Map<string, string | undefined>();
+  const match = (cell: string) =>
+    lookups.reduce<string | undefined>((name, lookup) => name ?? lookup(cell), undefined);
+  return (cell) => (matches.has(cell) ? matches : matches.set(cell, match(cell))).get(cell);
+}
+
+/** Matches a cell to one of some values, in the same way. */
+export function valueMatcher(values: readonly string[]): (cell: string) => string | undefined {
+  return labelMatcher(values.map((name) => ({ name, answers: [] })));
 }

@@ -1,26 +1,54 @@
+import { groupBy, tally } from '../counting';
 import type { LabelledRow } from './dataset';
 import { seededOrder } from './hash';
+import { textKeyOf } from './text';
 
-/** Each label's rows, the lowest hash of seed and id first. */
-export function rankByLabel(rows: readonly LabelledRow[], seed: number): Map<string, LabelledRow[]> {
-  const byLabel = new Map<string, LabelledRow[]>();
-  for (const row of seededOrder(rows, seed, ({ id }) => id)) {
-    const group = byLabel.get(row.gold);
-    if (group) group.push(row);
-    else byLabel.set(row.gold, [row]);
-  }
-  return byLabel;
+/** The lowest hash of seed and id first. */
+export function ranked<R extends { id: string }>(rows: readonly R[], seed: number | string): R[] {
+  return seededOrder(rows, seed, ({ id }) => id);
 }
 
-/** `size` rows in the given order, with each label's share kept as nearly as whole rows allow. */
-export function stratifiedSample(rows: LabelledRow[], size: number): LabelledRow[] {
-  if (size >= rows.length) return rows;
-  const groups = [...rankByLabel(rows, 0).values()].map((ranked) => {
-    const due = (ranked.length * size) / rows.length;
-    return { ranked, quota: Math.floor(due), remainder: due % 1 };
+/** How many of `size` rows each label is due, with its share kept as nearly as whole rows allow. */
+function quotasFor(rows: LabelledRow[], size: number): Map<string, number> {
+  const shares = [...tally(rows.map(({ gold }) => gold))].map(([label, support]) => {
+    const due = (support * size) / rows.length;
+    return { label, quota: Math.floor(due), remainder: due % 1 };
   });
-  const spare = size - groups.reduce((sum, { quota }) => sum + quota, 0);
-  for (const group of groups.toSorted((a, b) => b.remainder - a.remainder).slice(0, spare)) group.quota++;
-  const chosen = new Set(groups.flatMap(({ ranked, quota }) => ranked.slice(0, quota)));
+  const spare = size - shares.reduce((sum, { quota }) => sum + quota, 0);
+  for (const share of shares.toSorted((a, b) => b.remainder - a.remainder).slice(0, spare)) share.quota++;
+  return new Map(shares.map(({ label, quota }) => [label, quota]));
+}
+
+/** Takes the lowest-ranked rows of each label, each together with its `companions`. */
+function choose(rows: LabelledRow[], size: number, seed: number, companions = (row: LabelledRow) => [row]) {
+  const order = ranked(rows, seed);
+  const quotas = quotasFor(order, size);
+  const chosen = new Set<LabelledRow>();
+  for (const row of order) {
+    if (chosen.has(row) || quotas.get(row.gold)! <= 0) continue;
+    for (const one of companions(row)) {
+      chosen.add(one);
+      quotas.set(one.gold, quotas.get(one.gold)! - 1);
+    }
+  }
+  return chosen;
+}
+
+/** `size` rows in the given order. */
+export function stratifiedSample(rows: LabelledRow[], size = Infinity): LabelledRow[] {
+  if (size >= rows.length) return rows;
+  const chosen = choose(rows, size, 0);
   return rows.filter((row) => chosen.has(row));
+}
+
+/** A stratified split in which equal texts stay on one side, so the test part can be a little larger than asked. */
+export function splitRows(
+  rows: LabelledRow[],
+  { test, seed }: { test: number; seed: number },
+  textColumns: readonly number[],
+): { test: LabelledRow[]; training: LabelledRow[] } {
+  const copies = groupBy(rows, (row) => textKeyOf(row, textColumns));
+  const size = Math.max(1, Math.round(test * rows.length));
+  const chosen = choose(rows, size, seed, (row) => copies.get(textKeyOf(row, textColumns))!);
+  return { test: rows.filter((row) => chosen.has(row)), training: rows.filter((row) => !chosen.has(row)) };
 }

@@ -1,14 +1,72 @@
+import { inputError, wholeLine, type InputError } from '../diagnostics';
+import { baseName, count } from '../format';
+
 /** A dataset file as it was read. */
 export interface Table {
   file: string;
+  /** Its format, and whatever else was decided in reading it, a phrase each. */
+  reading: string[];
   /** Trimmed names. A column without one, such as a saved index, has "". */
   columns: string[];
+  /** The columns whose cells are JSON: numbers, booleans or lists. All others hold text. */
+  jsonColumns: number[];
+  /** It came from a spreadsheet, which needs a byte-order mark to open UTF-8. */
+  wantsMark: boolean;
   records: TableRecord[];
 }
 
 export interface TableRecord {
-  /** The first and the last line that it takes up, from 1. */
+  /** The first and the last line that it takes up, from 1. In a file without lines, its row's number. */
   line: number;
   lastLine: number;
+  /** Where it starts and ends on those lines, from 0, if it may share them. */
+  within?: [number, number];
   cells: string[];
+}
+
+/** A table to write. */
+export type Sheet = Pick<Table, 'columns' | 'jsonColumns' | 'wantsMark'> & { rows: string[][] };
+
+export const datasetExtensions = ['csv', 'tsv', 'tab', 'txt', 'jsonl', 'ndjson', 'json', 'parquet', 'xlsx'];
+
+export function hasLines(file: string): boolean {
+  return !/\.(parquet|pq|xls[xm])$/i.test(file);
+}
+
+/** As in "line 7". */
+export function whereIn(file: string, line: number): string {
+  return `${hasLines(file) ? 'line' : 'row'} ${line}`;
+}
+
+export const limits = {
+  // A file is decoded into one string, and V8's longest has 536 million characters.
+  bytes: 500e6,
+  // As many as a spreadsheet holds.
+  rows: 1_048_576,
+  columns: 10_000,
+  cells: 50_000_000,
+  cellLength: 5_000_000,
+};
+
+export function pastLimit(file: string, what: 'rows' | 'columns' | 'cells', line = 1): InputError {
+  const remedy = what === 'rows' ? 'Split it, or draw a sample' : 'Keep only the columns that you need';
+  return inputError(
+    wholeLine(file, line),
+    `${baseName(file)} has more than ${count(limits[what])} ${what}, which is the limit. ${remedy}.`,
+  );
+}
+
+export function checkSize(file: string, rows: number, columns: number, line?: number): void {
+  if (rows > limits.rows) throw pastLimit(file, 'rows', line);
+  if (columns > limits.columns) throw pastLimit(file, 'columns', line);
+  if (rows * columns > limits.cells) throw pastLimit(file, 'cells', line);
+}
+
+export function checkCellLengths({ file, records }: Table): void {
+  const long = records.find(({ cells }) => cells.some(({ length }) => length > limits.cellLength));
+  if (!long) return;
+  throw inputError(
+    wholeLine(file, long.line),
+    `A cell of this row has more than ${count(limits.cellLength)} characters, which is the limit. Shorten it.`,
+  );
 }

@@ -1,87 +1,106 @@
-import type { LabelledRow } from '../data/dataset';
+import { groupBy } from '../counting';
+import type { LabelledRow, Row } from '../data/dataset';
 import { RunError } from '../diagnostics';
-import type { Answer, ModelIdentity, RunRow } from '../results/run';
+import type { Answer, ModelIdentity } from '../results/run';
 import type { Message } from '../template/messages';
-import type { Plan } from './plan';
+import { withNearest } from './nearest';
+import type { Asking } from './planModel';
 import type { LocalModel, Services, Work } from './ports';
-import { questionsFor } from './questions';
+import { questionsFor, type Question } from './questions';
+
+export interface Answered<R extends Row> {
+  row: R;
+  messages?: Message[];
+  /** Those that the row was shown. */
+  examples?: LabelledRow[];
+  answer: Answer;
+  cached: boolean;
+}
 
 /** Gets raw answers for rows. Reading them and counting come later. */
-export interface Asker {
+export interface Asker<R extends Row> {
   identity: ModelIdentity;
+  showsExamples: boolean;
   /** Yields rows as they are answered. */
-  ask(rows: LabelledRow[]): AsyncIterable<RunRow[]> | Iterable<RunRow[]>;
+  ask(rows: R[]): AsyncIterable<Answered<R>[]> | Iterable<Answered<R>[]>;
   /** Time that went into loading, which is no part of a run's speed. */
   loadingSeconds: number;
 }
 
+export interface AskOptions extends Work {
+  useCache: boolean;
+}
+
 const sampleSize = 32;
 
-export async function askerFor(
-  plan: Plan,
+export async function askerFor<R extends Row>(
+  plan: Asking & { rows: R[] },
   services: Services,
-  work: Work,
-  useCache: boolean,
-): Promise<Asker> {
+  options: AskOptions,
+): Promise<Asker<R>> {
   const { model } = plan;
-  if (model.kind === 'local') return modelAsker(plan, model, services, work, useCache);
+  if (model.kind === 'local') return modelAsker(plan, model, services, options);
   return {
     identity: { kind: 'column', name: model.name },
+    showsExamples: false,
     ask: (rows) => [
-      rows.map((row) => answered(row, { kind: 'cell', value: row.cells[model.column]! }, false)),
+      rows.map((row) => ({ row, answer: { kind: 'cell', value: row.cells[model.column]! }, cached: false })),
     ],
     loadingSeconds: 0,
   };
 }
 
-async function modelAsker(plan: Plan, local: LocalModel, services: Services, work: Work, useCache: boolean) {
+async function modelAsker<R extends Row>(
+  plan: Asking & { rows: R[] },
+  local: LocalModel,
+  services: Services,
+  work: AskOptions,
+) {
   const model = await services.openModel(local, {
     ...work,
     accept: (classes) => questionsFor(plan, local, classes),
   });
-  const { messagesOf, answers } = questionsFor(plan, local, model.identity.classes);
+  const { classes } = model.identity;
+  const prompt = classes ? plan.prompt : await withNearest(plan.prompt, plan.rows, services, work);
+  const { questionOf, answers } = questionsFor({ ...plan, prompt }, local, classes);
   const cache = await services.openCache(model.identity, answers);
-  const sample = plan.rows.slice(0, sampleSize).map(messagesOf);
+  const sample = plan.rows.slice(0, sampleSize).map((row) => questionOf(row).messages);
   let isLoaded = false;
 
-  const asker: Asker = {
+  const asker: Asker<R> = {
     identity: model.identity,
+    showsExamples: !classes,
     loadingSeconds: 0,
     async *ask(rows) {
-      const cached: RunRow[] = [];
-      const missing = new Map<string, { messages: Message[]; rows: LabelledRow[] }>();
+      const cached: Answered<R>[] = [];
+      const missing: (Question & { row: R })[] = [];
       for (const row of rows) {
-        const messages = messagesOf(row);
-        const answer = useCache ? cache.get(messages) : undefined;
-        const key = answer ? '' : JSON.stringify(messages);
-        if (answer) cached.push(answered(row, answer, true, messages));
-        else missing.set(key, { messages, rows: [...(missing.get(key)?.rows ?? []), row] });
+        const question = { row, ...questionOf(row) };
+        const answer = work.useCache ? cache.get(question.messages) : undefined;
+        if (answer) cached.push({ ...question, answer, cached: true });
+        else missing.push(question);
       }
       yield cached;
-      if (missing.size === 0) return;
+      if (missing.length === 0) return;
 
       if (!isLoaded) {
         const start = Date.now();
         await model.load(work);
         [isLoaded, asker.loadingSeconds] = [true, (Date.now() - start) / 1000];
       }
-      const questions = [...missing.values()];
-      const open = new Set(questions.keys());
-      const request = { prompts: questions.map(({ messages }) => messages), sample, answers };
-      for await (const results of model.ask(request, work)) {
+      const groups = [...groupBy(missing, ({ messages }) => JSON.stringify(messages)).values()];
+      const prompts = groups.map(([first]) => first!.messages);
+      const open = new Set(groups.keys());
+      for await (const results of model.ask({ prompts, sample, answers }, work)) {
         const done = results.filter(({ index }) => open.delete(index));
-        const entries = done.map(({ index, answer }) => ({ ...questions[index]!, answer }));
-        cache.put(entries.filter(({ answer }) => answer.kind !== 'failed'));
-        yield entries.flatMap((entry) =>
-          entry.rows.map((row) => answered(row, entry.answer, false, entry.messages)),
+        const sound = done.filter(({ answer }) => answer.kind !== 'failed');
+        cache.put(sound.map(({ index, answer }) => ({ messages: prompts[index]!, answer })));
+        yield done.flatMap(({ index, answer }) =>
+          groups[index]!.map((one) => ({ ...one, answer, cached: false })),
         );
       }
       if (open.size) throw new RunError('The model left rows unanswered. Evaluate again to continue.');
     },
   };
   return asker;
-}
-
-function answered(row: LabelledRow, answer: Answer, cached: boolean, messages?: Message[]): RunRow {
-  return { id: row.id, line: row.line, gold: row.gold, cells: row.cells, messages, answer, cached };
 }

@@ -1,108 +1,119 @@
-import { labelRows, openDataset, type Dataset, type LabelledRow } from '../data/dataset';
-import { chooseExamples, type ExamplePool } from '../data/examples';
-import { labelsFromGold, mostLabels, resolveLabels, type Label } from '../data/labels';
+import { contentColumns, layoutOf, type Layout } from '../data/dataset';
+import { exampleSource, type Pool } from '../data/examples';
+import type { Label } from '../data/labels';
+import { stratifiedSample } from '../data/sample';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
-import { count } from '../format';
-import { quote } from '../names';
+import { baseName } from '../format';
+import { findName } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
 import { bindVariables, columnFor, type Bindings } from '../prompt/variables';
 import type { ReadSettings } from '../settings/read';
-import type { DatasetSettings, ExampleSettings } from '../settings/schema';
-import type { Path } from '../settings/tree';
+import type { DatasetSettings } from '../settings/schema';
 import type { Files } from './ports';
+import { labelsFor, open, prepare, type Opened, type Prepared } from './prepare';
 
 export interface Bound {
-  /** With absolute paths. */
-  settings: { data: DatasetSettings; examples?: ExampleSettings };
-  dataset: Dataset;
-  labelled: LabelledRow[];
+  data: Opened;
+  prepared: Prepared;
+  /** What examples come from: a dataset of its own, or the training part of `data`. */
+  pool?: Pool & { settings: DatasetSettings };
   prompt: BoundPrompt;
   warnings: Diagnostic[];
 }
 
 /** Reads the `index`th dataset and the examples, and ties the template to them. */
-export function bindToDataset(prompt: Prompt, read: ReadSettings, index: number, files: Files): Bound {
+export async function bindToDataset(
+  prompt: Prompt,
+  read: ReadSettings,
+  index: number,
+  files: Files,
+  needsGold = true,
+): Promise<Bound> {
   const { settings, placeOf } = read;
-  const open = (given: DatasetSettings, ...path: Path) => {
-    const place = placeOf(...path, 'file');
-    const resolved = { ...given, file: files.resolve(given.file, place?.file) };
-    const dataset = openDataset(files.readTable(resolved, place), resolved, (...rest) =>
-      placeOf(...path, ...rest),
-    );
-    return { settings: resolved, dataset };
-  };
-
-  const { settings: data, dataset } = open(settings.data[index]!, 'data', index);
-  const labels = labelsFor(dataset, read, index);
-  const labelled = labelRows(dataset, labels);
-  const from = settings.examples?.from;
-  const pool =
-    from &&
-    open(read.examplesInherit ? { ...data, file: from.file, limit: undefined } : from, 'examples', 'from');
-
-  const context = {
-    data: dataset,
-    examples: pool?.dataset,
-    labels,
-    areLabelsSet: settings.labels !== undefined,
-  };
-  const { bindings, diagnostics } = bindVariables(prompt, context);
-  if (diagnostics.some(isError)) throw new InputError(diagnostics);
-  const textColumns = dataset.text ?? bindings.columnsRead;
-
-  let examples: ExamplePool | undefined;
-  if (pool && bindings.variables.get('examples')?.kind === 'examples') {
-    const { rows: _, ...layout } = pool.dataset;
-    const rows = labelRows(pool.dataset, labels);
-    const poolText = poolTextColumns(dataset, textColumns, pool.dataset, bindings);
-    examples = chooseExamples(
-      { layout, rows, textColumns: poolText },
-      labels,
-      settings.examples!,
-      placeOf('examples'),
-    );
-  } else if (pool) {
+  const known = settings.labels?.map(({ name }) => name);
+  const data = await open(settings.data[index]!, (...path) => placeOf('data', index, ...path), files, {
+    needsGold,
+    known,
+  });
+  const labels = labelsFor(data, read);
+  const other = await openExamples(data, read, files, known);
+  if (settings.examples && !other && !data.settings.split) {
     const message =
-      'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
-    diagnostics.push(warning(placeOf('examples'), message));
+      'The examples have no source. Name a file in examples.from, or set aside a training part with data.split.';
+    throw inputError(placeOf('examples'), message);
   }
 
+  const exampleLayout = settings.examples && (other ?? data).dataset;
+  const { bound, warnings } = bindTemplate(prompt, read, data.dataset, exampleLayout, labels);
+  const prepared = prepare(data, labels, bound.textColumns);
+  const pool = other ? poolOf(other, data.dataset, bound) : trainingPool(data, prepared, bound);
+  if (bound.bindings.variables.get('examples')?.kind === 'examples') {
+    const { settings: _, ...rows } = pool!;
+    bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
+  } else if (settings.examples) {
+    const message =
+      'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
+    warnings.push(warning(placeOf('examples'), message));
+  }
+  const all = [...warnings, ...data.dataset.warnings, ...(other?.dataset.warnings ?? [])];
+  return { data, prepared, pool, prompt: bound, warnings: all };
+}
+
+/** Ties the template's names to columns. The result has no examples yet. */
+export function bindTemplate(
+  prompt: Prompt,
+  { settings }: ReadSettings,
+  data: Layout,
+  examples: Layout | undefined,
+  labels: Label[],
+): { bound: BoundPrompt; warnings: Diagnostic[] } {
+  const context = { data, examples, labels, areLabelsSet: settings.labels !== undefined };
+  const { bindings, diagnostics } = bindVariables(prompt, context);
+  if (diagnostics.some(isError)) throw new InputError(diagnostics);
+  const predictions = findName(data.columns, settings.model?.column ?? '');
+  const others = contentColumns(data).filter((column) => column !== predictions);
+  const textColumns = data.text ?? (bindings.columnsRead.length ? bindings.columnsRead : others);
+  const { source, template } = prompt;
   return {
-    settings: { data, examples: pool && { ...settings.examples!, from: pool.settings } },
-    dataset,
-    labelled,
-    prompt: { source: prompt.source, template: prompt.template, bindings, labels, textColumns, examples },
+    bound: { source, template, bindings, labels, textColumns, dataFile: data.file },
     warnings: diagnostics,
   };
 }
 
-function labelsFor(dataset: Dataset, { settings, placeOf }: ReadSettings, index: number): Label[] {
-  if (settings.labels) return resolveLabels(settings.labels, (i) => placeOf('labels', i));
-  const names = labelsFromGold(dataset.rows.map(({ cells }) => cells[dataset.gold]!));
-  const place = placeOf('data', index, 'label');
-  if (names.length > mostLabels) {
-    const column = quote(dataset.columns[dataset.gold]!);
-    throw inputError(
-      place,
-      `The column ${column} has ${count(names.length)} distinct values, and there can be at most 1,000 labels. Is it the gold column?`,
-    );
-  }
-  return resolveLabels(
-    names.map((name) => ({ name, answer: name })),
-    () => place,
-  );
+function openExamples({ settings }: Opened, read: ReadSettings, files: Files, known?: string[]) {
+  const from = read.settings.examples?.from;
+  if (!from) return undefined;
+  const { where, split, limit, ...columnSettings } = settings;
+  const given = read.examplesInherit ? { ...columnSettings, file: from.file } : from;
+  return open(given, (...path) => read.placeOf('examples', 'from', ...path), files, { known });
+}
+
+function trainingPool({ dataset, settings }: Opened, { training }: Prepared, { textColumns }: BoundPrompt) {
+  const name = `the training part of ${baseName(dataset.file)}`;
+  return training && { name, settings, layout: layoutOf(dataset), rows: training, textColumns };
+}
+
+function poolOf(opened: Opened, data: Layout, bound: BoundPrompt) {
+  const { dataset, settings } = opened;
+  const textColumns = poolTextColumns(data, bound.textColumns, dataset, bound.bindings);
+  const { training, labelled } = prepare(opened, bound.labels, textColumns);
+  const rows = stratifiedSample(training ?? labelled, settings.limit);
+  return { name: baseName(dataset.file), settings, layout: layoutOf(dataset), rows, textColumns };
 }
 
 /** The pool's columns that match the evaluated rows' text, by name or else by what the template shows of examples. */
-function poolTextColumns(data: Dataset, textColumns: number[], pool: Dataset, bindings: Bindings): number[] {
+function poolTextColumns(data: Layout, textColumns: number[], pool: Layout, bindings: Bindings): number[] {
   if (pool.text) return pool.text;
   const counterparts = textColumns.map((column) => {
     const variables = [...data.inputs].filter(([, input]) => input === column).map(([variable]) => variable);
     return [...variables, data.columns[column]!]
       .map((name) => columnFor(pool, name))
-      .find((found) => found >= 0);
+      .find((found) => found >= 0 && !pool.gold.includes(found));
   });
   if (counterparts.length && counterparts.every((column) => column !== undefined)) return counterparts;
-  return [...new Set(bindings.exampleFields.values())].filter((column) => column !== pool.gold);
+  const shown = [...bindings.exampleFields.values()].flatMap((field) =>
+    field === 'group' ? [] : field.column,
+  );
+  return contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
 }

@@ -11,7 +11,7 @@ export interface Files {
   resolve(path: string, namedIn: string | undefined): string;
   isFolder(path: string): boolean;
   /** `place` is where the file was named, for the message when it cannot be opened. */
-  readTable(dataset: DatasetSettings, place: Place | undefined): Table;
+  readTable(dataset: DatasetSettings, place: Place | undefined): Promise<Table>;
 }
 
 /** A checkpoint to run on this machine. */
@@ -66,7 +66,18 @@ export interface RunWriter {
   close(ending: RunEnding): void;
 }
 
+export interface NearestRequest {
+  /** Texts, in consecutive groups. */
+  candidates: string[];
+  groupSizes: number[];
+  queries: string[];
+  /** How many to find in each group. */
+  amount: number;
+}
+
 export interface Services {
+  /** For each query, indices of candidates, the nearest in meaning first. */
+  findNearest(request: NearestRequest, work: Work): Promise<number[][]>;
   openModel(model: LocalModel, opening: ModelOpening): Promise<Model>;
   openCache(model: LocalIdentity, answers: string[]): Promise<AnswerCache>;
   newRunId(): string;

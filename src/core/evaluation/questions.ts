@@ -1,38 +1,46 @@
-import type { LabelledRow } from '../data/dataset';
+import type { LabelledRow, Row } from '../data/dataset';
 import { labelMatcher } from '../data/labels';
 import { InputError, inputError } from '../diagnostics';
 import { quoteAll } from '../names';
-import { messagesFor } from '../prompt/boundPrompt';
+import { examplesShownTo, messagesFor } from '../prompt/boundPrompt';
 import type { Message } from '../template/messages';
-import type { Plan } from './plan';
+import type { Asking } from './planModel';
 import type { LocalModel } from './ports';
+
+export interface Question {
+  messages: Message[];
+  examples?: LabelledRow[];
+}
 
 /** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
 export interface Questions {
-  messagesOf: (row: LabelledRow) => Message[];
+  questionOf: (row: Row) => Question;
   answers: string[];
 }
 
 /** `classes` are a classifier's own labels. Throws if the plan does not suit this kind of model. */
 export function questionsFor(
-  { prompt, header, chatProblems }: Plan,
+  { prompt, columns, chatProblems }: Asking,
   model: LocalModel,
   classes?: string[],
 ): Questions {
   if (!classes) {
     if (chatProblems.length) throw new InputError(chatProblems);
     return {
-      messagesOf: (row) => messagesFor(prompt, row),
+      questionOf(row) {
+        const examples = examplesShownTo(prompt, row);
+        return { messages: messagesFor(prompt, row, examples), examples };
+      },
       answers: prompt.labels.flatMap(({ answers }) => answers),
     };
   }
 
   const { textColumns, labels } = prompt;
   if (textColumns.length > 2) {
-    const columns = quoteAll(textColumns.map((column) => header.columns[column]!));
+    const names = quoteAll(textColumns.map((column) => columns[column]!));
     throw inputError(
       model.place,
-      `A classifier reads one text or a pair, not the columns ${columns}. Set data.text.`,
+      `A classifier reads one text or a pair, not the columns ${names}. Set data.text.`,
     );
   }
   const match = labelMatcher(labels);
@@ -43,7 +51,9 @@ export function questionsFor(
     );
   }
   return {
-    messagesOf: ({ cells }) => textColumns.map((column) => ({ role: 'user', content: cells[column]! })),
+    questionOf: ({ cells }) => ({
+      messages: textColumns.map((column) => ({ role: 'user', content: cells[column]! })),
+    }),
     answers: [],
   };
 }

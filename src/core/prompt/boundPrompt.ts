@@ -1,6 +1,8 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import { examplesFor, textKeyOf, type ExamplePool } from '../data/examples';
+import { examplesFor, type ExampleSource } from '../data/examples';
 import type { Label } from '../data/labels';
+import { whereIn } from '../data/table';
+import { textKeyOf } from '../data/text';
 import { inputError } from '../diagnostics';
 import { placeOf, type Source } from '../source';
 import { toMessages, type Message } from '../template/messages';
@@ -15,16 +17,21 @@ export interface BoundPrompt {
   bindings: Bindings;
   labels: Label[];
   textColumns: number[];
-  examples?: ExamplePool;
+  examples?: ExampleSource;
+  dataFile: string;
 }
 
 export function examplesShownTo({ examples, textColumns }: BoundPrompt, row: Row): LabelledRow[] {
   return examples ? examplesFor(examples, textKeyOf(row, textColumns)) : [];
 }
 
-export function messagesFor(prompt: BoundPrompt, row: Row): Message[] {
+export function messagesFor(
+  prompt: BoundPrompt,
+  row: Row,
+  examples = examplesShownTo(prompt, row),
+): Message[] {
   try {
-    const variables = variablesFor(prompt.bindings, prompt.labels, row, examplesShownTo(prompt, row));
+    const variables = variablesFor(prompt.bindings, prompt.labels, row, examples);
     const messages = toMessages(render(prompt.template, variables));
     // An empty assistant turn at the end only marks where the answer goes.
     const last = messages.at(-1);
@@ -33,7 +40,7 @@ export function messagesFor(prompt: BoundPrompt, row: Row): Message[] {
     if (!(error instanceof TemplateError)) throw error;
     throw inputError(
       placeOf(prompt.source, error.span),
-      `${error.message} (For the row on line ${row.line}.)`,
+      `${error.message} (For the row on ${whereIn(prompt.dataFile, row.line)}.)`,
     );
   }
 }

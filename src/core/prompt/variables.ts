@@ -2,23 +2,31 @@ import { namedColumns, type LabelledRow, type Layout, type Row } from '../data/d
 import type { Label } from '../data/labels';
 import { error, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { findName, quote, suggest } from '../names';
+import { findName, fold, quote, suggest } from '../names';
 import { placeOf } from '../source';
 import { checkTemplate, scalar, shapeOf, type Shape, type Unusable } from '../template/check';
 import { valueOf, type Fields } from '../template/values';
 import type { Prompt } from './prompty';
 
+interface Cell {
+  column: number;
+  isList: boolean;
+}
+
+/** By dotted name. */
+type FieldBindings = Map<string, Cell | 'group'>;
+
 type Binding =
-  | { kind: 'column'; column: number }
+  | ({ kind: 'column' } & Cell)
   | { kind: 'constant'; value: unknown }
-  | { kind: 'row' }
+  | { kind: 'row'; prefix: string }
   | { kind: 'examples' };
 
 /** What each name in a template stands for. A row can reach nothing that is not listed here. */
 export interface Bindings {
   variables: Map<string, Binding>;
-  rowFields: Map<string, number>;
-  exampleFields: Map<string, number>;
+  rowFields: FieldBindings;
+  exampleFields: FieldBindings;
   /** The judged row's columns that the template reads, in order of first use. */
   columnsRead: number[];
 }
@@ -51,47 +59,59 @@ export function bindVariables(
     message: `${baseName(layout.file)} has no column ${quote(name)}. ${suggest(name, known, 'columns')}`,
   });
 
-  const readCell = (column: number, bind: () => void): Shape | Unusable => {
-    if (column === data.gold) {
+  const shapeIn = (layout: Layout, column: number): Shape =>
+    layout.lists.includes(column) ? { kind: 'list', item: { kind: 'unknown' } } : scalar;
+
+  const readCell = (column: number): Shape | Unusable => {
+    if (data.gold.includes(column)) {
       const message = `This is the gold column ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
       return { kind: 'forbidden', message };
     }
-    bind();
     if (!bindings.columnsRead.includes(column)) bindings.columnsRead.push(column);
-    return scalar;
+    return shapeIn(data, column);
   };
 
-  const rowField = (name: string) => {
-    const column = findName(data.columns, name);
-    if (column < 0) return missingColumn(data, name, namedColumns(data));
-    return readCell(column, () => bindings.rowFields.set(name, column));
-  };
-
-  const exampleField = (name: string) => {
-    if (name === 'expected') return scalar;
-    const column = columnFor(examples!, name);
-    if (column < 0) return missingColumn(examples!, name, ['expected', ...usableNames(examples!)]);
-    bindings.exampleFields.set(name, column);
-    return scalar;
-  };
+  /** The fields of the judged row or of an example. A nested one has the `prefix` of its dotted name. */
+  const fieldsOf = (owner: 'row' | 'example', prefix = ''): Shape => ({
+    kind: 'fields',
+    field(part) {
+      const name = prefix + part;
+      const isRow = owner === 'row';
+      if (!isRow && name === 'expected') return scalar;
+      const [layout, fields] = isRow ? [data, bindings.rowFields] : [examples!, bindings.exampleFields];
+      const column = isRow ? findName(layout.columns, name) : columnFor(layout, name);
+      if (layout.groups.includes(fold(name)) && !layout.inputs.has(name)) {
+        fields.set(name, 'group');
+        return fieldsOf(owner, `${name}.`);
+      }
+      if (column < 0)
+        return missingColumn(
+          layout,
+          name,
+          isRow ? namedColumns(layout) : ['expected', ...usableNames(layout)],
+        );
+      if (!isRow || !data.gold.includes(column)) fields.set(name, cellOf(layout, column));
+      return isRow ? readCell(column) : shapeIn(layout, column);
+    },
+  });
 
   const variable = (name: string): Shape | Unusable => {
     const binding = lookUp(name, prompt, context);
     if (!binding) {
       const builtIns = ['labels', 'row', ...(examples ? ['examples'] : [])];
       const known = [...usableNames(data), ...builtIns, ...prompt.inputDefaults.keys()];
-      const others = known.filter((other) => other !== data.columns[data.gold]);
+      const others = known.filter((other) => !data.gold.includes(data.columns.indexOf(other)));
       const remedy =
         name === 'examples'
           ? 'Add the examples setting, as in "examples: { from: train.csv }".'
           : suggest(name, [...new Set(others)], 'variables');
       return { kind: 'missing', message: `Unknown variable ${quote(name)}. ${remedy}` };
     }
-    if (binding.kind === 'column')
-      return readCell(binding.column, () => bindings.variables.set(name, binding));
-    bindings.variables.set(name, binding);
-    if (binding.kind === 'row') return { kind: 'fields', field: rowField };
-    if (binding.kind === 'examples') return { kind: 'list', item: { kind: 'fields', field: exampleField } };
+    if (binding.kind !== 'column' || !data.gold.includes(binding.column))
+      bindings.variables.set(name, binding);
+    if (binding.kind === 'column') return readCell(binding.column);
+    if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
+    if (binding.kind === 'examples') return { kind: 'list', item: fieldsOf('example') };
     if (typeof binding.value === 'string' && /^\$\{(env|file):.*\}$/i.test(binding.value)) {
       const message = `The default of ${quote(name)} is ${quote(binding.value)}, which Assay does not read into a prompt. Write the value itself.`;
       return { kind: 'forbidden', message };
@@ -108,35 +128,45 @@ export function bindVariables(
 
 function lookUp(name: string, { inputDefaults }: Prompt, context: Context): Binding | undefined {
   const input = context.data.inputs.get(name);
-  if (input !== undefined) return { kind: 'column', column: input };
+  if (input !== undefined) return { kind: 'column', ...cellOf(context.data, input) };
   if (name === 'labels') {
     const own = context.areLabelsSet ? undefined : inputDefaults.get(name);
     return { kind: 'constant', value: own ?? context.labels.map(({ answers }) => answers[0]) };
   }
-  if (name === 'row') return { kind: 'row' };
+  if (name === 'row') return { kind: 'row', prefix: '' };
   if (name === 'examples' && context.examples) return { kind: 'examples' };
+  if (context.data.groups.includes(fold(name))) return { kind: 'row', prefix: `${name}.` };
   const column = findName(context.data.columns, name);
-  if (column >= 0) return { kind: 'column', column };
+  if (column >= 0) return { kind: 'column', ...cellOf(context.data, column) };
   return inputDefaults.has(name) ? { kind: 'constant', value: inputDefaults.get(name) } : undefined;
 }
 
+function cellOf({ lists }: Layout, column: number): Cell {
+  return { column, isList: lists.includes(column) };
+}
+
 export function variablesFor(bindings: Bindings, labels: Label[], row: Row, examples: LabelledRow[]): Fields {
-  const cells = ({ cells: own }: Row, fields: Map<string, number>): Fields => {
-    return (name) => own[fields.get(name) ?? -1];
+  const read = ({ cells }: Row, { column, isList }: Cell) =>
+    isList ? valueOf(JSON.parse(cells[column] || '[]')) : cells[column];
+  const fieldsOf = (owner: Row, fields: FieldBindings, prefix = ''): Fields => {
+    return (name) => {
+      const field = fields.get(prefix + name);
+      return field === 'group' ? fieldsOf(owner, fields, `${prefix}${name}.`) : field && read(owner, field);
+    };
   };
   const exampleFields = (example: LabelledRow): Fields => {
     const expected = labels.find(({ name }) => name === example.gold)!.answers[0];
-    return (name) => (name === 'expected' ? expected : cells(example, bindings.exampleFields)(name));
+    return (name) => (name === 'expected' ? expected : fieldsOf(example, bindings.exampleFields)(name));
   };
   return (name) => {
     const binding = bindings.variables.get(name);
     switch (binding?.kind) {
       case 'column':
-        return row.cells[binding.column];
+        return read(row, binding);
       case 'constant':
         return valueOf(binding.value);
       case 'row':
-        return cells(row, bindings.rowFields);
+        return fieldsOf(row, bindings.rowFields, binding.prefix);
       case 'examples':
         return examples.map(exampleFields);
       case undefined:

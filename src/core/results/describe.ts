@@ -1,8 +1,9 @@
-import { count, interval, percent } from '../format';
+import { whereIn } from '../data/table';
+import { baseName, count, interval, percent } from '../format';
 import { quote, quoteAll } from '../names';
 import type { Figures } from './figures';
 import type { JudgedRow } from './outcome';
-import type { ModelIdentity, Run, RunEnding, RunHeader, RunRow } from './run';
+import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow } from './run';
 
 // The words that the terminal and the editor both use for a run.
 
@@ -20,16 +21,40 @@ export function describeHeadline({ accuracy, accuracyInterval, failed }: RunEndi
   return failed ? `${result}, ${count(failed)} failed` : result;
 }
 
-/** Accounts for every row of the file. */
-export function describeCounts({ counts }: RunHeader, figures: Figures): string {
+/** Accounts for every row of the file. `lost` are planned rows that have no result. */
+export function describeRows(counts: RowCounts, lost: [number, string][], ending: string): string {
+  const { read, filteredOut, tied, withoutGold, training, planned } = counts;
   const parts: [number, string][] = [
-    [counts.withoutGold, 'without gold'],
-    [counts.read - counts.withoutGold - counts.planned, 'left out by the limit'],
-    [counts.planned - figures.rows - figures.failed, 'not reached'],
-    [figures.failed, 'failed'],
+    [filteredOut, 'filtered out'],
+    [tied, 'tied'],
+    [withoutGold, 'without gold'],
+    [training, 'kept for training'],
+    [read - filteredOut - tied - withoutGold - training - planned, 'left out by the limit'],
+    ...lost,
   ];
   const others = parts.filter(([amount]) => amount > 0).map(([amount, what]) => `${count(amount)} ${what}`);
-  return [`${count(counts.read, 'row')} read`, ...others, `${count(figures.rows)} evaluated`].join(', ');
+  return [`${count(read, 'row')} read`, ...others, ending].join(', ');
+}
+
+export function describeCounts({ counts }: RunHeader, { rows, failed }: Figures): string {
+  const lost: [number, string][] = [
+    [counts.planned - rows - failed, 'not reached'],
+    [failed, 'failed'],
+  ];
+  return describeRows(counts, lost, `${count(rows)} evaluated`);
+}
+
+/** Undefined if the run had none. */
+export function describeExamples(
+  { settings: { examples, data }, examples: fixed }: RunHeader,
+  rows: RunRow[],
+): string | undefined {
+  const amount = fixed.length || (rows[0]?.examples?.length ?? 0);
+  if (!examples || amount === 0) return undefined;
+  const isTraining = examples.from.file === data.file && data.split && examples.from.split;
+  const source = `${isTraining ? 'the training part of ' : ''}${baseName(examples.from.file)}`;
+  const how = { fixed: '', random: ', drawn anew for each row', nearest: ', the nearest to each row' };
+  return `${count(amount, 'example')} from ${source}${how[examples.pick]}`;
 }
 
 export function workOf({ rows, ending }: Run): {
@@ -49,20 +74,20 @@ export function describeWork(run: Run): string {
   return `${count(computed)} computed${speed}, ${count(cached)} from the cache`;
 }
 
-export function rowText({ textColumns }: RunHeader, { cells }: RunRow): string {
-  return textColumns.map((column) => cells[column]).join(' · ');
-}
-
 const lowLabelMass = 0.5;
 
 /** Reasons to read the figures with care. */
-export function cautionsFor({ model }: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
+export function cautionsFor(
+  { model, settings }: RunHeader,
+  figures: Figures,
+  judged: readonly JudgedRow[],
+): string[] {
   const cautions: string[] = [];
   const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
   if (failure?.answer.kind === 'failed') {
     const rows = count(figures.failed, 'row');
     cautions.push(
-      `The figures leave out ${rows} that failed. Line ${failure.line}: ${failure.answer.reason}`,
+      `The figures leave out ${rows} that failed, such as the one on ${whereIn(settings.data.file, failure.line)}. ${failure.answer.reason}`,
     );
   }
   const reluctant = judged.filter(({ labelMass }) => labelMass !== null && labelMass < lowLabelMass).length;

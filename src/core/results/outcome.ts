@@ -1,5 +1,5 @@
 import { labelMatcher, type Label } from '../data/labels';
-import type { Run, RunHeader, RunRow } from './run';
+import type { Answer, Run, RunHeader, RunRow } from './run';
 
 export type Outcome = 'right' | 'wrong' | 'unparsed' | 'failed';
 
@@ -9,8 +9,9 @@ export interface Verdict {
   outcome: Outcome;
 }
 
-export interface JudgedRow extends Verdict {
-  row: RunRow;
+/** What is made of an answer, whatever the gold label. */
+export interface Reading {
+  predicted: string | null;
   /** In the order of the labels. They sum to 1. */
   probabilities: number[] | null;
   /** The predicted label's probability. */
@@ -19,28 +20,43 @@ export interface JudgedRow extends Verdict {
   labelMass: number | null;
 }
 
+export interface JudgedRow extends Verdict, Reading {
+  row: RunRow;
+}
+
+const unread: Reading = { predicted: null, probabilities: null, confidence: null, labelMass: null };
+
 export function judgeRun({ header, rows }: Run): JudgedRow[] {
   return rows.map(judgeFor(header));
 }
 
-export function judgeFor({ labels, model }: Pick<RunHeader, 'labels' | 'model'>): (row: RunRow) => JudgedRow {
+export function judgeFor(header: Pick<RunHeader, 'labels' | 'model'>): (row: RunRow) => JudgedRow {
+  const read = readerFor(header);
+  return (row) => {
+    const { answer, gold } = row;
+    const { predicted, probabilities, confidence, labelMass } = read(answer);
+    const without = answer.kind === 'failed' ? 'failed' : 'unparsed';
+    const outcome = predicted === null ? without : predicted === gold ? 'right' : 'wrong';
+    return { row, gold, predicted, outcome, probabilities, confidence, labelMass };
+  };
+}
+
+export function readerFor({
+  labels,
+  model,
+}: Pick<RunHeader, 'labels' | 'model'>): (answer: Answer) => Reading {
   const match = labelMatcher(labels);
   const classes = model.kind === 'local' ? model.classes : undefined;
   const owners = classes?.map(match) ?? labels.flatMap(({ name, answers }) => answers.map(() => name));
-  return (row) => {
-    const { answer, gold } = row;
-    const scored = answer.kind === 'scores' ? readScores(labels, owners, answer.logProbabilities) : undefined;
-    const predicted = (answer.kind === 'cell' ? match(answer.value) : scored?.predicted) ?? null;
-    const unread = answer.kind === 'failed' ? 'failed' : 'unparsed';
-    return {
-      row,
-      gold,
-      predicted,
-      outcome: predicted === null ? unread : predicted === gold ? 'right' : 'wrong',
-      probabilities: scored?.probabilities ?? null,
-      confidence: scored?.confidence ?? null,
-      labelMass: scored?.labelMass ?? null,
-    };
+  return (answer) => {
+    switch (answer.kind) {
+      case 'scores':
+        return readScores(labels, owners, answer.logProbabilities) ?? unread;
+      case 'cell':
+        return { ...unread, predicted: match(answer.value) ?? null };
+      case 'failed':
+        return unread;
+    }
   };
 }
 
@@ -67,7 +83,10 @@ function readScores(labels: readonly Label[], owners: (string | undefined)[], sc
 }
 
 /** What the model said in its own words: a column's cell, or a classifier's likeliest class. */
-export function outputOf({ model }: RunHeader, { answer }: RunRow): string | null {
+export function outputOf(
+  { model }: Pick<RunHeader, 'model'>,
+  { answer }: Pick<RunRow, 'answer'>,
+): string | null {
   if (answer.kind === 'cell') return answer.value;
   if (answer.kind !== 'scores' || model.kind !== 'local') return null;
   const scores = answer.logProbabilities.map((score) => score ?? -Infinity);

@@ -1,11 +1,12 @@
+import { textOf } from '../data/text';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
 import type { Message } from '../template/messages';
-import { cautionsFor, describeCounts, describeModel, describeWork, rowText } from './describe';
+import { cautionsFor, describeCounts, describeExamples, describeModel, describeWork } from './describe';
 import { computeFigures, type Figures } from './figures';
 import type { JudgedRow, Verdict } from './outcome';
-import { listRows, type RowFilter } from './rowList';
-import { statusOf, type Run } from './run';
+import { filterRows, firstRows, type RowFilter } from './rowList';
+import { statusOf, type Run, type ShownExample } from './run';
 
 // What the results page is sent, and what it can ask for. It holds one page of rows at a time.
 
@@ -25,6 +26,8 @@ export interface RowDetails {
   probabilities: { label: string; probability: number }[];
   labelMass: number | null;
   messages: Message[];
+  /** Where they are not the run's fixed ones. */
+  examples: ShownExample[];
   cells: { column: string; value: string }[];
   failure?: string;
 }
@@ -45,6 +48,8 @@ export interface RunView {
   model: string;
   positive?: string;
   counts: string;
+  reading: string;
+  examples?: { summary: string; file: string; fixed: ShownExample[] };
   work: string;
   cautions: string[];
   figures: Figures;
@@ -55,7 +60,10 @@ export interface RunView {
 }
 
 export interface PageState {
+  page: 'results';
   title: string;
+  /** The runs of one evaluation, if it has several datasets. */
+  datasets: { runId: string; file: string }[];
   /** Present while an evaluation is going on. */
   activity?: Activity;
   /** Why the evaluation did not start, or did not finish. */
@@ -73,13 +81,14 @@ export interface Bookmark {
 export type FromPage =
   | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' }
   | { kind: 'query'; query: RowQuery }
-  | { kind: 'openRow'; id: string }
+  | { kind: 'openRow' | 'showRun'; id: string }
+  | { kind: 'openExample'; id: string; line: number }
   | { kind: 'openProblem'; index: number };
 
 export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery): RunView {
   const { header } = run;
   const figures = computeFigures(header.labels, judged);
-  const matching = listRows(judged, query.filter);
+  const matching = filterRows(judged, query.filter);
   const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
 
   const details = ({ row, probabilities, labelMass }: JudgedRow): RowDetails => ({
@@ -88,16 +97,20 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
       .sort((a, b) => b.probability - a.probability),
     labelMass,
     messages: row.messages ?? [],
+    examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
     cells: header.columns.flatMap((column, i) => (column ? { column, value: row.cells[i]! } : [])),
     failure: row.answer.kind === 'failed' ? row.answer.reason : undefined,
   });
-  const rows = matching.slice(page * rowsPerPage, (page + 1) * rowsPerPage).map((one): RowView => {
-    const { row, gold, predicted, outcome, confidence } = one;
-    const preview = rowText(header, row).slice(0, longestPreview);
-    const view = { id: row.id, line: row.line, preview, gold, predicted, outcome, confidence };
-    return query.expanded.includes(row.id) ? { ...view, details: details(one) } : view;
-  });
+  const rows = firstRows(matching, (page + 1) * rowsPerPage)
+    .slice(page * rowsPerPage)
+    .map((one): RowView => {
+      const { row, gold, predicted, outcome, confidence } = one;
+      const preview = textOf(row, header.textColumns).slice(0, longestPreview);
+      const view = { id: row.id, line: row.line, preview, gold, predicted, outcome, confidence };
+      return query.expanded.includes(row.id) ? { ...view, details: details(one) } : view;
+    });
 
+  const summary = describeExamples(header, run.rows);
   return {
     id: header.id,
     started: header.started,
@@ -106,6 +119,11 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
     model: describeModel(header.model),
     positive: header.settings.positive,
     counts: describeCounts(header, figures),
+    reading: header.reading.join(', '),
+    examples:
+      summary === undefined
+        ? undefined
+        : { summary, file: header.settings.examples!.from.file, fixed: header.examples },
     work: describeWork(run),
     cautions: [...cautionsFor(header, figures, judged), ...header.warnings],
     figures,

@@ -5,28 +5,35 @@ export type RowFilter =
   | { kind: 'all' | 'mistakes' | 'right' | 'failed' }
   | { kind: 'cell'; gold: string; predicted: string | null };
 
-const outcomeOrder: Record<Outcome, number> = { wrong: 0, unparsed: 1, failed: 2, right: 3 };
+const outcomeOrder: Outcome[] = ['wrong', 'unparsed', 'failed', 'right'];
 
 export function isMistake({ outcome }: JudgedRow): boolean {
   return outcome === 'wrong' || outcome === 'unparsed';
 }
 
-/** Mistakes first, the most confident at the top, since they say most about the prompt or the gold label. */
-export function listRows(judged: readonly JudgedRow[], filter: RowFilter): JudgedRow[] {
-  const passes = (row: JudgedRow) => {
+export function filterRows(judged: readonly JudgedRow[], filter: RowFilter): JudgedRow[] {
+  return judged.filter((row) => {
     if (filter.kind === 'cell') {
       return row.outcome !== 'failed' && row.gold === filter.gold && row.predicted === filter.predicted;
     }
     return (
       filter.kind === 'all' || (filter.kind === 'mistakes' ? isMistake(row) : row.outcome === filter.kind)
     );
-  };
-  return judged
-    .filter(passes)
-    .sort(
-      (a, b) =>
-        outcomeOrder[a.outcome] - outcomeOrder[b.outcome] ||
-        (b.confidence ?? 0) - (a.confidence ?? 0) ||
-        a.row.line - b.row.line,
+  });
+}
+
+/**
+ * The first `amount`: mistakes first, the most confident at the top, since they say most about the prompt or the gold
+ * label. Outcomes further down are not sorted at all.
+ */
+export function firstRows(judged: readonly JudgedRow[], amount: number): JudgedRow[] {
+  let rows: JudgedRow[] = [];
+  for (const outcome of outcomeOrder) {
+    if (rows.length >= amount) break;
+    const alike = judged.filter((row) => row.outcome === outcome);
+    rows = rows.concat(
+      alike.sort((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0) || a.row.index - b.row.index),
     );
+  }
+  return rows.slice(0, amount);
 }

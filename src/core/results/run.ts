@@ -26,28 +26,58 @@ export type Answer =
   | { kind: 'cell'; value: string }
   | { kind: 'failed'; reason: string };
 
+/** Where the file's rows went. What these leave over was left out by the limit. */
+export interface RowCounts {
+  read: number;
+  filteredOut: number;
+  tied: number;
+  withoutGold: number;
+  training: number;
+  /** To be evaluated. */
+  planned: number;
+}
+
+export interface ShownExample {
+  id: string;
+  line: number;
+  gold: string;
+  /** Its beginning. */
+  text?: string;
+}
+
 export interface RunHeader {
   id: string;
   started: string;
   prompt: { file: string; name: string; text: string };
-  settings: { data: DatasetSettings; examples?: ExampleSettings; model: ModelSettings; positive?: string };
+  settings: {
+    data: DatasetSettings; /** `from` is the evaluated dataset, if they come from its training part. */
+    examples?: Required<Pick<ExampleSettings, 'from'>> & ExampleSettings;
+    model: ModelSettings;
+    positive?: string;
+  };
   model: ModelIdentity;
   labels: Label[];
+  /** How the file was read. */
+  reading: string[];
   columns: string[];
   /** Indices into `columns`. */
   textColumns: number[];
-  /** The lines of the examples in their file, in the prompt's order. */
-  exampleLines: number[];
-  counts: { read: number; withoutGold: number; planned: number };
+  /** The fixed ones, in the prompt's order. */
+  examples: ShownExample[];
+  counts: RowCounts;
   warnings: string[];
 }
 
 export interface RunRow {
   id: string;
+  index: number;
   line: number;
   gold: string;
+  /** After cleaning. */
   cells: string[];
   messages?: Message[];
+  /** Where they differ from the header's. */
+  examples?: [id: string, line: number, gold: string][];
   answer: Answer;
   cached: boolean;
 }

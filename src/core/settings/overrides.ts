@@ -14,6 +14,8 @@ const shorthands = new Map([
   ['model', 'id'],
 ]);
 const mergedByKey = ['data', 'examples'];
+/** Their keys are the user's own names, and may hold dots. */
+export const mapsOfFreeKeys = ['inputs', 'where', 'relabel', 'labels'];
 
 export function textOverride(key: string, text: string): Override {
   return { key, value: { kind: 'text', text } };
@@ -34,7 +36,7 @@ export function applyOverrides(base: Tree | undefined, overrides: Override[]): T
   const settings = new Map<string, Tree>();
   for (const [name, value] of entriesOf(base)) settings.set(name, merge(name, undefined, value));
   for (const { key, value } of overrides) {
-    const [name, ...path] = key.split('.') as [string, ...string[]];
+    const [name, ...path] = pathOf(key);
     const current = settings.get(name);
     const set = (tree: Tree | undefined) => setPath(tree, path, value);
     if (path.length === 0) settings.set(name, merge(name, current, value));
@@ -42,6 +44,13 @@ export function applyOverrides(base: Tree | undefined, overrides: Override[]): T
     else settings.set(name, set(name === 'labels' ? labelsAsMap(current) : current));
   }
   return mapOf(settings, base);
+}
+
+function pathOf(key: string): [string, ...string[]] {
+  const parts = key.split('.') as [string, ...string[]];
+  const end = parts.findIndex((part) => mapsOfFreeKeys.includes(part)) + 1;
+  if (end > 0 && end < parts.length) parts.splice(end, Infinity, parts.slice(end).join('.'));
+  return parts;
 }
 
 function merge(name: string, current: Tree | undefined, value: Tree): Tree {

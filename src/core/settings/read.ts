@@ -1,5 +1,5 @@
 import { error, InputError, type Place } from '../diagnostics';
-import { applyOverrides, type Override } from './overrides';
+import { applyOverrides, mapsOfFreeKeys, type Override } from './overrides';
 import { settingsSchema, type Settings } from './schema';
 import { entriesOf, find, mapOf, nearestPlace, type Path, type Tree } from './tree';
 
@@ -7,6 +7,8 @@ export interface ReadSettings {
   settings: Settings;
   /** Where a setting was given: undefined for a flag. For one that was not given, the nearest key above it. */
   placeOf: (...path: Path) => Place | undefined;
+  /** Whether a setting has a value of its own, rather than its default. */
+  isGiven: (...path: Path) => boolean;
   /** Whether `examples.from` is a bare path, which takes the evaluated dataset's column settings. */
   examplesInherit: boolean;
 }
@@ -27,7 +29,8 @@ export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
   const result = settingsSchema.safeParse(plain(tree, []));
   if (result.success) {
     const placeOf = (...path: Path) => nearestPlace(tree, path);
-    return { settings: result.data, placeOf, examplesInherit: from?.kind === 'text' };
+    const isGiven = (...path: Path) => (find(tree, path)?.kind ?? 'null') !== 'null';
+    return { settings: result.data, placeOf, isGiven, examplesInherit: from?.kind === 'text' };
   }
   // A misspelt key also makes the right one missing, which would only be noise.
   const unknownKeys = result.error.issues.filter((issue) => issue.code === 'unrecognized_keys');
@@ -67,6 +70,7 @@ function labelList(labels: Tree): Tree {
 function plain(tree: Tree, path: Path): unknown {
   if (tree.kind === 'list') return tree.items.map((item) => plain(item, path));
   if (tree.kind !== 'map') return tree.kind === 'text' ? tree.text : undefined;
-  const entries = [...tree.entries].filter(([, value]) => value.kind !== 'null' || path.at(-1) !== 'inputs');
+  const isFree = mapsOfFreeKeys.includes(String(path.at(-1)));
+  const entries = [...tree.entries].filter(([, value]) => value.kind !== 'null' || !isFree);
   return Object.fromEntries(entries.map(([key, value]) => [key, plain(value, [...path, key])]));
 }

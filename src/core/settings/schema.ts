@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { cleanings } from '../data/text';
 import { quote, suggest } from '../names';
 
 /** A group of settings. Its message for an unknown key is about the first, which is where the error is placed. */
@@ -18,17 +19,27 @@ const text = z
   })
   .min(1, 'must not be empty');
 
-const texts = z.preprocess(
-  (value) => (typeof value === 'string' ? [value] : value),
-  z.array(text, 'must be a name or a list of names').min(1, 'must not be empty'),
-);
+/** One item stands for a list of it. */
+function listOf<Item extends z.ZodType>(item: Item, noun: string, least = 1) {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? [value] : value),
+    z.array(item, `must be a ${noun} or a list of ${noun}s`).min(least, 'must not be empty'),
+  );
+}
+
+const texts = listOf(text, 'name');
+const cell = z.string('must be one piece of text');
+
+function number(check: (value: number) => boolean, message: string) {
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\d*\.?\d+$/.test(value) ? Number(value) : value),
+    z.number(message).refine(check, message),
+  );
+}
 
 function wholeNumber(least: number) {
   const message = `must be a whole number, ${least} or more`;
-  return z.preprocess(
-    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
-    z.int(message).min(least, message),
-  );
+  return number((value) => Number.isSafeInteger(value) && value >= least, message);
 }
 
 function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
@@ -38,8 +49,14 @@ function oneOf<const Values extends readonly [string, ...string[]]>(values: Valu
 }
 
 export const datasetSchema = group({
-  file: text.describe('A CSV or TSV file, relative to the file that names it.'),
-  label: text.default('label').describe('The column with the gold label.'),
+  file: text.describe(
+    'A CSV, TSV, JSON Lines, JSON, Parquet or xlsx file, relative to the file that names it.',
+  ),
+  label: texts
+    .default(['label'])
+    .describe(
+      'The column with the gold label. A list of columns, or a cell that holds a list, is several raters: the commonest label wins, and ties are left out.',
+    ),
   id: text
     .optional()
     .describe(
@@ -48,26 +65,61 @@ export const datasetSchema = group({
   text: texts
     .optional()
     .describe(
-      "The columns that are a row's text, which a classifier reads. By default, those that the template reads.",
+      "The columns that are a row's text, for cleaning, copies, classifiers and baselines. By default, those that the template reads.",
     ),
-  columns: texts.optional().describe('Column names, for a file with no header.'),
+  columns: texts
+    .optional()
+    .describe('Column names, for a file with no header. With `header`, they replace its names.'),
+  header: wholeNumber(1)
+    .optional()
+    .describe("The header's line, or its row in a sheet, for a file whose own cannot be told."),
+  sheet: text
+    .optional()
+    .describe('The sheet of an xlsx file, or the key of the rows in a JSON file, where there are several.'),
   inputs: z
     .record(z.string(), text, 'must map template variables to columns, as in { text: tweet }')
     .optional()
     .describe('Template variable to column, where they differ: `{ text: tweet }`.'),
+  where: z
+    .record(z.string(), listOf(cell, 'value'), 'must map columns to values, as in { lang: en }')
+    .optional()
+    .describe('Keep the rows whose column has this value, or one of these: `{ lang: en }`.'),
+  relabel: z
+    .record(z.string(), cell, 'must map gold values to labels, as in { 2: Relevant }')
+    .optional()
+    .describe('Gold value to label: `{ 2: Relevant, 3: Relevant }`. A value mapped to `""` is no gold.'),
+  clean: listOf(oneOf(cleanings), 'name', 0)
+    .optional()
+    .describe(
+      `What to remove from the text, or make uniform: any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
+    ),
+  split: group({
+    test: number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33').describe(
+      'The share of the rows to evaluate.',
+    ),
+    seed: wholeNumber(0).default(0).describe('Chooses those rows.'),
+  })
+    .optional()
+    .describe('A stratified split. The test part is evaluated, and the rest feeds examples and baselines.'),
   limit: wholeNumber(1).optional().describe('Evaluate a seeded, stratified sample of this many rows.'),
   encoding: text.optional().describe('The encoding of a file with no byte-order mark. By default, UTF-8.'),
   delimiter: text.optional().describe('The character between cells, for a file whose own cannot be told.'),
 });
 
 const examplesSchema = group({
-  from: datasetSchema.describe(
-    "The file to take examples from. A bare path is read with the evaluated dataset's column settings; a map is a whole dataset.",
-  ),
+  from: datasetSchema
+    .optional()
+    .describe(
+      "The file to take examples from. By default, the training part of `data.split`. A bare path is read with the evaluated dataset's column settings; a map is a whole dataset.",
+    ),
   perLabel: wholeNumber(0).optional().describe('How many examples of each label. By default, 2.'),
   count: wholeNumber(0).optional().describe('How many examples in all, in place of `perLabel`.'),
   seed: wholeNumber(0).default(0).describe('Chooses the examples and their order.'),
-  pick: oneOf(['fixed']).default('fixed').describe('`fixed`: the same examples for every row.'),
+  pick: oneOf(['fixed', 'random', 'nearest'])
+    .default('fixed')
+    .describe(
+      '`fixed`: the same for every row. `random`: drawn anew for each row. `nearest`: those closest to the row in meaning.',
+    ),
 }).refine(({ perLabel, count }) => perLabel === undefined || count === undefined, {
   path: ['count'],
   error: 'cannot be given together with examples.perLabel. Remove one, or set it to null',

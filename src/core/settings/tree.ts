@@ -95,7 +95,9 @@ export function find(tree: Tree | undefined, path: Path): Tree | undefined {
 export function nearestPlace(tree: Tree, path: Path): Place | undefined {
   for (let length = path.length; length >= 0; length--) {
     const node = find(tree, path.slice(0, length));
-    if (node) return length === path.length ? node.place : (node.keyPlace ?? node.place);
+    // One item may stand for a list of it.
+    const isMeant = length === path.length || (length === path.length - 1 && path.at(-1) === 0);
+    if (node) return isMeant ? node.place : (node.keyPlace ?? node.place);
   }
   return undefined;
 }

@@ -3,18 +3,14 @@ import { inputError, isError } from '../../core/diagnostics';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { notifyOf } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
+import { isTrustedFor } from '../workspace';
 import type { Evaluations } from './evaluations';
 
 export async function evaluatePrompt(
   given: PromptArgument,
   { evaluations, panel, useCache }: { evaluations: Evaluations; panel: ResultsPanel; useCache: boolean },
 ): Promise<void> {
-  if (!vscode.workspace.isTrusted) {
-    const manage = 'Manage Workspace Trust';
-    const choice = await vscode.window.showWarningMessage('Evaluating needs a trusted workspace.', manage);
-    if (choice === manage) await vscode.commands.executeCommand('workbench.trust.manage');
-    return;
-  }
+  if (!(await isTrustedFor('Evaluating'))) return;
   const uri = await choosePrompt(given, 'Evaluate Prompt');
   if (!uri) return;
   if (uri.scheme !== 'file')

@@ -82,7 +82,8 @@ export class Evaluations implements vscode.Disposable {
 
   private async run(result: Result, text: string, useCache: boolean, signal: AbortSignal): Promise<void> {
     const { plans, diagnostics } = await readDatasets(
-      { kind: 'plan', file: result.promptFile, text, overrides: [] },
+      'plan',
+      { file: result.promptFile, text, overrides: [] },
       signal,
     );
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
@@ -93,7 +94,7 @@ export class Evaluations implements vscode.Disposable {
     };
     const onProgress = (run: Run) => {
       const isNew = run !== result.state.run;
-      result.update({ run });
+      result.update({ run, ...(isNew && { runs: [...(result.state.runs ?? []), run] }) });
       if (isNew) this.changed.fire();
     };
     onActivity({ title: this.active.size > 1 ? 'Waiting for another evaluation' : 'Starting' });

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isHubId } from '../../core/evaluation/plan';
+import { isHubId } from '../../core/evaluation/planModel';
 import { bytes } from '../../core/format';
 import { modelEdit } from '../../core/prompt/modelEdit';
 import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';

@@ -7,6 +7,8 @@ interface ResultState {
   /** Present while it is being evaluated. */
   activity?: Activity;
   run?: Run;
+  /** An evaluation has one for each dataset so far, the last of them `run`. */
+  runs?: Run[];
   problems: Diagnostic[];
 }
 

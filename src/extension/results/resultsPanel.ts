@@ -5,9 +5,9 @@ import { firstQuery, viewRun, type Bookmark, type FromPage, type PageState } fro
 import type { Run } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../errors';
-import { pageHtml } from './pageHtml';
+import { besidePanel, loadPage } from '../page/pageHtml';
+import { revealFile, revealPlace, revealRow } from '../page/reveal';
 import { Result } from './result';
-import { revealPlace, revealRow } from './reveal';
 
 export const resultsViewType = 'assay.results';
 
@@ -18,6 +18,7 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   private panel: vscode.WebviewPanel | undefined;
   private shown: { result: Result; subscription: vscode.Disposable } | undefined;
   private judged: { run?: Run; rows: JudgedRow[] } = { rows: [] };
+  private chosenRun: string | undefined;
   private query = firstQuery;
   private timer: NodeJS.Timeout | undefined;
 
@@ -61,11 +62,8 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   }
 
   private attach(panel: vscode.WebviewPanel): void {
-    const bundles = vscode.Uri.joinPath(this.extensionUri, 'dist');
     this.panel = panel;
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
-    panel.webview.options = { enableScripts: true, localResourceRoots: [bundles] };
-    panel.webview.html = pageHtml(panel.webview, bundles);
+    loadPage(panel, this.extensionUri);
     panel.webview.onDidReceiveMessage(reportingErrors((message: FromPage) => this.receive(message)));
     panel.onDidDispose(() => {
       this.panel = undefined;
@@ -97,10 +95,13 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
     this.timer = undefined;
     if (!this.panel || !this.shown) return;
     const { promptFile, store, state } = this.shown.result;
-    const { run, activity, problems } = state;
+    const { runs = [], activity, problems } = state;
+    const run = runs.find(({ header }) => header.id === this.chosenRun) ?? state.run;
     const judged = this.judge(run);
     this.panel.title = `Results: ${baseName(promptFile)}`;
     void this.panel.webview.postMessage({
+      page: 'results',
+      datasets: runs.map(({ header }) => ({ runId: header.id, file: header.settings.data.file })),
       title: run?.header.prompt.name ?? baseName(promptFile),
       activity,
       problems,
@@ -118,10 +119,10 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   }
 
   private async receive(message: FromPage): Promise<unknown> {
-    if (!this.shown) return undefined;
+    if (!this.shown || !this.panel) return undefined;
     const { promptFile, state } = this.shown.result;
-    const viewColumn =
-      this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+    const { run } = this.judged;
+    const viewColumn = besidePanel(this.panel);
     switch (message.kind) {
       case 'query':
       case 'ready':
@@ -132,15 +133,20 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
         return vscode.commands.executeCommand('assay.evaluate', vscode.Uri.file(promptFile));
       case 'cancel':
         return vscode.commands.executeCommand('assay.cancel', vscode.Uri.file(promptFile));
+      case 'showRun':
+        this.chosenRun = message.id;
+        this.post();
+        return undefined;
       case 'openData':
-        return (
-          state.run &&
-          vscode.window.showTextDocument(vscode.Uri.file(state.run.header.settings.data.file), { viewColumn })
-        );
+        return run && revealFile(run.header.settings.data.file, viewColumn);
       case 'openRow': {
-        const row = state.run?.rows.find(({ id }) => id === message.id);
-        return row && revealRow(state.run!.header, row, viewColumn);
+        const row = run?.rows.find(({ id }) => id === message.id);
+        return row && revealRow(run!.header.settings.data, row, viewColumn);
       }
+      case 'openExample':
+        return (
+          run?.header.settings.examples && revealRow(run.header.settings.examples.from, message, viewColumn)
+        );
       case 'openProblem': {
         const place = state.problems[message.index]?.place;
         return place && revealPlace(place, viewColumn);

@@ -1,23 +1,35 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
-import type { TableRecord } from '../../core/data/table';
+import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
+import { isBlank } from './grid';
 
 const lineBreak = /\r\n?|\n/g;
 const candidates = [',', ';', '\t', '|'];
 const base: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true };
 
-/** Splits delimited text into records that know their lines. Blank ones are left out. */
-export function readRecords(file: string, text: string, delimiter: string, firstLine: number): TableRecord[] {
+// Room for a title, a header, and a blank line after each row.
+const mostRecords = 2 * limits.rows + 100;
+
+/** Splits delimited text into records that know their lines. Blank ones are left out. `quoting` says if it was unusual. */
+export function readRecords(
+  file: string,
+  text: string,
+  delimiter: string,
+  firstLine: number,
+): { records: TableRecord[]; quoting?: string } {
+  if (!text.includes('"') && hasTooManyLines(text)) throw pastLimit(file, 'rows');
   const attempt = (options: Options, part = text) => {
     try {
-      return withLines(parse(part, { ...base, delimiter, ...options }), firstLine);
+      const rows = parse(part, { ...base, delimiter, to: mostRecords, ...options });
+      if (rows.length === mostRecords) throw pastLimit(file, 'rows');
+      return withLines(rows, firstLine);
     } catch (error) {
       if (error instanceof CsvError) return error;
       throw error;
     }
   };
   const strict = attempt({});
-  if (Array.isArray(strict)) return strict;
+  if (Array.isArray(strict)) return { records: strict };
 
   // Some quote is out of place. Within one line it can only be text. Across lines it may have swallowed rows.
   const lines = text.split(lineBreak);
@@ -28,9 +40,9 @@ export function readRecords(file: string, text: string, delimiter: string, first
   const unsound = Array.isArray(relaxed) ? relaxed.find((record) => !isSound(record)) : undefined;
   const unquoted = attempt({ quote: false }) as TableRecord[];
   const isSoundRelaxed = Array.isArray(relaxed) && !unsound;
-  if (isSoundRelaxed && isRectangular(relaxed)) return relaxed;
-  if (isRectangular(unquoted)) return unquoted;
-  if (isSoundRelaxed) return relaxed;
+  if (isSoundRelaxed && (isRectangular(relaxed) || !isRectangular(unquoted)))
+    return { records: relaxed, quoting: 'stray quotes read as text' };
+  if (isRectangular(unquoted)) return { records: unquoted, quoting: 'all quotes read as text' };
 
   // The parser fails at the end of the text, so the fault is in the record after the last whole one.
   const whole = (relaxed as CsvError).records as number;
@@ -44,14 +56,19 @@ export function readRecords(file: string, text: string, delimiter: string, first
   );
 }
 
+function hasTooManyLines(text: string): boolean {
+  const filledLine = /[^\s,;|][^\r\n]*/g;
+  let lines = 0;
+  while (filledLine.test(text)) if (++lines > limits.rows + 100) return true;
+  return false;
+}
+
 // csv-parse's own count takes "\r\n" inside a cell for two lines.
 function withLines(rows: string[][], firstLine: number): TableRecord[] {
   let next = firstLine;
-  return rows.flatMap((cells) => {
-    const line = next;
-    next += 1 + lineBreaksIn(cells);
-    return cells.some((cell) => cell.trim() !== '') ? [{ line, lastLine: next - 1, cells }] : [];
-  });
+  return rows
+    .map((cells) => ({ line: next, lastLine: (next += 1 + lineBreaksIn(cells)) - 1, cells }))
+    .filter(({ cells }) => !cells.every(isBlank));
 }
 
 function lineBreaksIn(cells: string[]): number {

@@ -5,6 +5,7 @@ import { checkExport } from '../../engine/models/exported';
 import { loadModel, type LoadedModel } from '../../engine/models/load';
 import { tryOut } from '../../engine/models/trial';
 import { findGpu } from '../../engine/runtime/findGpu';
+import { nearestOperation } from './nearestOperation';
 import type { Request } from './protocol';
 
 let model: LoadedModel | undefined;
@@ -24,6 +25,9 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       break;
     case 'checkExport':
       checkExport(request.checkpoint, request.task);
+      break;
+    case 'nearest':
+      yield* nearestOperation(request);
       break;
     case 'load':
       model = await loadModel(request);

@@ -1,3 +1,4 @@
+import type { NearestRequest } from '../../core/evaluation/ports';
 import type { BuildRequest } from '../../engine/build/buildModel';
 import type { ExportedTask } from '../../engine/checkpoint/exports';
 import type { GenerateRequest, Reply, ScoreRequest } from '../../engine/models/chatModel';
@@ -13,6 +14,10 @@ export interface Operations {
   build: { request: BuildRequest; update: number };
   findGpu: { request: null; update: GpuSearch };
   checkExport: { request: { checkpoint: string; task: ExportedTask }; update: never };
+  nearest: {
+    request: NearestRequest & { checkpoint: string; revision: string; store: string };
+    update: { done: number; total: number } | { nearest: number[][] };
+  };
   load: { request: LoadRequest; update: never };
   // These need a loaded model.
   score: { request: ScoreRequest; update: Update<Scores> };

@@ -30,7 +30,12 @@ export class Repository {
     try {
       const { sha: commit } = await modelInfo({ name, revision, additionalFields: ['sha'], ...options });
       const files: HubFile[] = [];
-      for await (const entry of listFiles({ repo: { type: 'model', name }, revision: commit, ...options })) {
+      for await (const entry of listFiles({
+        repo: { type: 'model', name },
+        revision: commit,
+        recursive: true,
+        ...options,
+      })) {
         const hash = entry.lfs?.oid ?? entry.oid ?? '';
         if (entry.type === 'file') files.push({ name: entry.path, size: entry.size, hash });
       }

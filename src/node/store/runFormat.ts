@@ -11,7 +11,7 @@ export const formatVersion = 1;
 export const formatLine = z.object({ format: z.literal(formatName), version: z.int() });
 
 const share = z.number().nullable();
-const dataset = z.looseObject({ file: z.string(), label: z.string() });
+const dataset = z.looseObject({ file: z.string(), label: z.array(z.string()) });
 
 export const headerLine = z.object({
   header: z.looseObject({
@@ -21,9 +21,11 @@ export const headerLine = z.object({
     settings: z.looseObject({ data: dataset, examples: z.looseObject({ from: dataset }).optional() }),
     model: z.looseObject({ kind: z.string(), name: z.string() }),
     labels: z.array(z.object({ name: z.string(), answers: z.array(z.string()) })).min(1),
+    reading: z.array(z.string()),
+    examples: z.array(z.looseObject({ id: z.string(), line: z.int(), gold: z.string() })),
     columns: z.array(z.string()),
     textColumns: z.array(z.int()),
-    counts: z.looseObject({ read: z.int(), withoutGold: z.int(), planned: z.int() }),
+    counts: z.record(z.enum(['read', 'filteredOut', 'tied', 'withoutGold', 'training', 'planned']), z.int()),
     warnings: z.array(z.string()),
   }),
 });
@@ -36,10 +38,12 @@ export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
 
 export const rowLine = z.object({
   id: z.string(),
+  index: z.int(),
   line: z.int(),
   gold: z.string(),
   cells: z.array(z.string()),
   messages: z.tuple([z.int(), z.string(), z.int()]).optional(),
+  examples: z.array(z.tuple([z.string(), z.int(), z.string()])).optional(),
   answer: answerSchema,
   cached: z.boolean(),
 });
@@ -64,8 +68,9 @@ type StoredRow = z.infer<typeof rowLine>;
 /** Rows share most of their messages, so each stores its difference from the first: kept start, own text, kept end. */
 export function rowEncoder(): (row: RunRow) => StoredRow {
   let first = '';
-  return ({ messages, ...row }) => {
-    if (!messages) return row;
+  return (whole) => {
+    if (!whole.messages) return whole as StoredRow;
+    const { messages, ...row } = whole;
     const text = JSON.stringify(messages);
     const most = Math.min(text.length, first.length);
     let [start, end] = [0, 0];
@@ -102,7 +107,8 @@ export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
 }
 
 function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
-  const copy = structuredClone(header);
+  // Through JSON, since the examples' dataset may be the same object as the evaluated one.
+  const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
   for (const holder of [copy.prompt, copy.settings.data, copy.settings.examples?.from]) {
     if (holder) holder.file = convert(holder.file);
   }

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { namedColumns } from '../core/data/dataset';
+import { hasLines } from '../core/data/table';
+import { inputError } from '../core/diagnostics';
+import { count } from '../core/format';
+import { isRare } from '../core/inspection/describe';
+import { inspect, type Inspection } from '../core/inspection/inspect';
+import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
+import { parseOverride } from '../core/settings/overrides';
+import { checkOutput, jsonRowWriter, writeTable } from '../node/datasets/writeTable';
+import { diskFiles } from '../node/files';
+import { dataReport } from './dataReport';
+import { promptInput, wholeNumberFlag } from './promptInput';
+import { exitStatus, print, printJson, showPath, warn } from './terminal';
+
+interface DataFlags {
+  set?: string[];
+  json?: boolean;
+  jsonl?: boolean;
+  sample?: string;
+  seed: string;
+  out?: string;
+}
+
+export async function dataCommand(file: string, flags: DataFlags): Promise<number> {
+  const subject: Subject = /\.prompty$/i.test(file)
+    ? promptInput(file, flags)
+    : { file: path.resolve(file), overrides: (flags.set ?? []).map(parseOverride) };
+  if ((flags.sample ?? flags.out) !== undefined) await writeSample(subject, flags);
+  else if (flags.jsonl) await printRows(subject);
+  else {
+    const inspections = await inspect(subject, diskFiles(process.cwd()));
+    if (flags.json) printJson({ datasets: inspections.map(inspectionJson) });
+    else print(inspections.map(dataReport).join('\n\n\n'));
+  }
+  return exitStatus.done;
+}
+
+async function writeSample(subject: Subject, { sample, seed, out }: DataFlags): Promise<void> {
+  if (sample === undefined || out === undefined)
+    throw inputError(undefined, 'A sample needs a size and a file, as in --sample 250 --out sample.csv.');
+  const size = wholeNumberFlag('--sample', sample, 1);
+  const sheet = await drawSample(subject, size, wholeNumberFlag('--seed', seed, 0), diskFiles(process.cwd()));
+  checkOutput(out, [sheet.source]);
+  if (existsSync(out))
+    throw inputError(undefined, `${out} exists, and may hold labels. Remove it, or choose another name.`);
+  await writeTable(out, sheet);
+  warn(`Wrote ${count(size, 'row')} of ${showPath(sheet.source)} to ${out}.`);
+}
+
+async function printRows(subject: Subject): Promise<void> {
+  const { table, rows } = (await openSubject(subject, diskFiles(process.cwd()))).opened.dataset;
+  const named = [...table.columns.keys()].filter((column) => table.columns[column]);
+  const jsonColumns = [...named.keys()].filter((i) => table.jsonColumns.includes(named[i]!));
+  const valuesOf = jsonRowWriter({ columns: namedColumns(table), jsonColumns });
+  for (const { index, line } of rows) {
+    const values = valuesOf(named.map((column) => table.records[index]!.cells[column]!));
+    process.stdout.write(`{"line":${hasLines(table.file) ? line : 'null'},"values":${values}}\n`);
+  }
+}
+
+// These fields are public. One that was released keeps its name and meaning.
+function inspectionJson({ settings, reading, columns, counts, labels, repeats, agreement }: Inspection) {
+  const { planned, ...others } = counts;
+  const named = (role: string) => columns.filter((column) => column.role === role).map(({ name }) => name);
+  return {
+    data: showPath(settings.file),
+    reading,
+    ...others,
+    rows: planned,
+    columns: columns.map(({ name, blank, distinct }) => ({ name, blank, distinct })),
+    gold: named('gold'),
+    text: named('text'),
+    labels: Object.fromEntries(labels.map(({ name, rows }) => [name, rows])),
+    rareLabels: labels.filter(isRare).map(({ name }) => name),
+    repeats: { texts: repeats.texts, rows: repeats.rows, conflicting: repeats.conflicting },
+    agreement,
+  };
+}
+
+export type InspectionJson = ReturnType<typeof inspectionJson>;

@@ -1,0 +1,23 @@
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function tally<T>(values: Iterable<T>): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+
+/** Every value that no other outnumbers, in order of first appearance. */
+export function commonest<T>(values: Iterable<T>): T[] {
+  const counts = tally(values);
+  const most = Math.max(...counts.values());
+  return [...counts.keys()].filter((value) => counts.get(value) === most);
+}

@@ -1,0 +1,52 @@
+import { contentColumns } from './dataset';
+import type { Table } from './table';
+
+export interface ColumnProfile {
+  name: string;
+  blank: number;
+  distinct: number;
+  /** Its first value. */
+  sample: string;
+  /** The mean number of letters in a cell that has a value. */
+  letters: number;
+}
+
+const longestSample = 200;
+const rowsForLetters = 1000;
+
+export function profileColumns({ columns, records }: Table): ColumnProfile[] {
+  return columns.map((name, column) => {
+    const values = records.map(({ cells }) => cells[column]!.trim()).filter(Boolean);
+    const some = values.slice(0, rowsForLetters).map((value) => value.slice(0, 1000));
+    return {
+      name,
+      blank: records.length - values.length,
+      distinct: new Set(values).size,
+      sample: values[0]?.slice(0, longestSample) ?? '',
+      letters: some.join('').replace(/\P{L}/gu, '').length / Math.max(1, some.length),
+    };
+  });
+}
+
+const goldName = /label|gold|categor|class|sentiment|intent|target|judg|topic|truth/i;
+export const mostGuessedLabels = 200;
+
+/** The column that most looks like gold: few values that repeat, and best of all a name that says so. */
+export function guessGold(table: Table, profiles: ColumnProfile[]): number | undefined {
+  const fitting = contentColumns({ ...table, gold: [] }).filter((column) => {
+    const { name, distinct, blank } = profiles[column]!;
+    const filled = table.records.length - blank;
+    return distinct > 1 && distinct <= Math.min(mostGuessedLabels, filled / (goldName.test(name) ? 1 : 3));
+  });
+  return fitting.find((column) => goldName.test(profiles[column]!.name)) ?? fitting.at(-1);
+}
+
+/** The columns that hold prose, or else the one with the most letters. */
+export function guessText(table: Table, profiles: ColumnProfile[], gold: number[]): number[] {
+  const others = contentColumns({ ...table, gold }).filter((column) => !table.jsonColumns.includes(column));
+  const weightOf = (column: number) => profiles[column]!.letters * Math.log(1 + profiles[column]!.distinct);
+  const [best] = others.toSorted((a, b) => weightOf(b) - weightOf(a));
+  const isProse = (column: number) =>
+    profiles[column]!.letters >= 20 && profiles[column]!.sample.includes(' ');
+  return others.filter((column) => column === best || isProse(column));
+}

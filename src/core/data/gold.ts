@@ -1,0 +1,87 @@
+import { commonest } from '../counting';
+import { error, InputError, wholeLine } from '../diagnostics';
+import { count } from '../format';
+import { quote, suggest } from '../names';
+import type { Dataset, LabelledRow, Row } from './dataset';
+import { labelMatcher, valueMatcher, type Label } from './labels';
+
+/** A row's gold values after `relabel`, one for each rater who gave one. */
+export type Votes = (row: Row) => string[];
+
+/** A cell that is one of the `known` labels is that label, even if it looks like a list. */
+export function votesIn(
+  { gold }: Dataset,
+  relabel: Record<string, string> = {},
+  known: readonly string[] = [],
+): Votes {
+  const targets = new Map(Object.entries(relabel));
+  const sourceOf = valueMatcher([...targets.keys()]);
+  const read = (cell: string) =>
+    (known.includes(cell) || targets.has(cell) ? [cell] : (listIn(cell) ?? [cell]))
+      .map((value) => {
+        const source = sourceOf(value);
+        return source === undefined ? value : targets.get(source)!;
+      })
+      .filter((value) => value.trim() !== '');
+  const readings = new Map<string, string[]>();
+  const votesOf = (cell: string) => readings.get(cell) ?? readings.set(cell, read(cell)).get(cell)!;
+  return ({ cells }) =>
+    gold.length === 1 ? votesOf(cells[gold[0]!]!) : gold.flatMap((column) => votesOf(cells[column]!));
+}
+
+const listItem = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[-+]?[\d.]+(?![^\s,])|[^\s,][^,]*/g;
+
+/** The items of a list as JSON, Python or NumPy prints it. A missing one is left out. */
+function listIn(cell: string): string[] | undefined {
+  const inside = /^\[([^]*)\]$/.exec(cell.trim())?.[1];
+  if (inside === undefined) return undefined;
+  return (inside.match(listItem) ?? []).flatMap((item) => {
+    if (!/^(["']).*\1$/s.test(item)) return /^(null|None|nan)\s*$/i.test(item) ? [] : item.trim();
+    return item
+      .slice(1, -1)
+      .replace(/\\(u[\da-f]{4}|.)/gi, (_, escaped: string) =>
+        escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : escaped,
+      );
+  });
+}
+
+export interface Gold {
+  labelled: LabelledRow[];
+  /** Rows whose raters have no single commonest label. */
+  tied: Row[];
+  withoutGold: number;
+}
+
+const mostReportedValues = 10;
+
+/** Matches each vote to a label, and gives each row the one with the most votes. */
+export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
+  const match = labelMatcher(labels);
+  const strays = new Map<string, { line: number; rows: number }>();
+  const gold: Gold = { labelled: [], tied: [], withoutGold: 0 };
+  for (const row of dataset.rows) {
+    const votes = votesOf(row);
+    const stray = votes.find((vote) => match(vote) === undefined);
+    if (stray !== undefined) {
+      const { line, rows } = strays.get(stray) ?? { line: row.line, rows: 0 };
+      strays.set(stray, { line, rows: rows + 1 });
+      continue;
+    }
+    const winners = votes.length === 1 ? [match(votes[0]!)!] : commonest(votes.map((vote) => match(vote)!));
+    const { id, index, line, cells } = row;
+    if (winners.length === 1) gold.labelled.push({ id, index, line, cells, gold: winners[0]! });
+    else if (winners.length) gold.tied.push(row);
+    else gold.withoutGold++;
+  }
+  if (strays.size === 0) return gold;
+  const names = labels.map(({ name }) => name);
+  throw new InputError(
+    [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
+      const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
+      return error(
+        wholeLine(dataset.file, line),
+        `The gold value ${quote(cell)}${where} is not a label. ${suggest(cell, names, 'labels')} Correct the cell, add it to labels, or map it with data.relabel.`,
+      );
+    }),
+  );
+}

@@ -1,0 +1,47 @@
+import emojiPattern from 'emoji-regex';
+import { fold } from '../names';
+import type { Row } from './dataset';
+
+/** What is on either side of a removed part stays apart, by one space. */
+const removing = (pattern: RegExp) => (text: string) => {
+  const parts = text.split(pattern);
+  return parts.length === 1 ? text : parts.flatMap((part) => part.trim() || []).join(' ');
+};
+const withoutNonletters = removing(/[^\p{L}\p{M}\s]+/u);
+
+// In the order of applying them, whichever order the setting has: a link is no longer one without its punctuation.
+const cleaners = {
+  urls: removing(/\b(?:https?:\/\/|www\.)\S+/i),
+  mentions: removing(/(?<![\p{L}\p{N}_])@[\p{L}\p{M}\p{N}_]+/u),
+  hashtags: removing(/(?<![\p{L}\p{N}_&])#(?=\p{N}*[\p{L}_])[\p{L}\p{M}\p{N}_]+/u),
+  emoji: removing(emojiPattern()),
+  nonletters: (text: string) => withoutNonletters(text.replace(/(?<=\p{L})['’](?=\p{L})/gu, '')),
+  lowercase: (text: string) => text.toLowerCase(),
+  whitespace: (text: string) => text.replace(/\s+/g, ' ').trim(),
+};
+
+export type Cleaning = keyof typeof cleaners;
+export const cleanings = Object.keys(cleaners) as [Cleaning, ...Cleaning[]];
+
+export function cleanRows<R extends Row>(
+  rows: R[],
+  columns: readonly number[],
+  chosen: Cleaning[] = [],
+): R[] {
+  const steps = cleanings.filter((name) => chosen.includes(name)).map((name) => cleaners[name]);
+  if (steps.length === 0) return rows;
+  const clean = (cell: string) => steps.reduce((text, step) => step(text), cell);
+  return rows.map((row) => ({
+    ...row,
+    cells: row.cells.map((cell, i) => (columns.includes(i) ? clean(cell) : cell)),
+  }));
+}
+
+export function textOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[], between = ' · '): string {
+  return columns.map((column) => cells[column]).join(between);
+}
+
+/** Equal for copies of one text, whatever their letter case and spacing. */
+export function textKeyOf({ cells }: Row, columns: readonly number[]): string {
+  return columns.map((column) => fold(cells[column]!).replace(/\s+/g, ' ')).join('\n');
+}

@@ -1,0 +1,89 @@
+import { contentColumns, requireColumn, type Layout, type Row } from '../data/dataset';
+import { error, InputError, inputError, wholeLine, type Diagnostic } from '../diagnostics';
+import { quote } from '../names';
+import { messagesFor, type BoundPrompt } from '../prompt/boundPrompt';
+import type { Prompt } from '../prompt/prompty';
+import type { ReadSettings } from '../settings/read';
+import { placeOf } from '../source';
+import type { Files, LocalModel } from './ports';
+
+/** Who is asked what. Plain data, so that it can cross from a worker. */
+export interface Asking {
+  model: LocalModel | { kind: 'column'; name: string; column: number };
+  prompt: BoundPrompt;
+  columns: string[];
+  /** Errors unless the model turns out to be a classifier, which reads `data.text` and no template. */
+  chatProblems: Diagnostic[];
+}
+
+/** `row` is any that will be asked about. */
+export function planAsking(
+  { prompt, read }: { prompt: Prompt; read: ReadSettings },
+  layout: Layout,
+  bound: BoundPrompt,
+  row: Row,
+  files: Files,
+): Asking {
+  const model = modelFor(read, layout, files);
+  const chatProblems = model.kind === 'local' ? chatProblemsOf(prompt, read, layout, bound, row) : [];
+  if (chatProblems.length && !layout.text) throw new InputError(chatProblems);
+  return { model, prompt: bound, columns: layout.columns, chatProblems };
+}
+
+function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, files: Files): Asking['model'] {
+  if (!settings.model) {
+    throw inputError(
+      place('model'),
+      'No model is named. Add one, as in "model: HuggingFaceTB/SmolLM2-360M-Instruct".',
+    );
+  }
+  const { column: name, id = '', ...options } = settings.model;
+  if (name !== undefined) {
+    const column = requireColumn(layout, name, place('model', 'column'));
+    if (!layout.gold.includes(column)) return { kind: 'column', name, column };
+    const message = `${quote(name)} is the gold column, which is always right. Name the column with the predictions.`;
+    throw inputError(place('model', 'column'), message);
+  }
+  const model = { kind: 'local', id, ...options, place: place('model', 'id') } as const;
+  const folder = files.resolve(id, model.place?.file);
+  if (files.isFolder(folder)) return { ...model, folder };
+  if (isHubId(id)) return model;
+  throw inputError(
+    model.place,
+    `The model ${quote(id)} is neither a Hugging Face id, such as HuggingFaceTB/SmolLM2-360M-Instruct, nor a folder (there is none at ${folder}).`,
+  );
+}
+
+export function isHubId(id: string): boolean {
+  return /^\w[\w.-]*\/\w[\w.-]*$/.test(id);
+}
+
+/** With a chat model, these prompts would run, and give a figure that means nothing. */
+function chatProblemsOf(
+  { source, bodyStart }: Prompt,
+  read: ReadSettings,
+  layout: Layout,
+  prompt: BoundPrompt,
+  row: Row,
+) {
+  const problems: Diagnostic[] = [];
+  if (prompt.labels.length < 2) {
+    problems.push(
+      error(read.placeOf('labels'), 'With one label, every answer is right. List two or more under labels.'),
+    );
+  }
+  if (prompt.bindings.columnsRead.length === 0) {
+    const column = layout.columns[contentColumns(layout)[0] ?? -1] ?? 'text';
+    const message = `The prompt reads nothing from the row, so every row would get the same answer. Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
+    problems.push(error(placeOf(source, { start: bodyStart, end: source.text.length }), message));
+  }
+  // The nearest examples are not known yet, so any stand in.
+  const examples =
+    prompt.examples?.settings.pick === 'nearest' ? prompt.examples.candidates.flat().slice(0, 1) : undefined;
+  if (messagesFor(prompt, row, examples).at(-1)?.role === 'assistant') {
+    const message =
+      'The prompt ends with an assistant turn, so the answer would be a second one. End it with a user turn.';
+    problems.push(error(wholeLine(source.file, source.text.trimEnd().split('\n').length), message));
+  }
+  return problems;
+}

@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import { hasLines, whereIn } from '../../core/data/table';
+import type { Place } from '../../core/diagnostics';
+import { baseName } from '../../core/format';
+import type { DatasetSettings } from '../../core/settings/schema';
+import { plainText } from '../errors';
+import { rangeOf, readDatasets } from '../workspace';
+import { rowDocument } from './rowDocuments';
+
+/** Selects a row where it is now, by its id, since lines move when the file is edited. */
+export async function revealRow(
+  data: DatasetSettings,
+  row: { id: string; line: number },
+  viewColumn: vscode.ViewColumn,
+): Promise<void> {
+  const record = await readDatasets('locate', { data, id: row.id });
+  if (hasLines(data.file)) {
+    const document = await vscode.workspace.openTextDocument(data.file);
+    const [start, end] = record?.within ?? [0, Number.MAX_SAFE_INTEGER];
+    const range = record
+      ? new vscode.Range(record.line - 1, start, record.lastLine - 1, end)
+      : new vscode.Range(row.line - 1, 0, row.line - 1, 0);
+    await select(document, document.validateRange(range), viewColumn);
+  } else if (record) {
+    await vscode.window.showTextDocument(rowDocument(data.file, record), { viewColumn, preview: false });
+  }
+  if (record) return;
+  const place = `${whereIn(data.file, row.line)} of ${baseName(data.file)}`;
+  void vscode.window.showWarningMessage(
+    plainText(
+      `That row was edited or removed since it was read on ${place}. Evaluate again to bring the results up to date.`,
+    ),
+  );
+}
+
+export async function revealFile(file: string, viewColumn: vscode.ViewColumn): Promise<void> {
+  const uri = vscode.Uri.file(file);
+  await (hasLines(file)
+    ? vscode.window.showTextDocument(uri, { viewColumn })
+    : vscode.commands.executeCommand('revealInExplorer', uri));
+}
+
+export async function revealPlace(place: Place, viewColumn: vscode.ViewColumn): Promise<void> {
+  if (!hasLines(place.file)) return revealFile(place.file, viewColumn);
+  await select(await vscode.workspace.openTextDocument(place.file), rangeOf(place), viewColumn);
+}
+
+async function select(document: vscode.TextDocument, range: vscode.Range, viewColumn: vscode.ViewColumn) {
+  // Not as a preview, which would take the place of a prompt that is open as one.
+  const editor = await vscode.window.showTextDocument(document, { viewColumn, preview: false });
+  // With the cursor at the start, a long record does not scroll its beginning out of sight.
+  editor.selection = new vscode.Selection(range.end, range.start);
+  editor.revealRange(
+    new vscode.Range(range.start, range.start),
+    vscode.TextEditorRevealType.InCenterIfOutsideViewport,
+  );
+}

@@ -1,0 +1,133 @@
+import type { Table } from '../../core/data/table';
+import { inputError, wholeLine } from '../../core/diagnostics';
+import { findName, fold, quote, quoteAll, suggest } from '../../core/names';
+import type { DatasetSettings } from '../../core/settings/schema';
+import { jsonValues, type Value } from './jsonValues';
+import { NestedRows } from './nested';
+
+type ObjectValue = Value & { kind: 'object' };
+type JsonSettings = Pick<DatasetSettings, 'file' | 'sheet'>;
+
+const isObject = (value: Value) => value.kind === 'object';
+
+/** JSON and JSON Lines, told apart by what they hold, since either is often saved under the other's name. */
+export function readJson(text: string, settings: JsonSettings): Table {
+  const { file } = settings;
+  const rows = new NestedRows(file);
+  const values = jsonValues(file, text);
+  const [first, second] = [values.next(), values.next()];
+  if (first.done) return rows.table(['JSON']);
+  if (second.done && (first.value.kind === 'list' || /\.json$/i.test(file)))
+    return rows.table(addDocument(rows, first.value, settings));
+  for (const some of [[first.value], second.done ? [] : [second.value], values])
+    for (const value of some) addRow(rows, value, file, 1);
+  return rows.table(['JSON Lines']);
+}
+
+function addRow(rows: NestedRows, value: Value, file: string, line: number): void {
+  if (value.kind === 'object') {
+    rows.add(value, value.span!);
+    return;
+  }
+  throw inputError(
+    wholeLine(file, value.kind === 'list' ? value.span!.line : line),
+    'Each row must be an object, as in {"text": "…", "label": "…"}, and one here is not. From pandas, save with orient="records".',
+  );
+}
+
+/** Returns how it was read. */
+function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSettings): string[] {
+  if (document.kind === 'list') {
+    let line = document.span!.line;
+    for (const item of document.items) {
+      addRow(rows, item, file, line);
+      line = (item as ObjectValue).span!.lastLine;
+    }
+    return ['JSON array'];
+  }
+  if (document.kind !== 'object')
+    throw inputError(wholeLine(file, 1), `${quote(sheet!)} holds no rows. Correct data.sheet.`);
+
+  const { keys, items } = document;
+  const holders = keys.filter((_, i) => items[i]!.kind === 'list' && items[i]!.items.some(isObject));
+  const key = sheet ?? holders[0];
+  if (key !== undefined) {
+    const index = findName(keys, key);
+    if (index < 0)
+      throw inputError(
+        wholeLine(file, 1),
+        `There is no key ${quote(key)}, which data.sheet names. ${suggest(key, keys, 'keys')}`,
+      );
+    if (sheet === undefined && holders.length > 1)
+      throw inputError(
+        wholeLine(file, 1),
+        `There are rows under ${quoteAll(holders)}. Choose one with data.sheet.`,
+      );
+    return [...addDocument(rows, items[index]!, { file }), `under ${quote(keys[index]!)}`];
+  }
+
+  const columns = asColumns(document);
+  if (columns) {
+    // A row is spread over the file, so it is shown where its first cell's column starts.
+    const { line } = columns[0]!.span!;
+    columns[0]!.items.forEach((_, row) => {
+      const cells = columns.map((column) => column.items[row]!);
+      rows.add({ kind: 'object', keys, items: cells }, { line, lastLine: line });
+    });
+    return ['JSON, a column at a time'];
+  }
+  if (!items.some(isObject)) {
+    rows.add(document, document.span!);
+    return ['JSON Lines'];
+  }
+  addKeyed(rows, document, file);
+  return ['JSON keyed by id'];
+}
+
+/** pandas saves each column as an object keyed by row number, and Python's own tables as a list. */
+function asColumns({ items }: ObjectValue) {
+  const columns = items.filter((item) => item.kind === 'list' || item.kind === 'object');
+  const shapeOf = (column: (typeof columns)[number]) =>
+    column.kind === 'list' ? column.items.length : column.keys.join();
+  const [first] = columns;
+  if (!first || columns.length < items.length) return undefined;
+  if (first.kind === 'object' && !first.keys.every((key) => /^\d+$/.test(key))) return undefined;
+  const shape = shapeOf(first);
+  return columns.every((column) => shapeOf(column) === shape) ? columns : undefined;
+}
+
+/** The keys become a column, unless a field repeats them. Row numbers are a saved index, and get no name. */
+function addKeyed(rows: NestedRows, { keys, items, span }: ObjectValue, file: string): void {
+  const objects = items.filter(isObject);
+  const holdsKeys = (name: string) =>
+    objects.every((row, i) => {
+      const value = row.items[row.keys.indexOf(name)];
+      return value && 'text' in value && value.text === keys[i];
+    });
+  const taken = new Set(objects.flatMap((row) => row.keys).map(fold));
+  const isIndex = keys.every((key, i) => key === String(i));
+  const name = (isIndex ? ['', 'key'] : ['id', 'key', 'row key']).find((one) => !taken.has(one)) ?? 'key';
+  const isRepeated = objects[0]!.keys.some(holdsKeys);
+  const lines = new Map<string, number>();
+  items.forEach((item, i) => {
+    const key = keys[i]!;
+    if (item.kind !== 'object')
+      throw inputError(
+        wholeLine(file, span!.line),
+        `The key ${quote(key)} holds no row. Remove it, or name the key of the rows with data.sheet.`,
+      );
+    const { line } = item.span!;
+    if (lines.has(key))
+      throw inputError(
+        wholeLine(file, line),
+        `The key ${quote(key)} repeats the one on line ${lines.get(key)!}. Give each row its own.`,
+      );
+    lines.set(key, line);
+    const keyed = {
+      ...item,
+      keys: [name, ...item.keys],
+      items: [{ kind: 'string', text: key } as const, ...item.items],
+    };
+    rows.add(isRepeated ? item : keyed, item.span!);
+  });
+}

@@ -1,0 +1,55 @@
+import { parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import { checkSize, limits, type Table } from '../../core/data/table';
+import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
+import { baseName, bytes as formatBytes } from '../../core/format';
+import type { Value } from './jsonValues';
+import { NestedRows } from './nested';
+
+export async function readParquet(bytes: Uint8Array, file: string): Promise<Table> {
+  const buffer = new Uint8Array(bytes).buffer;
+  const rows = new NestedRows(file);
+  try {
+    const metadata = parquetMetadata(buffer);
+    const { children } = parquetSchema(metadata);
+    const keys = children.map(({ element }) => element.name);
+    checkSize(file, Number(metadata.num_rows), keys.length);
+    const size = metadata.row_groups.reduce((sum, group) => sum + Number(group.total_byte_size), 0);
+    if (size > limits.bytes)
+      throw inputError(
+        wholeLine(file, 1),
+        `Unpacked, it has ${formatBytes(size)}, and the limit is ${formatBytes(limits.bytes)}. Split it.`,
+      );
+    const objects = await parquetReadObjects({ file: buffer, metadata, compressors });
+    objects.forEach((object, i) => {
+      const items = children.map(({ element }) => valueOf(object[element.name], element.type === 'FLOAT'));
+      rows.add({ kind: 'object', keys, items }, { line: i + 1, lastLine: i + 1 });
+    });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw inputError(
+      wholeLine(file, 1),
+      `${baseName(file)} cannot be read as Parquet (${messageOf(error)}). Export it again.`,
+    );
+  }
+  return rows.table(['Parquet']);
+}
+
+function valueOf(data: unknown, isFloat32 = false): Value {
+  if (data === null || data === undefined || Number.isNaN(data)) return { kind: 'null' };
+  if (typeof data === 'string') return { kind: 'string', text: data };
+  if (typeof data === 'number' && !Number.isFinite(data)) return { kind: 'string', text: String(data) };
+  // A float32 has seven digits, and its 0.1 would otherwise read 0.10000000149011612.
+  if (typeof data === 'number')
+    return { kind: 'literal', text: String(isFloat32 ? Number(data.toPrecision(7)) : data) };
+  if (typeof data === 'bigint' || typeof data === 'boolean') return { kind: 'literal', text: String(data) };
+  if (data instanceof Date) return { kind: 'string', text: dateText(data) };
+  if (data instanceof Uint8Array) return { kind: 'string', text: Buffer.from(data).toString('base64') };
+  if (Array.isArray(data)) return { kind: 'list', items: data.map((item) => valueOf(item)) };
+  return { kind: 'object', keys: Object.keys(data), items: Object.values(data).map((item) => valueOf(item)) };
+}
+
+/** ISO 8601, without a time of midnight. */
+export function dateText(date: Date): string {
+  return Number.isNaN(date.getTime()) ? '' : date.toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, '');
+}

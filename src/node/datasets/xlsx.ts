@@ -1,0 +1,84 @@
+import { unzipSync } from 'fflate';
+import readWorkbook from 'read-excel-file/node';
+import { limits, type Table, type TableRecord } from '../../core/data/table';
+import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
+import { baseName, bytes as formatBytes } from '../../core/format';
+import { findName, quote, quoteAll, suggest } from '../../core/names';
+import type { DatasetSettings } from '../../core/settings/schema';
+import { isBlank, tableOfGrid, type GridSettings } from './grid';
+import { dateText } from './parquet';
+
+type SheetSettings = GridSettings & Pick<DatasetSettings, 'sheet'>;
+
+interface Sheet {
+  name: string;
+  records: TableRecord[];
+}
+
+export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<Table> {
+  const { file } = settings;
+  const sheets = await readSheets(bytes).catch((error: unknown) => {
+    throw inputError(
+      wholeLine(file, 1),
+      `${baseName(file)} cannot be read as xlsx (${messageOf(error)}). Save it again, with no password.`,
+    );
+  });
+  const { name, records } = chooseSheet(sheets, settings);
+  const grid = tableOfGrid(records, settings, 'Name every column that has values.');
+  const reading = ['xlsx', `sheet ${quote(name)}`, ...grid.reading];
+  return { ...grid, file, reading, jsonColumns: [], wantsMark: true };
+}
+
+async function readSheets(bytes: Buffer): Promise<Sheet[]> {
+  let size = 0;
+  unzipSync(bytes, { filter: ({ originalSize }) => ((size += originalSize), false) });
+  if (size > limits.bytes)
+    throw new Error(`unpacked it has ${formatBytes(size)}, and the limit is ${formatBytes(limits.bytes)}`);
+  // Long whole numbers are often ids, and keep their digits. Excel writes 2.2 as 2.2000000000000002.
+  const parseNumber = (text: string) => (/^-?\d+$/.test(text) ? text : String(Number(text)));
+  const sheets = await readWorkbook<string>(bytes, { trim: false, parseNumber });
+  return sheets.map(({ sheet, data }) => {
+    const records = data
+      .map((row, i) => ({ line: i + 1, lastLine: i + 1, cells: row.map(cellText) }))
+      .filter(({ cells }) => !cells.every(isBlank));
+    const margin = records.reduce(
+      (least, { cells }) =>
+        Math.min(
+          least,
+          cells.findIndex((cell) => !isBlank(cell)),
+        ),
+      Infinity,
+    );
+    if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
+    return { name: sheet, records };
+  });
+}
+
+function cellText(value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+  if (value instanceof Date) return dateText(value);
+  return typeof value === 'string' ? value : '';
+}
+
+/** The one that is named, else the only one with cells, else the only one that names the gold column. */
+function chooseSheet(sheets: Sheet[], { file, sheet, label }: SheetSettings): Sheet {
+  const names = sheets.map(({ name }) => name);
+  if (sheet !== undefined) {
+    const named = sheets[findName(names, sheet)];
+    if (named) return named;
+    throw inputError(
+      wholeLine(file, 1),
+      `There is no sheet ${quote(sheet)}, which data.sheet names. ${suggest(sheet, names, 'sheets')}`,
+    );
+  }
+  const filled = sheets.filter(({ records }) => records.length > 0);
+  if (filled.length <= 1) return filled[0] ?? { name: names[0] ?? '', records: [] };
+  const [labelled, another] = filled.filter(({ records }) =>
+    records.slice(0, 11).some(({ cells }) => findName(cells, label[0]!) >= 0),
+  );
+  if (labelled && !another) return labelled;
+  throw inputError(
+    wholeLine(file, 1),
+    `There are rows in the sheets ${quoteAll(filled.map(({ name }) => name))}. Choose one with data.sheet.`,
+  );
+}

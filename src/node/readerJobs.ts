@@ -1,0 +1,18 @@
+import { planLabelling } from '../core/evaluation/labelling';
+import { locateRow } from '../core/evaluation/locate';
+import { planRuns, type PromptInput } from '../core/evaluation/plan';
+import type { Files } from '../core/evaluation/ports';
+import { inspect } from '../core/inspection/inspect';
+import { drawSample, type Subject } from '../core/inspection/subject';
+import type { DatasetSettings } from '../core/settings/schema';
+
+/** What the reader's thread can do. */
+export const readerJobs = {
+  plan: planRuns,
+  inspect,
+  label: ({ input, file }: { input: PromptInput; file: string }, files: Files) =>
+    planLabelling(input, file, files),
+  locate: ({ data, id }: { data: DatasetSettings; id: string }, files: Files) => locateRow(data, id, files),
+  sample: ({ subject, size }: { subject: Subject; size: number }, files: Files) =>
+    drawSample(subject, size, 0, files),
+};
