@@ -32,6 +32,7 @@ describe('a file as people save it gives the same rows as a clean one', () => {
     ['a title', `Survey export,\n\n${clean}`],
     ['empty rows', `\n${clean.replace('plain', ',\n\nplain')},\n`],
     ['padded headers and labels', clean.replace('text,label', ' Text , LABEL').replace(',b', ', b ')],
+    ['a space after each comma', 'label, text\na, "café, 5"" wide"\nb, "two\nlines"\na, plain'],
     ['trailing delimiters', clean.replace(/(label|,a|,b)\n/g, '$1,\n')],
     ['no header', clean.replace('text,label\n', ''), ['data.columns=[text, label]']],
     ['a header that data.columns repeats', clean, ['data.columns=[Text, label]']],

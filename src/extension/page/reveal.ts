@@ -51,7 +51,8 @@ async function select(document: vscode.TextDocument, range: vscode.Range, viewCo
   // With the cursor at the start, a long record does not scroll its beginning out of sight.
   editor.selection = new vscode.Selection(range.end, range.start);
   editor.revealRange(
-    new vscode.Range(range.start, range.start),
+    // A record that starts mid-line would otherwise begin at the right edge.
+    range.start.character ? range : new vscode.Range(range.start, range.start),
     vscode.TextEditorRevealType.InCenterIfOutsideViewport,
   );
 }

@@ -18,9 +18,12 @@ export function readRecords(
   firstLine: number,
 ): { records: TableRecord[]; quoting?: string } {
   if (!text.includes('"') && hasTooManyLines(text)) throw pastLimit(file, 'rows');
+  // Where the first line has a space after every delimiter, such spaces are layout and no part of a cell.
+  const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
+  const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
   const attempt = (options: Options, part = text) => {
     try {
-      const rows = parse(part, { ...base, delimiter, to: mostRecords, ...options });
+      const rows = parse(part, { ...base, delimiter, ltrim, to: mostRecords, ...options });
       if (rows.length === mostRecords) throw pastLimit(file, 'rows');
       return withLines(rows, firstLine);
     } catch (error) {
@@ -46,7 +49,8 @@ export function readRecords(
 
   // The parser fails at the end of the text, so the fault is in the record after the last whole one.
   const whole = (relaxed as CsvError).records as number;
-  const before = unsound || !whole ? [] : parse(text, { ...base, delimiter, relax_quotes: true, to: whole });
+  const before =
+    unsound || !whole ? [] : parse(text, { ...base, delimiter, ltrim, relax_quotes: true, to: whole });
   throw inputError(
     wholeLine(
       file,
