@@ -4,6 +4,7 @@ import path from 'node:path';
 import { Argument, Command } from 'commander';
 import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
+import { baseline, server } from './others';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
 import { weights } from './weights';
@@ -21,6 +22,8 @@ const benchmarks = {
   long: longPrompt,
   large,
   rows: manyRows,
+  server,
+  baseline,
 };
 type Name = keyof typeof benchmarks;
 

@@ -5,15 +5,13 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { evaluate } from '../src/core/evaluation/evaluate';
 import { count } from '../src/core/format';
-import { judgeRun } from '../src/core/results/outcome';
 import { firstQuery, viewRun } from '../src/core/results/page';
+import { summarize } from '../src/core/results/summary';
 import { readInWorker } from '../src/node/reader';
 import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';
 import { promptFile, writeRows } from './tasks';
-import { against, gigabytes, quietly, timed, Workbench, type Options } from './workbench';
-
-const bundle = (name: string) => path.join(__dirname, '..', name);
+import { against, bundle, gigabytes, quietly, timed, Workbench, type Options } from './workbench';
 
 /** Short rows whose predictions are in a column, so that all of the time is Assay's own. */
 export async function manyRows(options: Options): Promise<void> {
@@ -68,7 +66,7 @@ async function asTheEditor({ scratch }: Options, file: string, text: string): Pr
     });
     const services = createServices(new RunStore(path.join(scratch, '.assay')), new Workbench(scratch).host);
     const run = await evaluate(plans[0]!, services, { ...quietly, useCache: true });
-    viewRun(run, judgeRun(run), firstQuery);
+    viewRun(run, summarize(run), firstQuery);
   });
   await setTimeout(50);
   delays.disable();

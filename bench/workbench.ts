@@ -25,6 +25,13 @@ export interface Options {
   peer?: { server: string; ggufFolder: string };
 }
 
+export const bundle = (name: string) => path.join(__dirname, '..', name);
+
+const loopbackOnly = {
+  keyFor: () => Promise.resolve(undefined),
+  requireConsent: () => Promise.reject(new Error('Benchmarks send nothing off this machine.')),
+};
+
 export const quietly = { signal: new AbortController().signal, onActivity: () => undefined };
 
 export async function planOf(prompt: string, model: string, ...settings: string[]): Promise<Plan> {
@@ -39,7 +46,7 @@ export async function planOf(prompt: string, model: string, ...settings: string[
 
 /** An engine process of its own, so that its peak memory and its trunk owe nothing to earlier work. */
 export class Workbench {
-  readonly engine = new EngineProcess({ script: path.join(__dirname, '..', 'engine.js') });
+  readonly engine = new EngineProcess({ script: bundle('engine.js') });
   readonly host;
 
   constructor(
@@ -47,7 +54,13 @@ export class Workbench {
     cache?: string,
   ) {
     const locations = modelLocations({ ...process.env, ...(cache && { ASSAY_CACHE: cache }) });
-    this.host = { engine: this.engine, locations, hubToken: process.env.HF_TOKEN };
+    this.host = {
+      engine: this.engine,
+      locations,
+      hubToken: process.env.HF_TOKEN,
+      servers: loopbackOnly,
+      readerScript: bundle('reader-worker.js'),
+    };
   }
 
   checkpoint(plan: Plan) {

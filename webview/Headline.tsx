@@ -6,10 +6,12 @@ import { explainAccuracy, explainLabel, explainMajority, explanations } from './
 export function Headline({
   figures,
   positive,
+  unparsedAs,
   isPartial,
 }: {
   figures: Figures;
   positive?: string;
+  unparsedAs?: string;
   isPartial: boolean;
 }) {
   const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
@@ -49,7 +51,7 @@ export function Headline({
         <Figure
           name="Unparsed"
           value={percent(unparsed / rows)}
-          note={count(unparsed, 'row')}
+          note={count(unparsed, 'row') + (unparsedAs === undefined ? '' : `, as ${unparsedAs}`)}
           explanation={explanations.unparsed}
         />
       )}

@@ -1,5 +1,10 @@
 import { count, percent } from '../src/core/format';
-import { unparsedName, type Figures, type LabelFigures } from '../src/core/results/figures';
+import {
+  hasUnparsedColumn,
+  unparsedName,
+  type Figures,
+  type LabelFigures,
+} from '../src/core/results/figures';
 import { firstQuery, type RowQuery } from '../src/core/results/page';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
@@ -10,7 +15,7 @@ const widestHeader = 48;
 const mostRoomyLabels = 12;
 
 export function Matrix({ figures, query }: { figures: Figures; query: RowQuery }) {
-  const columns = [...figures.labels.map(({ name }) => name), ...(figures.unparsed ? [null] : [])];
+  const columns = [...figures.labels.map(({ name }) => name), ...(hasUnparsedColumn(figures) ? [null] : [])];
   const names = columns.map((name) => name ?? unparsedName(figures));
   const isUpright = names.join('').length > widestHeader;
   return (

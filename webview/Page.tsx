@@ -2,6 +2,8 @@ import { baseName, count, dateAndTime } from '../src/core/format';
 import type { PageState, RunView } from '../src/core/results/page';
 import { Button } from './controls';
 import { Examples } from './Examples';
+import { Explained } from './Explained';
+import { explanations } from './explanations';
 import { Headline } from './Headline';
 import { send } from './host';
 import { LabelTable } from './LabelTable';
@@ -24,6 +26,7 @@ export function Page({ state }: { state: PageState }) {
               {baseName(run.dataFile)}
             </button>
             {` · ${run.model}`}
+            {run.generation && ` · ${run.generation}`}
           </p>
         )}
         {run && !activity && <p class="quiet">{run.counts}.</p>}
@@ -61,20 +64,30 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
           part of the data, {count(figures.rows, 'row')}. Evaluate again to continue.
         </p>
       )}
-      <Headline figures={figures} positive={run.positive} isPartial={status !== 'finished'} />
+      <Headline
+        figures={figures}
+        positive={run.positive}
+        unparsedAs={run.unparsedAs}
+        isPartial={status !== 'finished'}
+      />
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />
         <LabelTable figures={figures} />
       </div>
+      {!isRunning && run.calibration && (
+        <Explained class="aside quiet" explanation={explanations.calibration}>
+          {run.calibration}
+        </Explained>
+      )}
       {examples && examples.fixed.length > 0 && (
-        <details class="run-examples">
+        <details class="aside">
           <summary>{examples.summary}</summary>
           <Examples examples={examples.fixed} file={examples.file} />
         </details>
       )}
       {examples?.fixed.length === 0 && (
-        <p class="run-examples quiet">{examples.summary}. Open a row to see its own.</p>
+        <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
       )}
       <Rows run={run} />
       <footer class="quiet">

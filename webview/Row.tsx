@@ -6,7 +6,7 @@ import { RowDetails } from './RowDetails';
 const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
 
 export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onToggle: () => void }) {
-  const { id, line, preview, gold, predicted, outcome, confidence, details } = row;
+  const { id, line, preview, gold, predicted, outcome, confidence, isUnread, said, isCutOff, details } = row;
   return (
     <li class={outcome}>
       <div class="summary">
@@ -30,6 +30,8 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
                   , predicted <bdi>{predicted}</bdi>
                 </>
               ))}
+            {isUnread && predicted !== null && ', unparsed'}
+            {isCutOff && ', cut off'}
           </span>
           <button
             class="link"
@@ -39,6 +41,11 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
             {baseName(run.dataFile)}:{line}
           </button>
         </div>
+        {said !== undefined && !details && (
+          <div class="said quiet" dir="auto">
+            {said.trim() ? `“${said}”` : 'Nothing was said.'}
+          </div>
+        )}
       </div>
       {details && <RowDetails details={details} gold={gold} examplesFile={run.examples?.file} />}
     </li>

@@ -5,6 +5,7 @@ import type { Message } from '../src/core/template/messages';
 import { Examples } from './Examples';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
+import { Replies } from './Replies';
 
 export function RowDetails({
   details,
@@ -15,13 +16,14 @@ export function RowDetails({
   gold: string;
   examplesFile?: string;
 }) {
-  const { probabilities, labelMass, messages, examples, cells, failure } = details;
+  const { replies, probabilities, labelMass, messages, examples, cells, failure } = details;
   return (
     <div class="details">
       {failure && <p class="notice error">{failure}</p>}
+      {replies.length > 0 && <Replies replies={replies} />}
       {probabilities.length > 0 && (
         <>
-          <h3>Probabilities</h3>
+          <h3>Probabilities{replies.length > 0 && ", from the answer's first token"}</h3>
           <div class="scrolls">
             <table class="bars" aria-label="Probabilities">
               {probabilities.map(({ label, probability }) => (

@@ -22,7 +22,7 @@ export function Rows({ run }: { run: RunView }) {
         : [...query.expanded, id],
     });
 
-  const choice = JSON.stringify([query.filter, query.page]);
+  const choice = JSON.stringify([query.filter, query.saidMore, query.page]);
   const shownChoice = useRef(choice);
   useEffect(() => {
     if (choice === shownChoice.current) return;
@@ -38,8 +38,11 @@ export function Rows({ run }: { run: RunView }) {
         <h2>Rows</h2>
         <Filters run={run} />
         {rows.some(({ confidence }) => confidence !== null) && (
-          <Explained class="quiet confidence-title" explanation={explanations.confidence}>
-            Confidence
+          <Explained
+            class="quiet confidence-title"
+            explanation={run.isVote ? explanations.agreement : explanations.confidence}
+          >
+            {run.isVote ? 'Agreement' : 'Confidence'}
           </Explained>
         )}
       </div>
@@ -49,7 +52,9 @@ export function Rows({ run }: { run: RunView }) {
         ))}
       </ol>
       {matching === 0 && (
-        <p class="quiet">{query.filter.kind === 'mistakes' ? 'No mistakes.' : 'No such rows.'}</p>
+        <p class="quiet">
+          {query.filter.kind === 'mistakes' && !query.saidMore ? 'No mistakes.' : 'No such rows.'}
+        </p>
       )}
       {matching > rowsPerPage && (
         <nav aria-label="Pages of rows">
@@ -68,13 +73,15 @@ export function Rows({ run }: { run: RunView }) {
   );
 }
 
-function Filters({ run: { figures, query, matching } }: { run: RunView }) {
+function Filters({ run: { figures, query, matching, saidMore } }: { run: RunView }) {
   const { filter } = query;
-  const choose = (chosen: RowFilter) => send({ kind: 'query', query: { ...firstQuery, filter: chosen } });
+  const choose = (chosen: RowFilter) =>
+    send({ kind: 'query', query: { ...firstQuery, filter: chosen, saidMore: query.saidMore } });
   const choices = [
     ['all', 'All', figures.rows + figures.failed],
     ['mistakes', 'Mistakes', figures.rows - figures.right],
     ['right', 'Right', figures.right],
+    ...(figures.unparsed ? [['unparsed', 'Unparsed', figures.unparsed] as const] : []),
     ...(figures.failed ? [['failed', 'Failed', figures.failed] as const] : []),
   ] as const;
   return (
@@ -88,6 +95,16 @@ function Filters({ run: { figures, query, matching } }: { run: RunView }) {
         <button aria-pressed title="Clear this filter" onClick={() => choose({ kind: 'all' })}>
           <bdi>{filter.gold}</bdi> → <bdi>{filter.predicted ?? 'unparsed'}</bdi>{' '}
           <span class="amount">{count(matching)}</span> ✕
+        </button>
+      )}
+      {(saidMore > 0 || query.saidMore) && (
+        <button
+          class="narrows"
+          aria-pressed={query.saidMore}
+          title="Of these rows, only those whose reply said more than the label"
+          onClick={() => send({ kind: 'query', query: { ...firstQuery, filter, saidMore: !query.saidMore } })}
+        >
+          Said more <span class="amount">{count(saidMore)}</span>
         </button>
       )}
     </div>

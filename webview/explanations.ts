@@ -4,8 +4,11 @@ import type { Figures, LabelFigures } from '../src/core/results/figures';
 export const explanations = {
   macroF1:
     "The mean of the labels' F1, with a rare label counting as much as a common one. From 0 to 1. Well below accuracy, it means that some label is handled badly.",
-  unparsed: 'Rows whose prediction matches no label. They count as mistakes, in a column of their own.',
-  failed: 'Rows that got no answer, such as those too long for the model. They are outside every figure.',
+  unparsed:
+    'Rows whose answer matches no label. They count as mistakes, in a column of their own, unless answer.unparsed names a label for them.',
+  agreement: "The winning label's share of all the row's samples, the unreadable ones included.",
+  failed:
+    'Rows that got no answer, such as those too long for the model, or that a server kept failing on. They are outside every figure.',
   precision: 'Of the rows predicted as this label, the share that really have it.',
   recall: 'Of the rows that have this label, the share that were found.',
   f1: 'The harmonic mean of precision and recall. It is high only when both are.',
@@ -14,6 +17,8 @@ export const explanations = {
     "Each row is a gold label, and each column a prediction, so the outlined diagonal is right. The shade is a cell's share of its row. Choose a cell to see its rows.",
   confidence:
     "The predicted label's share of the probability that the model gave to all labels. Models are often more confident than they are right.",
+  calibration:
+    "Batch calibration divides out each label's mean probability over the run, and computes nothing new. It helps a model that favours one answer, and hurts where the labels really are skewed.",
   labelMass:
     'How much of its probability the model gave to any label. When it is low, the model wanted to say something else.',
 };

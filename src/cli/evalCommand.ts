@@ -16,6 +16,7 @@ export interface EvalFlags extends OverrideFlags {
   rows?: string;
   min?: string[];
   json?: boolean;
+  allowRemote?: string[];
 }
 
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
@@ -27,9 +28,12 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   diagnosticLines(diagnostics).forEach(warn);
 
   const runs: Run[] = [];
-  await withServices(input.file, 'evaluate', async (services, work) => {
-    for (const plan of plans) runs.push(await evaluate(plan, services, { ...work, useCache: flags.cache }));
-  });
+  await withServices(
+    { promptFile: input.file, verb: 'evaluate', allowRemote: flags.allowRemote },
+    async (services, work) => {
+      for (const plan of plans) runs.push(await evaluate(plan, services, { ...work, useCache: flags.cache }));
+    },
+  );
   const results = runs.map(runJson);
   if (flags.json) printJson({ runs: results });
   else print(runs.map(report).join('\n\n\n'));

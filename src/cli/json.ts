@@ -1,8 +1,10 @@
 import { hasLines } from '../core/data/table';
 import { workOf } from '../core/results/describe';
-import { computeFigures, unparsedName } from '../core/results/figures';
-import { judgeRun, outputOf } from '../core/results/outcome';
-import type { Run, RunHeader } from '../core/results/run';
+import { hasUnparsedColumn, unparsedName } from '../core/results/figures';
+import { judgeRun } from '../core/results/outcome';
+import { outputOf } from '../core/results/reading';
+import type { Run, RunHeader, RunRow } from '../core/results/run';
+import { summarize } from '../core/results/summary';
 import { showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
@@ -16,12 +18,16 @@ export function headerJson({ id, started, prompt, model, settings }: RunHeader) 
     vary: {},
     started,
     ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
+    ...(model.kind === 'server' && { url: model.url }),
   };
 }
 
+const isCutOff = ({ answer }: RunRow) =>
+  answer.kind === 'replies' && answer.replies.some((reply) => reply.isCutOff);
+
 export function runJson(run: Run) {
   const { header } = run;
-  const figures = computeFigures(header.labels, judgeRun(run));
+  const { figures, calibration } = summarize(run);
   const { rows, unparsed, failed, accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc, majority } =
     figures;
   const { computed, rowsPerSecond } = workOf(run);
@@ -32,7 +38,7 @@ export function runJson(run: Run) {
     ]),
   );
   const names = figures.labels.map(({ name }) => name);
-  const columns = unparsed ? [...names, unparsedName(figures)] : names;
+  const columns = hasUnparsedColumn(figures) ? [...names, unparsedName(figures)] : names;
   const confusion = Object.fromEntries(
     figures.confusion.map((counts, gold) => [
       names[gold]!,
@@ -62,6 +68,9 @@ export function runJson(run: Run) {
     labels,
     confusion,
     rowsPerSecond,
+    cutOff: run.rows.filter(isCutOff).length,
+    calibration,
+    usage: run.ending?.usage ?? null,
   };
 }
 
@@ -75,7 +84,7 @@ export function rowsJson(run: Run) {
   const fixed = examples.map(({ line }) => line);
   return judgeRun(run)
     .sort((a, b) => a.row.index - b.row.index)
-    .map(({ row, gold, predicted, outcome, probabilities, confidence, labelMass }) => ({
+    .map(({ row, gold, predicted, outcome, probabilities, confidence, labelMass, agreement, isUnread }) => ({
       run: id,
       line: lineIn(settings.data.file, row.line),
       id: row.id,
@@ -86,8 +95,10 @@ export function rowsJson(run: Run) {
       probabilities:
         probabilities && Object.fromEntries(labels.map(({ name }, i) => [name, probabilities[i]!])),
       labelMass,
-      output: outputOf(run.header, row),
-      agreement: null,
+      output: outputOf(run.header.model, row.answer),
+      agreement,
+      unparsed: isUnread,
+      cutOff: isCutOff(row),
       exampleLines: (row.examples?.map(([, line]) => line) ?? fixed).map((line) =>
         lineIn(settings.examples!.from.file, line),
       ),

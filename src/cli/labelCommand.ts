@@ -1,7 +1,8 @@
 import { RunError } from '../core/diagnostics';
-import { describeLabelled, labelAll, planLabelling } from '../core/evaluation/labelling';
+import { describeLabelled, labelAll } from '../core/evaluation/labelling';
+import { planLabelling } from '../core/evaluation/planLabelling';
 import { count, duration, percent } from '../core/format';
-import { describeModel } from '../core/results/describe';
+import { describeModel, describeUsage } from '../core/results/describe';
 import { checkOutput, writeTable } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { alignColumns, shorten } from './columns';
@@ -11,7 +12,13 @@ import { withServices } from './withServices';
 
 export async function labelCommand(
   file: string,
-  { data, out, cache, ...flags }: OverrideFlags & { data: string; out: string; cache: boolean },
+  {
+    data,
+    out,
+    cache,
+    allowRemote,
+    ...flags
+  }: OverrideFlags & { data: string; out: string; cache: boolean; allowRemote?: string[] },
 ): Promise<number> {
   const input = promptInput(file, flags);
   const {
@@ -21,10 +28,11 @@ export async function labelCommand(
   checkOutput(out, plan.inputs);
   diagnosticLines(diagnostics).forEach(warn);
 
-  const labelled = await withServices(input.file, 'label', (services, work) =>
-    labelAll(plan, services, { ...work, useCache: cache }),
+  const labelled = await withServices(
+    { promptFile: input.file, verb: 'label', allowRemote },
+    (services, work) => labelAll(plan, services, { ...work, useCache: cache }),
   );
-  const { rows, labels, model, computed, failed, seconds } = labelled;
+  const { rows, labels, model, computed, failed, seconds, usage } = labelled;
   if (failed === rows.length)
     throw new RunError(`Every row failed, so nothing was written. The first ${rows[0]!.at(-1)!}`);
   await writeTable(out, labelled);
@@ -37,6 +45,7 @@ export async function labelCommand(
   print(
     `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(rows.length - computed - failed)} from the cache.`,
   );
+  if (usage) print(`${describeUsage(usage)}.`);
   print(`\n${alignColumns([['Label', 'Rows', 'Share'], ...shares], 'lr')}`);
   return exitStatus.done;
 }

@@ -28,6 +28,11 @@ const setOption = [
   'change a setting, as in data.limit=50 (repeatable)',
   collect,
 ] as const;
+const remoteOption = [
+  '--allow-remote <origin>',
+  'agree to send rows to this server (repeatable)',
+  collect,
+] as const;
 const otherData = new Option('--data <file>', "use this file, with the first dataset's settings");
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
@@ -42,6 +47,7 @@ function promptCommand(usage: string, description: string, data = otherData): Co
 promptCommand('eval <file>', 'evaluate a prompt on its data')
   .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
   .option('--no-cache', 'ask the model afresh')
+  .option(...remoteOption)
   .option('--rows <out>', "write each row's result to a .csv, .tsv or .jsonl file")
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
   .option('--json', 'print the figures as JSON')
@@ -54,6 +60,7 @@ promptCommand(
 )
   .requiredOption('--out <out>', 'the .csv, .tsv or .jsonl file to write')
   .option('--no-cache', 'ask the model afresh')
+  .option(...remoteOption)
   .action(exitWith(labelCommand));
 
 program

@@ -15,14 +15,14 @@ export async function renderCommand(
 ): Promise<number> {
   const number = wholeNumberFlag('--row', flags.row, 0);
   const input = promptInput(file, flags);
-  const { prompt, row } = await findRow(input, number, diskFiles(process.cwd()));
+  const { prompt, rows } = await findRow(input, number, diskFiles(process.cwd()));
   const complete =
     prompt.examples?.settings.pick === 'nearest'
-      ? await withServices(input.file, 'render', (services, work) =>
-          withNearest(prompt, [row], services, work),
+      ? await withServices({ promptFile: input.file, verb: 'render' }, (services, work) =>
+          withNearest(prompt, rows, services, work),
         )
       : prompt;
-  const messages = messagesFor(complete, row);
+  const messages = messagesFor(complete, rows);
   if (flags.json) printJson(messages);
   else print(messages.map(({ role, content }) => `${role}:\n${content}`).join('\n\n'));
   return exitStatus.done;

@@ -1,17 +1,19 @@
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { count, interval, noValue, percent, ratio } from '../core/format';
+import { cautionsFor } from '../core/results/cautions';
 import {
-  cautionsFor,
   describeCounts,
   describeExamples,
+  describeGeneration,
   describeModel,
   describeWork,
 } from '../core/results/describe';
-import { computeFigures, unparsedName, type Figures } from '../core/results/figures';
-import { judgeRun, type JudgedRow } from '../core/results/outcome';
+import { hasUnparsedColumn, unparsedName, type Figures } from '../core/results/figures';
+import type { JudgedRow } from '../core/results/outcome';
 import { firstRows, isMistake } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
+import { describeCalibration, summarize } from '../core/results/summary';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
 
@@ -21,12 +23,11 @@ const shownPairs = 10;
 
 export function report(run: Run): string {
   const { header } = run;
-  const judged = judgeRun(run);
-  const figures = computeFigures(header.labels, judged);
+  const { judged, figures, calibration } = summarize(run);
   const status = statusOf(run);
   const about = [
     `${header.prompt.name}, on ${showPath(header.settings.data.file)} (${header.reading.join(', ')})`,
-    describeModel(header.model),
+    [describeModel(header.model), describeGeneration(header) ?? []].flat().join('. '),
     `${describeCounts(header, figures)}. ${describeWork(run)}.`,
     ...examples(run),
     ...(status === 'finished'
@@ -37,6 +38,7 @@ export function report(run: Run): string {
     about.join('\n'),
     headline(header, figures),
     ...cautionsFor(header, figures, judged).map((caution) => `Note: ${caution}`),
+    calibration && describeCalibration(calibration),
     labelTable(figures),
     figures.labels.length <= mostMatrixLabels ? matrix(figures) : confusedPairs(figures),
     mistakes(header, judged),
@@ -70,7 +72,11 @@ function headline({ settings }: RunHeader, figures: Figures): string {
       percent(majority.share),
       `always answering ${shorten(majority.label, 30)}`,
     ],
-    unparsed > 0 && ['Unparsed', percent(unparsed / rows), `${count(unparsed, 'row')}, counted as wrong`],
+    unparsed > 0 && [
+      'Unparsed',
+      percent(unparsed / rows),
+      `${count(unparsed, 'row')}, counted as ${shorten(settings.answer.unparsed ?? 'wrong', 30)}`,
+    ],
   ];
   return alignColumns(
     lines.filter((line) => line instanceof Array),
@@ -88,7 +94,10 @@ function labelTable({ labels }: Figures): string {
 }
 
 function predictedNames(figures: Figures): string[] {
-  return [...figures.labels.map(({ name }) => name), ...(figures.unparsed ? [unparsedName(figures)] : [])];
+  return [
+    ...figures.labels.map(({ name }) => name),
+    ...(hasUnparsedColumn(figures) ? [unparsedName(figures)] : []),
+  ];
 }
 
 function matrix(figures: Figures): string {

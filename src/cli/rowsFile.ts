@@ -29,6 +29,7 @@ const fields = [
   'outcome',
   'confidence',
   'labelMass',
+  'agreement',
   'output',
   'failure',
 ] as const;
@@ -44,7 +45,7 @@ function sheetOf(runs: Run[]): Sheet {
         texts.get(row.id),
         ...labels.map((name) => probabilities.get(name)),
       ];
-      return values.map((value) => String(value ?? ''));
+      return values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : String(value ?? '')));
     });
   });
   const columns = [...fields, 'text', ...labels.map((name) => `p(${name})`)];

@@ -1,8 +1,11 @@
 import path from 'node:path';
-import { RunError } from '../core/diagnostics';
+import { inputError, RunError } from '../core/diagnostics';
+import { originOf } from '../core/evaluation/origins';
 import type { Services, Work } from '../core/evaluation/ports';
+import { quote } from '../core/names';
 import { EngineProcess } from '../node/engine/engineProcess';
 import { modelLocations } from '../node/models/locations';
+import { keyFromEnvironment, type ServerAccess } from '../node/servers/access';
 import { createServices } from '../node/services';
 import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
@@ -10,8 +13,7 @@ import { showProgress } from './progress';
 
 /** Does work that may need a model, with progress, until it ends or is interrupted. `verb` is what resumes it. */
 export async function withServices<T>(
-  promptFile: string,
-  verb: string,
+  { promptFile, verb, allowRemote = [] }: { promptFile: string; verb: string; allowRemote?: string[] },
   act: (services: Services, work: Work) => Promise<T>,
 ): Promise<T> {
   const engine = new EngineProcess({ script: path.join(__dirname, 'engine.js') });
@@ -19,6 +21,8 @@ export async function withServices<T>(
     engine,
     locations: modelLocations(process.env),
     hubToken: process.env.HF_TOKEN,
+    servers: accessFrom(allowRemote),
+    readerScript: path.join(__dirname, 'reader-worker.js'),
   });
   const interruption = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interruption.abort());
@@ -32,4 +36,25 @@ export async function withServices<T>(
     progress.stop();
     engine.stop();
   }
+}
+
+function accessFrom(allowRemote: string[]): ServerAccess {
+  const unusable = allowRemote.find((given) => originOf(given) === undefined);
+  if (unusable !== undefined)
+    throw inputError(
+      undefined,
+      `--allow-remote needs an origin, as in https://api.openai.com, not ${quote(unusable)}.`,
+    );
+  return {
+    keyFor: (origin) => Promise.resolve(keyFromEnvironment(origin, process.env)),
+    requireConsent: (origin) =>
+      allowRemote.map(originOf).includes(origin)
+        ? Promise.resolve()
+        : Promise.reject(
+            inputError(
+              undefined,
+              `This would send your rows to ${origin}. To agree, add --allow-remote ${origin}.`,
+            ),
+          ),
+  };
 }

@@ -13,14 +13,17 @@ import { registerRowDocuments } from './page/rowDocuments';
 import { ResultsPanel, resultsViewType } from './results/resultsPanel';
 import { deleteRuns } from './runs/deleteRuns';
 import { RunCatalog, type ListedRun } from './runs/runCatalog';
+import { EditorAccess } from './servers/editorAccess';
 import { RunItem } from './sidebar/items';
 import { openExample } from './sidebar/openExample';
 import { PromptTree } from './sidebar/promptTree';
 import { promptPattern } from './workspace';
 
-export function activate({ extensionUri, secrets, subscriptions }: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, secrets, subscriptions } = context;
+  const servers = new EditorAccess(context);
   const log = vscode.window.createOutputChannel('Assay', { log: true });
-  const engine = new WarmEngine(() => hubToken(secrets));
+  const engine = new WarmEngine(() => hubToken(secrets), servers);
   const evaluations = new Evaluations(engine, log);
   const catalog = new RunCatalog(log);
   const panel = new ResultsPanel(extensionUri);
@@ -51,6 +54,8 @@ export function activate({ extensionUri, secrets, subscriptions }: vscode.Extens
     labelDataset: (subject: PromptArgument) => labelDataset(subject, engine),
     chooseModel,
     setHubToken: () => setHubToken(secrets),
+    setApiKey: () => servers.setKey(),
+    forgetServers: () => servers.forgetConsent(),
     openExample: () => openExample(extensionUri),
   };
 

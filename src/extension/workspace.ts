@@ -6,6 +6,8 @@ import { storeFor } from '../node/store/location';
 
 export const promptPattern = '**/*.prompty';
 
+export const readerScript = path.join(__dirname, 'reader-worker.js');
+
 export function storeOf(file: string): string {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
   return storeFor(file, folder?.uri.fsPath ?? path.dirname(file));
@@ -21,11 +23,7 @@ export function readDatasets<Name extends JobName>(
     ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
   );
   const unsaved = new Map(edited.map((document) => [document.uri.fsPath, document.getText()]));
-  return readInWorker(
-    path.join(__dirname, 'reader-worker.js'),
-    { job, request, workingDirectory: process.cwd(), unsaved },
-    signal,
-  );
+  return readInWorker(readerScript, { job, request, workingDirectory: process.cwd(), unsaved }, signal);
 }
 
 /** Says why not, if the workspace is not. */

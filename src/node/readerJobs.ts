@@ -1,4 +1,5 @@
-import { planLabelling } from '../core/evaluation/labelling';
+import { predictBaseline } from '../core/baselines/baseline';
+import { planLabelling } from '../core/evaluation/planLabelling';
 import { locateRow } from '../core/evaluation/locate';
 import { planRuns, type PromptInput } from '../core/evaluation/plan';
 import type { Files } from '../core/evaluation/ports';
@@ -10,6 +11,7 @@ import type { DatasetSettings } from '../core/settings/schema';
 export const readerJobs = {
   plan: planRuns,
   inspect,
+  baseline: predictBaseline,
   label: ({ input, file }: { input: PromptInput; file: string }, files: Files) =>
     planLabelling(input, file, files),
   locate: ({ data, id }: { data: DatasetSettings; id: string }, files: Files) => locateRow(data, id, files),

@@ -1,18 +1,47 @@
 import type { Services } from '../core/evaluation/ports';
 import type { ModelHost } from './models/checkpoint';
-import { openLocalModel } from './models/localModel';
-import { findNearest } from './models/nearest';
+import { patternMatcher } from './patterns';
+import { readInWorker } from './reader';
+import type { ServerAccess } from './servers/access';
+import { openServer } from './servers/serverModel';
 import { openAnswerCache } from './store/answerCache';
 import { newRunId, type RunStore } from './store/runStore';
 
-/** The core's interfaces, made real. */
-export function createServices(store: RunStore, host: ModelHost): Services {
+export interface Host extends ModelHost {
+  servers: ServerAccess;
+  /** The bundle of `readerWorker.ts`. */
+  readerScript: string;
+}
+
+/** The core's interfaces, made real. What only local models need is loaded when one is. */
+export function createServices(store: RunStore, host: Host): Services {
   return {
-    openModel: (model, opening) => openLocalModel(model, host, opening),
-    // The revision stands for the model's contents, so its name, or where its folder lies, cannot change an answer.
-    openCache: (model, answers) => openAnswerCache(store.folder, { ...model, name: undefined, answers }),
-    findNearest: (request, work) => findNearest(request, store.folder, host, work),
+    openModel: async (model, opening) =>
+      (await import('./models/localModel')).openLocalModel(model, host, opening),
+    openServer: (server) => openServer(server, host.servers),
+    // A revision stands for a model's contents, so its name, or where its folder lies, cannot change an answer.
+    openCache: (model, asked) =>
+      openAnswerCache(store.folder, {
+        ...model,
+        ...(model.kind === 'local' && { name: undefined }),
+        ...asked,
+      }),
+    findNearest: async (request, work) =>
+      (await import('./models/nearest')).findNearest(request, store.folder, host, work),
+    predictBaseline: (request, { signal }) =>
+      readInWorker(
+        host.readerScript,
+        { job: 'baseline', request, workingDirectory: '', unsaved: new Map() },
+        signal,
+      ),
+    matchPattern: patternMatcher(),
     newRunId,
     createRun: (header) => store.create(header),
+    async lastFinishedRun(fits) {
+      const found = (await store.list()).runs.find(
+        ({ header, ending }) => ending?.status === 'finished' && fits(header),
+      );
+      return found && store.read(found.header.id);
+    },
   };
 }

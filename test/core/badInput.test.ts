@@ -101,6 +101,47 @@ describe('stops with the place and the remedy', () => {
       { ...body(loop('{{ e.text }}'), withExamples), set: ['examples.perLabel=3'] },
       'There are 2 distinct examples of "bad", not 3, in data.csv',
     ],
+    [
+      'a pattern that is none',
+      setting('data: data.csv\nanswer: { pattern: "(a" }'),
+      'p.prompty:6:24: answer.pattern is not a regular expression',
+    ],
+    [
+      'a vote at temperature 0',
+      { set: ['answer={ samples: 5, temperature: 0 }'] },
+      'every sample is the same',
+    ],
+    [
+      'calibrating generated text',
+      { set: ['answer={ maxTokens: 5, calibrate: batch }'] },
+      'Calibration needs scores',
+    ],
+    ['an unparsed that is no label', { set: ['answer.unparsed=god'] }, 'Did you mean "good"?'],
+    [
+      'one row in a list prompt',
+      { set: ['answer.rowsPerRequest=5'] },
+      'p.prompty:8:4: With answer.rowsPerRequest',
+    ],
+    [
+      'rows without their setting',
+      body('{% for r in rows %}{{ r.text }}{% endfor %}'),
+      'set answer.rowsPerRequest',
+    ],
+    [
+      'scoring on a server',
+      { set: ['model.url=http://localhost/v1', 'answer.mode=score'] },
+      'A server cannot score',
+    ],
+    [
+      'an address that is none',
+      { set: ['model.url=localhost:8000'] },
+      'model.url must be an http or https address',
+    ],
+    [
+      'weights for a server',
+      { set: ['model.url=http://localhost/v1', 'model.weights=int4'] },
+      'model.weights is not a setting of a server',
+    ],
     ['a single label', { data: 'text,label\na,x\nb,x\n' }, 'With one label'],
     ['a prompt that ignores the row', body('Hello'), 'reads nothing from the row'],
     [
@@ -136,6 +177,10 @@ describe("the judged row's gold cannot reach the prompt", () => {
     [body('{{ row }}'), 'cannot be used whole'],
     [body('{% for r in [row] %}{{ r.label }}{% endfor %}'), 'cannot be used whole'],
     [body('{% for c in ["label"] %}{{ row[c] }}{% endfor %}'), 'Write the name itself'],
+    [
+      { ...body('{% for r in rows %}{{ r.label }}{% endfor %}'), set: ['answer.rowsPerRequest=2'] },
+      'gold column',
+    ],
     [{ set: ['model={ column: label }'] }, 'gold column'],
   ])('case %#', async (setup, expected) => {
     const { plans, messages } = await planned(setup);

@@ -3,10 +3,10 @@ import { evaluate } from '../../src/core/evaluation/evaluate';
 import type { Model, Services } from '../../src/core/evaluation/ports';
 import { workOf } from '../../src/core/results/describe';
 import type { Answer, Run } from '../../src/core/results/run';
-import { openAnswerCache } from '../../src/node/store/answerCache';
-import { newRunId, RunStore } from '../../src/node/store/runStore';
+import { RunStore } from '../../src/node/store/runStore';
 import { planOf, promptText, reviews, type Setup } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
+import { servicesIn } from '../support/services';
 
 /** A real store, and a model that says "good" to any text with an "e", and fails on "too long". */
 function workbench() {
@@ -26,6 +26,9 @@ function workbench() {
       seen.loads++;
       return Promise.resolve();
     },
+    generate() {
+      throw new Error('These prompts are scored.');
+    },
     async *ask({ prompts, answers }, { signal }) {
       for (const [index, messages] of prompts.entries()) {
         await Promise.resolve();
@@ -36,11 +39,8 @@ function workbench() {
     },
   };
   const services: Services = {
+    ...servicesIn(store),
     openModel: () => Promise.resolve(model),
-    openCache: (identity, answers) => openAnswerCache(store.folder, [identity, answers]),
-    findNearest: () => Promise.reject(new Error('No test here picks the nearest examples.')),
-    newRunId,
-    createRun: (header) => store.create(header),
   };
   const run = async (setup: Setup, { useCache = true, cancelAfter = Infinity } = {}) => {
     const controller = new AbortController();

@@ -62,8 +62,9 @@ describe('reading an answer', () => {
     { name: 'b', answers: ['No'] },
   ];
   const judge = (answer: Answer) =>
-    judgeFor({ labels, model: { kind: 'column', name: 'x' } })({
+    judgeFor({ labels, model: { kind: 'column', name: 'x' }, settings: { answer: {} } })({
       id: '',
+      index: 0,
       line: 2,
       gold: 'a',
       cells: [],

@@ -23,6 +23,7 @@ test.each([
     'model: { id: a/b, device: cpu }\nname: x',
   ],
   ['model:\n  api: chat\nname: x', 'model: a/b\nname: x'],
+  ['model: { id: llama, url: "http://localhost/v1" }', 'model: a/b'],
   [
     'model: gpt-4\nmetadata:\n  assay: { model: { column: c }, data: d }',
     'model: gpt-4\nmetadata:\n  assay: { model: a/b, data: d }',

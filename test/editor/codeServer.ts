@@ -1,9 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { chromium, type Page } from 'playwright-core';
-import { scratchFolder } from '../support/scratch';
+import { name, version } from '../../package.json';
+import { repository, scratchFolder } from '../support/scratch';
 
 function findProgram(variable: string, ...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(path.delimiter);
@@ -23,12 +24,25 @@ export function hasCodeServer(): boolean {
   return false;
 }
 
+/** Packages the extension, once for a test run, and gives the file. */
+export function packagedVsix(): string {
+  const file = `${name}-${process.platform}-${process.arch}-${version}.vsix`;
+  const copy = path.join(process.env.ASSAY_TEST_SCRATCH ?? scratchFolder(), file);
+  if (!existsSync(copy)) {
+    execFileSync(process.execPath, [path.join(repository, 'scripts', 'package.mjs')]);
+    copyFileSync(path.join(repository, file), copy);
+  }
+  return copy;
+}
+
 export interface Editor {
   page: Page;
   /** The address of a path on the server's side. */
   remote(file: string): string;
   open(folder: string, payload?: [string, string][]): Promise<void>;
   configure(settings: Record<string, unknown>): void;
+  /** Runs it from the palette. */
+  command(title: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -99,6 +113,11 @@ export async function startEditor(options: { vsix?: string; env?: NodeJS.Process
     async open(folder, payload) {
       const query = new URLSearchParams({ folder, ...(payload && { payload: JSON.stringify(payload) }) });
       await page.goto(`http://${host}/?${query.toString()}`);
+    },
+    async command(title) {
+      await page.locator('.command-center-center').click();
+      await page.locator('.quick-input-box input').fill(`>${title}`);
+      await page.getByRole('option', { name: title }).first().click();
     },
     async close() {
       await launched.close();

@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { name, version } from '../../package.json';
-import { repository, scratchFolder } from '../support/scratch';
-import { hasCodeServer, startEditor, type Editor } from './codeServer';
+import { scratchFolder } from '../support/scratch';
+import { hasCodeServer, packagedVsix, startEditor, type Editor } from './codeServer';
 
 const prompt = `---
 name: Film reviews
@@ -46,11 +44,8 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
   const poll = { timeout: 60_000 };
 
   beforeAll(async () => {
-    execFileSync(process.execPath, [path.join(repository, 'scripts', 'package.mjs')]);
     folder = scratchFolder(files);
-    editor = await startEditor({
-      vsix: path.join(repository, `${name}-${process.platform}-${process.arch}-${version}.vsix`),
-    });
+    editor = await startEditor({ vsix: packagedVsix() });
     await editor.open(folder);
     return () => editor.close();
   });

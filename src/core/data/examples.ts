@@ -59,7 +59,7 @@ export function exampleSource(
   const candidates = labels.map(({ name }) => {
     const distinct = new Map<string, Example>();
     for (const row of byLabel.get(name) ?? []) {
-      if (settings.pick === 'fixed' && distinct.size > each) break;
+      if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
       const textKey = textKeyOf(row, pool.textColumns);
       if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey, lot: lotOf(row.id) });
     }
@@ -87,16 +87,20 @@ function interleave(queues: Example[][], total: number, seed: number | string): 
 }
 
 /** A row, or a copy of its text, is never its own example: the next in line takes its place, if there is one. */
-export function examplesFor(source: ExampleSource, textKey: string): Example[] {
+export function examplesFor(source: ExampleSource, textKeys: string[]): Example[] {
+  const textKey = textKeys[0]!;
   const { settings, candidates, chosen } = source;
   const { each, total } = amountsOf(source);
-  const isOther = (example: Example) => example.textKey !== textKey;
+  const isOther = (example: Example) => !textKeys.includes(example.textKey);
   switch (settings.pick) {
     case 'fixed': {
       if (chosen.every(isOther)) return chosen;
-      const reserves = candidates.flat().filter((example) => isOther(example) && !chosen.includes(example));
+      const reserves = groupBy(
+        candidates.flat().filter((example) => isOther(example) && !chosen.includes(example)),
+        ({ gold }) => gold,
+      );
       return chosen.flatMap((example) =>
-        isOther(example) ? example : (reserves.find(({ gold }) => gold === example.gold) ?? []),
+        isOther(example) ? example : (reserves.get(example.gold)?.shift() ?? []),
       );
     }
     case 'random': {

@@ -4,6 +4,7 @@ import { count } from '../format';
 import { quote, suggest } from '../names';
 import type { Dataset, LabelledRow, Row } from './dataset';
 import { labelMatcher, valueMatcher, type Label } from './labels';
+import { listItems } from './lists';
 
 /** A row's gold values after `relabel`, one for each rater who gave one. */
 export type Votes = (row: Row) => string[];
@@ -29,20 +30,9 @@ export function votesIn(
     gold.length === 1 ? votesOf(cells[gold[0]!]!) : gold.flatMap((column) => votesOf(cells[column]!));
 }
 
-const listItem = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[-+]?[\d.]+(?![^\s,])|[^\s,][^,]*/g;
-
-/** The items of a list as JSON, Python or NumPy prints it. A missing one is left out. */
 function listIn(cell: string): string[] | undefined {
   const inside = /^\[([^]*)\]$/.exec(cell.trim())?.[1];
-  if (inside === undefined) return undefined;
-  return (inside.match(listItem) ?? []).flatMap((item) => {
-    if (!/^(["']).*\1$/s.test(item)) return /^(null|None|nan)\s*$/i.test(item) ? [] : item.trim();
-    return item
-      .slice(1, -1)
-      .replace(/\\(u[\da-f]{4}|.)/gi, (_, escaped: string) =>
-        escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : escaped,
-      );
-  });
+  return inside === undefined ? undefined : listItems(inside).flatMap(({ text }) => text ?? []);
 }
 
 export interface Gold {

@@ -1,6 +1,6 @@
 import { tally } from '../counting';
 import { inputError, type Place } from '../diagnostics';
-import { fold, quote } from '../names';
+import { fold, quote, suggest } from '../names';
 import type { LabelSetting } from '../settings/schema';
 
 export interface Label {
@@ -96,6 +96,14 @@ export function labelMatcher(labels: readonly Label[]): (cell: string) => string
   const match = (cell: string) =>
     lookups.reduce<string | undefined>((name, lookup) => name ?? lookup(cell), undefined);
   return (cell) => (matches.has(cell) ? matches : matches.set(cell, match(cell))).get(cell);
+}
+
+/** The label that a setting names. */
+export function requireLabel(labels: readonly Label[], given: string, place: Place | undefined): string {
+  const match = labelMatcher(labels)(given);
+  if (match !== undefined) return match;
+  const names = labels.map(({ name }) => name);
+  throw inputError(place, `${quote(given)} is not a label. ${suggest(given, names, 'labels')}`);
 }
 
 /** Matches a cell to one of some values, in the same way. */

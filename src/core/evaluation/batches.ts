@@ -1,6 +1,6 @@
 import type { Row } from '../data/dataset';
 import { count, duration } from '../format';
-import type { Answered, Asker } from './ask';
+import type { Answered, Asker } from './asker';
 import type { Work } from './ports';
 
 // Bounds the messages held and sent at once.
@@ -14,9 +14,11 @@ export async function* answerAll<R extends Row>(
 ): AsyncGenerator<Answered<R>[]> {
   const timeLeft = timeLeftEstimator();
   let done = 0;
-  for (let first = 0; first < rows.length; first += batchSize) {
+  const { rowsInRequest = 1 } = asker;
+  const step = rowsInRequest * Math.ceil(batchSize / rowsInRequest);
+  for (let first = 0; first < rows.length; first += step) {
     signal.throwIfAborted();
-    for await (const answered of asker.ask(rows.slice(first, first + batchSize))) {
+    for await (const answered of asker.ask(rows.slice(first, first + step))) {
       if (answered.length === 0) continue;
       yield answered;
       done += answered.length;

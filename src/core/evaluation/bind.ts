@@ -1,5 +1,6 @@
 import { contentColumns, layoutOf, type Layout } from '../data/dataset';
 import { exampleSource, type Pool } from '../data/examples';
+import { hash } from '../data/hash';
 import type { Label } from '../data/labels';
 import { stratifiedSample } from '../data/sample';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
@@ -48,10 +49,11 @@ export async function bindToDataset(
   const { bound, warnings } = bindTemplate(prompt, read, data.dataset, exampleLayout, labels);
   const prepared = prepare(data, labels, bound.textColumns);
   const pool = other ? poolOf(other, data.dataset, bound) : trainingPool(data, prepared, bound);
-  if (bound.bindings.variables.get('examples')?.kind === 'examples') {
+  const isPrompted = !settings.model?.baseline && !settings.model?.column;
+  if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
     bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
-  } else if (settings.examples) {
+  } else if (isPrompted && settings.examples) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
     warnings.push(warning(placeOf('examples'), message));
@@ -68,7 +70,13 @@ export function bindTemplate(
   examples: Layout | undefined,
   labels: Label[],
 ): { bound: BoundPrompt; warnings: Diagnostic[] } {
-  const context = { data, examples, labels, areLabelsSet: settings.labels !== undefined };
+  const context = {
+    data,
+    examples,
+    labels,
+    areLabelsSet: settings.labels !== undefined,
+    hasRows: settings.answer?.rowsPerRequest !== undefined,
+  };
   const { bindings, diagnostics } = bindVariables(prompt, context);
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
   const predictions = findName(data.columns, settings.model?.column ?? '');
@@ -116,4 +124,24 @@ function poolTextColumns(data: Layout, textColumns: number[], pool: Layout, bind
     field === 'group' ? [] : field.column,
   );
   return contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
+}
+
+/** Equal for two prompts that ask the same of any row, whichever rows are evaluated and however answers are read. */
+export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: Bound): string {
+  const { labels, bindings, examples, textColumns } = prompt;
+  const { columns } = data.dataset;
+  const names = [...bindings.variables].map(([name, bound]) => [
+    name,
+    'column' in bound ? columns[bound.column] : bound,
+  ]);
+  const shown = examples?.settings.pick === 'fixed' ? examples.chosen : examples?.candidates.flat();
+  const parts = [
+    labels,
+    names,
+    textColumns.map((column) => columns[column]),
+    data.settings.clean ?? [],
+    examples?.settings,
+    shown?.map(({ cells, gold }) => [cells, gold]),
+  ];
+  return hash(source.text.slice(bodyStart), JSON.stringify(parts));
 }

@@ -3,7 +3,8 @@ import { messageOf } from '../diagnostics';
 import { computeFigures } from '../results/figures';
 import { judgeRun } from '../results/outcome';
 import type { Run, RunEnding, RunRow } from '../results/run';
-import { askerFor, type Answered, type AskOptions } from './ask';
+import { askerFor } from './ask';
+import type { Answered, AskOptions } from './asker';
 import { answerAll } from './batches';
 import type { Plan } from './plan';
 import type { RunWriter, Services } from './ports';
@@ -29,7 +30,7 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
   };
   const run: Run = { header, rows: [] };
   const start = performance.now();
-  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - asker.loadingSeconds);
+  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds);
   let writer: RunWriter | undefined;
 
   const end = (status: RunEnding['status'], reason?: string) => {
@@ -41,6 +42,7 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
       status,
       reason,
       seconds: seconds(),
+      usage: asker.costs.usage,
       headline: { rows, failed, accuracy, accuracyInterval, macroF1 },
     };
     writer?.close(run.ending);

@@ -1,71 +1,17 @@
 import { tally } from '../counting';
-import type { Row } from '../data/dataset';
-import type { Sheet, Table } from '../data/table';
-import { cleanRows } from '../data/text';
-import { inputError, type Diagnostic } from '../diagnostics';
+import type { Sheet } from '../data/table';
+import { inputError } from '../diagnostics';
 import { count } from '../format';
 import { findName, quote } from '../names';
-import { outputOf, readerFor } from '../results/outcome';
-import type { ModelIdentity } from '../results/run';
-import { textOverride } from '../settings/overrides';
-import { find } from '../settings/tree';
-import { askerFor, type AskOptions } from './ask';
+import { biasOf, calibrated } from '../results/calibration';
+import { judgeFor } from '../results/outcome';
+import { outputOf, readerFor } from '../results/reading';
+import type { ModelIdentity, Usage } from '../results/run';
+import { askerFor } from './ask';
+import type { AskOptions } from './asker';
 import { answerAll } from './batches';
-import { bindTemplate, bindToDataset } from './bind';
-import { readPrompt, type PromptInput } from './plan';
-import { planAsking, type Asking } from './planModel';
-import type { Files, Services } from './ports';
-import { open } from './prepare';
-
-/** Plain data, so that it can cross from a worker. */
-export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'wantsMark'> {
-  /** Every row of the file, in order. One that was cleaned also has its cells as they were `saved`. */
-  rows: (Row & { saved?: string[] })[];
-  /** The datasets that it reads. */
-  inputs: string[];
-}
-
-// A flag for one of these is about the file to label, and would misread the prompt's own dataset.
-const readingKey = /^data\.(encoding|delimiter|sheet|header|columns)$/;
-
-/**
- * The prompt keeps the labels and examples that it is evaluated with. `file` takes its first dataset's column
- * settings, and nothing that would leave a row out.
- */
-export async function planLabelling(
-  input: PromptInput,
-  file: string,
-  files: Files,
-): Promise<{ plans: [LabellingPlan]; diagnostics: Diagnostic[] }> {
-  const swapped = readPrompt({ ...input, overrides: [textOverride('data', file), ...input.overrides] });
-  const { prompt, read } = swapped;
-  const hasOwnData = find(prompt.settings, ['data']) !== undefined;
-  const overrides = input.overrides.filter(({ key }) => !readingKey.test(key));
-  const own = await bindToDataset(
-    prompt,
-    hasOwnData ? readPrompt({ ...input, overrides }).read : read,
-    0,
-    files,
-    false,
-  );
-  const { labels, examples } = own.prompt;
-  if (labels.length === 0)
-    throw inputError(read.placeOf('labels'), 'There are no labels to choose from. List them under labels.');
-
-  const { where, id, ...settings } = read.settings.data[0]!;
-  const { dataset } = await open(settings, (...path) => read.placeOf('data', 0, ...path), files, {
-    needsGold: false,
-  });
-  const { bound } = bindTemplate(prompt, read, dataset, own.pool?.layout, labels);
-  const { records, jsonColumns, wantsMark } = dataset.table;
-  const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean).map((row) => {
-    const saved = records[row.index]!.cells;
-    return row.cells === saved ? row : { ...row, saved };
-  });
-  const asking = planAsking(swapped, dataset, { ...bound, examples }, rows[0]!, files);
-  const inputs = [dataset.file, own.data.dataset.file, ...(own.pool ? [own.pool.layout.file] : [])];
-  return { plans: [{ ...asking, rows, jsonColumns, wantsMark, inputs }], diagnostics: own.warnings };
-}
+import type { LabellingPlan } from './planLabelling';
+import type { Services } from './ports';
 
 export interface Labelled extends Sheet {
   /** The columns after the user's own: the label, its confidence and, if any row has no label, the reason. */
@@ -77,6 +23,7 @@ export interface Labelled extends Sheet {
   failed: number;
   computed: number;
   seconds: number;
+  usage?: Usage;
 }
 
 /** Nothing is stored but the answers, in the cache, which is how an interrupted labelling goes on. */
@@ -87,21 +34,25 @@ export async function labelAll(
 ): Promise<Labelled> {
   const asker = await askerFor(plan, services, options);
   const { identity: model } = asker;
-  const read = readerFor({ labels: plan.prompt.labels, model });
+  const { labels } = plan.prompt;
+  const read = readerFor({ labels, model, settings: plan });
+  const bias = plan.answer.calibrate && (await evaluatedBias(plan, model, services));
   const start = performance.now();
   const results = new Array<[predicted: string, confidence: string, failure: string]>(plan.rows.length);
   const totals = { unparsed: 0, failed: 0, computed: 0 };
   for await (const answered of answerAll(asker, plan.rows, options)) {
     for (const { row, answer, cached } of answered) {
-      const { predicted, confidence } = read(answer);
+      const { predicted, confidence, isUnread } = bias
+        ? calibrated(read(answer), bias, labels)
+        : read(answer);
       let failure = '';
-      if (answer.kind === 'failed')
-        [failure, totals.failed] = [`failed: ${answer.reason}`, totals.failed + 1];
-      else if (predicted === null)
-        [failure, totals.unparsed] = [
-          `unparsed: ${String(outputOf({ model }, { answer }))}`,
-          totals.unparsed + 1,
-        ];
+      if (answer.kind === 'failed') {
+        failure = `failed: ${answer.reason}`;
+        totals.failed++;
+      } else if (isUnread) {
+        failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}`;
+        totals.unparsed++;
+      }
       if (!cached && answer.kind !== 'failed') totals.computed++;
       results[row.index] = [
         predicted ?? '',
@@ -125,8 +76,33 @@ export async function labelAll(
     model,
     labels: [...tally(results.map(([predicted]) => predicted).filter(Boolean))].sort((a, b) => b[1] - a[1]),
     ...totals,
-    seconds: Math.max(0, (performance.now() - start) / 1000 - asker.loadingSeconds),
+    seconds: Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds),
+    usage: asker.costs.usage,
   };
+}
+
+/** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */
+async function evaluatedBias(
+  { evaluated, calibratePlace }: LabellingPlan,
+  model: ModelIdentity,
+  services: Services,
+) {
+  const contentOf = (identity: ModelIdentity) =>
+    identity.kind === 'local' ? [identity.revision, identity.weights].join() : '';
+  const run = await services.lastFinishedRun(
+    ({ prompt, settings, model: other }) =>
+      prompt.file === evaluated.prompt &&
+      prompt.fingerprint === evaluated.fingerprint &&
+      settings.data.file === evaluated.data &&
+      !settings.answer.generate &&
+      contentOf(other) === contentOf(model),
+  );
+  const bias = run && biasOf(run.rows.map(judgeFor(run.header)));
+  if (bias) return bias;
+  throw inputError(
+    calibratePlace,
+    'Calibration takes its bias from a finished run of this prompt and model, and there is none. Evaluate the prompt first.',
+  );
 }
 
 /** A file that was labelled before keeps those columns, and the new ones are numbered. */

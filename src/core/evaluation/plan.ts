@@ -1,16 +1,15 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import { labelMatcher } from '../data/labels';
+import { requireLabel } from '../data/labels';
 import { ranked } from '../data/sample';
 import { textOf } from '../data/text';
 import { InputError, inputError, isError, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
-import { quote, suggest } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
 import type { RunHeader } from '../results/run';
 import type { Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
-import { bindToDataset, type Bound } from './bind';
+import { bindToDataset, fingerprintOf } from './bind';
 import { planAsking, type Asking } from './planModel';
 import { planWarnings } from './planWarnings';
 import type { Files } from './ports';
@@ -50,16 +49,16 @@ export async function planRuns(
   }
 }
 
-/** The first dataset's `number`th row of those that pass `where`, from 1, and the prompt to render it with. */
+/** The first dataset's `number`th row of those that pass `where`, from 1, with the next ones if they share a prompt. */
 export async function findRow(
   input: PromptInput,
   number: number,
   files: Files,
-): Promise<{ prompt: BoundPrompt; row: Row }> {
+): Promise<{ prompt: BoundPrompt; rows: Row[] }> {
   const { prompt, read } = readPrompt(input);
   const { data, prepared, prompt: bound } = await bindToDataset(prompt, read, 0, files);
-  const row = prepared.cleaned[number - 1];
-  if (row) return { prompt: bound, row };
+  const asked = prepared.cleaned.slice(number - 1, number - 1 + (read.settings.answer?.rowsPerRequest ?? 1));
+  if (number > 0 && asked.length) return { prompt: bound, rows: asked };
   const rows = count(prepared.cleaned.length, 'row') + (data.settings.where ? ' that pass data.where' : '');
   throw inputError(
     undefined,
@@ -86,15 +85,23 @@ async function planRun(prompt: Prompt, read: ReadSettings, index: number, files:
     );
   }
   const { rows, counts } = selectRows(data, prepared);
-  const asking = planAsking({ prompt, read }, dataset, bound.prompt, rows[0]!, files);
-  const warnings = planWarnings(bound, read, rows);
+  const input = { prompt, read, layout: dataset, bound: bound.prompt, pool, rows, isMeasured: true };
+  const { asking, warnings: more } = planAsking(input, files);
+  const warnings = [...planWarnings(bound, read, rows), ...more];
+  const { positive } = read.settings;
   const header: Plan['header'] = {
-    prompt: { file: prompt.source.file, name: prompt.name, text: prompt.source.text },
+    prompt: {
+      file: prompt.source.file,
+      name: prompt.name,
+      text: prompt.source.text,
+      fingerprint: fingerprintOf(prompt, bound),
+    },
     settings: {
       data: data.settings,
       examples: read.settings.examples && { ...read.settings.examples, from: pool!.settings },
+      answer: asking.answer,
       model: read.settings.model!,
-      positive: positiveFor(read, bound),
+      positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
     },
     labels,
     reading: dataset.table.reading,
@@ -110,18 +117,4 @@ async function planRun(prompt: Prompt, read: ReadSettings, index: number, files:
     warnings: warnings.map(({ message }) => message),
   };
   return { plan: { ...asking, header, rows: ranked(rows, 'order') }, warnings };
-}
-
-function positiveFor(
-  { settings: { positive }, placeOf: place }: ReadSettings,
-  { prompt: { labels } }: Bound,
-) {
-  if (positive === undefined) return undefined;
-  const match = labelMatcher(labels)(positive);
-  if (match !== undefined) return match;
-  const names = labels.map(({ name }) => name);
-  throw inputError(
-    place('positive'),
-    `${quote(positive)} is not a label. ${suggest(positive, names, 'labels')}`,
-  );
 }

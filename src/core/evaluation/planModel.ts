@@ -1,33 +1,65 @@
+import type { BaselineRequest } from '../baselines/baseline';
 import { contentColumns, requireColumn, type Layout, type Row } from '../data/dataset';
-import { error, InputError, inputError, wholeLine, type Diagnostic } from '../diagnostics';
+import type { Pool } from '../data/examples';
+import { error, InputError, inputError, wholeLine, type Diagnostic, type Place } from '../diagnostics';
 import { quote } from '../names';
 import { messagesFor, type BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
+import type { AnswerPlan } from '../results/run';
 import type { ReadSettings } from '../settings/read';
 import { placeOf } from '../source';
-import type { Files, LocalModel } from './ports';
+import { planAnswer } from './planAnswer';
+import { trainingFor } from './planBaseline';
+import type { Files, LocalModel, ServerModel } from './ports';
 
 /** Who is asked what. Plain data, so that it can cross from a worker. */
 export interface Asking {
-  model: LocalModel | { kind: 'column'; name: string; column: number };
+  model:
+    | LocalModel
+    | ServerModel
+    | { kind: 'column'; name: string; column: number }
+    | ({ kind: 'baseline' } & Omit<BaselineRequest, 'texts'>);
+  answer: AnswerPlan;
+  patternPlace?: Place;
   prompt: BoundPrompt;
   columns: string[];
   /** Errors unless the model turns out to be a classifier, which reads `data.text` and no template. */
   chatProblems: Diagnostic[];
 }
 
-/** `row` is any that will be asked about. */
-export function planAsking(
-  { prompt, read }: { prompt: Prompt; read: ReadSettings },
-  layout: Layout,
-  bound: BoundPrompt,
-  row: Row,
-  files: Files,
-): Asking {
+export interface AskingInput {
+  prompt: Prompt;
+  read: ReadSettings;
+  layout: Layout;
+  bound: BoundPrompt;
+  pool?: Pool;
+  rows: Row[];
+  /** A baseline must not learn from rows that it is measured on. */
+  isMeasured: boolean;
+}
+
+export function planAsking(input: AskingInput, files: Files): { asking: Asking; warnings: Diagnostic[] } {
+  const { prompt, read, layout, bound, pool, rows, isMeasured } = input;
+  const { answer, warnings } = planAnswer(read, bound.labels);
+  const common = {
+    answer,
+    patternPlace: read.placeOf('answer', 'pattern'),
+    prompt: bound,
+    columns: layout.columns,
+  };
+  const name = read.settings.model?.baseline;
+  if (name) {
+    const evaluated = { rows: isMeasured ? rows : [], textColumns: bound.textColumns };
+    const { training, warnings: more } = trainingFor(pool, evaluated, read.placeOf('model', 'baseline'));
+    return {
+      asking: { ...common, model: { kind: 'baseline', name, training }, chatProblems: [] },
+      warnings: more,
+    };
+  }
   const model = modelFor(read, layout, files);
-  const chatProblems = model.kind === 'local' ? chatProblemsOf(prompt, read, layout, bound, row) : [];
-  if (chatProblems.length && !layout.text) throw new InputError(chatProblems);
-  return { model, prompt: bound, columns: layout.columns, chatProblems };
+  const chatProblems = model.kind === 'column' ? [] : chatProblemsOf(prompt, read, layout, bound, rows[0]!);
+  if (chatProblems.length && (!layout.text || model.kind === 'server')) throw new InputError(chatProblems);
+  return { asking: { ...common, model, chatProblems }, warnings };
 }
 
 function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, files: Files): Asking['model'] {
@@ -37,14 +69,24 @@ function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, fi
       'No model is named. Add one, as in "model: HuggingFaceTB/SmolLM2-360M-Instruct".',
     );
   }
-  const { column: name, id = '', ...options } = settings.model;
+  const { column: name, id = '', url, concurrency = 4, requestsPerMinute, timeout = 120 } = settings.model;
+  if (url !== undefined)
+    return {
+      kind: 'server',
+      id,
+      url: new URL(url).href.replace(/\/+$/, ''),
+      concurrency,
+      requestsPerMinute,
+      timeout,
+    };
   if (name !== undefined) {
     const column = requireColumn(layout, name, place('model', 'column'));
     if (!layout.gold.includes(column)) return { kind: 'column', name, column };
     const message = `${quote(name)} is the gold column, which is always right. Name the column with the predictions.`;
     throw inputError(place('model', 'column'), message);
   }
-  const model = { kind: 'local', id, ...options, place: place('model', 'id') } as const;
+  const { revision, weights, device } = settings.model;
+  const model = { kind: 'local', id, revision, weights, device, place: place('model', 'id') } as const;
   const folder = files.resolve(id, model.place?.file);
   if (files.isFolder(folder)) return { ...model, folder };
   if (isHubId(id)) return model;
@@ -74,7 +116,10 @@ function chatProblemsOf(
   }
   if (prompt.bindings.columnsRead.length === 0) {
     const column = layout.columns[contentColumns(layout)[0] ?? -1] ?? 'text';
-    const message = `The prompt reads nothing from the row, so every row would get the same answer. Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
+    const remedy = read.settings.answer?.rowsPerRequest
+      ? `Loop over them, as in {% for item in rows %}{{ item[${quote(column)}] }}{% endfor %}.`
+      : `Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
+    const message = `The prompt reads nothing from the row, so every row would get the same answer. ${remedy}`;
     problems.push(error(placeOf(source, { start: bodyStart, end: source.text.length }), message));
   }
   // The nearest examples are not known yet, so any stand in.

@@ -1,6 +1,17 @@
+import type { BaselineRequest } from '../baselines/baseline';
 import type { Table } from '../data/table';
 import type { Place } from '../diagnostics';
-import type { Answer, LocalIdentity, RunEnding, RunHeader, RunRow } from '../results/run';
+import type {
+  Answer,
+  Decoding,
+  LocalIdentity,
+  Reply,
+  Run,
+  RunEnding,
+  RunHeader,
+  RunRow,
+  ServerIdentity,
+} from '../results/run';
 import type { DatasetSettings, ModelSettings } from '../settings/schema';
 import type { Message } from '../template/messages';
 
@@ -15,12 +26,22 @@ export interface Files {
 }
 
 /** A checkpoint to run on this machine. */
-export interface LocalModel extends Omit<ModelSettings, 'column'> {
+export interface LocalModel extends Pick<ModelSettings, 'revision' | 'weights' | 'device'> {
   kind: 'local';
   id: string;
   /** Set when `id` is a folder's path. */
   folder?: string;
   place?: Place;
+}
+
+export interface ServerModel {
+  kind: 'server';
+  id: string;
+  url: string;
+  concurrency: number;
+  requestsPerMinute?: number;
+  /** In seconds. */
+  timeout: number;
 }
 
 /** What is being waited for, with the share of it that is done where that is known. */
@@ -47,18 +68,33 @@ export interface AskRequest {
   answers: string[];
 }
 
-export interface Model {
-  identity: LocalIdentity;
+export interface GenerateRequest extends Pick<AskRequest, 'sample'> {
+  /** Each with the numbers of the samples to draw. */
+  prompts: { messages: Message[]; samples: number[] }[];
+  decoding: Decoding;
+}
+
+/** Sample `number` of the prompt at `index`. */
+export type Generated = { index: number; number: number } & ({ reply: Reply } | { failure: string });
+
+export interface TextModel {
+  identity: LocalIdentity | ServerIdentity;
   /** Called only if some answer is not cached. */
   load(work: Work): Promise<void>;
+  /** Yields samples as they finish. */
+  generate(request: GenerateRequest, work: Work): AsyncIterable<Generated[]>;
+}
+
+export interface Model extends TextModel {
+  identity: LocalIdentity;
   /** Yields answers as they finish, each with the index of its prompt. */
   ask(request: AskRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
 }
 
-/** The stored answers of one model to one set of candidate answers. */
+/** The stored answers of one model to one set of candidate answers, or with one way of decoding. `number` is a sample's. */
 export interface AnswerCache {
-  get(messages: Message[]): Answer | undefined;
-  put(entries: { messages: Message[]; answer: Answer }[]): void;
+  get(messages: Message[], number?: number): Answer | undefined;
+  put(entries: { messages: Message[]; number?: number; answer: Answer }[]): void;
 }
 
 export interface RunWriter {
@@ -79,7 +115,19 @@ export interface Services {
   /** For each query, indices of candidates, the nearest in meaning first. */
   findNearest(request: NearestRequest, work: Work): Promise<number[][]>;
   openModel(model: LocalModel, opening: ModelOpening): Promise<Model>;
-  openCache(model: LocalIdentity, answers: string[]): Promise<AnswerCache>;
+  openServer(server: ServerModel): TextModel;
+  openCache(
+    model: TextModel['identity'],
+    asked: { answers: string[] } | { decoding: Decoding },
+  ): Promise<AnswerCache>;
+  predictBaseline(request: BaselineRequest, work: Work): Promise<string[]>;
+  /** For each text, where the first group of the last match is. `place` is the pattern's, for the message if it runs away. */
+  matchPattern(
+    pattern: string,
+    texts: string[],
+    place: Place | undefined,
+  ): Promise<([number, number] | null)[]>;
+  lastFinishedRun(fits: (header: RunHeader) => boolean): Promise<Run | undefined>;
   newRunId(): string;
   createRun(header: RunHeader): RunWriter;
 }

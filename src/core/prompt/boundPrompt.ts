@@ -21,17 +21,25 @@ export interface BoundPrompt {
   dataFile: string;
 }
 
-export function examplesShownTo({ examples, textColumns }: BoundPrompt, row: Row): LabelledRow[] {
-  return examples ? examplesFor(examples, textKeyOf(row, textColumns)) : [];
+export function examplesShownTo({ examples, textColumns }: BoundPrompt, ...rows: Row[]): LabelledRow[] {
+  return examples
+    ? examplesFor(
+        examples,
+        rows.map((row) => textKeyOf(row, textColumns)),
+      )
+    : [];
 }
 
-export function messagesFor(
-  prompt: BoundPrompt,
-  row: Row,
-  examples = examplesShownTo(prompt, row),
-): Message[] {
+/** `asked` is one row, or the rows of a list. */
+export function messagesFor(prompt: BoundPrompt, asked: Row | Row[], shown?: LabelledRow[]): Message[] {
+  const rows = [asked].flat();
   try {
-    const variables = variablesFor(prompt.bindings, prompt.labels, row, examples);
+    const variables = variablesFor(
+      prompt.bindings,
+      prompt.labels,
+      rows,
+      shown ?? examplesShownTo(prompt, ...rows),
+    );
     const messages = toMessages(render(prompt.template, variables));
     // An empty assistant turn at the end only marks where the answer goes.
     const last = messages.at(-1);
@@ -40,7 +48,7 @@ export function messagesFor(
     if (!(error instanceof TemplateError)) throw error;
     throw inputError(
       placeOf(prompt.source, error.span),
-      `${error.message} (For the row on ${whereIn(prompt.dataFile, row.line)}.)`,
+      `${error.message} (For the row on ${whereIn(prompt.dataFile, rows[0]!.line)}.)`,
     );
   }
 }

@@ -27,9 +27,10 @@ export function modelEdit(file: string, text: string, id: string): TextEdit {
     };
   }
   const named = find(model, ['id']);
-  if (named?.kind === 'text' && !find(model, ['revision'])) return { place: named.place!, text: value };
+  if (named?.kind === 'text' && !find(model, ['revision']) && !find(model, ['url']))
+    return { place: named.place!, text: value };
 
-  // A revision belongs to the old model, and so do a column and another tool's settings.
+  // A revision belongs to the old model, and so do a server, a column and another tool's settings.
   const kept = ['weights', 'device'].flatMap((key) => {
     const setting = find(model, [key]);
     return setting?.kind === 'text' ? `${key}: ${setting.text}` : [];

@@ -20,12 +20,14 @@ type Binding =
   | ({ kind: 'column' } & Cell)
   | { kind: 'constant'; value: unknown }
   | { kind: 'row'; prefix: string }
-  | { kind: 'examples' };
+  | { kind: 'examples' | 'rows' };
 
 /** What each name in a template stands for. A row can reach nothing that is not listed here. */
 export interface Bindings {
   variables: Map<string, Binding>;
   rowFields: FieldBindings;
+  /** Of each of `rows`, which unlike `row` also know `data.inputs`. */
+  listedFields: FieldBindings;
   exampleFields: FieldBindings;
   /** The judged row's columns that the template reads, in order of first use. */
   columnsRead: number[];
@@ -36,11 +38,18 @@ export interface Context {
   examples?: Layout;
   labels: Label[];
   areLabelsSet: boolean;
+  /** Several rows share a prompt. */
+  hasRows: boolean;
 }
 
 export function columnFor(layout: Layout, name: string): number {
   return layout.inputs.get(name) ?? findName(layout.columns, name);
 }
+
+const remedies = new Map([
+  ['examples', 'Add the examples setting, as in "examples: { from: train.csv }".'],
+  ['rows', 'To put several rows in one prompt, set answer.rowsPerRequest.'],
+]);
 
 export function bindVariables(
   prompt: Prompt,
@@ -50,6 +59,7 @@ export function bindVariables(
   const bindings: Bindings = {
     variables: new Map(),
     rowFields: new Map(),
+    listedFields: new Map(),
     exampleFields: new Map(),
     columnsRead: [],
   };
@@ -71,47 +81,49 @@ export function bindVariables(
     return shapeIn(data, column);
   };
 
-  /** The fields of the judged row or of an example. A nested one has the `prefix` of its dotted name. */
-  const fieldsOf = (owner: 'row' | 'example', prefix = ''): Shape => ({
+  /** The fields of a judged row or of an example. A nested one has the `prefix` of its dotted name. */
+  const fieldsOf = (owner: 'row' | 'listed' | 'example', prefix = ''): Shape => ({
     kind: 'fields',
     field(part) {
       const name = prefix + part;
-      const isRow = owner === 'row';
-      if (!isRow && name === 'expected') return scalar;
-      const [layout, fields] = isRow ? [data, bindings.rowFields] : [examples!, bindings.exampleFields];
-      const column = isRow ? findName(layout.columns, name) : columnFor(layout, name);
+      const isJudged = owner !== 'example';
+      if (!isJudged && name === 'expected') return scalar;
+      const layout = isJudged ? data : examples!;
+      const fields = bindings[`${owner}Fields`];
+      const column = owner === 'row' ? findName(layout.columns, name) : columnFor(layout, name);
       if (layout.groups.includes(fold(name)) && !layout.inputs.has(name)) {
         fields.set(name, 'group');
         return fieldsOf(owner, `${name}.`);
       }
-      if (column < 0)
-        return missingColumn(
-          layout,
-          name,
-          isRow ? namedColumns(layout) : ['expected', ...usableNames(layout)],
-        );
-      if (!isRow || !data.gold.includes(column)) fields.set(name, cellOf(layout, column));
-      return isRow ? readCell(column) : shapeIn(layout, column);
+      if (column < 0) {
+        const known = owner === 'row' ? namedColumns(layout) : usableNames(layout);
+        return missingColumn(layout, name, isJudged ? known : ['expected', ...known]);
+      }
+      if (!isJudged || !data.gold.includes(column)) fields.set(name, cellOf(layout, column));
+      return isJudged ? readCell(column) : shapeIn(layout, column);
     },
   });
 
   const variable = (name: string): Shape | Unusable => {
     const binding = lookUp(name, prompt, context);
     if (!binding) {
-      const builtIns = ['labels', 'row', ...(examples ? ['examples'] : [])];
+      const builtIns = ['labels', context.hasRows ? 'rows' : 'row', ...(examples ? ['examples'] : [])];
       const known = [...usableNames(data), ...builtIns, ...prompt.inputDefaults.keys()];
       const others = known.filter((other) => !data.gold.includes(data.columns.indexOf(other)));
-      const remedy =
-        name === 'examples'
-          ? 'Add the examples setting, as in "examples: { from: train.csv }".'
-          : suggest(name, [...new Set(others)], 'variables');
+      const remedy = remedies.get(name) ?? suggest(name, [...new Set(others)], 'variables');
       return { kind: 'missing', message: `Unknown variable ${quote(name)}. ${remedy}` };
+    }
+    if (context.hasRows && (binding.kind === 'column' || binding.kind === 'row')) {
+      const message =
+        'With answer.rowsPerRequest, a prompt is about several rows. Loop over them: {% for item in rows %}{{ item.text }}{% endfor %}.';
+      return { kind: 'forbidden', message };
     }
     if (binding.kind !== 'column' || !data.gold.includes(binding.column))
       bindings.variables.set(name, binding);
     if (binding.kind === 'column') return readCell(binding.column);
     if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
-    if (binding.kind === 'examples') return { kind: 'list', item: fieldsOf('example') };
+    if (binding.kind !== 'constant')
+      return { kind: 'list', item: fieldsOf(binding.kind === 'rows' ? 'listed' : 'example') };
     if (typeof binding.value === 'string' && /^\$\{(env|file):.*\}$/i.test(binding.value)) {
       const message = `The default of ${quote(name)} is ${quote(binding.value)}, which Assay does not read into a prompt. Write the value itself.`;
       return { kind: 'forbidden', message };
@@ -135,6 +147,7 @@ function lookUp(name: string, { inputDefaults }: Prompt, context: Context): Bind
   }
   if (name === 'row') return { kind: 'row', prefix: '' };
   if (name === 'examples' && context.examples) return { kind: 'examples' };
+  if (name === 'rows' && context.hasRows) return { kind: 'rows' };
   if (context.data.groups.includes(fold(name))) return { kind: 'row', prefix: `${name}.` };
   const column = findName(context.data.columns, name);
   if (column >= 0) return { kind: 'column', ...cellOf(context.data, column) };
@@ -145,7 +158,13 @@ function cellOf({ lists }: Layout, column: number): Cell {
   return { column, isList: lists.includes(column) };
 }
 
-export function variablesFor(bindings: Bindings, labels: Label[], row: Row, examples: LabelledRow[]): Fields {
+export function variablesFor(
+  bindings: Bindings,
+  labels: Label[],
+  rows: Row[],
+  examples: LabelledRow[],
+): Fields {
+  const row = rows[0]!;
   const read = ({ cells }: Row, { column, isList }: Cell) =>
     isList ? valueOf(JSON.parse(cells[column] || '[]')) : cells[column];
   const fieldsOf = (owner: Row, fields: FieldBindings, prefix = ''): Fields => {
@@ -167,6 +186,8 @@ export function variablesFor(bindings: Bindings, labels: Label[], row: Row, exam
         return valueOf(binding.value);
       case 'row':
         return fieldsOf(row, bindings.rowFields, binding.prefix);
+      case 'rows':
+        return rows.map((one) => fieldsOf(one, bindings.listedFields));
       case 'examples':
         return examples.map(exampleFields);
       case undefined:

@@ -1,16 +1,41 @@
-import { whereIn } from '../data/table';
 import { baseName, count, interval, percent } from '../format';
-import { quote, quoteAll } from '../names';
+import { quote } from '../names';
 import type { Figures } from './figures';
-import type { JudgedRow } from './outcome';
-import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow } from './run';
+import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow, Usage } from './run';
 
 // The words that the terminal and the editor both use for a run.
 
 export function describeModel(model: ModelIdentity): string {
-  return model.kind === 'column'
-    ? `column ${quote(model.name)}`
-    : `${model.name} (${model.weights}, ${model.device})`;
+  switch (model.kind) {
+    case 'local':
+      return `${model.name} (${model.weights}, ${model.device})`;
+    case 'server':
+      return `${model.name} (at ${new URL(model.url).host})`;
+    case 'baseline':
+      return `${model.name} baseline (trained on ${count(model.trainedOn, 'row')})`;
+    case 'column':
+      return `column ${quote(model.name)}`;
+  }
+}
+
+/** How text was asked for. Undefined if none was. */
+export function describeGeneration({ settings, model }: RunHeader): string | undefined {
+  if (!settings.answer.generate || (model.kind === 'local' && model.classes)) return undefined;
+  const { decoding, samples, rowsPerRequest } = settings.answer.generate;
+  return [
+    samples > 1 ? `A vote of ${samples} replies` : rowsPerRequest ? 'Replies' : 'One reply a row',
+    ...(rowsPerRequest ? [`${count(rowsPerRequest, 'row')} at a time`] : []),
+    `up to ${count(decoding.maxTokens, 'token')}`,
+    ...(decoding.temperature ? [`temperature ${decoding.temperature}`] : []),
+  ].join(', ');
+}
+
+export function describeUsage({ requests, promptTokens, replyTokens }: Usage): string {
+  const tokens =
+    promptTokens === null || replyTokens === null
+      ? ''
+      : `, with ${count(promptTokens)} tokens in and ${count(replyTokens)} out`;
+  return `${count(requests, 'request')} answered${tokens}`;
 }
 
 /** As in "73% (68–78)". */
@@ -70,47 +95,8 @@ export function workOf({ rows, ending }: Run): {
 export function describeWork(run: Run): string {
   const { computed, cached, rowsPerSecond } = workOf(run);
   if (run.header.model.kind === 'column') return 'Predictions read from the file';
+  if (run.header.model.kind === 'baseline') return 'Predictions of a baseline, which ignores the prompt';
   const speed = rowsPerSecond && computed >= 10 ? ` at ${rowsPerSecond.toFixed(1)} rows a second` : '';
-  return `${count(computed)} computed${speed}, ${count(cached)} from the cache`;
-}
-
-const lowLabelMass = 0.5;
-
-/** Reasons to read the figures with care. */
-export function cautionsFor(
-  { model, settings }: RunHeader,
-  figures: Figures,
-  judged: readonly JudgedRow[],
-): string[] {
-  const cautions: string[] = [];
-  const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
-  if (failure?.answer.kind === 'failed') {
-    const rows = count(figures.failed, 'row');
-    cautions.push(
-      `The figures leave out ${rows} that failed, such as the one on ${whereIn(settings.data.file, failure.line)}. ${failure.answer.reason}`,
-    );
-  }
-  const reluctant = judged.filter(({ labelMass }) => labelMass !== null && labelMass < lowLabelMass).length;
-  const classes = model.kind === 'local' ? model.classes : undefined;
-  if (classes && figures.unparsed) {
-    cautions.push(
-      `The classifier's labels are ${quoteAll(classes)}. A row whose likeliest one matches none of yours is unparsed.`,
-    );
-  }
-  if (!classes && reluctant > figures.rows / 4) {
-    cautions.push(
-      `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
-        'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
-    );
-  }
-  const only = figures.labels.find(
-    ({ predicted, support }) => predicted === figures.rows && support < predicted,
-  );
-  if (only && figures.rows >= 20) cautions.push(`Every row was given the same label, ${quote(only.name)}.`);
-  if (model.kind === 'local' && model.exported) {
-    cautions.push(
-      "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
-    );
-  }
-  return cautions;
+  const usage = run.ending?.usage ? `. ${describeUsage(run.ending.usage)}` : '';
+  return `${count(computed)} computed${speed}, ${count(cached)} from the cache${usage}`;
 }

@@ -16,6 +16,7 @@ export interface Figures {
   /** Right, wrong and unparsed rows. Failed rows are outside every figure. */
   rows: number;
   right: number;
+  /** Rows whose answer gave no label, those that `answer.unparsed` counts as one included. */
   unparsed: number;
   failed: number;
   accuracy: number | null;
@@ -38,8 +39,9 @@ const divide = (part: number, whole: number) => (whole === 0 ? null : part / who
 export function computeFigures(labels: readonly { name: string }[], verdicts: Iterable<Verdict>): Figures {
   const indexOf = new Map(labels.map(({ name }, i) => [name, i]));
   const confusion = labels.map(() => new Array<number>(labels.length + 1).fill(0));
-  let failed = 0;
-  for (const { gold, predicted, outcome } of verdicts) {
+  let [failed, countedAsLabel] = [0, 0];
+  for (const { gold, predicted, outcome, isUnread } of verdicts) {
+    if (isUnread && predicted !== null) countedAsLabel++;
     if (outcome === 'failed') failed++;
     else confusion[indexOf.get(gold)!]![predicted === null ? labels.length : indexOf.get(predicted)!]!++;
   }
@@ -69,7 +71,7 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
   return {
     rows,
     right,
-    unparsed,
+    unparsed: unparsed + countedAsLabel,
     failed,
     accuracy: divide(right, rows),
     accuracyInterval: rows ? wilsonInterval(right, rows) : null,
@@ -97,6 +99,10 @@ export function wilsonInterval(successes: number, trials: number): [number, numb
   const radius =
     (z * Math.sqrt((successes * (trials - successes)) / trials + z ** 2 / 4)) / (trials + z ** 2);
   return [successes === 0 ? 0 : centre - radius, successes === trials ? 1 : centre + radius];
+}
+
+export function hasUnparsedColumn({ confusion }: Figures): boolean {
+  return confusion.some((counts) => counts.at(-1)! > 0);
 }
 
 /** The name of the matrix's last column, which no label has. */

@@ -1,12 +1,22 @@
 import { textOf } from '../data/text';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
+import type { Found } from '../replies/findAnswer';
 import type { Message } from '../template/messages';
-import { cautionsFor, describeCounts, describeExamples, describeModel, describeWork } from './describe';
-import { computeFigures, type Figures } from './figures';
+import { cautionsFor } from './cautions';
+import {
+  describeCounts,
+  describeExamples,
+  describeGeneration,
+  describeModel,
+  describeWork,
+} from './describe';
+import type { Figures } from './figures';
 import type { JudgedRow, Verdict } from './outcome';
-import { filterRows, firstRows, type RowFilter } from './rowList';
-import { statusOf, type Run, type ShownExample } from './run';
+import { outputOf } from './reading';
+import { filterRows, firstRows, saidMore, type RowFilter } from './rowList';
+import { statusOf, type Reply, type Run, type RunRow, type ShownExample } from './run';
+import { describeCalibration, type Summary } from './summary';
 
 // What the results page is sent, and what it can ask for. It holds one page of rows at a time.
 
@@ -15,14 +25,19 @@ const longestPreview = 400;
 
 export interface RowQuery {
   filter: RowFilter;
+  /** Of those, only the rows whose reply said more than the label. */
+  saidMore: boolean;
   page: number;
   /** The ids of the rows whose details are open. */
   expanded: string[];
 }
 
-export const firstQuery: RowQuery = { filter: { kind: 'all' }, page: 0, expanded: [] };
+export const firstQuery: RowQuery = { filter: { kind: 'all' }, saidMore: false, page: 0, expanded: [] };
+
+export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & { found?: Found };
 
 export interface RowDetails {
+  replies: ReplyView[];
   probabilities: { label: string; probability: number }[];
   labelMass: number | null;
   messages: Message[];
@@ -37,6 +52,9 @@ export interface RowView extends Verdict {
   line: number;
   preview: string;
   confidence: number | null;
+  /** The start of what the model said, where that was not just a label. */
+  said?: string;
+  isCutOff: boolean;
   details?: RowDetails;
 }
 
@@ -46,6 +64,11 @@ export interface RunView {
   status: ReturnType<typeof statusOf>;
   dataFile: string;
   model: string;
+  generation?: string;
+  isVote: boolean;
+  /** The label that unparsed rows count as. */
+  unparsedAs?: string;
+  calibration?: string;
   positive?: string;
   counts: string;
   reading: string;
@@ -56,6 +79,8 @@ export interface RunView {
   query: RowQuery;
   /** How many rows pass the query's filter. */
   matching: number;
+  /** How many pass it and said more than the label. */
+  saidMore: number;
   rows: RowView[];
 }
 
@@ -85,13 +110,22 @@ export type FromPage =
   | { kind: 'openExample'; id: string; line: number }
   | { kind: 'openProblem'; index: number };
 
-export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery): RunView {
+const repliesOf = ({ answer }: RunRow) => (answer.kind === 'replies' ? answer.replies : []);
+
+export function viewRun(run: Run, { judged, figures, calibration }: Summary, query: RowQuery): RunView {
   const { header } = run;
-  const figures = computeFigures(header.labels, judged);
-  const matching = filterRows(judged, query.filter);
+  const filtered = filterRows(judged, query.filter);
+  const wordy = filtered.filter(saidMore);
+  const matching = query.saidMore ? wordy : filtered;
   const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
 
-  const details = ({ row, probabilities, labelMass }: JudgedRow): RowDetails => ({
+  const details = ({ row, probabilities, labelMass, replies }: JudgedRow): RowDetails => ({
+    replies: repliesOf(row).map(({ text, thinking, isCutOff }, i) => ({
+      text,
+      thinking,
+      isCutOff,
+      found: replies![i]!.found,
+    })),
     probabilities: (probabilities ?? [])
       .map((probability, i) => ({ label: header.labels[i]!.name, probability }))
       .sort((a, b) => b.probability - a.probability),
@@ -104,9 +138,23 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
   const rows = firstRows(matching, (page + 1) * rowsPerPage)
     .slice(page * rowsPerPage)
     .map((one): RowView => {
-      const { row, gold, predicted, outcome, confidence } = one;
+      const { row, gold, predicted, outcome, confidence, isUnread } = one;
+      const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
+      const said = output?.slice(0, longestPreview);
+      const isCutOff = repliesOf(row).some((reply) => reply.isCutOff);
       const preview = textOf(row, header.textColumns).slice(0, longestPreview);
-      const view = { id: row.id, line: row.line, preview, gold, predicted, outcome, confidence };
+      const view = {
+        id: row.id,
+        line: row.line,
+        preview,
+        gold,
+        predicted,
+        outcome,
+        confidence,
+        isUnread,
+        said,
+        isCutOff,
+      };
       return query.expanded.includes(row.id) ? { ...view, details: details(one) } : view;
     });
 
@@ -117,6 +165,10 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
     status: statusOf(run),
     dataFile: header.settings.data.file,
     model: describeModel(header.model),
+    generation: describeGeneration(header),
+    isVote: judged.some(({ agreement }) => agreement !== null),
+    unparsedAs: header.settings.answer.unparsed,
+    calibration: calibration ? describeCalibration(calibration) : undefined,
     positive: header.settings.positive,
     counts: describeCounts(header, figures),
     reading: header.reading.join(', '),
@@ -129,6 +181,7 @@ export function viewRun(run: Run, judged: readonly JudgedRow[], query: RowQuery)
     figures,
     query: { ...query, page },
     matching: matching.length,
+    saidMore: wordy.length,
     rows,
   };
 }

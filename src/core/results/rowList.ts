@@ -2,7 +2,7 @@ import type { JudgedRow, Outcome } from './outcome';
 
 /** All rows, those with some outcomes, or one cell of the matrix. A null `predicted` is the unparsed column. */
 export type RowFilter =
-  | { kind: 'all' | 'mistakes' | 'right' | 'failed' }
+  | { kind: 'all' | 'mistakes' | 'right' | 'unparsed' | 'failed' }
   | { kind: 'cell'; gold: string; predicted: string | null };
 
 const outcomeOrder: Outcome[] = ['wrong', 'unparsed', 'failed', 'right'];
@@ -11,8 +11,13 @@ export function isMistake({ outcome }: JudgedRow): boolean {
   return outcome === 'wrong' || outcome === 'unparsed';
 }
 
+export function saidMore({ replies }: JudgedRow): boolean {
+  return replies?.some((reply) => reply.saidMore) ?? false;
+}
+
 export function filterRows(judged: readonly JudgedRow[], filter: RowFilter): JudgedRow[] {
   return judged.filter((row) => {
+    if (filter.kind === 'unparsed') return row.isUnread;
     if (filter.kind === 'cell') {
       return row.outcome !== 'failed' && row.gold === filter.gold && row.predicted === filter.predicted;
     }

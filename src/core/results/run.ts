@@ -17,12 +17,68 @@ export interface LocalIdentity {
   exported?: boolean;
 }
 
-export type ModelIdentity = LocalIdentity | { kind: 'column'; name: string };
+export interface ServerIdentity {
+  kind: 'server';
+  name: string;
+  url: string;
+}
+
+export type ModelIdentity =
+  | LocalIdentity
+  | ServerIdentity
+  | { kind: 'column'; name: string }
+  | { kind: 'baseline'; name: string; trainedOn: number };
+
+/** With the messages and the sample's number, all that a reply depends on. */
+export interface Decoding {
+  maxTokens: number;
+  temperature: number;
+  seed: number;
+}
+
+export interface Generation {
+  decoding: Decoding;
+  samples: number;
+  pattern?: string;
+  rowsPerRequest?: number;
+}
+
+/** The `answer` settings, resolved. Without `generate`, a chat model's labels are scored. */
+export interface AnswerPlan {
+  unparsed?: string;
+  calibrate?: 'batch';
+  generate?: Generation;
+}
+
+export interface Reply {
+  text: string;
+  /** It reached `maxTokens`. */
+  isCutOff: boolean;
+  /** What a server gave apart from the text. */
+  thinking?: string;
+  tokens?: { prompt: number; reply: number };
+  /** For tokens near the text's ends, the likeliest ones that a server could have written, with log-probabilities. */
+  choices?: { start: number; end: number; top: [string, number][] }[];
+  /** What `pattern` picked from the text without its thinking. It is in the run, so that opening one runs no pattern. */
+  match?: [number, number] | null;
+  /** The row's place in a list. One that `isRetry` was asked about alone, after a wrong list. */
+  item?: { index: number; of: number; isRetry?: boolean };
+}
+
+/** Tokens are null if the server did not always say. */
+export interface Usage {
+  requests: number;
+  promptTokens: number | null;
+  replyTokens: number | null;
+}
 
 /** What the model gave, before it is read as a label. */
 export type Answer =
   /** One for each of each label's answers in order, or for each of a classifier's classes. Null for one too unlikely to finish. */
   | { kind: 'scores'; logProbabilities: (number | null)[] }
+  /** One for each sample. */
+  | { kind: 'replies'; replies: Reply[] }
+  /** A column's cell, or a baseline's label. */
   | { kind: 'cell'; value: string }
   | { kind: 'failed'; reason: string };
 
@@ -48,10 +104,12 @@ export interface ShownExample {
 export interface RunHeader {
   id: string;
   started: string;
-  prompt: { file: string; name: string; text: string };
+  /** Two prompts with one `fingerprint` ask the same of any row. */
+  prompt: { file: string; name: string; text: string; fingerprint: string };
   settings: {
     data: DatasetSettings; /** `from` is the evaluated dataset, if they come from its training part. */
     examples?: Required<Pick<ExampleSettings, 'from'>> & ExampleSettings;
+    answer: AnswerPlan;
     model: ModelSettings;
     positive?: string;
   };
@@ -87,6 +145,8 @@ export interface RunEnding {
   reason?: string;
   /** Without loading the model. */
   seconds: number;
+  /** Of a server, for the replies that were not cached. */
+  usage?: Usage;
   /** So that runs can be listed without reading their rows. */
   headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1'>;
 }

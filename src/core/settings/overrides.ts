@@ -13,7 +13,7 @@ const shorthands = new Map([
   ['examples', 'from'],
   ['model', 'id'],
 ]);
-const mergedByKey = ['data', 'examples'];
+const mergedByKey = ['data', 'examples', 'answer'];
 /** Their keys are the user's own names, and may hold dots. */
 export const mapsOfFreeKeys = ['inputs', 'where', 'relabel', 'labels'];
 

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { cleanings } from '../data/text';
+import { urlFault } from '../evaluation/origins';
+import { count } from '../format';
 import { quote, suggest } from '../names';
 
 /** A group of settings. Its message for an unknown key is about the first, which is where the error is placed. */
@@ -37,9 +39,12 @@ function number(check: (value: number) => boolean, message: string) {
   );
 }
 
-function wholeNumber(least: number) {
-  const message = `must be a whole number, ${least} or more`;
-  return number((value) => Number.isSafeInteger(value) && value >= least, message);
+function wholeNumber(least: number, most?: number) {
+  const message = `must be a whole number, ${most ? `from ${least} to ${count(most)}` : `${least} or more`}`;
+  return number(
+    (value) => Number.isSafeInteger(value) && value >= least && value <= (most ?? value),
+    message,
+  );
 }
 
 function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
@@ -120,15 +125,58 @@ const examplesSchema = group({
     .describe(
       '`fixed`: the same for every row. `random`: drawn anew for each row. `nearest`: those closest to the row in meaning.',
     ),
-}).refine(({ perLabel, count }) => perLabel === undefined || count === undefined, {
+}).refine((given) => given.perLabel === undefined || given.count === undefined, {
   path: ['count'],
   error: 'cannot be given together with examples.perLabel. Remove one, or set it to null',
 });
 
+const answerSchema = group({
+  mode: oneOf(['score', 'generate'])
+    .optional()
+    .describe(
+      "`score`, the default: each label's probability, with no text generated. `generate`: text, from which the label is read. A server, `maxTokens`, `pattern`, `samples` or `rowsPerRequest` implies it.",
+    ),
+  maxTokens: wholeNumber(1, 100_000)
+    .optional()
+    .describe('The longest reply. By default 256, or 32 for each row of a list if that is more.'),
+  pattern: text
+    .optional()
+    .describe('A regular expression whose first group holds the answer. Its last match is read.'),
+  samples: wholeNumber(1, 100).optional().describe('How many replies to draw for each row. They vote.'),
+  temperature: number((value) => value <= 5, 'must be a number from 0 to 5')
+    .optional()
+    .describe('By default 0, which takes the likeliest token, or 0.7 with several samples.'),
+  seed: wholeNumber(0).optional().describe('Chooses the samples. By default, 0.'),
+  unparsed: text
+    .optional()
+    .describe(
+      'Count an unreadable reply as this label. By default it is wrong, in a column of its own. It is reported either way.',
+    ),
+  rowsPerRequest: wholeNumber(1, 1000)
+    .optional()
+    .describe(
+      'Put this many rows in one prompt, whose template loops over `rows`, and read a JSON list back.',
+    ),
+  calibrate: oneOf(['batch', 'none'])
+    .optional()
+    .describe(
+      "`batch`: divide out each label's mean probability over the run. The default is `none`, since it hurts on skewed data.",
+    ),
+});
+
+const keysOfModel = {
+  local: ['id', 'revision', 'weights', 'device'],
+  server: ['id', 'url', 'concurrency', 'requestsPerMinute', 'timeout'],
+  baseline: ['baseline'],
+  column: ['column'],
+};
+
 const modelSchema = group({
   id: text
     .optional()
-    .describe('A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one.'),
+    .describe(
+      'A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one. With `url`, the name that the server knows it by.',
+    ),
   revision: text.optional().describe('A branch, tag or commit of the checkpoint. By default, `main`.'),
   weights: oneOf(['auto', 'int8', 'int4', 'float32'])
     .optional()
@@ -140,11 +188,36 @@ const modelSchema = group({
     .describe(
       '`cpu`, or `gpu`, which fails rather than fall back. The default, `auto`, takes a GPU that is faster and agrees with the CPU.',
     ),
+  url: text.optional().describe("A server that speaks OpenAI's chat API, as in `http://localhost:8000/v1`."),
+  concurrency: wholeNumber(1, 1024)
+    .optional()
+    .describe('How many requests a server is sent at a time. By default, 4.'),
+  requestsPerMinute: number((value) => value > 0, 'must be a number above 0')
+    .optional()
+    .describe('The most requests that a server is sent in a minute, evenly spaced.'),
+  // Node's fetch gives up after 300 s, whatever it is told.
+  timeout: wholeNumber(1, 300)
+    .optional()
+    .describe("How many seconds to wait for a server's reply. By default, 120."),
+  baseline: oneOf(['majority', 'tfidf'])
+    .optional()
+    .describe('In place of a model: `majority` or `tfidf`, trained on the rows that examples come from.'),
   column: text.optional().describe('In place of a model: a column that holds predictions already.'),
-}).refine(
-  ({ id, column }) => (id === undefined) !== (column === undefined),
-  'needs either an id or a column',
-);
+}).superRefine((model, context) => {
+  const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
+  const kind = model.column ? 'column' : model.baseline ? 'baseline' : model.url ? 'server' : 'local';
+  const stray = given.find((key) => !keysOfModel[kind].includes(key));
+  const fault = model.url === undefined ? undefined : urlFault(model.url);
+  const report = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
+  if (stray) report(`is not a setting of a ${kind === 'local' ? 'local model' : kind}. Remove it`, stray);
+  else if (!given.includes(keysOfModel[kind][0]!))
+    report(
+      kind === 'server'
+        ? "needs an id: the model's name on that server"
+        : 'needs an id, a baseline or a column',
+    );
+  else if (fault) report(fault, 'url');
+});
 
 const labelSchema = z.object({
   name: text,
@@ -168,6 +241,7 @@ export const settingsSchema = group({
   examples: examplesSchema
     .optional()
     .describe("Labelled rows for the template's `examples`. A path alone is short for `{ from }`."),
+  answer: answerSchema.optional().describe('How a label is got from the model.'),
   model: modelSchema
     .optional()
     .describe("Overrides the file's own `model`. A name alone is short for `{ id }`."),

@@ -3,8 +3,6 @@ import { describeLabelled, labelAll } from '../../core/evaluation/labelling';
 import type { Activity } from '../../core/evaluation/ports';
 import { baseName } from '../../core/format';
 import { checkOutput, writeTable } from '../../node/datasets/writeTable';
-import { createServices } from '../../node/services';
-import { RunStore } from '../../node/store/runStore';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { plainText } from '../errors';
 import type { WarmEngine } from '../evaluate/warmEngine';
@@ -49,12 +47,9 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
       shown = done;
     };
     try {
-      const result = await engine.use(signal, (host) =>
-        labelAll(plan, createServices(new RunStore(storeOf(input.file)), host), {
-          signal,
-          onActivity,
-          useCache: true,
-        }),
+      const work = { signal, onActivity };
+      const result = await engine.withServices(storeOf(input.file), [plan], work, (services) =>
+        labelAll(plan, services, { ...work, useCache: true }),
       );
       await writeTable(out, result);
       return result;

@@ -3,8 +3,6 @@ import { InputError, isError } from '../../core/diagnostics';
 import { evaluate } from '../../core/evaluation/evaluate';
 import type { Activity } from '../../core/evaluation/ports';
 import type { Run, RunHeader } from '../../core/results/run';
-import { createServices } from '../../node/services';
-import { RunStore } from '../../node/store/runStore';
 import { diagnosticsOf } from '../errors';
 import { Result } from '../results/result';
 import { readDatasets, storeOf } from '../workspace';
@@ -97,9 +95,7 @@ export class Evaluations implements vscode.Disposable {
       result.update({ run, ...(isNew && { runs: [...(result.state.runs ?? []), run] }) });
       if (isNew) this.changed.fire();
     };
-    onActivity({ title: this.active.size > 1 ? 'Waiting for another evaluation' : 'Starting' });
-    await this.engine.use(signal, async (host) => {
-      const services = createServices(new RunStore(result.store), host);
+    await this.engine.withServices(result.store, plans, { signal, onActivity }, async (services) => {
       for (const plan of plans) await evaluate(plan, services, { useCache, signal, onActivity, onProgress });
     });
   }

@@ -1,8 +1,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { Asking } from '../../core/evaluation/planModel';
+import type { Services, Work } from '../../core/evaluation/ports';
 import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
-import type { ModelHost } from '../../node/models/checkpoint';
+import type { ServerAccess } from '../../node/servers/access';
+import { createServices } from '../../node/services';
+import { RunStore } from '../../node/store/runStore';
+import { readerScript } from '../workspace';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
@@ -13,12 +18,39 @@ export class WarmEngine implements vscode.Disposable {
     nodePath: () => setting().get('nodePath', '').trim() || undefined,
   });
   private queue: Promise<unknown> = Promise.resolve();
+  private jobs = 0;
   private idleTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly hubToken: () => Promise<string | undefined>) {}
+  constructor(
+    private readonly hubToken: () => Promise<string | undefined>,
+    private readonly servers: ServerAccess,
+  ) {}
+
+  /** Runs `job` with the services of a store. One that needs a local model waits its turn for the engine. */
+  withServices<T>(
+    store: string,
+    plans: Asking[],
+    work: Work,
+    job: (services: Services) => Promise<T>,
+  ): Promise<T> {
+    const start = async () =>
+      job(
+        createServices(new RunStore(store), {
+          engine: this.engine,
+          locations: modelLocations(process.env),
+          hubToken: await this.hubToken(),
+          servers: this.servers,
+          readerScript,
+        }),
+      );
+    if (plans.every(({ model }) => model.kind !== 'local')) return start();
+    work.onActivity({ title: this.jobs > 0 ? 'Waiting for other work on a local model' : 'Starting' });
+    this.jobs++;
+    return this.inTurn(work.signal, start).finally(() => this.jobs--);
+  }
 
   /** Runs `job` after those before it. If `signal` aborts first, it rejects at once and `job` never runs. */
-  use<T>(signal: AbortSignal, job: (host: ModelHost) => Promise<T>): Promise<T> {
+  private inTurn<T>(signal: AbortSignal, job: () => Promise<T>): Promise<T> {
     const earlier = this.queue;
     const turn = new Promise<void>((resolve) => {
       void earlier.then(() => {
@@ -32,11 +64,7 @@ export class WarmEngine implements vscode.Disposable {
       signal.throwIfAborted();
       clearTimeout(this.idleTimer);
       try {
-        return await job({
-          engine: this.engine,
-          locations: modelLocations(process.env),
-          hubToken: await this.hubToken(),
-        });
+        return await job();
       } finally {
         this.idleTimer = setTimeout(
           () => {

@@ -1,21 +1,34 @@
 import * as vscode from 'vscode';
 
-const key = 'huggingFaceToken';
+const name = 'huggingFaceToken';
 
 export async function hubToken(secrets: vscode.SecretStorage): Promise<string | undefined> {
-  return (await secrets.get(key)) ?? process.env.HF_TOKEN;
+  return (await secrets.get(name)) ?? (process.env.HF_TOKEN?.trim() || undefined);
 }
 
-export async function setHubToken(secrets: vscode.SecretStorage): Promise<void> {
-  const token = await vscode.window.showInputBox({
-    title: 'Set Hugging Face Token',
-    prompt:
-      'For gated and private models. It is sent to Hugging Face only. Leave it empty to forget the stored one.',
+export function setHubToken(secrets: vscode.SecretStorage): Promise<void> {
+  return askForSecret(
+    secrets,
+    name,
+    'Set Hugging Face Token',
+    'For gated and private models. It is sent to Hugging Face only.',
+  );
+}
+
+export async function askForSecret(
+  secrets: vscode.SecretStorage,
+  key: string,
+  title: string,
+  purpose: string,
+): Promise<void> {
+  const secret = await vscode.window.showInputBox({
+    title,
+    prompt: `${purpose} Leave it empty to forget the stored one.`,
     password: true,
     ignoreFocusOut: true,
     validateInput: (text) =>
-      /^[!-~]*$/.test(text.trim()) ? undefined : 'A token has no spaces or accented letters.',
+      /^[!-~]*$/.test(text.trim()) ? undefined : 'It can have no spaces or accented letters.',
   });
-  if (token === undefined) return;
-  await (token.trim() ? secrets.store(key, token.trim()) : secrets.delete(key));
+  if (secret === undefined) return;
+  await (secret.trim() ? secrets.store(key, secret.trim()) : secrets.delete(key));
 }

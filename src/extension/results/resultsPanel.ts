@@ -3,6 +3,7 @@ import { baseName } from '../../core/format';
 import { judgeFor, type JudgedRow } from '../../core/results/outcome';
 import { firstQuery, viewRun, type Bookmark, type FromPage, type PageState } from '../../core/results/page';
 import type { Run } from '../../core/results/run';
+import { summarize } from '../../core/results/summary';
 import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
@@ -105,7 +106,7 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
       title: run?.header.prompt.name ?? baseName(promptFile),
       activity,
       problems,
-      run: run && viewRun(run, judged, this.query),
+      run: run && viewRun(run, summarize(run, judged), this.query),
       bookmark: run && { store, runId: run.header.id },
     } satisfies PageState);
   }

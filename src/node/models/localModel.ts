@@ -1,7 +1,16 @@
+import { groupBy } from '../../core/counting';
 import { inputError, RunError } from '../../core/diagnostics';
-import type { AskRequest, LocalModel, Model, ModelOpening, Work } from '../../core/evaluation/ports';
+import type {
+  AskRequest,
+  Generated,
+  LocalModel,
+  Model,
+  ModelOpening,
+  Work,
+} from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
 import { CheckpointError } from '../../engine/checkpointError';
+import type { Update } from '../../engine/models/updates';
 import { engineVersion } from '../../engine/version';
 import { openCheckpoint, type ModelHost } from './checkpoint';
 import type { Route } from './checkpointFiles';
@@ -49,6 +58,18 @@ export async function openLocalModel(
         )
       : engine.ask('score', request, signal);
 
+  async function* resultsOf<Value>(updates: AsyncIterable<Update<Value>>, { onActivity }: Work) {
+    try {
+      for await (const update of updates) {
+        if ('results' in update) yield update.results;
+        else if (update.trunk === 1) onActivity({ title: 'Answering the first rows' });
+        else onActivity({ title: 'Reading the part of the prompt that all rows share', share: update.trunk });
+      }
+    } catch (error) {
+      explain(error);
+    }
+  }
+
   return {
     identity: {
       kind: 'local',
@@ -62,7 +83,11 @@ export async function openLocalModel(
     },
 
     async load(work) {
-      if (!('exported' in route)) return devices.load(device, work).catch(explain);
+      if (!('exported' in route)) {
+        await devices.load(device, work).catch(explain);
+        work.onActivity({ title: 'Answering the first rows' });
+        return;
+      }
       work.onActivity({ title: `Loading ${model.id} from its own ONNX export, which is the slower path` });
       await engine
         .load({ checkpoint: folder, exported: route.exported, weights, revision }, work.signal)
@@ -70,25 +95,38 @@ export async function openLocalModel(
     },
 
     async *ask(request, work) {
-      try {
-        for await (const update of updatesFor(request, work)) {
-          if ('trunk' in update) {
-            work.onActivity({
-              title: 'Reading the part of the prompt that all rows share',
-              share: update.trunk,
-            });
-            continue;
-          }
-          yield update.results.map((result) => {
-            const answer: Answer =
-              'failure' in result
-                ? { kind: 'failed', reason: result.failure }
-                : { kind: 'scores', logProbabilities: result.value };
-            return { index: result.index, answer };
-          });
+      for await (const results of resultsOf(updatesFor(request, work), work)) {
+        yield results.map((result) => {
+          const answer: Answer =
+            'failure' in result
+              ? { kind: 'failed', reason: result.failure }
+              : { kind: 'scores', logProbabilities: result.value };
+          return { index: result.index, answer };
+        });
+      }
+    },
+
+    async *generate({ prompts, sample, decoding }, work) {
+      for (const indices of groupBy([...prompts.keys()], (index) =>
+        prompts[index]!.samples.join(),
+      ).values()) {
+        const { samples } = prompts[indices[0]!]!;
+        const request = {
+          prompts: indices.map((index) => prompts[index]!.messages),
+          sample,
+          samples,
+          ...decoding,
+        };
+        for await (const results of resultsOf(engine.ask('generate', request, work.signal), work)) {
+          yield results.flatMap((result) =>
+            samples.map((number, i): Generated => {
+              const index = indices[result.index]!;
+              if ('failure' in result) return { index, number, failure: result.failure };
+              const { text, isCutOff } = result.value[i]!;
+              return { index, number, reply: { text, isCutOff } };
+            }),
+          );
         }
-      } catch (error) {
-        explain(error);
       }
     },
   };

@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { AnswerCache } from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
+import type { Message } from '../../core/template/messages';
 import { digest } from '../digest';
 import { parseLine, readLines } from './lines';
 import { makeFolder, writing } from './location';
@@ -21,19 +22,21 @@ export async function openAnswerCache(store: string, scope: unknown): Promise<An
   const entries = new Map<string, { time: number; answer: Answer }>();
   for (const name of existsSync(folder) ? await readdir(folder) : []) {
     for await (const line of readLines(path.join(folder, name))) {
-      const entry = entryLine.safeParse(parseLine(line)).data;
-      if (!entry || entry.check !== checkOf(entry.key, entry.answer)) continue;
+      const stored = parseLine(line);
+      const entry = entryLine.safeParse(stored).data;
+      // The answer as it was written, since the schema puts its keys in an order of its own.
+      if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) continue;
       if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
     }
   }
 
   const file = path.join(folder, `${newRunId()}.jsonl`);
   return {
-    get: (messages) => entries.get(digest(messages))?.answer,
+    get: (messages, number) => entries.get(keyOf(messages, number))?.answer,
     put(added) {
       if (added.length === 0) return;
-      const lines = added.map(({ messages, answer }) => {
-        const key = digest(messages);
+      const lines = added.map(({ messages, number, answer }) => {
+        const key = keyOf(messages, number);
         const entry = { key, time: Date.now(), answer, check: checkOf(key, answer) };
         entries.set(key, entry);
         return `${JSON.stringify(entry)}\n`;
@@ -46,6 +49,10 @@ export async function openAnswerCache(store: string, scope: unknown): Promise<An
   };
 }
 
-function checkOf(key: string, answer: Answer): string {
+function keyOf(messages: Message[], sample: number | undefined): string {
+  return digest(sample === undefined ? messages : [messages, sample]);
+}
+
+function checkOf(key: string, answer: unknown): string {
   return digest([key, answer]).slice(0, 8);
 }

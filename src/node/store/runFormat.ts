@@ -17,8 +17,12 @@ export const headerLine = z.object({
   header: z.looseObject({
     id: z.string(),
     started: z.string(),
-    prompt: z.object({ file: z.string(), name: z.string(), text: z.string() }),
-    settings: z.looseObject({ data: dataset, examples: z.looseObject({ from: dataset }).optional() }),
+    prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
+    settings: z.looseObject({
+      data: dataset,
+      answer: z.looseObject({}),
+      examples: z.looseObject({ from: dataset }).optional(),
+    }),
     model: z.looseObject({ kind: z.string(), name: z.string() }),
     labels: z.array(z.object({ name: z.string(), answers: z.array(z.string()) })).min(1),
     reading: z.array(z.string()),
@@ -30,8 +34,21 @@ export const headerLine = z.object({
   }),
 });
 
+const reply = z.object({
+  text: z.string(),
+  isCutOff: z.boolean(),
+  thinking: z.string().optional(),
+  tokens: z.object({ prompt: z.int(), reply: z.int() }).optional(),
+  choices: z
+    .array(z.object({ start: z.int(), end: z.int(), top: z.array(z.tuple([z.string(), z.number()])) }))
+    .optional(),
+  match: z.tuple([z.int(), z.int()]).nullish(),
+  item: z.object({ index: z.int(), of: z.int(), isRetry: z.boolean().optional() }).optional(),
+});
+
 export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('scores'), logProbabilities: z.array(z.number().nullable()) }),
+  z.object({ kind: z.literal('replies'), replies: z.array(reply).min(1) }),
   z.object({ kind: z.literal('cell'), value: z.string() }),
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
@@ -53,6 +70,9 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     status: z.enum(['finished', 'cancelled', 'failed']),
     reason: z.string().optional(),
     seconds: z.number(),
+    usage: z
+      .object({ requests: z.int(), promptTokens: z.int().nullable(), replyTokens: z.int().nullable() })
+      .optional(),
     headline: z.object({
       rows: z.int(),
       failed: z.int(),

@@ -1,0 +1,109 @@
+import type { Row } from '../data/dataset';
+import { examplesShownTo, messagesFor } from '../prompt/boundPrompt';
+import { answerFinder } from '../replies/findAnswer';
+import { readList, withoutThinking } from '../replies/readReply';
+import type { Reply } from '../results/run';
+import { sampleSize, type Answered, type Asker, type AskOptions, type Costs } from './asker';
+import type { Asking } from './planModel';
+import type { TextModel, Services } from './ports';
+import { samplerFor, type Sampled } from './samples';
+
+/** Asks for generated text: about each row, or about several at once. */
+export async function replyAsker<R extends Row>(
+  plan: Asking & { rows: R[] },
+  model: TextModel,
+  services: Services,
+  work: AskOptions,
+): Promise<Asker<R>> {
+  const { prompt, patternPlace } = plan;
+  const generation = plan.answer.generate!;
+  const { pattern, rowsPerRequest } = generation;
+  const questionOf = (rows: R[]) => {
+    const examples = examplesShownTo(prompt, ...rows);
+    return { examples, messages: messagesFor(prompt, rows, examples) };
+  };
+  const costs: Costs = { loadingSeconds: 0 };
+  const size = rowsPerRequest ?? 1;
+  const sample = inGroups(plan.rows.slice(0, sampleSize * size), size).map(
+    (rows) => questionOf(rows).messages,
+  );
+  const sampler = await samplerFor(model, generation, { sample, services, costs, work });
+
+  /** Yields each group's rows with the one answer that they got. */
+  async function* askGroups(groups: R[][]) {
+    const questions = groups.map(questionOf);
+    for await (const results of sampler(questions.map(({ messages }) => messages))) {
+      yield results.map(({ index, answer, cached }) =>
+        groups[index]!.map((row) => ({ row, ...questions[index]!, answer, cached })),
+      );
+    }
+  }
+
+  async function* askEach(rows: R[]): AsyncGenerator<Answered<R>[]> {
+    for await (const groups of askGroups(inGroups(rows, 1))) {
+      const answered = groups.flat();
+      if (pattern === undefined) {
+        yield answered;
+        continue;
+      }
+      const replies = answered.flatMap(({ answer }) => (answer.kind === 'replies' ? answer.replies : []));
+      const matches = await services.matchPattern(
+        pattern,
+        replies.map(({ text }) => withoutThinking(text).text),
+        patternPlace,
+      );
+      const matchOf = new Map(replies.map((reply, i) => [reply, matches[i]!]));
+      yield answered.map((one) => withReplies(one, (reply) => ({ match: matchOf.get(reply)! })));
+    }
+  }
+
+  async function* askInLists(rows: R[]): AsyncGenerator<Answered<R>[]> {
+    const find = answerFinder(prompt.labels);
+    const isSound = (answer: Sampled['answer'], length: number) =>
+      answer.kind === 'replies' &&
+      answer.replies.every(({ text }) => {
+        const items = readList(text, find);
+        return items?.length === length && items.every(Boolean);
+      });
+    const again = new Map<R, { wasCached: boolean }>();
+    for await (const groups of askGroups(inGroups(rows, size))) {
+      yield groups.flatMap((group) => {
+        const { answer, cached } = group[0]!;
+        const of = group.length;
+        if (of === 1 || isSound(answer, of))
+          return group.map((one, index) => withReplies(one, () => ({ item: { index, of } })));
+        for (const { row } of group) again.set(row, { wasCached: cached });
+        return [];
+      });
+    }
+    // Which item a list lost cannot be told, so none of a wrong one is used.
+    for await (const groups of askGroups(inGroups([...again.keys()], 1))) {
+      yield groups.flat().map((one) => ({
+        ...withReplies(one, () => ({ item: { index: 0, of: 1, isRetry: true } })),
+        cached: one.cached && again.get(one.row)!.wasCached,
+      }));
+    }
+  }
+
+  return {
+    identity: model.identity,
+    showsExamples: true,
+    rowsInRequest: size,
+    costs,
+    ask: rowsPerRequest ? askInLists : askEach,
+  };
+}
+
+function inGroups<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
+    items.slice(i * size, (i + 1) * size),
+  );
+}
+
+function withReplies<R extends Row>(one: Answered<R>, more: (reply: Reply) => Partial<Reply>): Answered<R> {
+  if (one.answer.kind !== 'replies') return one;
+  return {
+    ...one,
+    answer: { kind: 'replies', replies: one.answer.replies.map((reply) => ({ ...reply, ...more(reply) })) },
+  };
+}

@@ -1,0 +1,80 @@
+import { whereIn } from '../data/table';
+import { count } from '../format';
+import { quote, quoteAll } from '../names';
+import type { Figures } from './figures';
+import type { JudgedRow } from './outcome';
+import type { RunHeader } from './run';
+
+const lowLabelMass = 0.5;
+
+/** Reasons to read the figures with care. */
+export function cautionsFor(
+  { model, settings }: RunHeader,
+  figures: Figures,
+  judged: readonly JudgedRow[],
+): string[] {
+  const cautions = aboutReplies(judged);
+  const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
+  if (failure?.answer.kind === 'failed') {
+    const rows = count(figures.failed, 'row');
+    cautions.push(
+      `The figures leave out ${rows} that failed, such as the one on ${whereIn(settings.data.file, failure.line)}. ${failure.answer.reason}`,
+    );
+  }
+  const reluctant = judged.filter(
+    ({ labelMass, replies }) => !replies && labelMass !== null && labelMass < lowLabelMass,
+  ).length;
+  const classes = model.kind === 'local' ? model.classes : undefined;
+  if (classes && figures.unparsed) {
+    cautions.push(
+      `The classifier's labels are ${quoteAll(classes)}. A row whose likeliest one matches none of yours is unparsed.`,
+    );
+  }
+  if (!classes && reluctant > figures.rows / 4) {
+    cautions.push(
+      `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
+        'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
+    );
+  }
+  if (figures.unparsed && settings.answer.unparsed !== undefined)
+    cautions.push(
+      `${count(figures.unparsed, 'row')} gave no label, and answer.unparsed counts each as ${quote(settings.answer.unparsed)}.`,
+    );
+  const only = figures.labels.find(
+    ({ predicted, support }) => predicted === figures.rows && support < predicted,
+  );
+  if (only && figures.rows >= 20 && model.kind !== 'baseline')
+    cautions.push(`Every row was given the same label, ${quote(only.name)}.`);
+  if (model.kind === 'local' && model.exported) {
+    cautions.push(
+      "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
+    );
+  }
+  return cautions;
+}
+
+function aboutReplies(judged: readonly JudgedRow[]): string[] {
+  const replied = judged.flatMap(({ row: { answer }, replies }) =>
+    answer.kind === 'replies' ? [answer.replies.map((reply, i) => ({ ...reply, ...replies![i]! }))] : [],
+  );
+  const all = replied.flat();
+  const cutOff = all.filter(({ isCutOff }) => isCutOff);
+  const read = cutOff.filter(({ found }) => found).length;
+  const abstaining = replied.flatMap((replies) =>
+    replies.length > 1 ? replies.filter(({ found }) => !found) : [],
+  ).length;
+  const retried = replied.filter(([first]) => first!.item?.isRetry).length;
+  const ofAll = (amount: number) => `${count(amount)} of ${count(all.length)} replies`;
+  const unfinished = read
+    ? ` A label was read from ${count(read)} of those, and may not be the one that the model would have ended on.`
+    : '';
+  return [
+    ...(cutOff.length ? [`answer.maxTokens cut off ${ofAll(cutOff.length)}.${unfinished}`] : []),
+    ...(abstaining ? [`${ofAll(abstaining)} could not be read, and did not vote.`] : []),
+    ...(retried
+      ? [
+          `Lists came back with the wrong length or labels, or failed, so ${count(retried, 'row')} had to be asked about one at a time.`,
+        ]
+      : []),
+  ];
+}

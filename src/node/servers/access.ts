@@ -1,0 +1,36 @@
+import { originOf } from '../../core/evaluation/origins';
+
+/** What the user, and never a file in the workspace, decides about servers. */
+export interface ServerAccess {
+  keyFor(origin: string): Promise<string | undefined>;
+  /** Throws unless rows may be sent to this origin, which is not loopback. */
+  requireConsent(origin: string): Promise<void>;
+}
+
+// Spaces and dedicated endpoints are left out, since anybody can run one.
+const huggingFace = [
+  'https://router.huggingface.co',
+  'https://api-inference.huggingface.co',
+  'https://huggingface.co',
+];
+
+export function isHuggingFace(origin: string): boolean {
+  return huggingFace.includes(origin);
+}
+
+/** The one variable whose key an origin may get. */
+export function keyVariableFor(origin: string, env: NodeJS.ProcessEnv): string | undefined {
+  if (env.ASSAY_API_KEY && originOf(env.ASSAY_API_ORIGIN ?? '') === origin) return 'ASSAY_API_KEY';
+  if (isHuggingFace(origin)) return 'HF_TOKEN';
+  return origin === 'https://api.openai.com' ? 'OPENAI_API_KEY' : undefined;
+}
+
+export function keyFromEnvironment(origin: string, env: NodeJS.ProcessEnv): string | undefined {
+  const variable = keyVariableFor(origin, env);
+  return (variable && env[variable]?.trim()) || undefined;
+}
+
+export function howToGiveKey(origin: string): string {
+  const variable = keyVariableFor(origin, {}) ?? `ASSAY_API_KEY and ASSAY_API_ORIGIN=${origin}`;
+  return `Set ${variable}, or in the editor run "Assay: Set API Key".`;
+}

@@ -1,0 +1,173 @@
+import { APIConnectionError, APIError, OpenAI } from 'openai';
+import { hash } from '../../core/data/hash';
+import { messageOf, RunError } from '../../core/diagnostics';
+import type { ServerModel } from '../../core/evaluation/ports';
+import type { Decoding, Reply } from '../../core/results/run';
+import type { Message } from '../../core/template/messages';
+import { howToGiveKey } from './access';
+import { replyIn } from './completion';
+
+export interface ChatRequest {
+  messages: Message[];
+  decoding: Decoding;
+  /** Of the sample. */
+  number: number;
+}
+
+export interface Fault {
+  /** `refused` will be refused again, `adapted` will go differently, and the others may pass. */
+  kind: 'refused' | 'adapted' | 'busy' | 'slow' | 'broken' | 'unreachable';
+  message: string;
+  /** From Retry-After, in milliseconds. */
+  wait?: number;
+}
+
+const longestMessage = 300;
+// A shorter key is a placeholder, and may well be a word of a reply.
+const shortestSecret = 12;
+
+/** Makes single attempts. A fault that no row can get past is thrown. */
+export class ChatClient {
+  private readonly client: OpenAI;
+  private readonly origin: string;
+  /** Parameters that this server has turned down. */
+  private readonly unsupported = new Set<string>();
+
+  constructor(
+    private readonly server: ServerModel,
+    private readonly key: string | undefined,
+  ) {
+    this.origin = new URL(server.url).origin;
+    // fetch would quote such a key in its error.
+    if (key !== undefined && !/^[!-~]+$/.test(key))
+      throw new RunError(
+        `The key for ${this.origin} holds a space or an accented letter. ${howToGiveKey(this.origin)}`,
+      );
+    const headers = {
+      'content-type': 'application/json',
+      accept: 'application/json',
+      ...(key && { authorization: `Bearer ${key}` }),
+    };
+    this.client = new OpenAI({
+      baseURL: server.url,
+      apiKey: 'unused',
+      maxRetries: 0,
+      logLevel: 'off',
+      // The library's own headers can come from OPENAI_* variables, which are not for every server. A redirect would
+      // take rows to an origin that nobody agreed to.
+      fetch: (url, init) => fetch(url, { ...init, headers, redirect: 'manual' }),
+    });
+  }
+
+  async attempt(request: ChatRequest, signal: AbortSignal): Promise<Reply | Fault> {
+    signal.throwIfAborted();
+    // The library's time-out ends with the headers, and would wait for a stalled body for ever.
+    const limit = new AbortController();
+    const abort = () => limit.abort();
+    const timer = setTimeout(abort, 1000 * this.server.timeout);
+    signal.addEventListener('abort', abort);
+    const body = this.bodyOf(request);
+    try {
+      const completion: unknown = await this.client.chat.completions.create(body, { signal: limit.signal });
+      const reply = replyIn(completion);
+      if (reply) return this.withoutKey(reply);
+      return {
+        kind: 'broken',
+        message: `Its reply is not a chat completion: ${this.excerpt(JSON.stringify(completion ?? ''))}`,
+      };
+    } catch (error) {
+      signal.throwIfAborted();
+      if (limit.signal.aborted)
+        return {
+          kind: 'slow',
+          message: `It gave no reply in ${this.server.timeout} s. Raise model.timeout, or lower model.concurrency.`,
+        };
+      return this.faultOf(error, body);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  private bodyOf({ messages, decoding, number }: ChatRequest): OpenAI.ChatCompletionCreateParamsNonStreaming {
+    const { maxTokens, temperature, seed } = decoding;
+    const allows = (parameter: string) => !this.unsupported.has(parameter);
+    return {
+      model: this.server.id,
+      messages: messages as OpenAI.ChatCompletionMessageParam[],
+      temperature,
+      // Ollama ignores the newer name, and some of OpenAI's models refuse the older.
+      [allows('max_tokens') ? 'max_tokens' : 'max_completion_tokens']: maxTokens,
+      ...(temperature > 0 && allows('seed') && { seed: parseInt(hash(seed, number).slice(0, 7), 16) }),
+      ...(allows('logprobs') && { logprobs: true, top_logprobs: 5 }),
+    };
+  }
+
+  private faultOf(error: unknown, body: object): Fault {
+    if (!(error instanceof APIError) || error instanceof APIConnectionError) {
+      let cause = error as NodeJS.ErrnoException;
+      while (cause.cause instanceof Error) cause = cause.cause;
+      const isCut =
+        !(error instanceof APIConnectionError) || /SOCKET|ECONNRESET|EPIPE|HPE_/.test(cause.code ?? '');
+      if (error instanceof SyntaxError) return { kind: 'broken', message: 'Its reply is not valid JSON.' };
+      const detail = this.excerpt(messageOf(cause) || (cause.code ?? 'no connection'));
+      return isCut
+        ? { kind: 'broken', message: `The connection broke off (${detail}).` }
+        : { kind: 'unreachable', message: detail };
+    }
+
+    const { status = 0, headers, code } = error as APIError;
+    const said = `HTTP ${this.excerpt(error.message)}`;
+    const stop = (remedy: string) => new RunError(`${this.origin} answered ${said}. ${remedy}`);
+    if (status < 400)
+      throw new RunError(
+        `${this.origin} redirects to ${this.excerpt(headers?.get('location') ?? 'another address')}. Assay follows no redirect: put the final address in model.url.`,
+      );
+    if (status === 401 || (status === 403 && !/logprob/i.test(error.message)))
+      throw stop(
+        `${this.key ? 'It refuses the key.' : 'It needs a key, and Assay has none for this origin.'} ${howToGiveKey(this.origin)}`,
+      );
+    if (status === 402 || code === 'insufficient_quota') throw stop('The account has no credit left.');
+    if (status === 404 || status === 405)
+      throw stop(`Check that model.url ends in /v1, and that the server has the model "${this.server.id}".`);
+
+    const parameter = Object.entries({
+      logprobs: /logprob/i,
+      max_tokens: /unsupported.*max_tokens|use .?max_completion_tokens/i,
+      seed: /\bseed\b/i,
+    }).find(([name, mention]) => name in body && mention.test(error.message))?.[0];
+    if (parameter) this.unsupported.add(parameter);
+    const message = `It answered ${said}.`;
+    if (parameter) return { kind: 'adapted', message };
+    const wait = waitIn(headers);
+    if (status === 429 || (status === 503 && wait !== undefined)) return { kind: 'busy', message, wait };
+    return { kind: status >= 500 || status === 408 || status === 409 ? 'broken' : 'refused', message, wait };
+  }
+
+  /** Servers quote the key that they refuse. */
+  private excerpt(text: string): string {
+    const safe = (this.key ? text.replaceAll(this.key, '[key]') : text)
+      .replace(/\s+/g, ' ')
+      .replace(/\.$/, '');
+    return safe.length > longestMessage ? `${safe.slice(0, longestMessage)}…` : safe;
+  }
+
+  private withoutKey(reply: Reply): Reply {
+    const { key } = this;
+    if (!key || key.length < shortestSecret || !`${reply.text} ${reply.thinking ?? ''}`.includes(key))
+      return reply;
+    return {
+      ...reply,
+      text: reply.text.replaceAll(key, '[key]'),
+      thinking: reply.thinking?.replaceAll(key, '[key]'),
+      choices: undefined,
+    };
+  }
+}
+
+/** Retry-After holds seconds or a date. */
+function waitIn(headers: Headers | undefined): number | undefined {
+  const given = headers?.get('retry-after') ?? '';
+  const wait = /^[\d.]+$/.test(given) ? 1000 * Number(given) : Date.parse(given) - Date.now();
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}

@@ -1,0 +1,55 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { isLoopback } from '../../core/evaluation/origins';
+import type { Generated, TextModel, ServerModel } from '../../core/evaluation/ports';
+import type { ServerAccess } from './access';
+import { Requests } from './retries';
+
+// Replies are stored together if they come within this many milliseconds.
+const gatheringTime = 40;
+
+/** A server that speaks OpenAI's chat API. Nothing is asked of it, or of the user, until a reply is needed. */
+export function openServer(server: ServerModel, access: ServerAccess): TextModel {
+  const { origin } = new URL(server.url);
+  let requests: Requests;
+  return {
+    identity: { kind: 'server', name: server.id, url: server.url },
+
+    async load({ onActivity }) {
+      if (!isLoopback(origin)) await access.requireConsent(origin);
+      onActivity({ title: `Asking ${origin}` });
+      const { ChatClient } = await import('./client');
+      requests = new Requests(new ChatClient(server, await access.keyFor(origin)), server);
+    },
+
+    async *generate({ prompts, decoding }, work) {
+      const queue = prompts
+        .flatMap(({ messages, samples }, index) => samples.map((number) => ({ index, number, messages })))
+        .values();
+      const stopping = new AbortController();
+      const signal = AbortSignal.any([work.signal, stopping.signal]);
+      setMaxListeners(0, signal);
+      const finished: Generated[] = [];
+      const drain = async () => {
+        for (const { index, number, messages } of queue)
+          finished.push({
+            index,
+            number,
+            ...(await requests.send({ messages, decoding, number }, { ...work, signal })),
+          });
+      };
+      const all = Promise.all(Array.from({ length: server.concurrency }, drain));
+      const state = { isOver: false };
+      const over = all.catch(() => undefined).then(() => (state.isOver = true));
+      try {
+        while (!state.isOver || finished.length) {
+          await Promise.race([over, setTimeout(gatheringTime)]);
+          if (finished.length) yield finished.splice(0);
+        }
+        await all;
+      } finally {
+        stopping.abort();
+      }
+    },
+  };
+}

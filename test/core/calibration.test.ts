@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { evaluate } from '../../src/core/evaluation/evaluate';
+import { labelAll } from '../../src/core/evaluation/labelling';
+import { planLabelling } from '../../src/core/evaluation/planLabelling';
+import type { Model } from '../../src/core/evaluation/ports';
+import { workOf } from '../../src/core/results/describe';
+import { summarize } from '../../src/core/results/summary';
+import { parseOverride } from '../../src/core/settings/overrides';
+import { diskFiles } from '../../src/node/files';
+import { RunStore } from '../../src/node/store/runStore';
+import { planned, promptText } from '../support/prompts';
+import { scratchFolder } from '../support/scratch';
+import { quietly, servicesIn } from '../support/services';
+
+/** A row's text is the probability that it gives "a". */
+const model: Model = {
+  identity: { kind: 'local', name: 'scripted', revision: '1', weights: 'int8', device: 'cpu', engine: 1 },
+  load: () => Promise.resolve(),
+  generate() {
+    throw new Error('These prompts are scored.');
+  },
+  async *ask({ prompts }) {
+    yield await Promise.resolve(
+      prompts.map(([message], index) => {
+        const share = parseFloat(message!.content);
+        return {
+          index,
+          answer: { kind: 'scores' as const, logProbabilities: [share, 1 - share].map(Math.log) },
+        };
+      }),
+    );
+  },
+};
+
+const settings = 'data: data.csv\nlabels: { a: [a], b: [b] }';
+const setup = {
+  prompt: promptText(settings),
+  data: 'text,label\n0.95,a\n0.9,a\n0.75,a\n0.7,b\n0.7,b\n',
+  files: { 'new.csv': 'text\n0.6\n0.7\n0.9\n' },
+};
+const on = 'answer.calibrate=batch';
+const servicesFor = () => ({
+  ...servicesIn(new RunStore(scratchFolder())),
+  openModel: () => Promise.resolve(model),
+});
+
+test('calibration divides out the mean, computes nothing, and is known before it is switched on', async () => {
+  const services = servicesFor();
+  const run = async (...set: string[]) =>
+    evaluate((await planned({ ...setup, set })).plans[0]!, services, quietly);
+  const before = summarize(await run());
+  const calibrated = await run(on);
+  const after = summarize(calibrated);
+  expect(before.calibration).toMatchObject({
+    isOn: false,
+    without: { accuracy: 0.6 },
+    with: { accuracy: 0.8 },
+    fixed: 2,
+    broke: 1,
+  });
+  expect(after.calibration).toEqual({ ...before.calibration, isOn: true });
+  expect([
+    before.figures.accuracy,
+    after.figures.accuracy,
+    calibrated.ending!.headline.accuracy,
+    workOf(calibrated).computed,
+  ]).toEqual([0.6, 0.8, 0.8, 0]);
+  // The mean is 0.8, so 0.9 becomes 0.9 / 0.8 against 0.1 / 0.2.
+  expect(after.judged.find(({ row }) => row.index === 1)!.confidence).toBeCloseTo(1.125 / 1.625, 9);
+});
+
+test("labelling takes the evaluated run's bias and not the new file's, and needs a run of the same prompt", async () => {
+  const services = servicesFor();
+  const { plans, folder } = await planned(setup);
+  const label = async (text: string) => {
+    const input = { file: plans[0]!.header.prompt.file, text, overrides: [parseOverride(on)] };
+    const [plan] = (await planLabelling(input, 'new.csv', diskFiles(folder))).plans;
+    return (await labelAll(plan, services, quietly)).rows.map(([, predicted, confidence]) => [
+      predicted,
+      Number(confidence),
+    ]);
+  };
+  await expect(label(setup.prompt)).rejects.toThrow('Evaluate the prompt first');
+  await evaluate(plans[0]!, services, quietly);
+  expect(await label(setup.prompt)).toEqual([
+    ['b', 0.727273],
+    ['b', 0.631579],
+    ['a', 0.692308],
+  ]);
+  await expect(label(promptText(settings, 'user:\n{{ text }}?'))).rejects.toThrow(
+    'Evaluate the prompt first',
+  );
+});

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+
+export interface MockRequest {
+  body: Record<string, unknown> & { messages: { content: string }[] };
+  /** The last message's content. */
+  said: string;
+  headers: IncomingHttpHeaders;
+  time: number;
+}
+
+/** Gives the reply's text, or a whole choice, or nothing if it has answered by itself or never will. */
+export type Script = (request: MockRequest, response: ServerResponse) => Scripted | Promise<Scripted>;
+type Scripted = string | { message: object; [field: string]: unknown } | undefined;
+
+/** A chat server on loopback. */
+export async function startMockServer(script: Script) {
+  const requests: MockRequest[] = [];
+  const server = createServer((incoming, response) => {
+    void json(incoming).then(async (given) => {
+      const body = given as MockRequest['body'];
+      const request = {
+        body,
+        said: body.messages.at(-1)!.content,
+        headers: incoming.headers,
+        time: performance.now(),
+      };
+      requests.push(request);
+      const reply = await script(request, response);
+      if (reply === undefined) return;
+      const choice =
+        typeof reply === 'string' ? { message: { content: reply }, finish_reason: 'stop' } : reply;
+      response.setHeader('content-type', 'application/json');
+      response.end(JSON.stringify({ choices: [choice], usage: { prompt_tokens: 10, completion_tokens: 2 } }));
+    });
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    origin,
+    url: `${origin}/v1`,
+    requests,
+    close() {
+      server.close().closeAllConnections();
+    },
+  };
+}
+
+export function refuse(response: ServerResponse, status: number, message = 'No', headers = {}): undefined {
+  response
+    .writeHead(status, { 'content-type': 'application/json', ...headers })
+    .end(JSON.stringify({ error: { message } }));
+}

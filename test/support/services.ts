@@ -1,0 +1,22 @@
+import path from 'node:path';
+import { EngineProcess } from '../../src/node/engine/engineProcess';
+import { modelLocations } from '../../src/node/models/locations';
+import { createServices } from '../../src/node/services';
+import type { RunStore } from '../../src/node/store/runStore';
+import { repository, scratchFolder } from './scratch';
+
+export const quietly = { signal: new AbortController().signal, onActivity: () => undefined, useCache: true };
+
+/** The real ones, with no key and no consent to leave this machine. */
+export function servicesIn(store: RunStore) {
+  return createServices(store, {
+    engine: new EngineProcess({ script: path.join(repository, 'dist', 'engine.js') }),
+    locations: modelLocations({ ASSAY_CACHE: scratchFolder() }),
+    hubToken: undefined,
+    servers: {
+      keyFor: () => Promise.resolve(undefined),
+      requireConsent: () => Promise.reject(new Error('No consent.')),
+    },
+    readerScript: path.join(repository, 'dist', 'reader-worker.js'),
+  });
+}
