@@ -14,5 +14,8 @@ export const nodeBundle = {
   // VS Code logs an error when a library so much as looks at `navigator`.
   define: { 'import.meta.url': 'bundleUrl', navigator: 'undefined' },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  // Less to parse at every start. Names stay, so stack traces can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
   logLevel: 'error',
 };

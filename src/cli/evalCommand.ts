@@ -6,7 +6,6 @@ import { diskFiles } from '../node/files';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { promptInput, type OverrideFlags } from './promptInput';
-import { report } from './report';
 import { checkRowsFile, writeRowsFile } from './rowsFile';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
 import { withServices } from './withServices';
@@ -36,7 +35,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   );
   const results = runs.map(runJson);
   if (flags.json) printJson({ runs: results });
-  else print(runs.map(report).join('\n\n\n'));
+  else print(runs.map((await import('./report')).report).join('\n\n\n'));
   if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));

@@ -2,12 +2,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
-import { dataCommand } from './dataCommand';
 import { evalCommand } from './evalCommand';
-import { labelCommand } from './labelCommand';
-import { listModels, removeModels } from './modelsCommand';
 import { checkCommand, renderCommand } from './promptCommands';
-import { listRuns, removeRuns, showRun } from './runsCommand';
 import { diagnosticLines, exitStatus, warn } from './terminal';
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -16,6 +12,11 @@ function exitWith<Arguments extends unknown[]>(command: (...given: Arguments) =>
   return async (...given: Arguments) => {
     process.exitCode = await command(...given);
   };
+}
+
+/** For a command whose libraries the others should not wait for. */
+function lazily<Arguments extends unknown[]>(load: () => Promise<(...given: Arguments) => Promise<number>>) {
+  return exitWith(async (...given: Arguments) => (await load())(...given));
 }
 
 const program = new Command('assay')
@@ -61,7 +62,7 @@ promptCommand(
   .requiredOption('--out <out>', 'the .csv, .tsv or .jsonl file to write')
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
-  .action(exitWith(labelCommand));
+  .action(lazily(async () => (await import('./labelCommand')).labelCommand));
 
 program
   .command('data <file>')
@@ -72,7 +73,7 @@ program
   .addOption(new Option('--sample <n>', 'draw this many rows to label').conflicts(['json', 'jsonl']))
   .option('--seed <n>', 'chooses the sample', '0')
   .option('--out <file>', 'the .csv, .tsv or .jsonl file for the sample')
-  .action(exitWith(dataCommand));
+  .action(lazily(async () => (await import('./dataCommand')).dataCommand));
 
 promptCommand('render <file>', 'print the messages for one row, with no model loaded')
   .option('--row <n>', "the row's number, from 1", '1')
@@ -85,21 +86,24 @@ const runs = program
   .command('runs')
   .description('list stored runs')
   .option('--json', 'print JSON')
-  .action(exitWith(listRuns));
+  .action(lazily(async () => (await import('./runsCommand')).listRuns));
 runs
   .command('show <id>')
   .description("print a stored run's report")
-  .action(exitWith((id: string) => showRun(id, runs.opts())));
-runs.command('remove <ids...>').description('remove runs; cached answers stay').action(exitWith(removeRuns));
+  .action(exitWith(async (id: string) => (await import('./runsCommand')).showRun(id, runs.opts())));
+runs
+  .command('remove <ids...>')
+  .description('remove runs; cached answers stay')
+  .action(lazily(async () => (await import('./runsCommand')).removeRuns));
 
 program
   .command('models')
   .description('list stored models, and suggest some that fit this machine')
   .option('--json', 'print JSON')
-  .action(exitWith(listModels))
+  .action(lazily(async () => (await import('./modelsCommand')).listModels))
   .command('remove <ids...>')
   .description("remove models' downloads and builds")
-  .action(exitWith(removeModels));
+  .action(lazily(async () => (await import('./modelsCommand')).removeModels));
 
 // A reader such as `head` may leave before everything is printed.
 process.stdout.on('error', () => undefined);

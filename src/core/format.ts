@@ -1,7 +1,8 @@
 export const noValue = '–';
 
 export function count(amount: number, noun?: string): string {
-  const digits = amount.toLocaleString('en-US');
+  // The first use of toLocaleString takes 25 ms.
+  const digits = String(amount).replace(/(?<=\d)(?=(\d{3})+$)/g, ',');
   return noun === undefined ? digits : `${digits} ${noun}${amount === 1 ? '' : 's'}`;
 }
 

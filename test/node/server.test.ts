@@ -209,8 +209,9 @@ describe('a server that is', () => {
 
   test('without some parameters is asked without them', async () => {
     const { mock, run } = await served(({ body }, response) => {
-      if (body.logprobs) return refuse(response, 400, 'logprobs is not supported');
-      return body.max_tokens ? refuse(response, 400, "Unsupported parameter: 'max_tokens'") : 'good';
+      const parameter = ['logprobs', 'max_tokens'].find((name) => name in body);
+      if (parameter) refuse(response, 400, `Unsupported parameter: '${parameter}'`);
+      return parameter ? undefined : 'good';
     });
     expect((await run()).figures).toMatchObject({ rows: 6, failed: 0 });
     expect(mock.requests.at(-1)!.body.max_completion_tokens).toBe(256);
@@ -218,7 +219,10 @@ describe('a server that is', () => {
 
   test('silent does not delay a cancel', async () => {
     const controller = new AbortController();
-    const { run } = await served(() => void controller.abort());
+    const { run } = await served(() => {
+      controller.abort();
+      return undefined;
+    });
     await expect(run([], controller.signal)).rejects.toThrow(/abort/i);
   });
 });

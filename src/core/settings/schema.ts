@@ -195,8 +195,7 @@ const modelSchema = group({
   requestsPerMinute: number((value) => value > 0, 'must be a number above 0')
     .optional()
     .describe('The most requests that a server is sent in a minute, evenly spaced.'),
-  // Node's fetch gives up after 300 s, whatever it is told.
-  timeout: wholeNumber(1, 300)
+  timeout: wholeNumber(1, 86_400)
     .optional()
     .describe("How many seconds to wait for a server's reply. By default, 120."),
   baseline: oneOf(['majority', 'tfidf'])

@@ -6,6 +6,7 @@ import type { Decoding, Reply } from '../../core/results/run';
 import type { Message } from '../../core/template/messages';
 import { howToGiveKey } from './access';
 import { replyIn } from './completion';
+import { post } from './post';
 
 export interface ChatRequest {
   messages: Message[];
@@ -38,7 +39,6 @@ export class ChatClient {
     private readonly key: string | undefined,
   ) {
     this.origin = new URL(server.url).origin;
-    // fetch would quote such a key in its error.
     if (key !== undefined && !/^[!-~]+$/.test(key))
       throw new RunError(
         `The key for ${this.origin} holds a space or an accented letter. ${howToGiveKey(this.origin)}`,
@@ -46,22 +46,23 @@ export class ChatClient {
     const headers = {
       'content-type': 'application/json',
       accept: 'application/json',
+      'user-agent': 'Assay',
       ...(key && { authorization: `Bearer ${key}` }),
     };
     this.client = new OpenAI({
       baseURL: server.url,
       apiKey: 'unused',
       maxRetries: 0,
+      timeout: 2000 * server.timeout,
       logLevel: 'off',
-      // The library's own headers can come from OPENAI_* variables, which are not for every server. A redirect would
-      // take rows to an origin that nobody agreed to.
-      fetch: (url, init) => fetch(url, { ...init, headers, redirect: 'manual' }),
+      // The library's own headers can come from OPENAI_* variables, which are not for every server.
+      fetch: (url, init) => post(url as string, headers, init!.body as string, init!.signal ?? undefined),
     });
   }
 
   async attempt(request: ChatRequest, signal: AbortSignal): Promise<Reply | Fault> {
     signal.throwIfAborted();
-    // The library's time-out ends with the headers, and would wait for a stalled body for ever.
+    // The library's own time-out cannot be told from a failure to connect.
     const limit = new AbortController();
     const abort = () => limit.abort();
     const timer = setTimeout(abort, 1000 * this.server.timeout);
@@ -92,14 +93,16 @@ export class ChatClient {
   private bodyOf({ messages, decoding, number }: ChatRequest): OpenAI.ChatCompletionCreateParamsNonStreaming {
     const { maxTokens, temperature, seed } = decoding;
     const allows = (parameter: string) => !this.unsupported.has(parameter);
+    const sampling = temperature > 0 &&
+      allows('seed') && { seed: parseInt(hash(seed, number).slice(0, 7), 16) };
     return {
       model: this.server.id,
-      messages: messages as OpenAI.ChatCompletionMessageParam[],
+      messages,
       temperature,
       // Ollama ignores the newer name, and some of OpenAI's models refuse the older.
       [allows('max_tokens') ? 'max_tokens' : 'max_completion_tokens']: maxTokens,
-      ...(temperature > 0 && allows('seed') && { seed: parseInt(hash(seed, number).slice(0, 7), 16) }),
       ...(allows('logprobs') && { logprobs: true, top_logprobs: 5 }),
+      ...sampling,
     };
   }
 
@@ -107,8 +110,7 @@ export class ChatClient {
     if (!(error instanceof APIError) || error instanceof APIConnectionError) {
       let cause = error as NodeJS.ErrnoException;
       while (cause.cause instanceof Error) cause = cause.cause;
-      const isCut =
-        !(error instanceof APIConnectionError) || /SOCKET|ECONNRESET|EPIPE|HPE_/.test(cause.code ?? '');
+      const isCut = !(error instanceof APIConnectionError) || /ECONNRESET|EPIPE|HPE_/.test(cause.code ?? '');
       if (error instanceof SyntaxError) return { kind: 'broken', message: 'Its reply is not valid JSON.' };
       const detail = this.excerpt(messageOf(cause) || (cause.code ?? 'no connection'));
       return isCut
