@@ -35,8 +35,8 @@ export function RowDetails({
                   <td class="track">
                     <div style={{ width: `${100 * probability}%` }} />
                   </td>
-                  {/* An answer too unlikely to finish is stored as zero, and is not impossible. */}
-                  <td>{percent(Math.max(probability, Number.MIN_VALUE))}</td>
+                  {/* Zero is an answer too unlikely to finish, or one that a server did not list. Neither is impossible. */}
+                  <td>{percent(probability || (replies.length ? null : Number.MIN_VALUE))}</td>
                 </tr>
               ))}
             </table>
