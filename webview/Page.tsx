@@ -1,5 +1,6 @@
 import { baseName, count, dateAndTime } from '../src/core/format';
 import type { PageState, RunView } from '../src/core/results/page';
+import { Comparison } from './Comparison';
 import { Button } from './controls';
 import { Examples } from './Examples';
 import { Explained } from './Explained';
@@ -70,6 +71,7 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
         unparsedAs={run.unparsedAs}
         isPartial={status !== 'finished'}
       />
+      {run.comparison && <Comparison comparison={run.comparison} history={run.history} />}
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />

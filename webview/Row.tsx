@@ -6,7 +6,20 @@ import { RowDetails } from './RowDetails';
 const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
 
 export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onToggle: () => void }) {
-  const { id, line, preview, gold, predicted, outcome, confidence, isUnread, said, isCutOff, details } = row;
+  const {
+    id,
+    line,
+    preview,
+    gold,
+    predicted,
+    outcome,
+    confidence,
+    isUnread,
+    said,
+    isCutOff,
+    before,
+    details,
+  } = row;
   return (
     <li class={outcome}>
       <div class="summary">
@@ -31,6 +44,11 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
                 </>
               ))}
             {isUnread && predicted !== null && ', unparsed'}
+            {before !== undefined && (
+              <>
+                , before <bdi>{before ?? 'unparsed'}</bdi>
+              </>
+            )}
             {isCutOff && ', cut off'}
           </span>
           <button

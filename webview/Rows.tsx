@@ -73,15 +73,23 @@ export function Rows({ run }: { run: RunView }) {
   );
 }
 
-function Filters({ run: { figures, query, matching, saidMore } }: { run: RunView }) {
+function Filters({ run: { figures, query, matching, saidMore, comparison } }: { run: RunView }) {
   const { filter } = query;
   const choose = (chosen: RowFilter) =>
     send({ kind: 'query', query: { ...firstQuery, filter: chosen, saidMore: query.saidMore } });
+  const { fixed = 0, broke = 0, disagreed = 0 } = comparison?.figures ?? {};
   const choices = [
     ['all', 'All', figures.rows + figures.failed],
     ['mistakes', 'Mistakes', figures.rows - figures.right],
     ['right', 'Right', figures.right],
     ...(figures.unparsed ? [['unparsed', 'Unparsed', figures.unparsed] as const] : []),
+    ...(disagreed
+      ? ([
+          ['fixed', 'Fixed', fixed],
+          ['broke', 'Broke', broke],
+        ] as const)
+      : []),
+    ...(disagreed > fixed + broke ? [['disagreed', 'Changed', disagreed] as const] : []),
     ...(figures.failed ? [['failed', 'Failed', figures.failed] as const] : []),
   ] as const;
   return (

@@ -8,7 +8,7 @@ import { runJson } from './json';
 import { promptInput, type OverrideFlags } from './promptInput';
 import { checkRowsFile, writeRowsFile } from './rowsFile';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
-import { withServices } from './withServices';
+import { storeOf, withServices } from './withServices';
 
 export interface EvalFlags extends OverrideFlags {
   cache: boolean;
@@ -35,7 +35,11 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   );
   const results = runs.map(runJson);
   if (flags.json) printJson({ runs: results });
-  else print(runs.map((await import('./report')).report).join('\n\n\n'));
+  else {
+    const { reportWithChange } = await import('./report');
+    const reports = await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))));
+    print(reports.join('\n\n\n'));
+  }
   if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));

@@ -82,6 +82,12 @@ promptCommand('render <file>', 'print the messages for one row, with no model lo
 
 promptCommand('check <files...>', 'report mistakes in prompts and their data').action(exitWith(checkCommand));
 
+program
+  .command('compare <first> <second>')
+  .description('compare two runs, row by row: the second against the first')
+  .option('--json', 'print JSON')
+  .action(lazily(async () => (await import('./compareCommand')).compareCommand));
+
 const runs = program
   .command('runs')
   .description('list stored runs')

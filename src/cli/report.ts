@@ -1,3 +1,5 @@
+import { compareRuns, lastRunBefore } from '../core/comparison/compare';
+import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { count, interval, noValue, percent, ratio } from '../core/format';
@@ -14,6 +16,7 @@ import type { JudgedRow } from '../core/results/outcome';
 import { firstRows, isMistake } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { describeCalibration, summarize } from '../core/results/summary';
+import type { RunStore } from '../node/store/runStore';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
 
@@ -21,7 +24,21 @@ const mostMatrixLabels = 12;
 const shownMistakes = 5;
 const shownPairs = 10;
 
-export function report(run: Run): string {
+/** With the comparison to the last run before it, if the store has one. */
+export async function reportWithChange(run: Run, store: RunStore): Promise<string> {
+  const last = lastRunBefore(run.header, (await store.list()).runs);
+  // A damaged earlier run must not cost this one its report.
+  const other = last && (await store.read(last.header.id).catch(() => undefined));
+  const comparison = other && compareRuns(other, run)?.comparison;
+  if (!comparison) return report(run);
+  const verdict = `${describeVerdict(comparison)}, against the last run. ${describeDifference(comparison)}`;
+  const details = comparison.disagreed
+    ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
+    : [];
+  return report(run, [verdict, ...details].join('\n'));
+}
+
+export function report(run: Run, change = ''): string {
   const { header } = run;
   const { judged, figures, calibration } = summarize(run);
   const status = statusOf(run);
@@ -37,6 +54,7 @@ export function report(run: Run): string {
   return [
     about.join('\n'),
     headline(header, figures),
+    change,
     ...cautionsFor(header, figures, judged).map((caution) => `Note: ${caution}`),
     calibration && describeCalibration(calibration),
     labelTable(figures),

@@ -9,7 +9,7 @@ import { headerJson, runJson } from './json';
 import { report } from './report';
 import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
 
-function nearestStore(): RunStore {
+export function nearestStore(): RunStore {
   return new RunStore(findStore(process.cwd()) ?? path.resolve('.assay'));
 }
 

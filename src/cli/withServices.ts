@@ -11,13 +11,17 @@ import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { showProgress } from './progress';
 
+export function storeOf(promptFile: string): RunStore {
+  return new RunStore(storeFor(promptFile, process.cwd()));
+}
+
 /** Does work that may need a model, with progress, until it ends or is interrupted. `verb` is what resumes it. */
 export async function withServices<T>(
   { promptFile, verb, allowRemote = [] }: { promptFile: string; verb: string; allowRemote?: string[] },
   act: (services: Services, work: Work) => Promise<T>,
 ): Promise<T> {
   const engine = new EngineProcess({ script: path.join(__dirname, 'engine.js') });
-  const services = createServices(new RunStore(storeFor(promptFile, process.cwd())), {
+  const services = createServices(storeOf(promptFile), {
     engine,
     locations: modelLocations(process.env),
     hubToken: process.env.HF_TOKEN,

@@ -9,12 +9,14 @@ import { WarmEngine } from './evaluate/warmEngine';
 import { PromptLenses } from './lens/promptLenses';
 import { chooseModel } from './models/chooseModel';
 import { hubToken, setHubToken } from './models/hubToken';
-import { registerRowDocuments } from './page/rowDocuments';
+import { registerReadOnlyDocuments } from './page/readOnlyDocuments';
 import { ResultsPanel, resultsViewType } from './results/resultsPanel';
+import { chooseRunsToCompare } from './runs/chooseRuns';
 import { deleteRuns } from './runs/deleteRuns';
+import { restorePrompt } from './runs/promptVersions';
 import { RunCatalog, type ListedRun } from './runs/runCatalog';
 import { EditorAccess } from './servers/editorAccess';
-import { RunItem } from './sidebar/items';
+import { runsIn, type RunItem } from './sidebar/items';
 import { openExample } from './sidebar/openExample';
 import { PromptTree } from './sidebar/promptTree';
 import { promptPattern } from './workspace';
@@ -43,10 +45,15 @@ export function activate(context: vscode.ExtensionContext): void {
       else await panel.showStored({ store: run.store, runId: run.header.id });
     },
     async deleteRun(item: RunItem, selected: unknown[] | undefined) {
-      const runs = (selected ?? [item]).filter((one) => one instanceof RunItem).map(({ run }) => run);
-      for (const { header } of await deleteRuns(runs)) panel.closeIfShowing(header.id);
+      for (const { header } of await deleteRuns(runsIn(item, selected))) panel.closeIfShowing(header.id);
       catalog.refresh();
     },
+    async compareRuns(item: unknown, selected: unknown[] | undefined) {
+      const runs = await chooseRunsToCompare(runsIn(item, selected), (await tree.contents()).runs);
+      const [against, shown] = runs?.map(({ store, header }) => ({ store, runId: header.id })) ?? [];
+      if (shown) await panel.showStored({ ...shown, against });
+    },
+    restorePrompt: ({ run }: RunItem) => restorePrompt(run.header),
     refresh() {
       catalog.refresh();
     },
@@ -67,7 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel,
     dataPanel,
     tree,
-    registerRowDocuments(),
+    registerReadOnlyDocuments(),
     evaluations.onDidChange(() => {
       void vscode.commands.executeCommand('setContext', 'assay.isEvaluating', evaluations.isBusy);
       catalog.refresh();

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -101,6 +101,43 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     ]);
     await row.getByRole('button', { name: 'one.json:1' }).click();
     await expect.poll(selection, poll).toContain(`Ln 1, Col 40 (${record.length} selected)`);
+  });
+
+  test('an edit is compared with the last run, in the panel and the CodeLens, and can be shown and taken back', async () => {
+    const { page } = editor;
+    const file = path.join(folder, 'p.prompty');
+    await editor.command('View: Close All Editors');
+    await page.getByRole('treeitem', { name: 'p.prompty' }).click();
+    writeFileSync(file, readFileSync(file, 'utf8').replace('{{ text }}', '{{ text }} is nice?'));
+    await page.locator('.view-line', { hasText: /is.nice/ }).waitFor();
+    await page.locator('.codelens-decoration a', { hasText: 'Evaluate Prompt' }).click();
+    await panel().getByText('From 100.0% to 50.0% on 2 rows').waitFor();
+    await page
+      .locator('.codelens-decoration a', { hasText: '−50 on the last run: no clear difference' })
+      .waitFor();
+    await panel().getByRole('button', { name: 'Broke 1' }).click();
+    await expect
+      .poll(() => panel().getByRole('listitem').allInnerTexts(), poll)
+      .toEqual([expect.stringMatching(/poor two[^]*before bad/)]);
+    await panel().getByRole('button', { name: 'Show the edit' }).click();
+    await page
+      .locator('.monaco-diff-editor .view-line', { hasText: /is.nice/ })
+      .first()
+      .waitFor();
+
+    await page.getByRole('tab', { name: 'Assay' }).click();
+    const oldest = page.getByRole('treeitem').filter({ hasText: 'one.json' }).last();
+    await oldest.hover();
+    await oldest.getByRole('button', { name: 'Compare Runs' }).click();
+    await page.getByRole('option', { name: /one\.json/ }).click();
+    await panel().getByText('From 33.3% to 33.3% on 3 rows').waitFor();
+    await oldest.click({ button: 'right' });
+    await page.getByRole('menuitem', { name: "Restore This Run's Prompt" }).hover();
+    await page.keyboard.press('Enter');
+    await page.locator('.codelens-decoration a', { hasText: 'before your edits' }).waitFor();
+    await editor.command('File: Save All');
+    await expect.poll(() => readFileSync(file, 'utf8'), poll).not.toContain('is nice');
+    await page.getByRole('tab', { name: 'Explorer' }).click();
   });
 
   test('Label Dataset writes the file', async () => {

@@ -96,7 +96,10 @@ export function describeWork(run: Run): string {
   const { computed, cached, rowsPerSecond } = workOf(run);
   if (run.header.model.kind === 'column') return 'Predictions read from the file';
   if (run.header.model.kind === 'baseline') return 'Predictions of a baseline, which ignores the prompt';
-  const speed = rowsPerSecond && computed >= 10 ? ` at ${rowsPerSecond.toFixed(rowsPerSecond < 1 ? 2 : 1)} rows a second` : '';
+  const speed =
+    rowsPerSecond && computed >= 10
+      ? ` at ${rowsPerSecond.toFixed(rowsPerSecond < 1 ? 2 : 1)} rows a second`
+      : '';
   const usage = run.ending?.usage ? `. ${describeUsage(run.ending.usage)}` : '';
   return `${count(computed)} computed${speed}, ${count(cached)} from the cache${usage}`;
 }

@@ -1,3 +1,11 @@
+import { isDisagreement } from '../comparison/compare';
+import {
+  viewComparison,
+  viewHistory,
+  type Against,
+  type ComparisonView,
+  type HistoryPoint,
+} from '../comparison/page';
 import { textOf } from '../data/text';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
@@ -15,7 +23,7 @@ import type { Figures } from './figures';
 import type { JudgedRow, Verdict } from './outcome';
 import { outputOf } from './reading';
 import { filterRows, firstRows, saidMore, type RowFilter } from './rowList';
-import { statusOf, type Reply, type Run, type RunRow, type ShownExample } from './run';
+import { statusOf, type Reply, type Run, type RunRow, type RunSummary, type ShownExample } from './run';
 import { describeCalibration, type Summary } from './summary';
 
 // What the results page is sent, and what it can ask for. It holds one page of rows at a time.
@@ -54,6 +62,8 @@ export interface RowView extends Verdict {
   confidence: number | null;
   /** The start of what the model said, where that was not just a label. */
   said?: string;
+  /** The compared run's prediction, where it is another. Null is unparsed. */
+  before?: string | null;
   isCutOff: boolean;
   details?: RowDetails;
 }
@@ -69,6 +79,8 @@ export interface RunView {
   /** The label that unparsed rows count as. */
   unparsedAs?: string;
   calibration?: string;
+  comparison?: ComparisonView;
+  history: HistoryPoint[];
   positive?: string;
   counts: string;
   reading: string;
@@ -101,20 +113,28 @@ export interface PageState {
 export interface Bookmark {
   store: string;
   runId: string;
+  /** The run that it was compared with, if the user chose one. */
+  against?: Bookmark;
 }
 
 export type FromPage =
-  | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' }
+  | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' | 'diffPrompts' }
   | { kind: 'query'; query: RowQuery }
-  | { kind: 'openRow' | 'showRun'; id: string }
+  | { kind: 'openRow' | 'showRun' | 'openRun'; id: string }
   | { kind: 'openExample'; id: string; line: number }
   | { kind: 'openProblem'; index: number };
 
 const repliesOf = ({ answer }: RunRow) => (answer.kind === 'replies' ? answer.replies : []);
 
-export function viewRun(run: Run, { judged, figures, calibration }: Summary, query: RowQuery): RunView {
+export function viewRun(
+  run: Run,
+  { judged, figures, calibration }: Summary,
+  query: RowQuery,
+  { against, history = [] }: { against?: Against; history?: RunSummary[] } = {},
+): RunView {
   const { header } = run;
-  const filtered = filterRows(judged, query.filter);
+  const changed = new Map(against?.pairs?.filter(isDisagreement).map((pair) => [pair.second.row.id, pair]));
+  const filtered = filterRows(judged, query.filter, changed);
   const wordy = filtered.filter(saidMore);
   const matching = query.saidMore ? wordy : filtered;
   const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
@@ -154,6 +174,7 @@ export function viewRun(run: Run, { judged, figures, calibration }: Summary, que
         isUnread,
         said,
         isCutOff,
+        before: changed.get(row.id)?.first.predicted,
       };
       return query.expanded.includes(row.id) ? { ...view, details: details(one) } : view;
     });
@@ -169,6 +190,8 @@ export function viewRun(run: Run, { judged, figures, calibration }: Summary, que
     isVote: judged.some(({ agreement }) => agreement !== null),
     unparsedAs: header.settings.answer.unparsed,
     calibration: calibration ? describeCalibration(calibration) : undefined,
+    comparison: against && viewComparison(header, against),
+    history: viewHistory(history),
     positive: header.settings.positive,
     counts: describeCounts(header, figures),
     reading: header.reading.join(', '),

@@ -1,8 +1,9 @@
+import { isDisagreement, type Pair } from '../comparison/compare';
 import type { JudgedRow, Outcome } from './outcome';
 
 /** All rows, those with some outcomes, or one cell of the matrix. A null `predicted` is the unparsed column. */
 export type RowFilter =
-  | { kind: 'all' | 'mistakes' | 'right' | 'unparsed' | 'failed' }
+  | { kind: 'all' | 'mistakes' | 'right' | 'unparsed' | 'failed' | 'fixed' | 'broke' | 'disagreed' }
   | { kind: 'cell'; gold: string; predicted: string | null };
 
 const outcomeOrder: Outcome[] = ['wrong', 'unparsed', 'failed', 'right'];
@@ -15,8 +16,19 @@ export function saidMore({ replies }: JudgedRow): boolean {
   return replies?.some((reply) => reply.saidMore) ?? false;
 }
 
-export function filterRows(judged: readonly JudgedRow[], filter: RowFilter): JudgedRow[] {
+export function filterRows(
+  judged: readonly JudgedRow[],
+  filter: RowFilter,
+  pairs?: Map<string, Pair>,
+): JudgedRow[] {
   return judged.filter((row) => {
+    if (filter.kind === 'fixed' || filter.kind === 'broke' || filter.kind === 'disagreed') {
+      const pair = pairs?.get(row.row.id);
+      return (
+        pair !== undefined &&
+        (filter.kind === 'disagreed' ? isDisagreement(pair) : pair.change === filter.kind)
+      );
+    }
     if (filter.kind === 'unparsed') return row.isUnread;
     if (filter.kind === 'cell') {
       return row.outcome !== 'failed' && row.gold === filter.gold && row.predicted === filter.predicted;

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { describeBriefly } from '../../core/comparison/describe';
 import { baseName, count, dateAndTime } from '../../core/format';
 import { describeHeadline, describeModel } from '../../core/results/describe';
 import { normalizeLineEnds } from '../../core/source';
@@ -30,8 +31,10 @@ export class PromptLenses implements vscode.CodeLensProvider {
       const { header, ending } = last;
       const isEdited = header.prompt.text !== normalizeLineEnds(document.getText());
       const data = `${count(ending.headline.rows, 'row')} of ${baseName(header.settings.data.file)}`;
+      const change = isEdited ? undefined : await this.catalog.changeIn(last);
+      const remark = isEdited ? ', before your edits' : change ? `, ${describeBriefly(change)}` : '';
       commands.push({
-        title: `${describeHeadline(ending.headline)} on ${data}${isEdited ? ', before your edits' : ''}`,
+        title: `${describeHeadline(ending.headline)} on ${data}${remark}`,
         tooltip: `Accuracy, with its 95% interval: ${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
         command: 'assay.openRun',
         arguments: [{ run: last }],

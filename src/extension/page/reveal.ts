@@ -5,7 +5,7 @@ import { baseName } from '../../core/format';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { plainText } from '../errors';
 import { rangeOf, readDatasets } from '../workspace';
-import { rowDocument } from './rowDocuments';
+import { readOnlyDocument } from './readOnlyDocuments';
 
 /** Selects a row where it is now, by its id, since lines move when the file is edited. */
 export async function revealRow(
@@ -22,7 +22,13 @@ export async function revealRow(
       : new vscode.Range(row.line - 1, 0, row.line - 1, 0);
     await select(document, document.validateRange(range), viewColumn);
   } else if (record) {
-    await vscode.window.showTextDocument(rowDocument(data.file, record), { viewColumn, preview: false });
+    const fields = record.columns.map(
+      (name, i) => `${name || '(no name)'}:\n${record.cells[i]!.replace(/^/gm, '    ')}\n`,
+    );
+    await vscode.window.showTextDocument(
+      readOnlyDocument(`${baseName(data.file)}, row ${record.line}`, fields.join('\n')),
+      { viewColumn, preview: false },
+    );
   }
   if (record) return;
   const place = `${whereIn(data.file, row.line)} of ${baseName(data.file)}`;

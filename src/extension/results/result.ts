@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Diagnostic } from '../../core/diagnostics';
 import type { Activity } from '../../core/evaluation/ports';
+import type { Bookmark } from '../../core/results/page';
 import type { Run } from '../../core/results/run';
 
 interface ResultState {
@@ -21,6 +22,8 @@ export class Result {
     readonly promptFile: string,
     readonly store: string,
     public state: ResultState,
+    /** A run that the user chose to compare it with. */
+    readonly against?: { run: Run; bookmark: Bookmark },
   ) {}
 
   update(change: Partial<ResultState>): void {

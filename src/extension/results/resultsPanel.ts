@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
-import { judgeFor, type JudgedRow } from '../../core/results/outcome';
-import { firstQuery, viewRun, type Bookmark, type FromPage, type PageState } from '../../core/results/page';
-import type { Run } from '../../core/results/run';
-import { summarize } from '../../core/results/summary';
+import type { Bookmark, FromPage, PageState } from '../../core/results/page';
 import { RunStore } from '../../node/store/runStore';
-import { reportingErrors } from '../errors';
+import { diagnosticsOf, notifyOf, reportingErrors } from '../errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealFile, revealPlace, revealRow } from '../page/reveal';
+import { diffPrompts } from '../runs/promptVersions';
 import { Result } from './result';
+import { ShownRun } from './shownRun';
 
 export const resultsViewType = 'assay.results';
 
@@ -18,9 +17,8 @@ const postInterval = 150;
 export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | undefined>, vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private shown: { result: Result; subscription: vscode.Disposable } | undefined;
-  private judged: { run?: Run; rows: JudgedRow[] } = { rows: [] };
+  private current: ShownRun | undefined;
   private chosenRun: string | undefined;
-  private query = firstQuery;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly extensionUri: vscode.Uri) {}
@@ -59,7 +57,7 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   dispose(): void {
     clearTimeout(this.timer);
     this.shown?.subscription.dispose();
-    [this.timer, this.shown, this.judged] = [undefined, undefined, { rows: [] }];
+    [this.timer, this.shown, this.current] = [undefined, undefined, undefined];
   }
 
   private attach(panel: vscode.WebviewPanel): void {
@@ -84,7 +82,7 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
         () => {
           this.post();
         },
-        postInterval + this.judged.rows.length / 100,
+        postInterval + (this.current?.run.rows.length ?? 0) / 100,
       );
     });
     this.shown = { result, subscription };
@@ -95,10 +93,14 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!this.panel || !this.shown) return;
-    const { promptFile, store, state } = this.shown.result;
+    const { promptFile, store, state, against } = this.shown.result;
     const { runs = [], activity, problems } = state;
     const run = runs.find(({ header }) => header.id === this.chosenRun) ?? state.run;
-    const judged = this.judge(run);
+    if (run !== this.current?.run) this.current = run && new ShownRun(run, store, against?.run);
+    this.current?.compare()?.then(
+      () => this.post(),
+      (thrown: unknown) => notifyOf(diagnosticsOf(thrown)[0]!),
+    );
     this.panel.title = `Results: ${baseName(promptFile)}`;
     void this.panel.webview.postMessage({
       page: 'results',
@@ -106,28 +108,21 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
       title: run?.header.prompt.name ?? baseName(promptFile),
       activity,
       problems,
-      run: run && viewRun(run, summarize(run, judged), this.query),
-      bookmark: run && { store, runId: run.header.id },
+      run: this.current?.view(),
+      bookmark: run && { store, runId: run.header.id, against: against?.bookmark },
     } satisfies PageState);
-  }
-
-  /** Judges only the rows that are new since the last time. */
-  private judge(run: Run | undefined): JudgedRow[] {
-    if (run !== this.judged.run) [this.judged, this.query] = [{ run, rows: [] }, firstQuery];
-    const { rows } = this.judged;
-    if (run) for (const row of run.rows.slice(rows.length).map(judgeFor(run.header))) rows.push(row);
-    return rows;
   }
 
   private async receive(message: FromPage): Promise<unknown> {
     if (!this.shown || !this.panel) return undefined;
-    const { promptFile, state } = this.shown.result;
-    const { run } = this.judged;
+    const { promptFile, store, state, against } = this.shown.result;
+    const { current } = this;
+    const run = current?.run;
     const viewColumn = besidePanel(this.panel);
     switch (message.kind) {
       case 'query':
       case 'ready':
-        if (message.kind === 'query') this.query = message.query;
+        if (message.kind === 'query' && current) current.query = message.query;
         this.post();
         return undefined;
       case 'evaluate':
@@ -138,6 +133,12 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
         this.chosenRun = message.id;
         this.post();
         return undefined;
+      case 'openRun':
+        return this.showStored(
+          against?.bookmark.runId === message.id ? against.bookmark : { store, runId: message.id },
+        );
+      case 'diffPrompts':
+        return current?.against && diffPrompts(current.against.header, current.run.header, viewColumn);
       case 'openData':
         return run && revealFile(run.header.settings.data.file, viewColumn);
       case 'openRow': {
@@ -156,9 +157,10 @@ export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | un
   }
 }
 
-async function storedResult({ store, runId }: Bookmark): Promise<Result> {
+async function storedResult({ store, runId, against }: Bookmark): Promise<Result> {
   const run = await new RunStore(store).read(runId);
+  const other = against && { bookmark: against, run: await new RunStore(against.store).read(against.runId) };
   const reason = run.ending?.reason;
   const problems = reason === undefined ? [] : [{ severity: 'error', message: reason } as const];
-  return new Result(run.header.prompt.file, store, { run, problems });
+  return new Result(run.header.prompt.file, store, { run, problems }, other);
 }

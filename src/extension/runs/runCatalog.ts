@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { compareRuns, lastRunBefore, type Comparison } from '../../core/comparison/compare';
 import { formatDiagnostic } from '../../core/diagnostics';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';
@@ -16,6 +17,8 @@ export class RunCatalog implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly lists = new Map<string, Promise<ListedRun[]>>();
+  /** A finished run never changes, so these outlive a refresh. */
+  private readonly comparisons = new Map<string, Promise<Comparison | undefined>>();
   private readonly watcher = vscode.workspace.createFileSystemWatcher(
     '**/{.assay,.assay/runs,.assay/runs/*}',
   );
@@ -40,6 +43,21 @@ export class RunCatalog implements vscode.Disposable {
 
   async ofPrompt(file: string): Promise<ListedRun[]> {
     return (await this.inStore(storeOf(file))).filter(({ header }) => header.prompt.file === file);
+  }
+
+  /** A finished run against the last before it. Undefined if there is none, it cannot be read, or they share no row. */
+  async changeIn({ header, store }: ListedRun): Promise<Comparison | undefined> {
+    const last = lastRunBefore(header, await this.inStore(store));
+    if (!last) return undefined;
+    const key = [store, last.header.id, header.id].join();
+    const compare = async (runs: RunStore) =>
+      compareRuns(await runs.read(last.header.id), await runs.read(header.id))?.comparison;
+    if (!this.comparisons.has(key))
+      this.comparisons.set(
+        key,
+        compare(new RunStore(store)).catch(() => undefined),
+      );
+    return this.comparisons.get(key);
   }
 
   refresh(): void {

@@ -64,3 +64,8 @@ export class RunItem extends vscode.TreeItem {
     this.command = { title: 'Open Results', command: 'assay.openRun', arguments: [{ run }] };
   }
 }
+
+/** The runs that a command from the side bar is about. */
+export function runsIn(item: unknown, selected: unknown[] | undefined): ListedRun[] {
+  return (selected ?? [item]).filter((one) => one instanceof RunItem).map(({ run }) => run);
+}

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Evaluations } from '../evaluate/evaluations';
-import type { RunCatalog } from '../runs/runCatalog';
+import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { promptPattern, storeOf } from '../workspace';
 import { PromptItem, RunItem } from './items';
 
@@ -42,6 +42,15 @@ export class PromptTree implements vscode.TreeDataProvider<PromptItem | RunItem>
     if (parent)
       return parent.runs.map((run) => new RunItem(run, this.evaluations.writing(run.header) !== undefined));
 
+    const { prompts, runs } = await this.contents();
+    const files = new Set([...prompts, ...runs.map(({ header }) => header.prompt.file)]);
+    return [...files].sort().map((file) => {
+      const own = runs.filter(({ header }) => header.prompt.file === file);
+      return new PromptItem(file, own, existsSync(file));
+    });
+  }
+
+  async contents(): Promise<{ prompts: string[]; runs: ListedRun[] }> {
     const prompts = (await vscode.workspace.findFiles(promptPattern, '**/node_modules/**')).map(
       ({ fsPath }) => fsPath,
     );
@@ -52,11 +61,7 @@ export class PromptTree implements vscode.TreeDataProvider<PromptItem | RunItem>
     const runs = (await Promise.all([...stores].map((store) => this.catalog.inStore(store))))
       .flat()
       .filter(({ header }) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(header.prompt.file)));
-    const files = new Set([...prompts, ...runs.map(({ header }) => header.prompt.file)]);
-    return [...files].sort().map((file) => {
-      const own = runs.filter(({ header }) => header.prompt.file === file);
-      return new PromptItem(file, own, existsSync(file));
-    });
+    return { prompts, runs };
   }
 
   dispose(): void {

@@ -1,0 +1,134 @@
+import { computeFigures } from '../results/figures';
+import { judgeRun, type JudgedRow, type Verdict } from '../results/outcome';
+import type { Run, RunHeader, RunSummary } from '../results/run';
+import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
+
+/** A row that both runs have a result for, judged by the newer run's gold. */
+export interface Pair {
+  first: JudgedRow;
+  second: JudgedRow;
+  gold: string;
+  change: keyof PairedCounts;
+}
+
+/** The second run against the first, on the rows that they share. */
+export interface Comparison extends PairedCounts {
+  rows: number;
+  /** Rows with different predictions, whether either is right or not. */
+  disagreed: number;
+  accuracy: [first: number, second: number];
+  difference: number;
+  interval: [number, number];
+  pValue: number;
+  verdict: 'better' | 'worse' | 'no clear difference';
+  /** For a difference that is not clear. */
+  rowsToTell: number | null;
+  labels: {
+    name: string;
+    support: number;
+    fixed: number;
+    broke: number;
+    f1: [number | null, number | null];
+  }[];
+  /** Rows of either run that the other lacks, or that failed in either. */
+  unpaired: number;
+  /** Paired rows whose gold differs between the runs. */
+  regraded: number;
+  hasOtherLabels: boolean;
+}
+
+const significance = 0.05;
+
+/** Undefined if they share no row. */
+export function compareRuns(first: Run, second: Run): { comparison: Comparison; pairs: Pair[] } | undefined {
+  const isSecondNewer = second.header.started >= first.header.started;
+  const earlier = new Map(judgeRun(first).map((one) => [one.row.id, one]));
+  let shared = 0;
+  const pairs: Pair[] = [];
+  for (const after of judgeRun(second)) {
+    const before = earlier.get(after.row.id);
+    if (before) shared++;
+    if (!before || before.outcome === 'failed' || after.outcome === 'failed') continue;
+    const { gold } = isSecondNewer ? after : before;
+    const [was, is] = [before.predicted === gold, after.predicted === gold];
+    pairs.push({
+      first: before,
+      second: after,
+      gold,
+      change: was ? (is ? 'bothRight' : 'broke') : is ? 'fixed' : 'bothWrong',
+    });
+  }
+  const rows = pairs.length;
+  if (rows === 0) return undefined;
+
+  const counts: PairedCounts = { bothRight: 0, fixed: 0, broke: 0, bothWrong: 0 };
+  for (const { change } of pairs) counts[change]++;
+  const { bothRight, fixed, broke } = counts;
+  const pValue = mcNemar(counts);
+  const isClear = pValue < significance;
+  const names = [...new Set([second, first].flatMap(({ header }) => header.labels.map(({ name }) => name)))];
+  const comparison: Comparison = {
+    rows,
+    ...counts,
+    disagreed: pairs.filter(isDisagreement).length,
+    accuracy: [(bothRight + broke) / rows, (bothRight + fixed) / rows],
+    difference: (fixed - broke) / rows,
+    interval: newcombeInterval(counts),
+    pValue,
+    verdict: isClear ? (fixed > broke ? 'better' : 'worse') : 'no clear difference',
+    rowsToTell: isClear ? null : rowsToTell(counts),
+    labels: changesByLabel(names, pairs),
+    unpaired: first.rows.length + second.rows.length - shared - rows,
+    regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
+    hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
+  };
+  return { comparison, pairs };
+}
+
+export function isDisagreement({ first, second }: Pair): boolean {
+  return first.predicted !== second.predicted;
+}
+
+function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
+  const labels = names.map((name) => ({ name }));
+  const figuresOf = (side: 'first' | 'second') =>
+    computeFigures(
+      labels,
+      pairs.map((pair): Verdict => ({
+        gold: pair.gold,
+        predicted: pair[side].predicted,
+        outcome: pair[side].outcome,
+      })),
+    ).labels;
+  const [before, after] = [figuresOf('first'), figuresOf('second')];
+  const changes = new Map(names.map((name) => [name, { fixed: 0, broke: 0 }]));
+  for (const { gold, change } of pairs)
+    if (change === 'fixed' || change === 'broke') changes.get(gold)![change]++;
+  return names.map((name, i) => ({
+    name,
+    support: after[i]!.support,
+    ...changes.get(name)!,
+    f1: [before[i]!.f1, after[i]!.f1],
+  }));
+}
+
+/** The finished runs of the same prompt file on the same data file, up to and with this one, the oldest first. */
+export function historyOf<R extends RunSummary>(
+  { prompt, settings, started }: RunHeader,
+  runs: readonly R[],
+): R[] {
+  return runs
+    .filter(
+      ({ header, ending }) =>
+        ending?.status === 'finished' &&
+        header.prompt.file === prompt.file &&
+        header.settings.data.file === settings.data.file &&
+        header.started <= started,
+    )
+    .sort((a, b) => a.header.started.localeCompare(b.header.started));
+}
+
+/** The run that a finished one is compared with by itself. */
+export function lastRunBefore<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R | undefined {
+  return historyOf(header, runs).findLast((run) => run.header.id !== header.id);
+}

@@ -1,0 +1,83 @@
+import { count, percent } from '../format';
+import { describeGeneration, describeModel } from '../results/describe';
+import type { RunHeader } from '../results/run';
+import type { Comparison } from './compare';
+
+// The words that the terminal and the editor both use for a comparison.
+
+/** A difference of shares in points, with its sign. Rounding never hides which side of zero it is on. */
+export function signedPoints(difference: number, digits = 1): string {
+  if (difference === 0) return '0';
+  const size = Math.abs(100 * difference);
+  return (
+    (difference > 0 ? '+' : '−') +
+    (Number(size.toFixed(digits)) === 0 ? size.toPrecision(1) : size.toFixed(digits))
+  );
+}
+
+export function describeVerdict({ verdict, disagreed }: Comparison): string {
+  return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
+}
+
+export function describeDifference({
+  rows,
+  accuracy,
+  difference,
+  interval,
+  pValue,
+  disagreed,
+}: Comparison): string {
+  if (disagreed === 0) return `No prediction differs on the ${count(rows, 'row')} that they share.`;
+  const [low, high] = interval.map((end) => signedPoints(end));
+  // Never rounded up to the bound that it is under.
+  const p =
+    pValue < 0.001
+      ? 'p < 0.001'
+      : `p = ${pValue < 0.05 ? (Math.floor(1000 * pValue) / 1000).toFixed(3) : pValue.toFixed(2)}`;
+  return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${p}).`;
+}
+
+/** Short enough for a CodeLens. */
+export function describeBriefly({ verdict, difference, disagreed }: Comparison): string {
+  return disagreed === 0
+    ? 'the same as the last run'
+    : `${signedPoints(difference, 0)} on the last run: ${verdict}`;
+}
+
+export function notesOn({ rowsToTell, rows, unpaired, regraded, hasOtherLabels }: Comparison): string[] {
+  const roughly = (amount: number) => {
+    const step = 10 ** Math.max(0, Math.floor(Math.log10(amount)) - 1);
+    return Math.ceil(amount / step) * step;
+  };
+  return [
+    ...(rowsToTell
+      ? [
+          `If that difference is real, it would take about ${count(roughly(Math.max(rowsToTell, rows + 1)), 'row')} to tell.`,
+        ]
+      : []),
+    ...(unpaired
+      ? [`Left out: ${count(unpaired, 'row')} that only one run has a result for, or neither.`]
+      : []),
+    ...(regraded
+      ? [`Gold changed on ${count(regraded, 'row')}, and both runs are judged by the newer.`]
+      : []),
+    ...(hasOtherLabels
+      ? ['The runs have different labels, so one could not give answers that the other could.']
+      : []),
+  ];
+}
+
+/** What differs between two runs, as a phrase each. */
+export function changesBetween(first: RunHeader, second: RunHeader): string[] {
+  const differ = (partOf: (header: RunHeader) => unknown) =>
+    JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
+  const changes: [boolean, string][] = [
+    [differ(({ prompt }) => prompt.fingerprint), 'the prompt, its labels or its examples'],
+    [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
+    [
+      differ(({ settings }) => settings.answer),
+      `the answer settings${describeGeneration(first) === describeGeneration(second) ? '' : `, which were: ${describeGeneration(first)?.toLowerCase() ?? 'scores'}`}`,
+    ],
+  ];
+  return changes.flatMap(([has, phrase]) => (has ? phrase : []));
+}

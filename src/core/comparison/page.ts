@@ -1,0 +1,67 @@
+import { baseName, dateAndTime } from '../format';
+import type { RunHeader, RunSummary } from '../results/run';
+import type { Comparison, Pair } from './compare';
+import { changesBetween, describeDifference, describeVerdict, notesOn } from './describe';
+
+// What the results page is sent about a run's past.
+
+/** An older run that the shown one is compared with. They have no `comparison` if they share no row. */
+export interface Against {
+  header: RunHeader;
+  isLast: boolean;
+  comparison?: Comparison;
+  pairs?: Pair[];
+}
+
+export interface ComparisonView {
+  verdict: string;
+  tone: 'better' | 'worse' | 'unclear';
+  /** Names the other run. */
+  other: string;
+  otherId: string;
+  difference: string;
+  notes: string[];
+  changes: string[];
+  hasOtherPrompt: boolean;
+  figures?: Pick<Comparison, 'fixed' | 'broke' | 'disagreed' | 'labels'>;
+}
+
+export function viewComparison(shown: RunHeader, { header, isLast, comparison }: Against): ComparisonView {
+  const common = {
+    other: isLast ? 'the last run' : `${baseName(header.prompt.file)}, ${dateAndTime(header.started)}`,
+    otherId: header.id,
+    changes: changesBetween(header, shown),
+    hasOtherPrompt: header.prompt.text !== shown.prompt.text,
+  };
+  if (!comparison) {
+    const difference =
+      'They share no row. Rows are paired by a hash of their cells, unless data.id names a column.';
+    return { ...common, verdict: 'Not comparable', tone: 'unclear', difference, notes: [] };
+  }
+  const { verdict, fixed, broke, disagreed, labels } = comparison;
+  return {
+    ...common,
+    verdict: describeVerdict(comparison),
+    tone: verdict === 'no clear difference' ? 'unclear' : verdict,
+    difference: describeDifference(comparison),
+    notes: notesOn(comparison),
+    figures: { fixed, broke, disagreed, labels },
+  };
+}
+
+export interface HistoryPoint {
+  id: string;
+  started: string;
+  rows: number;
+  accuracy: number;
+  interval: [number, number];
+}
+
+const mostPoints = 24;
+
+export function viewHistory(history: readonly RunSummary[]): HistoryPoint[] {
+  return history.slice(-mostPoints).flatMap(({ header: { id, started }, ending }) => {
+    const { rows, accuracy, accuracyInterval: interval } = ending!.headline;
+    return accuracy === null || !interval ? [] : { id, started, rows, accuracy, interval };
+  });
+}

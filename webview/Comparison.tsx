@@ -1,0 +1,108 @@
+import { signedPoints } from '../src/core/comparison/describe';
+import type { ComparisonView, HistoryPoint } from '../src/core/comparison/page';
+import { count, dateAndTime, interval, percent, ratio } from '../src/core/format';
+import { send } from './host';
+
+const marks = { better: '▲', worse: '▼', unclear: '≈' };
+
+export function Comparison({ comparison, history }: { comparison: ComparisonView; history: HistoryPoint[] }) {
+  const { verdict, tone, other, otherId, difference, notes, changes, hasOtherPrompt, figures } = comparison;
+  return (
+    <section class={`comparison ${tone}`} aria-label="Comparison">
+      <div>
+        <h2>
+          <span class="tone" aria-hidden>
+            {marks[tone]}
+          </span>{' '}
+          {verdict}
+          <span class="against">
+            , against{' '}
+            <button class="link" onClick={() => send({ kind: 'openRun', id: otherId })}>
+              {other}
+            </button>
+          </span>
+        </h2>
+        <p>{difference}</p>
+        {notes.length > 0 && <p class="quiet">{notes.join(' ')}</p>}
+        {(changes.length > 0 || hasOtherPrompt) && (
+          <p class="quiet">
+            {changes.length > 0 && `Changed: ${changes.join('; ')}. `}
+            {hasOtherPrompt && (
+              <button class="link" onClick={() => send({ kind: 'diffPrompts' })}>
+                Show the edit
+              </button>
+            )}
+          </p>
+        )}
+      </div>
+      {history.length > 2 && <History points={history} />}
+      {figures && figures.fixed + figures.broke > 0 && <ByLabel labels={figures.labels} />}
+    </section>
+  );
+}
+
+function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'labels'>) {
+  const changed = labels
+    .filter(({ f1 }) => f1[0] !== f1[1])
+    .concat(labels.filter(({ f1, fixed, broke }) => f1[0] === f1[1] && fixed + broke > 0));
+  const gainOf = ({ f1 }: (typeof labels)[number]) => (f1[1] ?? 0) - (f1[0] ?? 0);
+  return (
+    <details class="labels">
+      <summary>The change for each label</summary>
+      <div class="scrolls">
+        <table aria-label="The change for each label">
+          <thead>
+            <tr>
+              {['Gold', 'Fixed', 'Broke', 'F1 before', 'F1 now', 'Points'].map((name) => (
+                <th scope="col">{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {changed
+              .toSorted((a, b) => gainOf(a) - gainOf(b))
+              .map((label) => (
+                <tr>
+                  <th scope="row" title={label.name}>
+                    {label.name}
+                  </th>
+                  <td>{count(label.fixed)}</td>
+                  <td>{count(label.broke)}</td>
+                  <td>{ratio(label.f1[0])}</td>
+                  <td>{ratio(label.f1[1])}</td>
+                  <td>{label.f1.includes(null) ? ratio(null) : signedPoints(gainOf(label))}</td>
+                </tr>
+              ))}
+          </tbody>
+        </table>
+      </div>
+    </details>
+  );
+}
+
+/** Each run's accuracy, as a dot on its interval. */
+function History({ points }: { points: HistoryPoint[] }) {
+  const low = Math.min(...points.map((point) => point.interval[0]));
+  const high = Math.max(...points.map((point) => point.interval[1]));
+  const heightOf = (share: number) => `${(100 * (share - low)) / (high - low)}%`;
+  return (
+    <div class="history" role="group" aria-label="This prompt's runs on this data, the oldest first">
+      <div class="scale quiet" aria-hidden>
+        <span>{percent(high, 0)}</span>
+        <span>{percent(low, 0)}</span>
+      </div>
+      {points.map(({ id, started, rows, accuracy, interval: ends }) => {
+        const description = `${percent(accuracy)} (${interval(ends)}) on ${count(rows, 'row')}, ${dateAndTime(started)}`;
+        return (
+          <button title={description} aria-label={description} onClick={() => send({ kind: 'openRun', id })}>
+            <span
+              class="reach"
+              style={{ bottom: heightOf(ends[0]), height: heightOf(low + ends[1] - ends[0]) }}
+            />
+            <span class="dot" style={{ bottom: heightOf(accuracy) }} />
+          </button>
+        );
+      })}
+    </div>
+  );
+}
