@@ -8,7 +8,7 @@ import { isRare } from '../core/inspection/describe';
 import { inspect, type Inspection } from '../core/inspection/inspect';
 import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
 import { parseOverride } from '../core/settings/overrides';
-import { checkOutput, jsonRowWriter, writeTable } from '../node/datasets/writeTable';
+import { checkOutput, jsonRowWriter, noteOnEscapes, writeTable } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { dataReport } from './dataReport';
 import { promptInput, wholeNumberFlag } from './promptInput';
@@ -46,7 +46,9 @@ async function writeSample(subject: Subject, { sample, seed, out }: DataFlags): 
   if (existsSync(out))
     throw inputError(undefined, `${out} exists, and may hold labels. Remove it, or choose another name.`);
   await writeTable(out, sheet);
-  warn(`Wrote ${count(size, 'row')} of ${showPath(sheet.source)} to ${out}.`);
+  warn(
+    `Wrote ${count(size, 'row')} of ${showPath(sheet.source)} to ${out}. ${noteOnEscapes(out, sheet) ?? ''}`.trim(),
+  );
 }
 
 async function printRows(subject: Subject): Promise<void> {

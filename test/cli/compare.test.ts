@@ -16,7 +16,7 @@ test('compare gives the second run against the first, and eval compares with the
   const first = await evalJson(folder);
   const { stdout } = await assay(folder, ['eval', 'p.prompty', '--set', 'model.column=new']);
   expect(stdout).toContain(
-    'Better, against the last run. From 44.0% to 64.0% on 50 rows: +20.0 points (95% interval +5.6 to +32.9, p = 0.012).',
+    'Better, against the last run. From 44.0% to 64.0% on 50 rows: +20.0 points (95% interval +5.6 to +32.9, p = 0.013).',
   );
   const ids = [first.id, /Run (\S+)/.exec(stdout)![1]!];
   expect(JSON.parse((await assay(folder, ['compare', ...ids, '--json'])).stdout)).toMatchObject({

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { predictBaseline } from '../../src/core/baselines/baseline';
 import { evaluate } from '../../src/core/evaluation/evaluate';
+import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
 import { summarize } from '../../src/core/results/summary';
 import { RunStore } from '../../src/node/store/runStore';
 import { outsideFile } from '../support/outsideFiles';
-import { planned, planOf, type Setup } from '../support/prompts';
+import { planned, planOf, promptText, type Setup } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
 import { quietly, servicesIn } from '../support/services';
 
@@ -49,6 +50,21 @@ test('a baseline never learns from an evaluated text', async () => {
     'never learns from an evaluated text',
   );
   expect((await planned({ data, set: set.slice(0, 1) })).messages[0]).toContain('data.split');
+});
+
+test.each([
+  ['data.clean=mentions', 'examples.from={ file: data.csv }'],
+  ['data.clean=null', 'examples.from={ file: data.csv, clean: [nonletters] }'],
+  ['data.clean=urls', 'examples.from={ file: data.csv, clean: [nonletters] }'],
+])('a copy is known however the two sides are cleaned: %s, %s', async (...set) => {
+  const data = 'text,label\n@a one http://b.c,good\n@d two http://e.f,bad\n';
+  expect((await planned({ data, set: [...set, 'model={ baseline: tfidf }'] })).messages[0]).toContain(
+    'never learns from an evaluated text',
+  );
+  const prompt = promptText(undefined, '{% for e in examples %}{{ e.text }}{% endfor %}{{ text }}');
+  const plan = await planOf({ prompt, data, set: [...set, 'examples.perLabel=1'] });
+  for (const row of plan.rows)
+    expect(examplesShownTo(plan.prompt, row).map(({ line }) => line)).toEqual([5 - row.line]);
 });
 
 const banking = outsideFile('data/banking77');

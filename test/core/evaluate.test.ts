@@ -118,6 +118,19 @@ test('a cancelled run is stored as such, and the next one continues it', async (
   expect(seen.asked).toHaveLength(1);
 });
 
+test("a column in gold's own values goes through relabel, and is warned of where those are labels too", async () => {
+  const { run } = workbench();
+  const judged = (relabel: string) =>
+    run({
+      data: 'text,guess,label\na,0,0\nb,1,1\nc,2,2\n',
+      set: ['model={ column: guess }', `data.relabel=${relabel}`],
+    });
+  expect((await judged('{ 0: calm, 1: angry, 2: angry }')).ending!.headline.accuracy).toBe(1);
+  expect((await judged('{ 0: 1, 1: 2, 2: 3 }')).header.warnings).toEqual([
+    expect.stringContaining('leaves it among the predictions'),
+  ]);
+});
+
 test('a column is judged with no model', async () => {
   const { run, seen } = workbench();
   const data = 'text,guess,label\na,GOOD,good\nb,good,bad\nc,unsure,bad\nd,bad,bad\n';

@@ -48,6 +48,14 @@ describe('raters', () => {
     expect(plan.header.counts).toMatchObject({ read: 4, tied: 1, withoutGold: 1, planned: 2 });
   });
 
+  test.each([
+    ['[nan  1.  1.]', '1'],
+    ['[ True  True False]', 'True'],
+    ['"[np.int64(1), np.int64(0), np.int64(0)]"', '0'],
+  ])('in the NumPy array %s choose %s', async (cell, gold) => {
+    expect(golds(await planOf({ data: `text,label\na,${cell}\nb,other\n` }))[0]).toBe(gold);
+  });
+
   test('vote after relabel', async () => {
     const data = 'text,label\na,[2 3 0]\nb,"[0, 1.0, 3]"\nc,[9]\n';
     const plan = await planOf({ data, set: ['data.relabel={ 0: no, 1: no, 2: yes, 3: yes, 9: "" }'] });
@@ -80,6 +88,14 @@ describe('raters', () => {
     ]);
     expect([agreementOf([['a']]), agreementOf([['a', 'a']])!.alpha]).toEqual([null, null]);
   });
+});
+
+test('a header that data.columns would make a row of is warned of', async () => {
+  const { messages } = await planned({
+    data: 'tweet,gold\na,x\nb,y\nc,x\n',
+    set: ['data.columns=[text, label]'],
+  });
+  expect(messages).toEqual([expect.stringContaining('If it is a header, set data.header to 1')]);
 });
 
 const exist = outsideFile('data/exist/test.json');

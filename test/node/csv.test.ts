@@ -36,7 +36,7 @@ describe('a file as people save it gives the same rows as a clean one', () => {
     ['trailing delimiters', clean.replace(/(label|,a|,b)\n/g, '$1,\n')],
     ['no header', clean.replace('text,label\n', ''), ['data.columns=[text, label]']],
     ['a header that data.columns repeats', clean, ['data.columns=[Text, label]']],
-    ['the header again, where two files were joined', clean.replace('plain', 'text,label\nplain')],
+    ['the header again, where two files were joined', clean.replace('plain', '\uFEFFText,Label\nplain')],
     [
       'an index saved twice',
       ',Unnamed: 0,text,label\n0,0,"café, 5"" wide",a\n1,1,"two\nlines",b\n2,2,plain,a',
@@ -50,6 +50,11 @@ describe('a file as people save it gives the same rows as a clean one', () => {
   ])('%s', async (_, data, set) => {
     expect(await rows(data, set)).toEqual(await rows(clean));
   });
+});
+
+test('two stray quotes do not make one cell of several rows', async () => {
+  const { records } = await read('text\tlabel\n"so bad\ty\nfine\tx\nhe is 6"\ty\nok\tx\n');
+  expect(records.map(({ cells }) => cells[0])).toEqual(['"so bad', 'fine', 'he is 6"', 'ok']);
 });
 
 test('quotes that open and never close do not swallow rows', async () => {

@@ -52,6 +52,7 @@ describe('every format gives the rows and ids of the CSV', () => {
     ['with blank lines, CRLF and a mark', 'd.jsonl', `\uFEFF\r\n${lines.replaceAll('\n', '\r\n\r\n')}`],
     ['in UTF-16', 'd.jsonl', Buffer.from(`\uFEFF${lines}`, 'utf16le')],
     ['with 1.0 for 1, and keys in another case', 'd.jsonl', lines.replace('"label":1', '" Label":1.0')],
+    ['joined from files with marks', 'd.jsonl', lines.replace(/^/gm, '\uFEFF')],
     ['saved as .json', 'd.json', lines],
     ['an array', 'd.json', JSON.stringify(rows)],
     ['an array saved as .jsonl', 'd.jsonl', JSON.stringify(rows, null, 2)],
@@ -88,6 +89,13 @@ test("JSON keyed by id keeps the file's order, which JSON.parse would not", asyn
     ['id', 'text'],
     ['20', 'a'],
     ['3', 'b'],
+  ]);
+});
+
+test('a column of objects is one column among the others', async () => {
+  expect(await cellsOf('d.json', '{"text": ["a"], "meta": [{"n": 1}]}')).toEqual([
+    ['text', 'meta.n'],
+    ['a', '1'],
   ]);
 });
 
@@ -152,6 +160,7 @@ test.each<[string, string, Content | Promise<Content>, RegExp]>([
     /d\.json:2:1: The key "x" repeats the one on line 1/,
   ],
   ['two lists of rows', 'd.json', '{"train": [{}], "test": [{}]}', /"train", "test".*data\.sheet/],
+  ["pandas' split", 'd.json', '{"columns": ["a"], "index": [0], "data": [[1]]}', /orient="records"/],
   ['deep nesting', 'd.json', '['.repeat(100_000), /nested more than 50 deep/],
   ['two sheets of rows', 'd.xlsx', workbook({ One: grid, Two: grid }), /"One", "Two".*data\.sheet/],
   ['a CSV named .xlsx', 'd.xlsx', 'a,b\n', /cannot be read as xlsx/],

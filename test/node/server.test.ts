@@ -79,6 +79,17 @@ test('changing pattern or unparsed computes nothing, and an empty or cut reply s
   ]);
 });
 
+test('a refusal is no answer, whatever it mentions', async () => {
+  const { run } = await served(() => ({ message: { content: null, refusal: 'That is bad content.' } }));
+  const { figures, cautions } = await run();
+  expect([figures.unparsed, cautions[0]]).toEqual([6, expect.stringContaining('refused or filtered 6 of 6')]);
+});
+
+test("a pattern takes Python's anchors", async () => {
+  const { run } = await served(({ said }) => `bad good\n${rightly(said)}`);
+  expect((await run([String.raw`answer.pattern='(?m)(\w+)\Z'`])).figures.right).toBe(6);
+});
+
 test('a runaway pattern is stopped, and its replies are kept', async () => {
   const { mock, run } = await served(() => `${'a'.repeat(60)}! good`, { data: dataOf(2) });
   await expect(run(['answer.pattern=^(a+)+$', 'model.concurrency=2'])).rejects.toThrow(
@@ -189,6 +200,7 @@ describe('a server that is', () => {
 
   test.each<[string, Script, RegExp]>([
     ['refusing the key', (_, response) => refuse(response, 401), /HTTP 401.*needs a key.*ASSAY_API_KEY/],
+    ['forbidding everything', (_, response) => refuse(response, 403), /HTTP 403.*needs a key/],
     ['without the model', (_, response) => refuse(response, 404), /ends in \/v1.*"some\/model"/],
     [
       'failing on everything',
@@ -231,6 +243,7 @@ const json = { 'content-type': 'application/json' };
 
 test.each<[string, Script, RegExp]>([
   ['an error', (_, response) => refuse(response, 500, 'Oops'), /HTTP 500 Oops/],
+  ['a ban', (_, response) => refuse(response, 403, 'Flagged'), /HTTP 403 Flagged\.$/],
   ['a refusal', (_, response) => refuse(response, 400, 'Too long'), /HTTP 400 Too long/],
   [
     'malformed JSON',

@@ -33,7 +33,7 @@ export function describeDifference({
   const p =
     pValue < 0.001
       ? 'p < 0.001'
-      : `p = ${pValue < 0.05 ? (Math.floor(1000 * pValue) / 1000).toFixed(3) : pValue.toFixed(2)}`;
+      : `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
   return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${p}).`;
 }
 

@@ -14,6 +14,8 @@ export interface Row {
   index: number;
   line: number;
   cells: string[];
+  /** Only where it does not follow from the cells: see `cleanRows`. */
+  textKey?: string;
 }
 
 export interface LabelledRow extends Row {
@@ -85,7 +87,8 @@ export function openDataset(
     throw inputError(placeOf('file'), `${baseName(file)} has no rows. Add some, or name another file.`);
   }
   const column = (name: string, ...path: Path) => requireColumn(table, name, placeOf(...path));
-  const remedy = ' Set data.label to the one with the gold label, or data.columns if the file has no header.';
+  const remedy =
+    ' Set data.label to the one with the gold label, or data.header if the header is further down, or data.columns if there is none.';
   const gold = settings.label
     .filter((name) => needsGold || findName(columns, name) >= 0)
     .map((name, i) => requireColumn(table, name, placeOf('label', i), remedy));

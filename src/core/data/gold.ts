@@ -3,7 +3,7 @@ import { error, InputError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { quote, suggest } from '../names';
 import type { Dataset, LabelledRow, Row } from './dataset';
-import { labelMatcher, valueMatcher, type Label } from './labels';
+import { labelMatcher, relabeller, type Label } from './labels';
 import { listItems } from './lists';
 
 /** A row's gold values after `relabel`, one for each rater who gave one. */
@@ -15,14 +15,10 @@ export function votesIn(
   relabel: Record<string, string> = {},
   known: readonly string[] = [],
 ): Votes {
-  const targets = new Map(Object.entries(relabel));
-  const sourceOf = valueMatcher([...targets.keys()]);
+  const relabelled = relabeller(relabel);
   const read = (cell: string) =>
-    (known.includes(cell) || targets.has(cell) ? [cell] : (listIn(cell) ?? [cell]))
-      .map((value) => {
-        const source = sourceOf(value);
-        return source === undefined ? value : targets.get(source)!;
-      })
+    (known.includes(cell) || Object.hasOwn(relabel, cell) ? [cell] : (listIn(cell) ?? [cell]))
+      .map(relabelled)
       .filter((value) => value.trim() !== '');
   const readings = new Map<string, string[]>();
   const votesOf = (cell: string) => readings.get(cell) ?? readings.set(cell, read(cell)).get(cell)!;
@@ -32,7 +28,9 @@ export function votesIn(
 
 function listIn(cell: string): string[] | undefined {
   const inside = /^\[([^]*)\]$/.exec(cell.trim())?.[1];
-  return inside === undefined ? undefined : listItems(inside).flatMap(({ text }) => text ?? []);
+  return inside === undefined
+    ? undefined
+    : listItems(inside.replace(/np\.\w+\(([^()]*)\)/g, '$1')).flatMap(({ text }) => text ?? []);
 }
 
 export interface Gold {
@@ -58,8 +56,8 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
       continue;
     }
     const winners = votes.length === 1 ? [match(votes[0]!)!] : commonest(votes.map((vote) => match(vote)!));
-    const { id, index, line, cells } = row;
-    if (winners.length === 1) gold.labelled.push({ id, index, line, cells, gold: winners[0]! });
+    const { id, index, line, cells, textKey } = row;
+    if (winners.length === 1) gold.labelled.push({ id, index, line, cells, textKey, gold: winners[0]! });
     else if (winners.length) gold.tied.push(row);
     else gold.withoutGold++;
   }

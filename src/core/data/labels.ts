@@ -59,7 +59,7 @@ function letterCases(word: string): string[] {
 export function labelsFromGold(cells: Iterable<string>): string[] {
   const counts = new Map<string, number>();
   for (const [cell, times] of tally(cells)) {
-    const spelling = cell.trim().replace(/^(-?\d+)\.0+$/, '$1');
+    const spelling = cell.trim().replace(/^(-?\d+)\.0*$/, '$1');
     if (spelling) counts.set(spelling, (counts.get(spelling) ?? 0) + times);
   }
   const commonest = new Map<string, string>();
@@ -109,4 +109,11 @@ export function requireLabel(labels: readonly Label[], given: string, place: Pla
 /** Matches a cell to one of some values, in the same way. */
 export function valueMatcher(values: readonly string[]): (cell: string) => string | undefined {
   return labelMatcher(values.map((name) => ({ name, answers: [] })));
+}
+
+/** Applies `data.relabel` to a value. */
+export function relabeller(relabel: Record<string, string> = {}): (value: string) => string {
+  const targets = new Map(Object.entries(relabel));
+  const sourceOf = valueMatcher([...targets.keys()]);
+  return (value) => targets.get(sourceOf(value) ?? value) ?? value;
 }

@@ -5,7 +5,8 @@ export interface ListItem extends Span {
   text: string | null;
 }
 
-const item = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[-+]?[\d.]+(?![^\s,])|[^\s,](?:[^,]*[^\s,])?/g;
+const item =
+  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:[-+]?[\d.]+|True|False|nan)(?![^\s,])|[^\s,](?:[^,]*[^\s,])?/g;
 
 /** The items between a list's brackets, as JSON, Python or NumPy prints them. `offset` is where `inside` begins. */
 export function listItems(inside: string, offset = 0): ListItem[] {

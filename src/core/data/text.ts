@@ -23,17 +23,30 @@ const cleaners = {
 export type Cleaning = keyof typeof cleaners;
 export const cleanings = Object.keys(cleaners) as [Cleaning, ...Cleaning[]];
 
+function cleanerOf(chosen: Cleaning[]): (cell: string) => string {
+  const steps = cleanings.filter((name) => chosen.includes(name)).map((name) => cleaners[name]);
+  return (cell) => steps.reduce((text, step) => step(text), cell);
+}
+
+/**
+ * `elsewhere` is the cleaning of the rows that these are compared with. Where it does more, a text's key goes through
+ * both, or a copy would pass for another text.
+ */
 export function cleanRows<R extends Row>(
   rows: R[],
   columns: readonly number[],
   chosen: Cleaning[] = [],
+  elsewhere: Cleaning[] = [],
 ): R[] {
-  const steps = cleanings.filter((name) => chosen.includes(name)).map((name) => cleaners[name]);
-  if (steps.length === 0) return rows;
-  const clean = (cell: string) => steps.reduce((text, step) => step(text), cell);
+  const needsKey = elsewhere.some((name) => !chosen.includes(name));
+  if (chosen.length === 0 && !needsKey) return rows;
+  const [clean, cleanForKey] = [cleanerOf(chosen), cleanerOf([...chosen, ...elsewhere])];
+  const cellsOf = ({ cells }: Row, how: typeof clean) =>
+    cells.map((cell, i) => (columns.includes(i) ? how(cell) : cell));
   return rows.map((row) => ({
     ...row,
-    cells: row.cells.map((cell, i) => (columns.includes(i) ? clean(cell) : cell)),
+    cells: cellsOf(row, clean),
+    ...(needsKey && { textKey: textKeyOf({ cells: cellsOf(row, cleanForKey) }, columns) }),
   }));
 }
 
@@ -42,6 +55,9 @@ export function textOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[]
 }
 
 /** Equal for copies of one text, whatever their letter case and spacing. */
-export function textKeyOf({ cells }: Row, columns: readonly number[]): string {
-  return columns.map((column) => fold(cells[column]!).replace(/\s+/g, ' ')).join('\n');
+export function textKeyOf(
+  { cells, textKey }: Pick<Row, 'cells' | 'textKey'>,
+  columns: readonly number[],
+): string {
+  return textKey ?? columns.map((column) => fold(cells[column]!).replace(/\s+/g, ' ')).join('\n');
 }

@@ -47,8 +47,8 @@ export async function bindToDataset(
 
   const exampleLayout = settings.examples && (other ?? data).dataset;
   const { bound, warnings } = bindTemplate(prompt, read, data.dataset, exampleLayout, labels);
-  const prepared = prepare(data, labels, bound.textColumns);
-  const pool = other ? poolOf(other, data.dataset, bound) : trainingPool(data, prepared, bound);
+  const prepared = prepare(data, labels, bound.textColumns, other?.settings);
+  const pool = other ? poolOf(other, data, bound) : trainingPool(data, prepared, bound);
   const isPrompted = !settings.model?.baseline && !settings.model?.column;
   if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
@@ -102,10 +102,10 @@ function trainingPool({ dataset, settings }: Opened, { training }: Prepared, { t
   return training && { name, settings, layout: layoutOf(dataset), rows: training, textColumns };
 }
 
-function poolOf(opened: Opened, data: Layout, bound: BoundPrompt) {
+function poolOf(opened: Opened, data: Opened, bound: BoundPrompt) {
   const { dataset, settings } = opened;
-  const textColumns = poolTextColumns(data, bound.textColumns, dataset, bound.bindings);
-  const { training, labelled } = prepare(opened, bound.labels, textColumns);
+  const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
+  const { training, labelled } = prepare(opened, bound.labels, textColumns, data.settings);
   const rows = stratifiedSample(training ?? labelled, settings.limit);
   return { name: baseName(dataset.file), settings, layout: layoutOf(dataset), rows, textColumns };
 }

@@ -113,12 +113,12 @@ function unusedNames(names: string[], taken: string[]): string[] {
   }
 }
 
-export function describeLabelled({ rows, added, failed, unparsed }: Labelled, file: string): string {
+export function describeLabelled({ rows, added, labels, failed, unparsed }: Labelled, file: string): string {
   const faults = [
     ...(failed ? [`${count(failed)} failed`] : []),
     ...(unparsed ? [`${count(unparsed)} could not be read`] : []),
   ];
-  const done = count(rows.length - failed - unparsed);
+  const done = count(labels.reduce((sum, [, amount]) => sum + amount, 0));
   return faults.length
     ? `Labelled ${done} of ${count(rows.length, 'row')} in ${file}. ${faults.join(' and ')}: the column ${quote(added[2]!)} says why.`
     : `Labelled ${count(rows.length, 'row')} in ${file}, in the column ${quote(added[0]!)}.`;

@@ -56,10 +56,12 @@ export async function planLabelling(
   });
   const { bound } = bindTemplate(prompt, read, dataset, own.pool?.layout, labels);
   const { records, jsonColumns, wantsMark } = dataset.table;
-  const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean).map((row) => {
-    const saved = records[row.index]!.cells;
-    return row.cells === saved ? row : { ...row, saved };
-  });
+  const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean, own.pool?.settings.clean).map(
+    (row) => {
+      const saved = records[row.index]!.cells;
+      return row.cells === saved ? row : { ...row, saved };
+    },
+  );
   const { asking } = planAsking(
     { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
     files,

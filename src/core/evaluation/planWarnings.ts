@@ -1,5 +1,6 @@
 import type { LabelledRow, Row } from '../data/dataset';
 import { amountsOf } from '../data/examples';
+import { labelMatcher } from '../data/labels';
 import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
 import { warning, wholeLine, type Diagnostic } from '../diagnostics';
@@ -34,7 +35,38 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     prompt.textColumns.length ? rows.filter(isBlank) : [],
     (amount, where) => `There is no text${cleaning} in ${amount}, first on ${where}.`,
   );
-  return [...bound.warnings, ...unusedLabels, ...blank, ...sharedTexts(bound, rows, about)];
+  return [
+    ...bound.warnings,
+    ...headerAsRow(bound),
+    ...remappedPredictions(bound, read),
+    ...unusedLabels,
+    ...blank,
+    ...sharedTexts(bound, rows, about),
+  ];
+}
+
+function headerAsRow({ data: { settings }, prepared: { labelled } }: Bound): Diagnostic[] {
+  const [first] = labelled;
+  if (
+    !settings.columns ||
+    settings.header ||
+    first?.index !== 0 ||
+    labelled.some((row) => row !== first && row.gold === first.gold)
+  )
+    return [];
+  const message = `Only the first row has the label ${quote(first.gold)}. If it is a header, set data.header to ${first.line}.`;
+  return [warning(wholeLine(settings.file, first.line), message)];
+}
+
+function remappedPredictions({ data, prompt }: Bound, { settings }: ReadSettings): Diagnostic[] {
+  const match = labelMatcher(prompt.labels);
+  const [value] =
+    Object.entries(data.settings.relabel ?? {}).find(
+      ([from, to]) => match(from) !== undefined && match(from) !== match(to),
+    ) ?? [];
+  if (!settings.model?.column || value === undefined) return [];
+  const message = `data.relabel changes the gold value ${quote(value)}, and leaves it among the predictions, since it is a label.`;
+  return [warning(data.placeOf('relabel'), message)];
 }
 
 function sharedTexts(

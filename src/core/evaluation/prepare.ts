@@ -64,8 +64,9 @@ export function prepare(
   { settings, dataset, votesOf }: Opened,
   labels: Label[],
   textColumns: number[],
+  comparedWith?: DatasetSettings,
 ): Prepared {
-  const cleaned = cleanRows(dataset.rows, textColumns, settings.clean);
+  const cleaned = cleanRows(dataset.rows, textColumns, settings.clean, comparedWith?.clean);
   const gold = labelRows({ ...dataset, rows: cleaned }, votesOf, labels);
   const parts = settings.split
     ? splitRows(gold.labelled, settings.split, textColumns)

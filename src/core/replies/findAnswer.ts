@@ -36,7 +36,7 @@ const wordLetter = `(?:(?![${unspaced}])[\\p{L}\\p{N}\\p{M}])`;
 const gap = '[\\s_\\-*\\\\]';
 // "non-spam", "is not a bug" and their Chinese and Korean kin do not give that answer.
 const negation = new RegExp(
-  `(?:(?:\\b(?:not|non)|n't)[ _\\-*\\\\]{1,6}(?:an? )?["'\`*“]{0,3}|[不非没无未불]是?)$`,
+  `(?:(?:\\b(?:not|non)|n't)[ _\\-*\\\\]{1,6}(?:(?:at all|really|very|quite|entirely|particularly|necessarily|directly) )?(?:an? )?["'\`*“]{0,3}|[不非没无未불]是?)$`,
 );
 
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -87,6 +87,8 @@ export function answerFinder(labels: readonly Label[]): AnswerFinder {
       start: starts?.[from] ?? from,
       end: ends?.[to - 1] ?? to,
     });
+    // A shorter answer inside a negated one is negated too.
+    const negated: [number, number][] = [];
     let best: (Found & { from: number }) | undefined;
     for (const candidate of candidates.filter(({ opening }) => text.includes(opening))) {
       // Made only when needed, since a pattern with these classes of letters takes a millisecond.
@@ -96,7 +98,11 @@ export function answerFinder(labels: readonly Label[]): AnswerFinder {
         if (best && index >= best.from) break;
         const span = spanOf(index, index + match.length);
         const label = ownerOf(candidate.owners, original, span);
-        if (label === undefined || negation.test(text.slice(Math.max(0, index - 16), index))) continue;
+        if (label === undefined || negated.some(([from, to]) => from <= index && index < to)) continue;
+        if (negation.test(text.slice(Math.max(0, index - 32), index))) {
+          negated.push([index, index + match.length]);
+          continue;
+        }
         best = { ...span, label, from: index };
       }
     }

@@ -1,6 +1,6 @@
 import { listItems } from '../data/lists';
 import type { Reply } from '../results/run';
-import type { Span } from '../source';
+import { answerFields, answerPart } from './answerPart';
 import type { AnswerFinder, Found } from './findAnswer';
 
 export interface ReadReply {
@@ -32,27 +32,10 @@ export function withoutThinking(reply: string): { text: string; offset: number }
   return { text: whole.trim(), offset: whole.length - whole.trimStart().length };
 }
 
-const answerKeys =
-  'final_answer|answer|label|category|class|classification|verdict|prediction|sentiment|intent';
-const answerField = new RegExp(`["'](?:${answerKeys})["']\\s*:\\s*("[^"]*"?|'[^']*'?|[^,}\\n]*)`, 'dgi');
-const answerLine =
-  /(?:final[\s_])?(?<![a-z])answer(?:\sis)?[*_\s]{0,4}[:：][*_\s`]*(?:(?<=```)\w+\n)?(.*)/dgi;
-const jsonKey = /["'][^"'\n]{0,100}["']\s*:/g;
-
-/** The last "Answer:" line, or JSON's field for the answer. */
-function answerPart(text: string, find: AnswerFinder): (Span & { wrapped: Span }) | undefined {
-  const match = [...text.matchAll(answerLine)].at(-1);
-  const fields = [...text.matchAll(answerField)];
-  const field = fields.findLast(([, value]) => find(value!)) ?? fields.at(-1);
-  const chosen = field && (!match || field.index > match.index || isJson(text)) ? field : match;
-  if (!chosen) return undefined;
-  const [start, end] = chosen.indices![1]!;
-  return { start, end, wrapped: { start: chosen.index, end: start } };
-}
-
-const isJson = (text: string) => /^(?:```\w*\s*)?\[?\s*\{/.test(text);
+const jsonKey = /[{,]\s*["'][^"'\n]{0,100}["']\s*:/g;
 
 export function readReply(reply: Reply, find: AnswerFinder): ReadReply {
+  if (reply.isRefusal) return { saidMore: reply.text !== '' };
   const { text: whole, offset } = withoutThinking(reply.text);
   if (reply.item) {
     const items = readList(reply.text, find);
@@ -62,15 +45,15 @@ export function readReply(reply: Reply, find: AnswerFinder): ReadReply {
 
   const part = reply.match === undefined ? answerPart(whole, find) : undefined;
   // A key is no answer, or {"relevant": false} would be one.
-  const text = isJson(whole) ? whole.replace(jsonKey, blanked) : whole;
+  const text = whole.replace(jsonKey, blanked);
   const [start, end] =
     reply.match === undefined ? [part?.start ?? 0, part?.end ?? text.length] : (reply.match ?? [0, 0]);
   const source = reply.match === undefined ? text : whole;
   const found = find(source.slice(start, end), reply.isCutOff && end === text.length);
   if (!found) return { saidMore: text !== '' };
 
-  const before = text.slice(0, part?.wrapped.start ?? start) + text.slice(start, start + found.start);
-  const others = `${before} ${text.slice(start + found.end)}`.replace(/```\w*/g, '');
+  const before = text.slice(0, part?.announced ?? start) + text.slice(start, start + found.start);
+  const others = `${before} ${text.slice(start + found.end)}`.replace(/```\w*|<\/answer>/g, '');
   const shift = offset + start;
   return {
     found: { ...found, start: shift + found.start, end: shift + found.end },
@@ -90,7 +73,7 @@ export function readList(reply: string, find: AnswerFinder): (Found | undefined)
   const start = offset + list.index + 1;
   const items = inside.trimStart().startsWith('{')
     ? [...inside.matchAll(/\{[^{}]*\}/g)].map(({ 0: object, index }) => {
-        const field = [...object.matchAll(answerField)].at(-1);
+        const field = answerFields(object).at(-1);
         return field && listItems(field[1]!, start + index + field.indices![1]![0])[0];
       })
     : listItems(inside, start);

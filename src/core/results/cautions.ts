@@ -63,6 +63,7 @@ function aboutReplies(judged: readonly JudgedRow[]): string[] {
   const abstaining = replied.flatMap((replies) =>
     replies.length > 1 ? replies.filter(({ found }) => !found) : [],
   ).length;
+  const refused = all.filter(({ isRefusal }) => isRefusal).length;
   const retried = replied.filter(([first]) => first!.item?.isRetry).length;
   const ofAll = (amount: number) => `${count(amount)} of ${count(all.length)} replies`;
   const unfinished = read
@@ -70,6 +71,7 @@ function aboutReplies(judged: readonly JudgedRow[]): string[] {
     : '';
   return [
     ...(cutOff.length ? [`answer.maxTokens cut off ${ofAll(cutOff.length)}.${unfinished}`] : []),
+    ...(refused ? [`The server refused or filtered ${ofAll(refused)}, which gives no label.`] : []),
     ...(abstaining ? [`${ofAll(abstaining)} could not be read, and did not vote.`] : []),
     ...(retried
       ? [

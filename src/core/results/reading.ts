@@ -1,5 +1,5 @@
 import { commonest } from '../counting';
-import { labelMatcher, type Label } from '../data/labels';
+import { labelMatcher, relabeller, type Label } from '../data/labels';
 import { answerFinder } from '../replies/findAnswer';
 import { readReply, type ReadReply } from '../replies/readReply';
 import { tokenWeigher } from '../replies/tokenProbabilities';
@@ -25,7 +25,7 @@ export interface Reading {
 export interface ReadingRules {
   labels: Label[];
   model: ModelIdentity;
-  settings: { answer: AnswerPlan };
+  settings: { answer: AnswerPlan; data?: { relabel?: Record<string, string> } };
 }
 
 const nothing: Reading = {
@@ -41,9 +41,11 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
   const match = labelMatcher(labels);
   const classes = model.kind === 'local' ? model.classes : undefined;
   const owners = classes?.map(match) ?? labels.flatMap(({ name, answers }) => answers.map(() => name));
+  const relabelled = relabeller(settings.data?.relabel);
   let readReplies: ReturnType<typeof repliesReader> | undefined;
   const read = (answer: Exclude<Answer, { kind: 'failed' }>): Partial<Reading> | undefined => {
-    if (answer.kind === 'cell') return { predicted: match(answer.value) ?? null };
+    if (answer.kind === 'cell')
+      return { predicted: match(answer.value) ?? match(relabelled(answer.value)) ?? null };
     if (answer.kind === 'scores') return readScores(labels, owners, answer.logProbabilities);
     return (readReplies ??= repliesReader(labels))(answer.replies);
   };

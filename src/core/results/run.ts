@@ -54,6 +54,8 @@ export interface Reply {
   text: string;
   /** It reached `maxTokens`. */
   isCutOff: boolean;
+  /** The server marked it as a refusal, or filtered it. */
+  isRefusal?: boolean;
   /** What a server gave apart from the text. */
   thinking?: string;
   tokens?: { prompt: number; reply: number };

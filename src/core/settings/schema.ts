@@ -17,7 +17,8 @@ function group<Shape extends z.ZodRawShape>(shape: Shape) {
 
 const text = z
   .string({
-    error: ({ input }) => (input === undefined ? 'is missing. Add it' : 'must be one piece of text'),
+    error: ({ input }) =>
+      input === undefined ? 'is missing. Add it' : 'must be one piece of text. Put it in single quotes',
   })
   .min(1, 'must not be empty');
 

@@ -3,7 +3,7 @@ import { baseName, count } from '../../core/format';
 import type { DataPageState, FromDataPage } from '../../core/inspection/page';
 import type { Subject } from '../../core/inspection/subject';
 import { textOverride } from '../../core/settings/overrides';
-import { checkOutput, writeTable } from '../../node/datasets/writeTable';
+import { checkOutput, noteOnEscapes, writeTable } from '../../node/datasets/writeTable';
 import type { PromptArgument } from '../choosePrompt';
 import { diagnosticsOf, reportingErrors } from '../errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
@@ -117,6 +117,9 @@ async function drawSample(subject: Subject, { inspections }: DataPageState): Pro
   const out = size && (await chooseOutput(title, settings.file, 'sample'));
   if (!out) return;
   checkOutput(out, [settings.file]);
-  await writeTable(out, await readDatasets('sample', { subject, size: Number(size) }));
+  const sheet = await readDatasets('sample', { subject, size: Number(size) });
+  await writeTable(out, sheet);
+  const note = noteOnEscapes(out, sheet);
+  if (note) void vscode.window.showInformationMessage(note);
   await vscode.window.showTextDocument(vscode.Uri.file(out), { viewColumn: vscode.ViewColumn.One });
 }

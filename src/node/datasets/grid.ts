@@ -23,8 +23,10 @@ export function tableOfGrid(
   const start = headerIndex(all, settings) + 1;
   const header = all[start - 1];
   const names = settings.columns ?? header?.cells.map((name) => name.trim()) ?? [];
+  const folded = header?.cells.map(fold);
   const isHeaderAgain = ({ cells }: TableRecord) =>
-    names.length > 1 && header?.cells.every((name, i) => name === cells[i]);
+    names.length > 1 &&
+    folded?.every((name, i) => name === fold(cells[i]?.slice(0, 2 * name.length + 20) ?? ''));
   const records = all.slice(start).filter((record) => !isHeaderAgain(record));
   checkSize(file, records.length, names.length);
   if (header && !settings.columns && !settings.header) refuseRowAsHeader(header, records, settings);

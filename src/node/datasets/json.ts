@@ -14,7 +14,8 @@ const isObject = (value: Value) => value.kind === 'object';
 export function readJson(text: string, settings: JsonSettings): Table {
   const { file } = settings;
   const rows = new NestedRows(file);
-  const values = jsonValues(file, text);
+  // Files that were joined can each bring a byte-order mark.
+  const values = jsonValues(file, text.replace(/^\uFEFF/gm, ' '));
   const [first, second] = [values.next(), values.next()];
   if (first.done) return rows.table(['JSON']);
   if (second.done && (first.value.kind === 'list' || /\.json$/i.test(file)))
@@ -50,7 +51,8 @@ function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSet
 
   const { keys, items } = document;
   const holders = keys.filter((_, i) => items[i]!.kind === 'list' && items[i]!.items.some(isObject));
-  const key = sheet ?? holders[0];
+  const columns = asColumns(document);
+  const key = sheet ?? (columns && holders.length < keys.length ? undefined : holders[0]);
   if (key !== undefined) {
     const index = findName(keys, key);
     if (index < 0)
@@ -66,7 +68,8 @@ function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSet
     return [...addDocument(rows, items[index]!, { file }), `under ${quote(keys[index]!)}`];
   }
 
-  const columns = asColumns(document);
+  if (keys.includes('columns') && keys.includes('data'))
+    throw inputError(wholeLine(file, 1), 'This is pandas\' orient="split". Save it with orient="records".');
   if (columns) {
     // A row is spread over the file, so it is shown where its first cell's column starts.
     const { line } = columns[0]!.span!;

@@ -3,6 +3,7 @@ import { compressors } from 'hyparquet-compressors';
 import { checkSize, limits, type Table } from '../../core/data/table';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
+import { quote } from '../../core/names';
 import type { Value } from './jsonValues';
 import { NestedRows } from './nested';
 
@@ -22,7 +23,15 @@ export async function readParquet(bytes: Uint8Array, file: string): Promise<Tabl
       );
     const objects = await parquetReadObjects({ file: buffer, metadata, compressors });
     objects.forEach((object, i) => {
-      const items = children.map(({ element }) => valueOf(object[element.name], element.type === 'FLOAT'));
+      const items = children.map(({ element: { name, type, converted_type } }) => {
+        const data: unknown = object[name];
+        if (converted_type === 'DECIMAL' && Math.abs(Number(data)) >= 1e15)
+          throw inputError(
+            wholeLine(file, i + 1),
+            `The decimal in ${quote(name)} has more digits than can be read exactly. Save that column as text.`,
+          );
+        return valueOf(type === 'FLOAT' && typeof data === 'number' ? shortestFloat32(data) : data);
+      });
       rows.add({ kind: 'object', keys, items }, { line: i + 1, lastLine: i + 1 });
     });
   } catch (error) {
@@ -35,14 +44,21 @@ export async function readParquet(bytes: Uint8Array, file: string): Promise<Tabl
   return rows.table(['Parquet']);
 }
 
-function valueOf(data: unknown, isFloat32 = false): Value {
+/** Its 0.1 would otherwise read 0.10000000149011612. */
+function shortestFloat32(value: number): number {
+  for (let digits = 1; digits < 9; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === value) return short;
+  }
+  return value;
+}
+
+function valueOf(data: unknown): Value {
   if (data === null || data === undefined || Number.isNaN(data)) return { kind: 'null' };
   if (typeof data === 'string') return { kind: 'string', text: data };
   if (typeof data === 'number' && !Number.isFinite(data)) return { kind: 'string', text: String(data) };
-  // A float32 has seven digits, and its 0.1 would otherwise read 0.10000000149011612.
-  if (typeof data === 'number')
-    return { kind: 'literal', text: String(isFloat32 ? Number(data.toPrecision(7)) : data) };
-  if (typeof data === 'bigint' || typeof data === 'boolean') return { kind: 'literal', text: String(data) };
+  if (typeof data === 'number' || typeof data === 'bigint' || typeof data === 'boolean')
+    return { kind: 'literal', text: String(data) };
   if (data instanceof Date) return { kind: 'string', text: dateText(data) };
   if (data instanceof Uint8Array) return { kind: 'string', text: Buffer.from(data).toString('base64') };
   if (Array.isArray(data)) return { kind: 'list', items: data.map((item) => valueOf(item)) };

@@ -1,4 +1,5 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
+import { tally } from '../../core/counting';
 import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { isBlank } from './grid';
@@ -32,7 +33,16 @@ export function readRecords(
     }
   };
   const strict = attempt({});
-  if (Array.isArray(strict)) return { records: strict };
+  if (Array.isArray(strict)) {
+    const isSuspect = ({ line, lastLine, cells }: TableRecord) =>
+      line < lastLine && cells.some((cell) => cell.includes(delimiter));
+    const suspects = strict.filter(isSuspect);
+    const byLine =
+      suspects.length && hasEvenLines(text, delimiter) ? (attempt({ quote: false }) as TableRecord[]) : [];
+    return hidesRows(suspects, byLine)
+      ? { records: byLine, quoting: 'all quotes read as text' }
+      : { records: strict };
+  }
 
   // Some quote is out of place. Within one line it can only be text. Across lines it may have swallowed rows.
   const lines = text.split(lineBreak);
@@ -58,6 +68,25 @@ export function readRecords(
     ),
     'A quote opens a cell here and is not properly closed, so it is unclear where the row ends. Put the cell in quotes, and double the quotes inside it.',
   );
+}
+
+function hasEvenLines(text: string, delimiter: string): boolean {
+  const lines = text.split(lineBreak).filter((line) => !isBlank(line));
+  const width = lines[0]!.split(delimiter).length;
+  return lines.every((line) => line.split(delimiter).length === width);
+}
+
+/**
+ * Two stray quotes can pass for one cell of several lines. It is taken for rows if, read a line at a time, its first
+ * line ends in a value that another row ends in, as a label would.
+ */
+function hidesRows(suspects: TableRecord[], byLine: TableRecord[]): boolean {
+  const endings = tally(byLine.map(({ cells }) => cells.at(-1)!));
+  const starts = new Set(suspects.map(({ line }) => line));
+  return byLine.some(({ line, cells }) => {
+    const ending = cells.at(-1)!;
+    return starts.has(line) && /^[\p{L}\p{N}][^"]*$/u.test(ending) && endings.get(ending)! > 1;
+  });
 }
 
 function hasTooManyLines(text: string): boolean {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import type { Sheet } from '../../core/data/table';
 import { inputError, messageOf, RunError } from '../../core/diagnostics';
+import { count } from '../../core/format';
 
 export const writtenExtensions = ['csv', 'tsv', 'jsonl'];
 
@@ -79,4 +80,13 @@ function asSpreadsheetText(cell: string): string {
     !/^[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?%?$/.test(cell)
     ? `'${cell}`
     : cell;
+}
+
+/** For a file that will be evaluated. Undefined if writing it changes no cell. */
+export function noteOnEscapes(file: string, { rows }: Sheet): string | undefined {
+  const changed = /\.jsonl$/i.test(file)
+    ? 0
+    : rows.flat().filter((cell) => asSpreadsheetText(cell) !== cell).length;
+  if (changed === 0) return undefined;
+  return `A ' was put before ${count(changed, 'cell')} that a spreadsheet would run as a formula, and a prompt will see it. A .jsonl file keeps every text as it is.`;
 }

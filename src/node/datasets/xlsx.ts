@@ -56,7 +56,8 @@ async function readSheets(bytes: Buffer): Promise<Sheet[]> {
 
 function cellText(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
-  if (value instanceof Date) return dateText(value);
+  // A time of day is stored on the day before the calendar begins.
+  if (value instanceof Date) return dateText(value).replace(/^1899-12-3[01]T/, '');
   return typeof value === 'string' ? value : '';
 }
 

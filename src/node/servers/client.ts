@@ -16,9 +16,11 @@ export interface ChatRequest {
 }
 
 export interface Fault {
-  /** `refused` will be refused again, `adapted` will go differently, and the others may pass. */
-  kind: 'refused' | 'adapted' | 'busy' | 'slow' | 'broken' | 'unreachable';
+  /** `refused` and `forbidden` will be so again, `adapted` will go differently, and the others may pass. */
+  kind: 'refused' | 'forbidden' | 'adapted' | 'busy' | 'slow' | 'broken' | 'unreachable';
   message: string;
+  /** If it turns out to be the server's fault, and not the row's. */
+  remedy?: string;
   /** From Retry-After, in milliseconds. */
   wait?: number;
 }
@@ -125,10 +127,8 @@ export class ChatClient {
       throw new RunError(
         `${this.origin} redirects to ${this.excerpt(headers?.get('location') ?? 'another address')}. Assay follows no redirect: put the final address in model.url.`,
       );
-    if (status === 401 || (status === 403 && !/logprob/i.test(error.message)))
-      throw stop(
-        `${this.key ? 'It refuses the key.' : 'It needs a key, and Assay has none for this origin.'} ${howToGiveKey(this.origin)}`,
-      );
+    const aboutKey = `${this.key ? 'It may not accept the key.' : 'It needs a key, and Assay has none for this origin.'} ${howToGiveKey(this.origin)}`;
+    if (status === 401) throw stop(aboutKey);
     if (status === 402 || code === 'insufficient_quota') throw stop('The account has no credit left.');
     if (status === 404 || status === 405)
       throw stop(`Check that model.url ends in /v1, and that the server has the model "${this.server.id}".`);
@@ -141,6 +141,7 @@ export class ChatClient {
     if (parameter) this.unsupported.add(parameter);
     const message = `It answered ${said}.`;
     if (parameter) return { kind: 'adapted', message };
+    if (status === 403) return { kind: 'forbidden', message, remedy: aboutKey };
     const wait = waitIn(headers);
     if (status === 429 || (status === 503 && wait !== undefined)) return { kind: 'busy', message, wait };
     return { kind: status >= 500 || status === 408 || status === 409 ? 'broken' : 'refused', message, wait };

@@ -38,13 +38,13 @@ export function replyIn(body: unknown): Reply | undefined {
   if (!data || data.choices[0].finish_reason === 'error') return undefined;
   const [{ message, finish_reason, logprobs }] = data.choices;
   const { content } = message;
-  const said =
-    (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ??
-    message.refusal ??
-    '';
+  const written = (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ?? '';
+  const refusal = written ? '' : (message.refusal ?? '');
+  const said = written + refusal;
   return {
     text: said,
     isCutOff: finish_reason === 'length',
+    isRefusal: refusal !== '' || finish_reason === 'content_filter' || undefined,
     thinking: message.reasoning_content ?? message.reasoning ?? undefined,
     tokens: data.usage && { prompt: data.usage.prompt_tokens, reply: data.usage.completion_tokens },
     choices: logprobs && choicesIn(said, logprobs.content),

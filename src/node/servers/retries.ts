@@ -7,6 +7,7 @@ import type { ChatClient, ChatRequest, Fault } from './client';
 
 const mostAttempts: Record<Fault['kind'], number> = {
   refused: 1,
+  forbidden: 1,
   slow: 2,
   unreachable: 3,
   broken: 4,
@@ -86,7 +87,9 @@ export class Requests {
       );
       // Being busy says nothing against a server, unless that was the row's trouble too.
       if (!('text' in result) && (result.kind === fault || !['busy', 'adapted'].includes(result.kind)))
-        throw new RunError(`${this.server.url} fails on every request. ${result.message} ${continuing}`);
+        throw new RunError(
+          `${this.server.url} fails on every request. ${result.message} ${result.remedy ?? continuing}`,
+        );
       this.trial = undefined;
     };
     return (this.trial ??= greet());

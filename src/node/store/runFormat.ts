@@ -37,6 +37,7 @@ export const headerLine = z.object({
 const reply = z.object({
   text: z.string(),
   isCutOff: z.boolean(),
+  isRefusal: z.boolean().optional(),
   thinking: z.string().optional(),
   tokens: z.object({ prompt: z.int(), reply: z.int() }).optional(),
   choices: z
