@@ -46,7 +46,7 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
             {isUnread && predicted !== null && ', unparsed'}
             {before !== undefined && (
               <>
-                , before <bdi>{before ?? 'unparsed'}</bdi>
+                , previously <bdi>{before ?? 'unparsed'}</bdi>
               </>
             )}
             {isCutOff && ', cut off'}

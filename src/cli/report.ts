@@ -70,8 +70,12 @@ function examples({ header, rows }: Run): string[] {
   const summary = describeExamples(header, rows);
   if (summary === undefined) return [];
   const lines = header.examples.map(({ line }) => line).join(', ');
-  const noun = hasLines(header.settings.examples!.from.file) ? 'lines' : 'rows';
-  return [lines ? `${summary}: ${noun} ${shorten(lines, 120)}.` : `${summary}.`];
+  const noun = hasLines(header.settings.examples!.from.file) ? 'line' : 'row';
+  return [
+    lines
+      ? `${summary}: ${noun}${header.examples.length > 1 ? 's' : ''} ${shorten(lines, 120)}.`
+      : `${summary}.`,
+  ];
 }
 
 function headline({ settings }: RunHeader, figures: Figures): string {

@@ -118,7 +118,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     await panel().getByRole('button', { name: 'Broke 1' }).click();
     await expect
       .poll(() => panel().getByRole('listitem').allInnerTexts(), poll)
-      .toEqual([expect.stringMatching(/poor two[^]*before bad/)]);
+      .toEqual([expect.stringMatching(/poor two[^]*previously bad/)]);
     await panel().getByRole('button', { name: 'Show the edit' }).click();
     await page
       .locator('.monaco-diff-editor .view-line', { hasText: /is.nice/ })

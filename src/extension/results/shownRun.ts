@@ -1,9 +1,10 @@
 import { compareRuns, historyOf, lastRunBefore } from '../../core/comparison/compare';
 import type { Against } from '../../core/comparison/page';
 import { judgeFor, type JudgedRow } from '../../core/results/outcome';
-import { firstQuery, viewRun, type RunView } from '../../core/results/page';
+import { firstQuery, type RunView } from '../../core/results/page';
 import type { Run, RunSummary } from '../../core/results/run';
 import { summarize, type Summary } from '../../core/results/summary';
+import { viewRun } from '../../core/results/view';
 import { RunStore } from '../../node/store/runStore';
 
 /** A run in the panel, with what has been worked out about it so far. */
