@@ -10,6 +10,9 @@ import { createServices } from '../node/services';
 import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { showProgress } from './progress';
+import { exitStatus } from './terminal';
+
+const signals = ['SIGINT', 'SIGTERM'];
 
 export function storeOf(promptFile: string): RunStore {
   return new RunStore(storeFor(promptFile, process.cwd()));
@@ -29,7 +32,10 @@ export async function withServices<T>(
     readerScript: path.join(__dirname, 'reader-worker.js'),
   });
   const interruption = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interruption.abort());
+  const interrupt = () =>
+    interruption.signal.aborted ? process.exit(exitStatus.unfinished) : interruption.abort();
+  // Not `once`: the lock library's handler ends the process if it finds itself the only one left.
+  for (const name of signals) process.on(name, interrupt);
   const progress = showProgress();
   try {
     return await act(services, { signal: interruption.signal, onActivity: progress.update });
@@ -37,6 +43,7 @@ export async function withServices<T>(
     if (!interruption.signal.aborted) throw error;
     throw new RunError(`Cancelled. Finished rows are kept: ${verb} again to continue.`);
   } finally {
+    for (const name of signals) process.off(name, interrupt);
     progress.stop();
     engine.stop();
   }

@@ -82,6 +82,16 @@ test('a sample is seeded, grows at its end, has a column to fill in, and overwri
   expect([await draw(5, 'a.csv'), await draw(5, 'd.csv'), await draw(51, 'e.csv')]).toEqual([2, 2, 2]);
 });
 
+test('a sample says when it had to change a text for spreadsheets', async () => {
+  const folder = scratchFolder({ 'd.csv': 'text\n@bob hi\n' });
+  const said = async (out: string) =>
+    (await assay(folder, ['data', 'd.csv', '--sample', '1', '--out', out])).stderr;
+  expect([await said('s.csv'), await said('s.jsonl')]).toEqual([
+    expect.stringContaining("A ' was put before 1 cell"),
+    'Wrote 1 row of d.csv to s.jsonl.\n',
+  ]);
+});
+
 test("several datasets give a run each, and rows on one line come in the file's order", async () => {
   const rows = ['c', 'a', 'd', 'b'].map((id) => ({
     id,

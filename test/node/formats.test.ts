@@ -1,5 +1,6 @@
 import path from 'node:path';
 import fc from 'fast-check';
+import type { SchemaElement } from 'hyparquet';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
@@ -135,6 +136,35 @@ test("a sheet's cells read as they are shown, and its rows keep their numbers", 
   ];
   const { records } = await read('d.xlsx', await workbook({ Data: data }));
   expect(records).toEqual([{ line: 4, lastLine: 4, cells: ['2.2', 'TRUE', '2024-03-01', ' padded '] }]);
+});
+
+test('a time of day in a sheet has no date', async () => {
+  const time = { value: 9.5 / 24, type: Number, format: 'hh:mm' };
+  const content = await writeWorkbook([['when'], [time]]).toBuffer();
+  expect(await cellsOf('d.xlsx', content)).toEqual([['when'], ['09:30:00']]);
+});
+
+test("Parquet's float32 keeps its own digits, and a decimal too long to read exactly is refused", async () => {
+  const write = (element: Omit<SchemaElement, 'name'>, data: unknown[]) =>
+    new Uint8Array(
+      parquetWriteBuffer({
+        columnData: [{ name: 'n', data }],
+        schema: [
+          { name: 'root', num_children: 1 },
+          { name: 'n', repetition_type: 'REQUIRED', ...element },
+        ],
+      }),
+    );
+  expect(await cellsOf('d.parquet', write({ type: 'FLOAT' }, [0.1, 12_345_678]))).toEqual([
+    ['n'],
+    ['0.1'],
+    ['12345678'],
+  ]);
+  const decimals = write({ type: 'INT64', converted_type: 'DECIMAL', precision: 18, scale: 0 }, [
+    1n,
+    123456789012345678n,
+  ]);
+  await expect(read('d.parquet', decimals)).rejects.toThrow(/d\.parquet:2:1: The decimal in "n"/);
 });
 
 test("Parquet keeps long numbers, and its columns' order", async () => {

@@ -7,7 +7,7 @@ import type { Inspection } from './inspect';
 // The words that the terminal and the editor both use for a dataset.
 
 /** With fewer rows than this, the 95% interval of a label's recall can reach 20 points to either side. */
-export const leastRowsToMeasure = 20;
+const leastRowsToMeasure = 20;
 
 export function isRare({ evaluated }: Inspection['labels'][number]): boolean {
   return evaluated < leastRowsToMeasure;

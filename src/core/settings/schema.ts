@@ -3,7 +3,7 @@ import { cleanings } from '../data/text';
 import { urlFault } from '../evaluation/origins';
 import { cell, group, listOf, number, oneOf, text, texts, wholeNumber } from './kinds';
 
-export const datasetSchema = group({
+const datasetSchema = group({
   file: text.describe(
     'A CSV, TSV, JSON Lines, JSON, Parquet or xlsx file, relative to the file that names it.',
   ),

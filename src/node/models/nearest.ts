@@ -6,7 +6,7 @@ import { descriptionFiles } from './checkpointFiles';
 import { hubSource } from './hubSource';
 import { requireDisk } from './room';
 
-export const embeddingModel = 'Xenova/all-MiniLM-L6-v2';
+const embeddingModel = 'Xenova/all-MiniLM-L6-v2';
 
 /** Runs in a process of its own, so the chat model stays loaded. */
 export async function findNearest(

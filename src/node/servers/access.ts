@@ -19,7 +19,7 @@ export function isHuggingFace(origin: string): boolean {
 }
 
 /** The one variable whose key an origin may get. */
-export function keyVariableFor(origin: string, env: NodeJS.ProcessEnv): string | undefined {
+function keyVariableFor(origin: string, env: NodeJS.ProcessEnv): string | undefined {
   if (env.ASSAY_API_KEY && originOf(env.ASSAY_API_ORIGIN ?? '') === origin) return 'ASSAY_API_KEY';
   if (isHuggingFace(origin)) return 'HF_TOKEN';
   return origin === 'https://api.openai.com' ? 'OPENAI_API_KEY' : undefined;
