@@ -145,7 +145,10 @@ test('a time of day in a sheet has no date', async () => {
 });
 
 test("Parquet's float32 keeps its own digits, and a decimal too long to read exactly is refused", async () => {
-  const write = (element: Omit<SchemaElement, 'name'>, data: unknown[]) =>
+  const write = (
+    element: Pick<SchemaElement, 'type' | 'converted_type' | 'precision' | 'scale'>,
+    data: unknown[],
+  ) =>
     new Uint8Array(
       parquetWriteBuffer({
         columnData: [{ name: 'n', data }],
