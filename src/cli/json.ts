@@ -3,7 +3,7 @@ import { workOf } from '../core/results/describe';
 import { hasUnparsedColumn, unparsedName } from '../core/results/figures';
 import { judgeRun } from '../core/results/outcome';
 import { outputOf } from '../core/results/reading';
-import type { Run, RunHeader, RunRow } from '../core/results/run';
+import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
 import { summarize } from '../core/results/summary';
 import { showPath } from './terminal';
 
@@ -21,9 +21,6 @@ export function headerJson({ id, started, prompt, model, settings }: RunHeader) 
     ...(model.kind === 'server' && { url: model.url }),
   };
 }
-
-const isCutOff = ({ answer }: RunRow) =>
-  answer.kind === 'replies' && answer.replies.some((reply) => reply.isCutOff);
 
 export function runJson(run: Run) {
   const { header } = run;
@@ -68,7 +65,7 @@ export function runJson(run: Run) {
     labels,
     confusion,
     rowsPerSecond,
-    cutOff: run.rows.filter(isCutOff).length,
+    cutOff: run.rows.filter(({ answer }) => hasCutOffReply(answer)).length,
     calibration,
     usage: run.ending?.usage ?? null,
   };
@@ -98,7 +95,7 @@ export function rowsJson(run: Run) {
       output: outputOf(run.header.model, row.answer),
       agreement,
       unparsed: isUnread,
-      cutOff: isCutOff(row),
+      cutOff: hasCutOffReply(row.answer),
       exampleLines: (row.examples?.map(([, line]) => line) ?? fixed).map((line) =>
         lineIn(settings.examples!.from.file, line),
       ),

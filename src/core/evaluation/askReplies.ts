@@ -2,7 +2,7 @@ import type { Row } from '../data/dataset';
 import { examplesShownTo, messagesFor } from '../prompt/boundPrompt';
 import { answerFinder } from '../replies/findAnswer';
 import { readList, withoutThinking } from '../replies/readReply';
-import type { Reply } from '../results/run';
+import { repliesOf, type Reply } from '../results/run';
 import { sampleSize, type Answered, type Asker, type AskOptions, type Costs } from './asker';
 import type { Asking } from './planModel';
 import type { TextModel, Services } from './ports';
@@ -46,7 +46,7 @@ export async function replyAsker<R extends Row>(
         yield answered;
         continue;
       }
-      const replies = answered.flatMap(({ answer }) => (answer.kind === 'replies' ? answer.replies : []));
+      const replies = answered.flatMap(({ answer }) => repliesOf(answer));
       const matches = await services.matchPattern(
         pattern,
         replies.map(({ text }) => withoutThinking(text).text),

@@ -16,11 +16,7 @@ export function isRare({ evaluated }: Inspection['labels'][number]): boolean {
 export function describeSize({ counts, columns }: Inspection): string {
   if (columns.some(({ role }) => role === 'gold'))
     return describeRows(counts, [], `${count(counts.planned)} to evaluate`);
-  return describeRows(
-    { ...counts, withoutGold: 0, read: counts.read, planned: counts.withoutGold },
-    [],
-    'no gold column',
-  );
+  return describeRows({ ...counts, withoutGold: 0, planned: counts.withoutGold }, [], 'no gold column');
 }
 
 export function describeRepeats({ repeats: { texts, rows, conflicting }, labels }: Inspection): string {

@@ -84,6 +84,10 @@ export type Answer =
   | { kind: 'cell'; value: string }
   | { kind: 'failed'; reason: string };
 
+export const repliesOf = (answer: Answer): Reply[] => (answer.kind === 'replies' ? answer.replies : []);
+
+export const hasCutOffReply = (answer: Answer): boolean => repliesOf(answer).some(({ isCutOff }) => isCutOff);
+
 /** Where the file's rows went. What these leave over was left out by the limit. */
 export interface RowCounts {
   read: number;
@@ -109,7 +113,8 @@ export interface RunHeader {
   /** Two prompts with one `fingerprint` ask the same of any row. */
   prompt: { file: string; name: string; text: string; fingerprint: string };
   settings: {
-    data: DatasetSettings; /** `from` is the evaluated dataset, if they come from its training part. */
+    data: DatasetSettings;
+    /** `from` is the evaluated dataset, if they come from its training part. */
     examples?: Required<Pick<ExampleSettings, 'from'>> & ExampleSettings;
     answer: AnswerPlan;
     model: ModelSettings;

@@ -13,12 +13,10 @@ import type { JudgedRow } from './outcome';
 import { rowsPerPage, type RowDetails, type RowQuery, type RowView, type RunView } from './page';
 import { outputOf } from './reading';
 import { filterRows, firstRows, saidMore } from './rowList';
-import { statusOf, type Run, type RunRow, type RunSummary } from './run';
+import { hasCutOffReply, repliesOf, statusOf, type Run, type RunSummary } from './run';
 import { describeCalibration, type Summary } from './summary';
 
 const longestPreview = 400;
-
-const repliesOf = ({ answer }: RunRow) => (answer.kind === 'replies' ? answer.replies : []);
 
 export function viewRun(
   run: Run,
@@ -34,7 +32,7 @@ export function viewRun(
   const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
 
   const details = ({ row, probabilities, labelMass, replies }: JudgedRow): RowDetails => ({
-    replies: repliesOf(row).map(({ text, thinking, isCutOff }, i) => ({
+    replies: repliesOf(row.answer).map(({ text, thinking, isCutOff }, i) => ({
       text,
       thinking,
       isCutOff,
@@ -55,7 +53,7 @@ export function viewRun(
       const { row, gold, predicted, outcome, confidence, isUnread } = one;
       const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
       const said = output?.slice(0, longestPreview);
-      const isCutOff = repliesOf(row).some((reply) => reply.isCutOff);
+      const isCutOff = hasCutOffReply(row.answer);
       const preview = textOf(row, header.textColumns).slice(0, longestPreview);
       const view = {
         id: row.id,

@@ -4,6 +4,7 @@ import { checkSize, limits, type Table } from '../../core/data/table';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
 import { quote } from '../../core/names';
+import { dateText } from './dates';
 import type { Value } from './jsonValues';
 import { NestedRows } from './nested';
 
@@ -63,9 +64,4 @@ function valueOf(data: unknown): Value {
   if (data instanceof Uint8Array) return { kind: 'string', text: Buffer.from(data).toString('base64') };
   if (Array.isArray(data)) return { kind: 'list', items: data.map((item) => valueOf(item)) };
   return { kind: 'object', keys: Object.keys(data), items: Object.values(data).map((item) => valueOf(item)) };
-}
-
-/** ISO 8601, without a time of midnight. */
-export function dateText(date: Date): string {
-  return Number.isNaN(date.getTime()) ? '' : date.toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, '');
 }

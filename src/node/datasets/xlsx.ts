@@ -5,8 +5,8 @@ import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
 import { findName, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
+import { dateText } from './dates';
 import { isBlank, tableOfGrid, type GridSettings } from './grid';
-import { dateText } from './parquet';
 
 type SheetSettings = GridSettings & Pick<DatasetSettings, 'sheet'>;
 
