@@ -5,6 +5,7 @@ import { Argument, Command } from 'commander';
 import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
 import { baseline, server } from './others';
+import { resultsPage } from './page';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
 import { weights } from './weights';
@@ -22,6 +23,7 @@ const benchmarks = {
   long: longPrompt,
   large,
   rows: manyRows,
+  page: resultsPage,
   server,
   baseline,
 };

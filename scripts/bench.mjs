@@ -3,5 +3,10 @@ import { nodeBundle } from './bundle.mjs';
 import { runNode } from './run.mjs';
 
 const esbuild = await import('esbuild');
-await esbuild.build({ ...nodeBundle, entryPoints: ['bench/main.ts'], outfile: 'dist/bench/main.js' });
+await esbuild.build({
+  ...nodeBundle,
+  entryPoints: ['bench/main.ts'],
+  external: [...nodeBundle.external, 'playwright-core'],
+  outfile: 'dist/bench/main.js',
+});
 runNode('dist/bench/main.js', ...process.argv.slice(2));

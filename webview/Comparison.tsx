@@ -1,11 +1,21 @@
 import { signedPoints } from '../src/core/comparison/describe';
 import type { ComparisonView, HistoryPoint } from '../src/core/comparison/page';
 import { count, dateAndTime, interval, percent, ratio } from '../src/core/format';
+import type { RowQuery } from '../src/core/results/page';
 import { send } from './host';
+import { showing } from './queries';
 
 const marks = { better: '▲', worse: '▼', unclear: '≈' };
 
-export function Comparison({ comparison, history }: { comparison: ComparisonView; history: HistoryPoint[] }) {
+export function Comparison({
+  comparison,
+  history,
+  query,
+}: {
+  comparison: ComparisonView;
+  history: HistoryPoint[];
+  query: RowQuery;
+}) {
   const { verdict, tone, other, otherId, difference, notes, changes, hasOtherPrompt, figures } = comparison;
   return (
     <section class={`comparison ${tone}`} aria-label="Comparison">
@@ -36,7 +46,15 @@ export function Comparison({ comparison, history }: { comparison: ComparisonView
         )}
       </div>
       {history.length > 2 && <History points={history} />}
-      {figures && figures.fixed + figures.broke > 0 && <ByLabel labels={figures.labels} />}
+      {figures && figures.disagreed > 0 && (
+        <details>
+          <summary>The change for each label, and where they disagree</summary>
+          <div class="side-by-side">
+            <ByLabel labels={figures.labels} />
+            <Disagreements disagreements={figures.disagreements} query={query} />
+          </div>
+        </details>
+      )}
     </section>
   );
 }
@@ -47,10 +65,9 @@ function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'label
     .concat(labels.filter(({ f1, fixed, broke }) => f1[0] === f1[1] && fixed + broke > 0));
   const gainOf = ({ f1 }: (typeof labels)[number]) => (f1[1] ?? 0) - (f1[0] ?? 0);
   return (
-    <details class="labels">
-      <summary>The change for each label</summary>
+    <section class="labels">
       <div class="scrolls">
-        <table aria-label="The change for each label">
+        <table class="figures" aria-label="The change for each label">
           <thead>
             <tr>
               {['Gold', 'Fixed', 'Broke', 'F1 before', 'F1 now', 'Points'].map((name) => (
@@ -76,7 +93,37 @@ function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'label
           </tbody>
         </table>
       </div>
-    </details>
+    </section>
+  );
+}
+
+function Disagreements({
+  disagreements,
+  query,
+}: Pick<NonNullable<ComparisonView['figures']>, 'disagreements'> & { query: RowQuery }) {
+  return (
+    <section class="labels">
+      <table class="figures" aria-label="Where they disagree">
+        <thead>
+          <tr>
+            <th scope="col">Predicted before → now</th>
+            <th scope="col">Rows</th>
+          </tr>
+        </thead>
+        <tbody>
+          {disagreements.map(({ first, second, rows }) => (
+            <tr>
+              <th scope="row">
+                <button class="link" {...showing(query, { before: first, predicted: second })}>
+                  <bdi>{first ?? 'unparsed'}</bdi> → <bdi>{second ?? 'unparsed'}</bdi>
+                </button>
+              </th>
+              <td>{count(rows)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
   );
 }
 

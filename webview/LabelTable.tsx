@@ -1,49 +1,73 @@
 import { count, ratio } from '../src/core/format';
-import type { Figures } from '../src/core/results/figures';
-import { Explained } from './Explained';
+import { mostMatrixLabels } from '../src/core/results/confusion';
+import { isThin } from '../src/core/results/figures';
+import type { RunView } from '../src/core/results/page';
 import { explainLabel, explanations } from './explanations';
+import { showing } from './queries';
+import { useSorting } from './sorting';
 
-const columns = [
-  ['Precision', explanations.precision],
-  ['Recall', explanations.recall],
-  ['F1', explanations.f1],
-  ['Support', explanations.support],
-] as const;
+const columns = {
+  Label: 'name',
+  Precision: 'precision',
+  Recall: 'recall',
+  F1: 'f1',
+  Support: 'support',
+} as const;
 
-export function LabelTable({ figures }: { figures: Figures }) {
+export function LabelTable({ run: { figures, query, thinLabels } }: { run: RunView }) {
+  const labels = figures.labels.map((label, i) => ({
+    ...label,
+    explained: explainLabel(label, figures.confusion[i]![i]!),
+  }));
+  const { sorted, header } = useSorting(
+    labels,
+    (label, column) => label[columns[column as keyof typeof columns]],
+    figures.labels.length > mostMatrixLabels ? { column: 'F1', isReversed: true } : undefined,
+  );
   return (
     <section class="labels">
       <h2 id="labels-title">By label</h2>
       <div class="scrolls">
-        <table aria-labelledby="labels-title">
+        <table class="figures" aria-labelledby="labels-title">
           <thead>
             <tr>
-              <th scope="col">Label</th>
-              {columns.map(([name, explanation]) => (
-                <th scope="col">
-                  <Explained explanation={explanation}>{name}</Explained>
-                </th>
-              ))}
+              {Object.entries(columns).map(([name, key]) =>
+                header(name, key === 'name' ? undefined : explanations[key]),
+              )}
             </tr>
           </thead>
           <tbody>
-            {figures.labels.map((label, i) => {
-              const explained = explainLabel(label, figures.confusion[i]![i]!);
-              return (
-                <tr key={label.name}>
-                  <th scope="row" title={label.name}>
+            {sorted.map((label) => (
+              <tr key={label.name}>
+                <th scope="row" title={label.name}>
+                  <button class="choice" {...showing(query, { gold: label.name })}>
                     {label.name}
-                  </th>
-                  <td title={explained.precision}>{ratio(label.precision)}</td>
-                  <td title={explained.recall}>{ratio(label.recall)}</td>
-                  <td title={explained.f1}>{ratio(label.f1)}</td>
-                  <td title={explanations.support}>{count(label.support)}</td>
-                </tr>
-              );
-            })}
+                  </button>
+                </th>
+                <td title={label.explained.precision}>{ratio(label.precision)}</td>
+                <td title={label.explained.recall}>{ratio(label.recall)}</td>
+                <td title={label.explained.f1}>{ratio(label.f1)}</td>
+                <td title={explanations.support}>
+                  {isThin(label) && (
+                    <span class="thin" role="img" aria-label="Too few rows">
+                      ⚠{' '}
+                    </span>
+                  )}
+                  {count(label.support)}
+                </td>
+              </tr>
+            ))}
           </tbody>
         </table>
       </div>
+      {thinLabels && (
+        <p class="quiet footnote">
+          <span class="thin" aria-hidden>
+            ⚠
+          </span>{' '}
+          {thinLabels}
+        </p>
+      )}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { baseName, count, dateAndTime } from '../src/core/format';
+import { baseName, count, dateAndTime, percent } from '../src/core/format';
 import type { PageState, RunView } from '../src/core/results/page';
 import { Comparison } from './Comparison';
 import { Button } from './controls';
@@ -7,6 +7,7 @@ import { Explained } from './Explained';
 import { explanations } from './explanations';
 import { Headline } from './Headline';
 import { send } from './host';
+import { Insights } from './insights/Insights';
 import { LabelTable } from './LabelTable';
 import { Matrix } from './Matrix';
 import { Problems, Progress } from './Notices';
@@ -18,9 +19,14 @@ export function Page({ state }: { state: PageState }) {
     <>
       <header>
         <h1>{title}</h1>
-        <Button onClick={() => send({ kind: activity ? 'cancel' : 'evaluate' })}>
-          {activity ? 'Cancel' : 'Evaluate Again'}
-        </Button>
+        <div class="actions">
+          {run && !activity && <Button onClick={() => send({ kind: 'export' })}>Export…</Button>}
+          {!run?.study && (
+            <Button onClick={() => send({ kind: activity ? 'cancel' : 'evaluate' })}>
+              {activity ? 'Cancel' : 'Evaluate Again'}
+            </Button>
+          )}
+        </div>
         {run && (
           <p class="quiet">
             <button class="link" title={run.dataFile} onClick={() => send({ kind: 'openData' })}>
@@ -28,9 +34,18 @@ export function Page({ state }: { state: PageState }) {
             </button>
             {` · ${run.model}`}
             {run.generation && ` · ${run.generation}`}
+            {run.study && (
+              <>
+                {' · '}
+                {run.study.varied && `${run.study.varied}, `}in{' '}
+                <button class="link" onClick={() => send({ kind: 'openStudy' })}>
+                  {run.study.name}
+                </button>
+              </>
+            )}
           </p>
         )}
-        {run && !activity && <p class="quiet">{run.counts}.</p>}
+        {run && !activity && <p class="quiet">{run.accounts}.</p>}
         {datasets.length > 1 && (
           <div class="filters" role="group" aria-label="Datasets">
             {datasets.map(({ runId, file }) => (
@@ -47,7 +62,7 @@ export function Page({ state }: { state: PageState }) {
       </header>
       {activity && <Progress activity={activity} />}
       <Problems problems={problems} />
-      {run && <Run run={run} isRunning={activity !== undefined} />}
+      {run && <Run key={run.id} run={run} isRunning={activity !== undefined} />}
       {!run && !activity && problems.length === 0 && (
         <p class="notice">Cancelled before any row was evaluated.</p>
       )}
@@ -56,7 +71,7 @@ export function Page({ state }: { state: PageState }) {
 }
 
 function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
-  const { figures, status, examples } = run;
+  const { figures, status, examples, corrections } = run;
   return (
     <>
       {!isRunning && status !== 'finished' && (
@@ -71,11 +86,18 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
         unparsedAs={run.unparsedAs}
         isPartial={status !== 'finished'}
       />
-      {run.comparison && <Comparison comparison={run.comparison} history={run.history} />}
+      {corrections && (
+        <p class="notice">
+          These figures follow {count(corrections.rows, 'gold label')} corrected since the run, whose own
+          accuracy is {percent(corrections.accuracyBefore)}. Nothing was computed. Evaluate again to store
+          them.
+        </p>
+      )}
+      {run.comparison && <Comparison comparison={run.comparison} history={run.history} query={run.query} />}
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />
-        <LabelTable figures={figures} />
+        <LabelTable run={run} />
       </div>
       {!isRunning && run.calibration && (
         <Explained class="aside quiet" explanation={explanations.calibration}>
@@ -91,6 +113,7 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
       {examples?.fixed.length === 0 && (
         <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
       )}
+      {!isRunning && <Insights run={run} />}
       <Rows run={run} />
       <footer class="quiet">
         Read as {run.reading}. {run.work}.

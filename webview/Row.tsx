@@ -1,5 +1,7 @@
+import { useState } from 'preact/hooks';
 import { baseName, percent } from '../src/core/format';
 import type { RowView, RunView } from '../src/core/results/page';
+import { Button, Dropdown } from './controls';
 import { send } from './host';
 import { RowDetails } from './RowDetails';
 
@@ -18,8 +20,14 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
     said,
     isCutOff,
     before,
+    goldWas,
+    agreeingRuns,
     details,
   } = row;
+  const [picked, choose] = useState<string>();
+  const chosen = picked ?? gold;
+  const correct = (label: string) => send({ kind: 'correct', id, label });
+  const offered = goldWas ?? (outcome === 'wrong' && !isUnread ? predicted : null);
   return (
     <li class={outcome}>
       <div class="summary">
@@ -35,6 +43,12 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
         <div class="verdict quiet">
           <span>
             gold <bdi>{gold}</bdi>
+            {goldWas !== undefined && (
+              <>
+                {' '}
+                (was <bdi>{goldWas}</bdi>)
+              </>
+            )}
             {outcome !== 'right' &&
               (predicted === null ? (
                 `, ${outcome}`
@@ -50,14 +64,27 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
               </>
             )}
             {isCutOff && ', cut off'}
+            {agreeingRuns !== undefined && `, and all ${agreeingRuns} runs agree`}
           </span>
-          <button
-            class="link"
-            title="Select this row in the dataset"
-            onClick={() => send({ kind: 'openRow', id })}
-          >
-            {baseName(run.dataFile)}:{line}
-          </button>
+          <span class="links">
+            {offered !== null && (
+              <button
+                class={`link ${goldWas === undefined && run.query.kind !== 'suspect' ? 'offer' : ''}`}
+                title={`Set gold to ${offered}, in the dataset`}
+                aria-label={`Set gold to ${offered}`}
+                onClick={() => correct(offered)}
+              >
+                {goldWas === undefined ? 'Make it gold' : 'Change back'}
+              </button>
+            )}
+            <button
+              class="link"
+              title="Select this row in the dataset"
+              onClick={() => send({ kind: 'openRow', id })}
+            >
+              {baseName(run.dataFile)}:{line}
+            </button>
+          </span>
         </div>
         {said !== undefined && !details && (
           <div class="said quiet" dir="auto">
@@ -65,7 +92,22 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
           </div>
         )}
       </div>
-      {details && <RowDetails details={details} gold={gold} examplesFile={run.examples?.file} />}
+      {details && (
+        <RowDetails details={details} gold={gold} examplesFile={run.examples?.file}>
+          <div class="field">
+            Gold{' '}
+            <Dropdown
+              label="Correct the gold label"
+              options={run.figures.labels.map(({ name }) => [name, name] as const)}
+              value={chosen}
+              onChange={choose}
+            />
+            <Button disabled={chosen === gold} onClick={() => correct(chosen)}>
+              Correct in the Dataset
+            </Button>
+          </div>
+        </RowDetails>
+      )}
     </li>
   );
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { percent } from '../src/core/format';
 import type { RowDetails as Details } from '../src/core/results/page';
@@ -11,7 +12,9 @@ export function RowDetails({
   details,
   gold,
   examplesFile,
+  children,
 }: {
+  children: ComponentChildren;
   details: Details;
   gold: string;
   examplesFile?: string;
@@ -19,6 +22,7 @@ export function RowDetails({
   const { replies, probabilities, labelMass, messages, examples, cells, failure } = details;
   return (
     <div class="details">
+      {children}
       {failure && <p class="notice error">{failure}</p>}
       {replies.length > 0 && <Replies replies={replies} />}
       {probabilities.length > 0 && (

@@ -19,6 +19,15 @@ export const explanations = {
     "The predicted label's share of the probability that the model gave to all labels. Models are often more confident than they are right.",
   calibration:
     "Batch calibration divides out each label's mean probability over the run, and computes nothing new. It helps a model that favours one answer, and hurts where the labels really are skewed.",
+  kappa: 'Agreement with gold beyond chance: 1 is full, and 0 is none.',
+  mcc: 'The correlation of predictions with gold, from −1 to 1.',
+  frequentWords: "In how many of this label's mistakes each word occurs. Stop words are left out.",
+  overRepresented:
+    "Words that are in a clearly larger share of this label's mistakes than of its right rows. Among many words some stand out by chance, so read the rows.",
+  suspect:
+    'Gold that the model goes against with over 90% confidence, or that three or more different runs all go against. Read each one, since the model is often the one that is wrong. Checking only these flatters the prompt.',
+  standing:
+    "A paired test against the best, adjusted for the number of combinations by Holm's method. One whose seeds reach the best's is never called worse.",
   labelMass:
     'How much of its probability the model gave to any label. When it is low, the model wanted to say something else.',
 };

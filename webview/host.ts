@@ -1,17 +1,18 @@
 import type { DataPageState, FromDataPage } from '../src/core/inspection/page';
 import type { Bookmark, FromPage, PageState } from '../src/core/results/page';
+import type { FromStudyPage, StudyBookmark, StudyPageState } from '../src/core/study/page';
 
-const host = acquireVsCodeApi<Bookmark | undefined>();
+const host = acquireVsCodeApi<Bookmark | StudyBookmark | undefined>();
 
-type State = PageState | DataPageState;
+type State = PageState | DataPageState | StudyPageState;
 
-export function send(message: FromPage | FromDataPage): void {
+export function send(message: FromPage | FromDataPage | FromStudyPage): void {
   host.postMessage(message);
 }
 
 export function receive(show: (state: State) => void): void {
   window.addEventListener('message', ({ data }: MessageEvent<State>) => {
-    if (data.page === 'results') host.setState(data.bookmark);
+    if (data.page !== 'data') host.setState(data.bookmark);
     show(data);
   });
   send({ kind: 'ready' });

@@ -2,8 +2,10 @@ import { render } from 'preact';
 import { DataPage } from './data/DataPage';
 import { receive } from './host';
 import { Page } from './Page';
+import { StudyPage } from './study/StudyPage';
 
 const root = document.body.appendChild(document.createElement('main'));
 receive((state) => {
-  render(state.page === 'data' ? <DataPage state={state} /> : <Page state={state} />, root);
+  if (state.page === 'data') render(<DataPage state={state} />, root);
+  else render(state.page === 'study' ? <StudyPage state={state} /> : <Page state={state} />, root);
 });

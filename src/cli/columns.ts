@@ -1,4 +1,7 @@
 import stringWidth from 'string-width';
+import { isRightAligned, type Table } from '../report/document';
+
+const widestCell = 48;
 
 /** Rows of cells as aligned lines. `alignment` has an l or an r for each column, and the last letter repeats. */
 export function alignColumns(rows: string[][], alignment: string): string {
@@ -6,9 +9,17 @@ export function alignColumns(rows: string[][], alignment: string): string {
   for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, stringWidth(cell))));
   const pad = (cell: string, i: number) => {
     const padding = ' '.repeat(widths[i]! - stringWidth(cell));
-    return (alignment[i] ?? alignment.at(-1)) === 'r' ? padding + cell : cell + padding;
+    return isRightAligned({ alignment }, i) ? padding + cell : cell + padding;
   };
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** Empty if it has no rows. */
+export function alignTable({ header, rows, alignment }: Table): string {
+  const lines = (header.length ? [header, ...rows] : rows).map((cells) =>
+    cells.map((cell) => shorten(cell, widestCell)),
+  );
+  return rows.length ? alignColumns(lines, alignment) : '';
 }
 
 /** On one line, and no longer than `length`. */

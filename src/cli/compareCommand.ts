@@ -4,6 +4,7 @@ import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
 import { describeModel } from '../core/results/describe';
+import { marked, type JudgedRow } from '../core/results/outcome';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { alignColumns, shorten } from './columns';
 import { nearestStore } from './runsCommand';
@@ -18,7 +19,7 @@ export async function compareCommand(
   flags: { json?: boolean },
 ): Promise<number> {
   const [first, second] = [await nearestStore().read(firstId), await nearestStore().read(secondId)];
-  const result = compareRuns(first, second);
+  const result = compareRuns(marked(first), marked(second));
   if (!result) {
     throw inputError(
       undefined,
@@ -43,7 +44,12 @@ function comparisonJson(first: Run, second: Run, { labels, hasOtherLabels, ...co
 
 export type ComparisonJson = ReturnType<typeof comparisonJson>;
 
-function report(first: RunHeader, second: RunHeader, comparison: Comparison, pairs: Pair[]): string {
+function report(
+  first: RunHeader,
+  second: RunHeader,
+  comparison: Comparison,
+  pairs: Pair<JudgedRow>[],
+): string {
   const about = (name: string, { id, prompt, model, settings }: RunHeader) => [
     name,
     id,
@@ -59,8 +65,11 @@ function report(first: RunHeader, second: RunHeader, comparison: Comparison, pai
       ...[support, fixed, broke].map((amount) => count(amount)),
       ...f1.map(ratio),
     ]);
-  const list = (title: string, some: Pair[]) => {
-    const name = (label: string | null) => (label === null ? noValue : shorten(label, 20));
+  const name = (label: string | null) => (label === null ? noValue : shorten(label, 30));
+  const disagreements = comparison.disagreements
+    .slice(0, shownRows)
+    .map((one) => [name(one.first), name(one.second), count(one.rows)]);
+  const list = (title: string, some: Pair<JudgedRow>[]) => {
     const rows = some
       .toSorted((a, b) => a.second.row.index - b.second.row.index)
       .slice(0, shownRows)
@@ -78,6 +87,10 @@ function report(first: RunHeader, second: RunHeader, comparison: Comparison, pai
       (changes.length ? `\nChanged: ${changes.join('; ')}.` : ''),
     [`${describeVerdict(comparison)}. ${describeDifference(comparison)}`, ...notesOn(comparison)].join('\n'),
     alignColumns([['Gold', 'Rows', 'Fixed', 'Broke', 'First F1', 'Second F1'], ...labels], 'lr'),
+    alignColumns(
+      disagreements.length ? [['First said', 'Second said', 'Rows'], ...disagreements] : [],
+      'llr',
+    ),
     list(
       'Fixed',
       pairs.filter(({ change }) => change === 'fixed'),

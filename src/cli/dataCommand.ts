@@ -7,6 +7,7 @@ import { count } from '../core/format';
 import { isRare } from '../core/inspection/describe';
 import { inspect, type Inspection } from '../core/inspection/inspect';
 import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
+import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride } from '../core/settings/overrides';
 import { checkOutput, jsonRowWriter, noteOnEscapes, writeTable } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
@@ -24,7 +25,7 @@ interface DataFlags {
 }
 
 export async function dataCommand(file: string, flags: DataFlags): Promise<number> {
-  const subject: Subject = /\.prompty$/i.test(file)
+  const subject: Subject = isPromptFile(file)
     ? promptInput(file, flags)
     : { file: path.resolve(file), overrides: (flags.set ?? []).map(parseOverride) };
   if ((flags.sample ?? flags.out) !== undefined) await writeSample(subject, flags);

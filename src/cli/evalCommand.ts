@@ -1,51 +1,96 @@
-import { InputError, isError, RunError } from '../core/diagnostics';
-import { evaluate } from '../core/evaluation/evaluate';
-import { planRuns } from '../core/evaluation/plan';
+import { InputError, isError, RunError, type Diagnostic } from '../core/diagnostics';
+import { evaluate, type EvaluationOptions } from '../core/evaluation/evaluate';
+import { planRuns, type PromptInput } from '../core/evaluation/plan';
+import type { Services } from '../core/evaluation/ports';
+import { marked } from '../core/results/outcome';
 import type { Run } from '../core/results/run';
+import { describePlan, planStep, planStudy } from '../core/study/planStudy';
+import { quantizationStudy } from '../core/study/quantization';
+import { runStudy } from '../core/study/runStudy';
+import { isStudyFile } from '../core/study/studyFile';
+import { checkOutput } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { promptInput, type OverrideFlags } from './promptInput';
-import { checkRowsFile, writeRowsFile } from './rowsFile';
+import { reportWithChange } from './report';
+import { writeRowsFile } from './rowsFile';
+import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
 import { storeOf, withServices } from './withServices';
 
 export interface EvalFlags extends OverrideFlags {
   cache: boolean;
+  quantization?: boolean;
   rows?: string;
   min?: string[];
   json?: boolean;
   allowRemote?: string[];
 }
 
+/** Checked, and ready to start. */
+interface Job {
+  inputs: string[];
+  warnings: Diagnostic[];
+  announcement?: string;
+  run(services: Services, options: EvaluationOptions): AsyncIterable<Run>;
+}
+
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
   const gates = (flags.min ?? []).map(parseGate);
-  const input = promptInput(file, flags);
-  const { plans, diagnostics } = await planRuns(input, diskFiles(process.cwd()));
-  if (diagnostics.some(isError)) throw new InputError(diagnostics);
-  if (flags.rows !== undefined) checkRowsFile(flags.rows, plans);
-  diagnosticLines(diagnostics).forEach(warn);
+  const input = flags.quantization
+    ? quantizationStudy(promptInput(file, flags))
+    : promptInput(file, flags, true);
+  const isStudy = isStudyFile(input.file);
+  const job = await (isStudy ? studyJob : promptJob)(input);
+  if (flags.rows !== undefined) checkOutput(flags.rows, job.inputs);
+  diagnosticLines(job.warnings).forEach(warn);
+  if (job.announcement) warn(job.announcement);
 
   const runs: Run[] = [];
   await withServices(
     { promptFile: input.file, verb: 'evaluate', allowRemote: flags.allowRemote },
     async (services, work) => {
-      for (const plan of plans) runs.push(await evaluate(plan, services, { ...work, useCache: flags.cache }));
+      for await (const run of job.run(services, { ...work, useCache: flags.cache })) runs.push(run);
     },
   );
   const results = runs.map(runJson);
-  if (flags.json) printJson({ runs: results });
-  else {
-    const { reportWithChange } = await import('./report');
-    const reports = await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))));
-    print(reports.join('\n\n\n'));
-  }
+  const study = isStudy ? runs.map((run) => marked(run)) : undefined;
+  if (flags.json) printJson({ runs: results, ...(study && { study: studyJson(study) }) });
+  else if (study) print(studyReport(study));
+  else
+    print((await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))))).join('\n\n\n'));
   if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));
   missed.forEach(warn);
   if (missed.length) return exitStatus.gateMissed;
   if (results.some(({ rows }) => rows === 0))
-    throw new RunError('Every row failed, so there are no figures.');
+    throw new RunError('Every row of a run failed, so it has no figures.');
   return exitStatus.done;
+}
+
+async function promptJob(input: PromptInput): Promise<Job> {
+  const { plans, diagnostics } = await planRuns(input, diskFiles(process.cwd()));
+  if (diagnostics.some(isError)) throw new InputError(diagnostics);
+  return {
+    inputs: plans.flatMap(({ header: { settings } }) =>
+      [settings.data.file, settings.examples?.from.file ?? []].flat(),
+    ),
+    warnings: diagnostics,
+    async *run(services, options) {
+      for (const plan of plans) yield await evaluate(plan, services, options);
+    },
+  };
+}
+
+async function studyJob(input: PromptInput): Promise<Job> {
+  const files = diskFiles(process.cwd());
+  const study = await planStudy(input, files);
+  return {
+    ...study,
+    announcement: `${describePlan(study)}.`,
+    run: (services, options) =>
+      runStudy(study, async (step) => (await planStep(step, files)).plans[0], services, options),
+  };
 }

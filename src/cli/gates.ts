@@ -3,7 +3,7 @@ import { count } from '../core/format';
 import { quote, suggest } from '../core/names';
 import type { RunJson } from './json';
 
-const figures = ['accuracy', 'macroF1', 'weightedF1', 'kappa', 'mcc'] as const;
+const figures = ['accuracy', 'macroF1', 'weightedF1', 'microF1', 'kappa', 'mcc'] as const;
 
 export interface Gate {
   figure: (typeof figures)[number];
@@ -26,12 +26,22 @@ export function parseGate(given: string): Gate {
 
 /** Why a run misses its gates. Failed rows miss any, since the figures leave them out. */
 export function missedGates(run: RunJson, gates: Gate[]): string[] {
+  const name = run.study
+    ? [
+        run.prompt ?? [],
+        run.model,
+        run.data,
+        Object.entries(run.vary).map(([key, value]) => `${key} ${JSON.stringify(value)}`),
+      ]
+        .flat()
+        .join(', ')
+    : run.data;
   if (gates.length && run.failed)
-    return [`${run.data}: --min is missed, because ${count(run.failed, 'row')} failed.`];
+    return [`${name}: --min is missed, because ${count(run.failed, 'row')} failed.`];
   return gates.flatMap(({ figure, least }) => {
     const value = run[figure];
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && value >= least - 1e-12) return [];
-    return `${run.data}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.`;
+    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.`;
   });
 }

@@ -1,21 +1,29 @@
 import { hasLines } from '../core/data/table';
 import { workOf } from '../core/results/describe';
-import { hasUnparsedColumn, unparsedName } from '../core/results/figures';
+import { columnName, predictedColumns } from '../core/results/confusion';
 import { judgeRun } from '../core/results/outcome';
 import { outputOf } from '../core/results/reading';
 import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
 import { summarize } from '../core/results/summary';
+import { parseYaml } from '../core/settings/tree';
 import { showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
 
-export function headerJson({ id, started, prompt, model, settings }: RunHeader) {
+export function variedJson(vary: Record<string, string>): Record<string, unknown> {
+  const valueOf = (text: string): unknown =>
+    /^(\d*\.?\d+|null|[[{][^]*)$/.test(text) ? parseYaml(text, () => undefined).data : text;
+  return Object.fromEntries(Object.entries(vary).map(([key, text]) => [key, valueOf(text)]));
+}
+
+export function headerJson({ id, started, prompt, model, settings, study }: RunHeader) {
   return {
     id,
-    prompt: showPath(prompt.file),
+    prompt: study?.prompt === null ? null : showPath(prompt.file),
     model: model.name,
     data: showPath(settings.data.file),
-    vary: {},
+    vary: variedJson(study?.vary ?? {}),
+    ...(study && { study: study.id }),
     started,
     ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
     ...(model.kind === 'server' && { url: model.url }),
@@ -35,7 +43,7 @@ export function runJson(run: Run) {
     ]),
   );
   const names = figures.labels.map(({ name }) => name);
-  const columns = hasUnparsedColumn(figures) ? [...names, unparsedName(figures)] : names;
+  const columns = predictedColumns(figures).map((predicted) => columnName(figures, predicted));
   const confusion = Object.fromEntries(
     figures.confusion.map((counts, gold) => [
       names[gold]!,
@@ -58,6 +66,8 @@ export function runJson(run: Run) {
     accuracyInterval,
     macroF1,
     weightedF1,
+    microF1: figures.averages.micro.f1,
+    averages: figures.averages,
     kappa,
     mcc,
     majority,

@@ -45,8 +45,9 @@ function promptCommand(usage: string, description: string, data = otherData): Co
     .option(...setOption);
 }
 
-promptCommand('eval <file>', 'evaluate a prompt on its data')
+promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
+  .option('--quantization', "compare the prompt's weights with float32, on a sample")
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
   .option('--rows <out>', "write each row's result to a .csv, .tsv or .jsonl file")
@@ -87,6 +88,18 @@ program
   .description('compare two runs, row by row: the second against the first')
   .option('--json', 'print JSON')
   .action(lazily(async () => (await import('./compareCommand')).compareCommand));
+
+program
+  .command('report <runs...>')
+  .description("print a report on one run, on several, or on a study's")
+  .addOption(new Option('--format <format>').choices(['html', 'md', 'latex', 'csv']).default('md'))
+  .addOption(
+    new Option(
+      '--rows <which>',
+      'for csv; by default the mistakes of one run, or all rows of several',
+    ).choices(['mistakes', 'disagreements', 'all']),
+  )
+  .action(lazily(async () => (await import('./reportCommand')).reportCommand));
 
 const runs = program
   .command('runs')

@@ -9,10 +9,12 @@ export function showProgress(): { update: (activity: Activity) => void; stop: ()
   if (!process.stderr.isTTY) {
     let last = { step: '', time: 0 };
     const update = ({ title, share }: Activity) => {
-      const step = title.replace(/^[\d,]+ of .*/, 'rows');
+      const [, run = '', rest = ''] = /^(Run [\d,]+ of [\d,]+: )?([^]*)/.exec(title)!;
+      const step =
+        run + (/^[\d,]+ of /.test(rest) || (run && /^(Answering|Reading)/.test(rest)) ? 'rows' : rest);
       if (step === last.step && Date.now() - last.time < 1000 * secondsBetweenLines) return;
       last = { step, time: Date.now() };
-      warn(share && step !== 'rows' ? `${title}: ${Math.floor(100 * share)}%` : title);
+      warn(share && !run && step === title ? `${title}: ${Math.floor(100 * share)}%` : title);
     };
     return { update, stop: () => undefined };
   }

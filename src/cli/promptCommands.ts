@@ -2,6 +2,8 @@ import { InputError, isError, type Diagnostic } from '../core/diagnostics';
 import { withNearest } from '../core/evaluation/nearest';
 import { findRow, planRuns } from '../core/evaluation/plan';
 import { messagesFor } from '../core/prompt/boundPrompt';
+import { describePlan, planStudy } from '../core/study/planStudy';
+import { isStudyFile } from '../core/study/studyFile';
 import { diskFiles } from '../node/files';
 import { promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
@@ -32,7 +34,12 @@ export async function checkCommand(files: string[], flags: OverrideFlags): Promi
   const diagnostics: Diagnostic[] = [];
   for (const file of files) {
     try {
-      diagnostics.push(...(await planRuns(promptInput(file, flags), diskFiles(process.cwd()))).diagnostics);
+      const [input, disk] = [promptInput(file, flags, true), diskFiles(process.cwd())];
+      if (isStudyFile(file)) {
+        const study = await planStudy(input, disk);
+        diagnostics.push(...study.warnings);
+        warn(`${file}: ${describePlan(study)}.`);
+      } else diagnostics.push(...(await planRuns(input, disk)).diagnostics);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       diagnostics.push(...error.diagnostics);

@@ -2,8 +2,10 @@ import path from 'node:path';
 import { inputError } from '../core/diagnostics';
 import type { PromptInput } from '../core/evaluation/plan';
 import { quote } from '../core/names';
+import { isPromptFile } from '../core/prompt/prompty';
+import { isStudyFile } from '../core/study/studyFile';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
-import { readPromptFile } from '../node/files';
+import { diskFiles } from '../node/files';
 
 export interface OverrideFlags {
   model?: string;
@@ -20,11 +22,19 @@ export function wholeNumberFlag(flag: string, given: string, least: number): num
   );
 }
 
-export function promptInput(given: string, { model, data, limit, set = [] }: OverrideFlags): PromptInput {
+export function promptInput(
+  given: string,
+  { model, data, limit, set = [] }: OverrideFlags,
+  takesStudy = false,
+): PromptInput {
   const file = path.resolve(given);
-  const text = readPromptFile(file);
-  if (!/\.prompty$/i.test(file))
-    throw inputError(undefined, `${given} is not a prompt. Name a .prompty file.`);
+  const text = diskFiles(process.cwd()).readText(file, undefined);
+  if (!isPromptFile(file) && !(takesStudy && isStudyFile(file))) {
+    const kinds = takesStudy
+      ? 'a prompt or a study. Name a .prompty or .assay.yaml'
+      : 'a prompt. Name a .prompty';
+    throw inputError(undefined, `${given} is not ${kinds} file.`);
+  }
   const flags = { model, data, 'data.limit': limit };
   const overrides: Override[] = Object.entries(flags).flatMap(([key, value]) =>
     value === undefined ? [] : textOverride(key, value),

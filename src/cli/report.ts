@@ -1,64 +1,69 @@
+import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
 import { compareRuns, lastRunBefore } from '../core/comparison/compare';
 import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
-import { count, interval, noValue, percent, ratio } from '../core/format';
-import { cautionsFor } from '../core/results/cautions';
+import { count, noValue, percent } from '../core/format';
+import { cautionsFor, noteOnThinLabels } from '../core/results/cautions';
 import {
   describeCounts,
   describeExamples,
   describeGeneration,
   describeModel,
+  describeVaried,
   describeWork,
 } from '../core/results/describe';
-import { hasUnparsedColumn, unparsedName, type Figures } from '../core/results/figures';
-import type { JudgedRow } from '../core/results/outcome';
-import { firstRows, isMistake } from '../core/results/rowList';
+import { marked, type JudgedRow } from '../core/results/outcome';
+import { isMistake, sortRows } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { describeCalibration, summarize } from '../core/results/summary';
 import type { RunStore } from '../node/store/runStore';
-import { alignColumns, shorten } from './columns';
+import { confusionTable, headlineTable, labelTable } from '../report/tables';
+import { alignColumns, alignTable, shorten } from './columns';
 import { showPath } from './terminal';
 
-const mostMatrixLabels = 12;
 const shownMistakes = 5;
-const shownPairs = 10;
 
 /** With the comparison to the last run before it, if the store has one. */
 export async function reportWithChange(run: Run, store: RunStore): Promise<string> {
+  const summary = summarize(run);
   const last = lastRunBefore(run.header, (await store.list()).runs);
   // A damaged earlier run must not cost this one its report.
   const other = last && (await store.read(last.header.id).catch(() => undefined));
-  const comparison = other && compareRuns(other, run)?.comparison;
-  if (!comparison) return report(run);
+  const comparison = other && compareRuns(marked(other), marked(run, summary.judged))?.comparison;
+  if (!comparison) return report(run, summary);
   const verdict = `${describeVerdict(comparison)}, against the last run. ${describeDifference(comparison)}`;
   const details = comparison.disagreed
     ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
     : [];
-  return report(run, [verdict, ...details].join('\n'));
+  return report(run, summary, [verdict, ...details].join('\n'));
 }
 
-export function report(run: Run, change = ''): string {
+export function report(run: Run, { judged, figures, calibration } = summarize(run), change = ''): string {
   const { header } = run;
-  const { judged, figures, calibration } = summarize(run);
   const status = statusOf(run);
   const about = [
     `${header.prompt.name}, on ${showPath(header.settings.data.file)} (${header.reading.join(', ')})`,
-    [describeModel(header.model), describeGeneration(header) ?? []].flat().join('. '),
+    [describeModel(header.model), describeGeneration(header), header.study && describeVaried(header.study)]
+      .filter(Boolean)
+      .join('. '),
     `${describeCounts(header, figures)}. ${describeWork(run)}.`,
     ...examples(run),
     ...(status === 'finished'
       ? []
       : [`This run is not complete (${status}): its figures are for the rows reached.`]),
   ];
+  const confidence = confidenceReport(judged);
   return [
     about.join('\n'),
-    headline(header, figures),
+    alignTable({ ...headlineTable(header, figures), header: [] }),
     change,
     ...cautionsFor(header, figures, judged).map((caution) => `Note: ${caution}`),
-    calibration && describeCalibration(calibration),
-    labelTable(figures),
-    figures.labels.length <= mostMatrixLabels ? matrix(figures) : confusedPairs(figures),
+    [confidence && describeCoverage(confidence), calibration && describeCalibration(calibration)]
+      .filter(Boolean)
+      .join('\n'),
+    [alignTable(labelTable(figures)), noteOnThinLabels(figures)].filter(Boolean).join('\n'),
+    alignTable(confusionTable(figures)),
     mistakes(header, judged),
     `Run ${header.id}`,
   ]
@@ -78,79 +83,17 @@ function examples({ header, rows }: Run): string[] {
   ];
 }
 
-function headline({ settings }: RunHeader, figures: Figures): string {
-  const { accuracy, accuracyInterval, majority, unparsed, rows } = figures;
-  const positive = figures.labels.find(({ name }) => name === settings.positive);
-  const lines = [
-    ['Accuracy', percent(accuracy), accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''],
-    ['Macro F1', ratio(figures.macroF1), ''],
-    positive && [
-      `F1 of ${shorten(positive.name, 30)}`,
-      ratio(positive.f1),
-      `precision ${ratio(positive.precision)}, recall ${ratio(positive.recall)}`,
-    ],
-    majority && [
-      'Majority label',
-      percent(majority.share),
-      `always answering ${shorten(majority.label, 30)}`,
-    ],
-    unparsed > 0 && [
-      'Unparsed',
-      percent(unparsed / rows),
-      `${count(unparsed, 'row')}, counted as ${shorten(settings.answer.unparsed ?? 'wrong', 30)}`,
-    ],
-  ];
-  return alignColumns(
-    lines.filter((line) => line instanceof Array),
-    'lrl',
-  );
-}
-
-function labelTable({ labels }: Figures): string {
-  const rows = labels.map(({ name, precision, recall, f1, support }) => [
-    shorten(name, 40),
-    ...[precision, recall, f1].map(ratio),
-    count(support),
-  ]);
-  return alignColumns([['Label', 'Precision', 'Recall', 'F1', 'Support'], ...rows], 'lr');
-}
-
-function predictedNames(figures: Figures): string[] {
-  return [
-    ...figures.labels.map(({ name }) => name),
-    ...(hasUnparsedColumn(figures) ? [unparsedName(figures)] : []),
-  ];
-}
-
-function matrix(figures: Figures): string {
-  const names = predictedNames(figures).map((name) => shorten(name, 20));
-  const rows = figures.confusion.map((counts, gold) => [
-    names[gold]!,
-    ...names.map((_, predicted) => (counts[predicted] ? count(counts[predicted]) : '·')),
-  ]);
-  return alignColumns([['Gold \\ predicted', ...names], ...rows], 'lr');
-}
-
-function confusedPairs(figures: Figures): string {
-  const names = predictedNames(figures).map((name) => shorten(name, 40));
-  const pairs = figures.confusion
-    .flatMap((counts, gold) => counts.map((rows, predicted) => ({ gold, predicted, rows })))
-    .filter(({ gold, predicted, rows }) => gold !== predicted && rows > 0)
-    .sort((a, b) => b.rows - a.rows)
-    .slice(0, shownPairs)
-    .map(({ gold, predicted, rows }) => [names[gold]!, names[predicted]!, count(rows)]);
-  return pairs.length ? alignColumns([['Most confused: gold', 'Predicted', 'Rows'], ...pairs], 'llr') : '';
-}
-
 function mistakes(header: RunHeader, judged: JudgedRow[]): string {
   const all = judged.filter(isMistake);
   if (all.length === 0) return '';
-  const rows = firstRows(all, shownMistakes).map(({ row, gold, predicted, confidence }) => [
-    `${showPath(header.settings.data.file)}:${row.line}`,
-    `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
-    confidence === null ? '' : percent(confidence, 0),
-    shorten(textOf(row, header.textColumns), 56),
-  ]);
+  const rows = sortRows(all, 'mistakes', header)
+    .slice(0, shownMistakes)
+    .map(({ row, gold, predicted, confidence }) => [
+      `${showPath(header.settings.data.file)}:${row.line}`,
+      `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
+      confidence === null ? '' : percent(confidence, 0),
+      shorten(textOf(row, header.textColumns), 56),
+    ]);
   const order = all[0]!.confidence === null ? '' : ', the most confident first';
   return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
 }

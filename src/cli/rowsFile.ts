@@ -1,16 +1,8 @@
 import type { Sheet } from '../core/data/table';
 import { textOf } from '../core/data/text';
-import type { Plan } from '../core/evaluation/plan';
 import type { Run } from '../core/results/run';
-import { checkOutput, writeTable, writeWhole } from '../node/datasets/writeTable';
+import { writeTable, writeWhole } from '../node/datasets/writeTable';
 import { rowsJson } from './json';
-
-export function checkRowsFile(file: string, plans: Plan[]): void {
-  const inputs = plans.flatMap(({ header: { settings } }) =>
-    [settings.data.file, settings.examples?.from.file ?? []].flat(),
-  );
-  checkOutput(file, inputs);
-}
 
 export function writeRowsFile(file: string, runs: Run[]): Promise<void> {
   if (!/\.jsonl$/i.test(file)) return writeTable(file, sheetOf(runs));

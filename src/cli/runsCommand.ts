@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { count, ratio } from '../core/format';
-import { describeHeadline, describeModel } from '../core/results/describe';
-import { statusOf } from '../core/results/run';
+import { describeHeadline, describeModel, describeVaried } from '../core/results/describe';
+import { marked } from '../core/results/outcome';
+import { statusOf, type Run } from '../core/results/run';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns } from './columns';
 import { headerJson, runJson } from './json';
 import { report } from './report';
+import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
 
 export function nearestStore(): RunStore {
@@ -30,7 +32,12 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
   } else {
     const rows = runs.map(({ header, ending }) => [
       header.id,
-      showPath(header.prompt.file),
+      header.study
+        ? `${showPath(header.study.file)}: ${[header.study.prompt, describeVaried(header.study)].filter(Boolean).join(', ')}`.replace(
+            /: $/,
+            '',
+          )
+        : showPath(header.prompt.file),
       showPath(header.settings.data.file),
       describeModel(header.model),
       ...(ending?.status === 'finished'
@@ -45,13 +52,19 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
 }
 
 export async function showRun(id: string, flags: { json?: boolean }): Promise<number> {
-  const run = await nearestStore().read(id);
-  if (flags.json) printJson({ runs: [{ ...runJson(run), status: statusOf(run) }] });
-  else print(report(run));
+  const store = nearestStore();
+  const runs: Run[] = [];
+  for (const one of await store.runsNamed(id)) runs.push(await store.read(one));
+  const study = runs[0]!.header.id.endsWith(id) ? undefined : runs.map((run) => marked(run));
+  const results = () => runs.map((run) => ({ ...runJson(run), status: statusOf(run) }));
+  if (flags.json) printJson({ runs: results(), ...(study && { study: studyJson(study) }) });
+  else print(study ? studyReport(study) : report(runs[0]!));
   return exitStatus.done;
 }
 
 export async function removeRuns(ids: string[]): Promise<number> {
-  for (const id of ids) warn(`Removed run ${await nearestStore().remove(id)}.`);
+  const store = nearestStore();
+  for (const given of ids)
+    for (const id of await store.runsNamed(given)) warn(`Removed run ${await store.remove(id)}.`);
   return exitStatus.done;
 }

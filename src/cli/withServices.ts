@@ -27,7 +27,7 @@ export async function withServices<T>(
   const services = createServices(storeOf(promptFile), {
     engine,
     locations: modelLocations(process.env),
-    hubToken: process.env.HF_TOKEN,
+    hubToken: process.env.HF_TOKEN?.trim() || undefined,
     servers: accessFrom(allowRemote),
     readerScript: path.join(__dirname, 'reader-worker.js'),
   });

@@ -27,6 +27,10 @@ export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === 'error';
 }
 
+export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+  return [...new Map(diagnostics.map((one) => [JSON.stringify(one), one])).values()];
+}
+
 export function wholeLine(file: string, line: number): Place {
   return { file, line, column: 1, endLine: line + 1, endColumn: 1 };
 }

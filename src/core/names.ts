@@ -44,3 +44,8 @@ export function suggest(name: string, known: readonly string[], plural: string):
   const nearest = nearestName(name, known);
   return nearest === undefined ? `The ${plural} are ${quoteAll(known)}.` : `Did you mean ${quote(nearest)}?`;
 }
+
+/** The source of a regular expression that matches this text. */
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

@@ -32,3 +32,26 @@ export function placeOf({ file, text, lineStarts }: Source, { start, end }: Span
   const [endLine, endColumn] = locate(end);
   return { file, line, column, endLine, endColumn };
 }
+
+/** The inverse of `placeOf`, for one end of a place. */
+export function offsetOf({ text, lineStarts }: Source, line: number, column: number): number {
+  return Math.min(text.length, (lineStarts[line - 1] ?? text.length) + column - 1);
+}
+
+/** A change to a text. */
+export interface Splice extends Span {
+  text: string;
+}
+
+export function spliced(whole: string, { start, end, text }: Splice): string {
+  return whole.slice(0, start) + text + whole.slice(end);
+}
+
+/** The shortest one change that turns `before` into `after`. */
+export function changedPart(before: string, after: string): Splice {
+  const most = Math.min(before.length, after.length);
+  let [start, kept] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + kept < most && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
+  return { start, end: before.length - kept, text: after.slice(start, after.length - kept) };
+}

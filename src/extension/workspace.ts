@@ -5,8 +5,17 @@ import { readInWorker, type JobName, type JobRequest } from '../node/reader';
 import { storeFor } from '../node/store/location';
 
 export const promptPattern = '**/*.prompty';
+export const studyPattern = '**/*.assay.{yaml,yml}';
 
 export const readerScript = path.join(__dirname, 'reader-worker.js');
+
+export async function findFiles(...patterns: string[]): Promise<vscode.Uri[]> {
+  return (
+    await Promise.all(
+      patterns.map(async (pattern) => vscode.workspace.findFiles(pattern, '**/node_modules/**')),
+    )
+  ).flat();
+}
 
 export function storeOf(file: string): string {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
@@ -24,6 +33,25 @@ export function readDatasets<Name extends JobName>(
   );
   const unsaved = new Map(edited.map((document) => [document.uri.fsPath, document.getText()]));
   return readInWorker(readerScript, { job, request, workingDirectory: process.cwd(), unsaved }, signal);
+}
+
+export function openDocumentOf(file: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === 'file' && uri.fsPath === file);
+}
+
+/** For a change in the editor or on disk, and for an edit that is discarded. */
+export function onDidEditFile(file: string, listener: () => void): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher(
+    new vscode.RelativePattern(path.dirname(file), '*'),
+  );
+  const check = ({ fsPath, scheme }: vscode.Uri) => {
+    if (scheme === 'file' && fsPath === file) listener();
+  };
+  return vscode.Disposable.from(
+    watcher,
+    ...[watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete].map((event) => event(check)),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => check(document.uri)),
+  );
 }
 
 /** Says why not, if the workspace is not. */

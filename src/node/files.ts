@@ -17,14 +17,12 @@ export function diskFiles(workingDirectory: string, unsaved: ReadonlyMap<string,
         namedIn ? path.dirname(namedIn) : workingDirectory,
         given.replace(/^~(?=[\\/])/, homedir()),
       ),
+    relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),
+    readText: (file, place) => unsaved.get(file) ?? decode(file, readInput(file, place)),
     isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
     readTable: async (dataset, place) =>
       readTable(unsaved.get(dataset.file) ?? readInput(dataset.file, place), dataset),
   };
-}
-
-export function readPromptFile(file: string): string {
-  return decode(file, readInput(file, undefined));
 }
 
 function readInput(file: string, place: Place | undefined): Buffer {

@@ -6,10 +6,20 @@ import type { Files } from '../core/evaluation/ports';
 import { inspect } from '../core/inspection/inspect';
 import { drawSample, type Subject } from '../core/inspection/subject';
 import type { DatasetSettings } from '../core/settings/schema';
+import { planStep, planStudy } from '../core/study/planStudy';
+import { planCorrection } from './datasets/cellEdit';
+import { comparisonOf, goldChangesIn, verdictsOf, writeReport } from './runJobs';
 
 /** What the reader's thread can do. */
 export const readerJobs = {
   plan: planRuns,
+  study: planStudy,
+  step: planStep,
+  verdicts: verdictsOf,
+  comparison: comparisonOf,
+  gold: goldChangesIn,
+  correction: planCorrection,
+  report: writeReport,
   inspect,
   baseline: predictBaseline,
   label: ({ input, file }: { input: PromptInput; file: string }, files: Files) =>

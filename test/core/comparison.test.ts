@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRuns, lastRunBefore } from '../../src/core/comparison/compare';
 import { describeDifference, notesOn, signedPoints } from '../../src/core/comparison/describe';
-import { mcNemar, newcombeInterval, rowsToTell } from '../../src/core/comparison/paired';
-import type { Answer, Run } from '../../src/core/results/run';
+import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/comparison/paired';
+import { marked, type Marked } from '../../src/core/results/outcome';
+import type { Answer } from '../../src/core/results/run';
 import stored from '../fixtures/comparisons.json';
 import { planOf } from '../support/prompts';
 
@@ -13,6 +14,10 @@ test.each(stored.cases)(
     expect(mcNemar(counts) / pValue).toBeCloseTo(1, 7);
   },
 );
+
+test.each(stored.holm)("Holm's adjustment is statsmodels' for $given", ({ given, adjusted }) => {
+  expect(holm(given)).toEqual(adjusted.map((value) => expect.closeTo(value, 12) as number));
+});
 
 test("the interval is Newcombe's", () => {
   expect(newcombeInterval({ bothRight: 20, fixed: 12, broke: 2, bothWrong: 16 })).toEqual([
@@ -59,10 +64,10 @@ test('with the rows that it takes to tell, the exact test finds the difference a
 });
 
 /** Each row is "id gold prediction", where ? is unparsed and ! failed. */
-async function runOf(day: number, ...rows: string[]): Promise<Run> {
+async function runOf(day: number, ...rows: string[]): Promise<Marked> {
   const { header } = await planOf({ data: 'text,label\nx,a\ny,b\nz,c\n' });
   const headline = { rows: rows.length, failed: 0, accuracy: 0, accuracyInterval: null, macroF1: 0 };
-  return {
+  return marked({
     header: {
       ...header,
       prompt: { ...header.prompt, file: 'p' },
@@ -77,7 +82,7 @@ async function runOf(day: number, ...rows: string[]): Promise<Run> {
       return { id, index, line: index, gold, cells: [], answer, cached: false };
     }),
     ending: { status: 'finished', seconds: 1, headline },
-  };
+  });
 }
 
 test('runs are paired by id, without failed rows, and judged by the newer gold whichever comes first', async () => {

@@ -1,12 +1,13 @@
+import { groupBy } from '../counting';
 import { computeFigures } from '../results/figures';
-import { judgeRun, type JudgedRow, type Verdict } from '../results/outcome';
-import type { Run, RunHeader, RunSummary } from '../results/run';
+import type { Marked, RowVerdict, Verdict } from '../results/outcome';
+import type { RunHeader, RunSummary } from '../results/run';
 import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
 
 /** A row that both runs have a result for, judged by the newer run's gold. */
-export interface Pair {
-  first: JudgedRow;
-  second: JudgedRow;
+export interface Pair<V extends RowVerdict = RowVerdict> {
+  first: V;
+  second: V;
   gold: string;
   change: keyof PairedCounts;
 }
@@ -16,6 +17,8 @@ export interface Comparison extends PairedCounts {
   rows: number;
   /** Rows with different predictions, whether either is right or not. */
   disagreed: number;
+  /** Those rows by their two predictions, the commonest first. Null is unparsed. */
+  disagreements: { first: string | null; second: string | null; rows: number }[];
   accuracy: [first: number, second: number];
   difference: number;
   interval: [number, number];
@@ -37,16 +40,19 @@ export interface Comparison extends PairedCounts {
   hasOtherLabels: boolean;
 }
 
-const significance = 0.05;
+export const significance = 0.05;
 
 /** Undefined if they share no row. */
-export function compareRuns(first: Run, second: Run): { comparison: Comparison; pairs: Pair[] } | undefined {
+export function compareRuns<V extends RowVerdict>(
+  first: Marked<V>,
+  second: Marked<V>,
+): { comparison: Comparison; pairs: Pair<V>[] } | undefined {
   const isSecondNewer = second.header.started >= first.header.started;
-  const earlier = new Map(judgeRun(first).map((one) => [one.row.id, one]));
+  const earlier = new Map(first.verdicts.map((one) => [one.id, one]));
   let shared = 0;
-  const pairs: Pair[] = [];
-  for (const after of judgeRun(second)) {
-    const before = earlier.get(after.row.id);
+  const pairs: Pair<V>[] = [];
+  for (const after of second.verdicts) {
+    const before = earlier.get(after.id);
     if (before) shared++;
     if (!before || before.outcome === 'failed' || after.outcome === 'failed') continue;
     const { gold } = isSecondNewer ? after : before;
@@ -67,10 +73,22 @@ export function compareRuns(first: Run, second: Run): { comparison: Comparison; 
   const pValue = mcNemar(counts);
   const isClear = pValue < significance;
   const names = [...new Set([second, first].flatMap(({ header }) => header.labels.map(({ name }) => name)))];
+  const differing = pairs.filter(isDisagreement);
   const comparison: Comparison = {
     rows,
     ...counts,
-    disagreed: pairs.filter(isDisagreement).length,
+    disagreed: differing.length,
+    disagreements: [
+      ...groupBy(differing, ({ first, second }) =>
+        JSON.stringify([first.predicted, second.predicted]),
+      ).values(),
+    ]
+      .map((alike) => ({
+        first: alike[0]!.first.predicted,
+        second: alike[0]!.second.predicted,
+        rows: alike.length,
+      }))
+      .sort((a, b) => b.rows - a.rows),
     accuracy: [(bothRight + broke) / rows, (bothRight + fixed) / rows],
     difference: (fixed - broke) / rows,
     interval: newcombeInterval(counts),
@@ -78,7 +96,7 @@ export function compareRuns(first: Run, second: Run): { comparison: Comparison; 
     verdict: isClear ? (fixed > broke ? 'better' : 'worse') : 'no clear difference',
     rowsToTell: isClear ? null : rowsToTell(counts),
     labels: changesByLabel(names, pairs),
-    unpaired: first.rows.length + second.rows.length - shared - rows,
+    unpaired: first.verdicts.length + second.verdicts.length - shared - rows,
     regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
   };
@@ -112,15 +130,16 @@ function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
   }));
 }
 
-/** The finished runs of the same prompt file on the same data file, up to and with this one, the oldest first. */
+/** The finished runs of the same prompt file on the same data file, up to and with this one, the oldest first. A study's runs have none, and are in none. */
 export function historyOf<R extends RunSummary>(
-  { prompt, settings, started }: RunHeader,
+  { prompt, settings, started, study }: RunHeader,
   runs: readonly R[],
 ): R[] {
   return runs
     .filter(
       ({ header, ending }) =>
         ending?.status === 'finished' &&
+        !(study ?? header.study) &&
         header.prompt.file === prompt.file &&
         header.settings.data.file === settings.data.file &&
         header.started <= started,

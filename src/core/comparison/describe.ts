@@ -15,6 +15,12 @@ export function signedPoints(difference: number, digits = 1): string {
   );
 }
 
+/** Never rounded up to the bound that it is under. */
+export function describeP(pValue: number): string {
+  if (pValue < 0.001) return 'p < 0.001';
+  return `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
+}
+
 export function describeVerdict({ verdict, disagreed }: Comparison): string {
   return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
 }
@@ -29,12 +35,7 @@ export function describeDifference({
 }: Comparison): string {
   if (disagreed === 0) return `No prediction differs on the ${count(rows, 'row')} that they share.`;
   const [low, high] = interval.map((end) => signedPoints(end));
-  // Never rounded up to the bound that it is under.
-  const p =
-    pValue < 0.001
-      ? 'p < 0.001'
-      : `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
-  return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${p}).`;
+  return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${describeP(pValue)}).`;
 }
 
 /** Short enough for a CodeLens. */

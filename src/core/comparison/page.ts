@@ -1,6 +1,7 @@
 import { baseName, dateAndTime } from '../format';
 import type { RunHeader, RunSummary } from '../results/run';
-import type { Comparison, Pair } from './compare';
+import type { Marked } from '../results/outcome';
+import { compareRuns, isDisagreement, type Comparison, type Pair } from './compare';
 import { changesBetween, describeDifference, describeVerdict, notesOn } from './describe';
 
 // What the results page is sent about a run's past.
@@ -10,7 +11,14 @@ export interface Against {
   header: RunHeader;
   isLast: boolean;
   comparison?: Comparison;
-  pairs?: Pair[];
+  /** By id, the rows whose predictions differ. */
+  changed: Map<string, Pair>;
+}
+
+export function setAgainst(other: Marked, shown: Marked, isLast: boolean): Against {
+  const { comparison, pairs = [] } = compareRuns(other, shown) ?? {};
+  const changed = new Map(pairs.filter(isDisagreement).map((pair) => [pair.second.id, pair]));
+  return { header: other.header, isLast, comparison, changed };
 }
 
 export interface ComparisonView {
@@ -23,8 +31,10 @@ export interface ComparisonView {
   notes: string[];
   changes: string[];
   hasOtherPrompt: boolean;
-  figures?: Pick<Comparison, 'fixed' | 'broke' | 'disagreed' | 'labels'>;
+  figures?: Pick<Comparison, 'fixed' | 'broke' | 'disagreed' | 'disagreements' | 'labels'>;
 }
+
+const mostDisagreements = 12;
 
 export function viewComparison(shown: RunHeader, { header, isLast, comparison }: Against): ComparisonView {
   const common = {
@@ -38,14 +48,14 @@ export function viewComparison(shown: RunHeader, { header, isLast, comparison }:
       'They share no row. Rows are paired by a hash of their cells, unless data.id names a column.';
     return { ...common, verdict: 'Not comparable', tone: 'unclear', difference, notes: [] };
   }
-  const { verdict, fixed, broke, disagreed, labels } = comparison;
+  const { verdict, fixed, broke, disagreed, disagreements, labels } = comparison;
   return {
     ...common,
     verdict: describeVerdict(comparison),
     tone: verdict === 'no clear difference' ? 'unclear' : verdict,
     difference: describeDifference(comparison),
     notes: notesOn(comparison),
-    figures: { fixed, broke, disagreed, labels },
+    figures: { fixed, broke, disagreed, disagreements: disagreements.slice(0, mostDisagreements), labels },
   };
 }
 

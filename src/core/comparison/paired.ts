@@ -49,3 +49,16 @@ export function rowsToTell({ bothRight, fixed, broke, bothWrong }: PairedCounts)
   // The exact test needs six changed rows at the least, which that approximation does not know.
   return Math.ceil(Math.max(needed, 6 / changed));
 }
+
+/** Holm's adjustment for testing all of these at once. */
+export function holm(pValues: readonly number[]): number[] {
+  const adjusted = new Array<number>(pValues.length);
+  let highest = 0;
+  [...pValues.keys()]
+    .sort((a, b) => pValues[a]! - pValues[b]!)
+    .forEach(
+      (i, rank) =>
+        (adjusted[i] = highest = Math.max(highest, Math.min(1, (pValues.length - rank) * pValues[i]!))),
+    );
+  return adjusted;
+}

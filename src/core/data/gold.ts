@@ -40,6 +40,16 @@ export interface Gold {
   withoutGold: number;
 }
 
+/** The labels with the most votes. Undefined if a vote is no label. */
+export function winnersOf(
+  votes: string[],
+  match: (vote: string) => string | undefined,
+): string[] | undefined {
+  const labels = votes.map(match);
+  if (!labels.every((label) => label !== undefined)) return undefined;
+  return labels.length === 1 ? labels : commonest(labels);
+}
+
 const mostReportedValues = 10;
 
 /** Matches each vote to a label, and gives each row the one with the most votes. */
@@ -49,13 +59,13 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
   const gold: Gold = { labelled: [], tied: [], withoutGold: 0 };
   for (const row of dataset.rows) {
     const votes = votesOf(row);
-    const stray = votes.find((vote) => match(vote) === undefined);
-    if (stray !== undefined) {
+    const winners = winnersOf(votes, match);
+    if (!winners) {
+      const stray = votes.find((vote) => match(vote) === undefined)!;
       const { line, rows } = strays.get(stray) ?? { line: row.line, rows: 0 };
       strays.set(stray, { line, rows: rows + 1 });
       continue;
     }
-    const winners = votes.length === 1 ? [match(votes[0]!)!] : commonest(votes.map((vote) => match(vote)!));
     const { id, index, line, cells, textKey } = row;
     if (winners.length === 1) gold.labelled.push({ id, index, line, cells, textKey, gold: winners[0]! });
     else if (winners.length) gold.tied.push(row);

@@ -49,7 +49,7 @@ export const limits = {
 };
 
 export function pastLimit(file: string, what: 'rows' | 'columns' | 'cells', line = 1): InputError {
-  const remedy = what === 'rows' ? 'Split it, or draw a sample' : 'Keep only the columns that you need';
+  const remedy = what === 'rows' ? 'Split it' : 'Keep only the columns that you need';
   return inputError(
     wholeLine(file, line),
     `${baseName(file)} has more than ${count(limits[what])} ${what}, which is the limit. ${remedy}.`,

@@ -2,7 +2,7 @@ import type { LabelledRow } from '../data/dataset';
 import { messageOf } from '../diagnostics';
 import { computeFigures } from '../results/figures';
 import { judgeRun } from '../results/outcome';
-import type { Run, RunEnding, RunRow } from '../results/run';
+import type { Run, RunEnding, RunHeader, RunRow } from '../results/run';
 import { askerFor } from './ask';
 import type { Answered, AskOptions } from './asker';
 import { answerAll } from './batches';
@@ -12,6 +12,8 @@ import type { RunWriter, Services } from './ports';
 export interface EvaluationOptions extends AskOptions {
   /** Called with the same growing run whenever rows were added to it, and when it ends. */
   onProgress?: (run: Run) => void;
+  /** Adds to the header, once the model is known. */
+  amend?: (header: RunHeader) => RunHeader;
 }
 
 /**
@@ -19,15 +21,15 @@ export interface EvaluationOptions extends AskOptions {
  * reason is thrown. A run is stored from its first row on, so a model that cannot be loaded leaves none behind.
  */
 export async function evaluate(plan: Plan, services: Services, options: EvaluationOptions): Promise<Run> {
-  const { signal, onProgress } = options;
+  const { signal, onProgress, amend = (header) => header } = options;
   const asker = await askerFor(plan, services, options);
-  const header = {
+  const header = amend({
     id: services.newRunId(),
     started: new Date().toISOString(),
     ...plan.header,
     model: asker.identity,
     examples: asker.showsExamples ? plan.header.examples : [],
-  };
+  });
   const run: Run = { header, rows: [] };
   const start = performance.now();
   const seconds = () => Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds);

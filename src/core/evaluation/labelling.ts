@@ -35,7 +35,11 @@ export async function labelAll(
   const asker = await askerFor(plan, services, options);
   const { identity: model } = asker;
   const { labels } = plan.prompt;
-  const read = readerFor({ labels, model, settings: plan });
+  const read = readerFor({
+    labels,
+    model,
+    settings: { answer: plan.answer, data: { relabel: plan.relabel } },
+  });
   const bias = plan.answer.calibrate && (await evaluatedBias(plan, model, services));
   const start = performance.now();
   const results = new Array<[predicted: string, confidence: string, failure: string]>(plan.rows.length);

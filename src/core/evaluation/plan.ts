@@ -2,7 +2,7 @@ import type { LabelledRow, Row } from '../data/dataset';
 import { requireLabel } from '../data/labels';
 import { ranked } from '../data/sample';
 import { textOf } from '../data/text';
-import { InputError, inputError, isError, type Diagnostic } from '../diagnostics';
+import { distinct, InputError, inputError, isError, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
@@ -39,10 +39,10 @@ export async function planRuns(
     const { prompt, read } = readPrompt(input);
     const runs = [];
     for (const index of read.settings.data.keys()) runs.push(await planRun(prompt, read, index, files));
-    const distinct = new Map(
-      runs.flatMap(({ warnings }) => warnings).map((one) => [JSON.stringify(one), one]),
-    );
-    return { plans: runs.map(({ plan }) => plan), diagnostics: [...distinct.values()] };
+    return {
+      plans: runs.map(({ plan }) => plan),
+      diagnostics: distinct(runs.flatMap(({ warnings }) => warnings)),
+    };
   } catch (thrown) {
     if (thrown instanceof InputError) return { plans: [], diagnostics: thrown.diagnostics };
     throw thrown;
@@ -72,7 +72,7 @@ export function readPrompt({ file, text, overrides }: PromptInput) {
   return { prompt, read: readSettings(prompt.settings, overrides) };
 }
 
-async function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files) {
+export async function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files) {
   const bound = await bindToDataset(prompt, read, index, files);
   const { data, prepared, pool } = bound;
   const { dataset } = data;

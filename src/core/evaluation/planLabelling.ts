@@ -19,6 +19,8 @@ export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'want
   /** What marks a run of the same prompt, whose bias calibration takes. */
   evaluated: { prompt: string; data: string; fingerprint: string };
   calibratePlace?: Place;
+  /** For predictions in a column. */
+  relabel?: Record<string, string>;
 }
 
 // A flag for one of these is about the file to label, and would misread the prompt's own dataset.
@@ -79,6 +81,7 @@ export async function planLabelling(
     wantsMark,
     inputs,
     evaluated,
+    relabel: settings.relabel,
     calibratePlace: read.placeOf('answer', 'calibrate'),
   };
   return { plans: [plan], diagnostics: own.warnings };

@@ -20,7 +20,10 @@ import type { Message } from '../template/messages';
 export interface Files {
   /** An absolute path: relative to the file that names it, or else to the working directory. */
   resolve(path: string, namedIn: string | undefined): string;
+  /** The path by which the file `namedIn` would name `file`, with forward slashes. */
+  relative(file: string, namedIn: string): string;
   isFolder(path: string): boolean;
+  readText(file: string, place: Place | undefined): string;
   /** `place` is where the file was named, for the message when it cannot be opened. */
   readTable(dataset: DatasetSettings, place: Place | undefined): Promise<Table>;
 }

@@ -2,12 +2,10 @@ import type { Agreement } from '../data/agreement';
 import { count, percent, ratio } from '../format';
 import { quote, quoteAll } from '../names';
 import { describeRows } from '../results/describe';
+import { leastRowsToMeasure } from '../results/figures';
 import type { Inspection } from './inspect';
 
 // The words that the terminal and the editor both use for a dataset.
-
-/** With fewer rows than this, the 95% interval of a label's recall can reach 20 points to either side. */
-const leastRowsToMeasure = 20;
 
 export function isRare({ evaluated }: Inspection['labels'][number]): boolean {
   return evaluated < leastRowsToMeasure;

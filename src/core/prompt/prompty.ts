@@ -33,6 +33,8 @@ const foreignModelKeys = [
   'response',
 ];
 
+export const isPromptFile = (file: string): boolean => /\.prompty$/i.test(file);
+
 /** Reads as much as it can of any text. */
 export function parsePrompt(file: string, text: string): { prompt: Prompt; diagnostics: Diagnostic[] } {
   const source = sourceOf(file, text.length > longestFile ? '' : text);

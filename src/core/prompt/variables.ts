@@ -138,6 +138,13 @@ export function bindVariables(
   return { bindings, diagnostics };
 }
 
+/** Whether the template reads this name, other than as a loop's own variable. */
+export function readsName({ template }: Prompt, name: string): boolean {
+  const names = new Set<string>();
+  checkTemplate(template, (one) => (names.add(one), { kind: 'unknown' }));
+  return names.has(name);
+}
+
 function lookUp(name: string, { inputDefaults }: Prompt, context: Context): Binding | undefined {
   const input = context.data.inputs.get(name);
   if (input !== undefined) return { kind: 'column', ...cellOf(context.data, input) };

@@ -1,4 +1,5 @@
 import type { Label } from '../data/labels';
+import { literalPattern } from '../names';
 import type { Span } from '../source';
 
 export interface Found extends Span {
@@ -39,15 +40,13 @@ const negation = new RegExp(
   `(?:(?:\\b(?:not|non)|n't)[ _\\-*\\\\]{1,6}(?:(?:at all|really|very|quite|entirely|particularly|necessarily|directly) )?(?:an? )?["'\`*“]{0,3}|[不非没无未불]是?)$`,
 );
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-
 /** An answer's words, with what it has before the first and after the last kept on them, as in "-1". */
 const wordsOf = (answer: string) => plainOf(answer.trim()).text.split(/(?<=[^\s_-])[\s_-]+(?=[^\s_-])/);
 
 function patternFor(words: string[]): string {
   const whole = words.join(' ');
   const isWordy = (edge: string) => new RegExp(edge, 'u').test(whole);
-  const body = words.map(escaped).join(`${gap}+`);
+  const body = words.map(literalPattern).join(`${gap}+`);
   if (/^[-+]?\d+(\.\d+)?$/.test(whole)) {
     const zeros = whole.includes('.') ? '0*' : '(?:\\.0+)?';
     return `(?<!${wordLetter}|-|\\d[.,])${body}${zeros}(?!${wordLetter}|[.,]\\d)`;

@@ -2,8 +2,8 @@ import type { Reading } from './reading';
 
 /** Each label's mean probability over the readings. Undefined if none has any. */
 export function biasOf(readings: readonly Reading[]): number[] | undefined {
-  const all = readings.flatMap(({ probabilities, predicted }) =>
-    probabilities && predicted !== null ? [probabilities] : [],
+  const all = readings.flatMap(({ probabilities, isUnread }) =>
+    probabilities && !isUnread ? [probabilities] : [],
   );
   return all[0]?.map(
     (_, label) => all.reduce((sum, probabilities) => sum + probabilities[label]!, 0) / all.length,

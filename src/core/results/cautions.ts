@@ -1,7 +1,7 @@
 import { whereIn } from '../data/table';
 import { count } from '../format';
 import { quote, quoteAll } from '../names';
-import type { Figures } from './figures';
+import { isThin, leastRowsToMeasure, type Figures } from './figures';
 import type { JudgedRow } from './outcome';
 import type { RunHeader } from './run';
 
@@ -51,6 +51,17 @@ export function cautionsFor(
     );
   }
   return cautions;
+}
+
+/** Undefined if every label that occurs has enough rows. */
+export function noteOnThinLabels({ labels }: Figures): string | undefined {
+  const thin = labels.filter(isThin).map(({ name }) => name);
+  if (thin.length === 0) return undefined;
+  const which =
+    thin.length === labels.length
+      ? 'Every label has'
+      : `${quoteAll(thin)} ${thin.length > 1 ? 'have' : 'has'}`;
+  return `${which} under ${leastRowsToMeasure} rows, so ${thin.length > 1 ? 'their' : 'its'} figures can be off by 20 points or more.`;
 }
 
 function aboutReplies(judged: readonly JudgedRow[]): string[] {

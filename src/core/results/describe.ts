@@ -1,7 +1,7 @@
 import { baseName, count, interval, percent } from '../format';
 import { quote } from '../names';
 import type { Figures } from './figures';
-import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow, Usage } from './run';
+import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow, StudyMark, Usage } from './run';
 
 // The words that the terminal and the editor both use for a run.
 
@@ -16,6 +16,13 @@ export function describeModel(model: ModelIdentity): string {
     case 'column':
       return `column ${quote(model.name)}`;
   }
+}
+
+/** As in "examples.perLabel 2, examples.seed 0". */
+export function describeVaried({ vary }: Pick<StudyMark, 'vary'>): string {
+  return Object.entries(vary)
+    .map((pair) => pair.join(' '))
+    .join(', ');
 }
 
 /** How text was asked for. Undefined if none was. */

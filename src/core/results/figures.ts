@@ -11,6 +11,8 @@ export interface LabelFigures {
   predicted: number;
 }
 
+export type Average = Pick<LabelFigures, 'precision' | 'recall' | 'f1'>;
+
 /** An undefined ratio is null. */
 export interface Figures {
   /** Right, wrong and unparsed rows. Failed rows are outside every figure. */
@@ -23,6 +25,8 @@ export interface Figures {
   accuracyInterval: [number, number] | null;
   macroF1: number | null;
   weightedF1: number | null;
+  /** Over the labels that occur. A label's undefined ratio counts as 0 in them. */
+  averages: Record<'micro' | 'macro' | 'weighted', Average>;
   kappa: number | null;
   mcc: number | null;
   /** The commonest gold label, and the accuracy of always answering it. */
@@ -67,6 +71,23 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
   const goldSpread = rows ** 2 - total(({ support }) => support ** 2);
   const predictedSpread = rows ** 2 - total(({ predicted }) => predicted ** 2) - unparsed ** 2;
   const commonest = perLabel.reduce((best, label) => (label.support > best.support ? label : best));
+  const meanBy = (weightOf: (label: LabelFigures) => number): Average => {
+    const mean = (key: keyof Average) =>
+      divide(
+        total((label) => (label[key] ?? 0) * weightOf(label)),
+        total(weightOf),
+      );
+    return { precision: mean('precision'), recall: mean('recall'), f1: mean('f1') };
+  };
+  const averages = {
+    micro: {
+      precision: divide(right, rows - unparsed),
+      recall: divide(right, rows),
+      f1: divide(2 * right, 2 * rows - unparsed),
+    },
+    macro: meanBy(({ f1 }) => Number(f1 !== null)),
+    weighted: meanBy(({ support }) => support),
+  };
 
   return {
     rows,
@@ -75,14 +96,9 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
     failed,
     accuracy: divide(right, rows),
     accuracyInterval: rows ? wilsonInterval(right, rows) : null,
-    macroF1: divide(
-      total(({ f1 }) => f1 ?? 0),
-      total(({ f1 }) => Number(f1 !== null)),
-    ),
-    weightedF1: divide(
-      total(({ f1, support }) => (f1 ?? 0) * support),
-      rows,
-    ),
+    macroF1: averages.macro.f1,
+    weightedF1: averages.weighted.f1,
+    averages,
     kappa: divide(right * rows - chance, rows ** 2 - chance),
     mcc: divide(right * rows - chance, Math.sqrt(goldSpread * predictedSpread)),
     majority: rows ? { label: commonest.name, share: commonest.support / rows } : null,
@@ -101,13 +117,9 @@ export function wilsonInterval(successes: number, trials: number): [number, numb
   return [successes === 0 ? 0 : centre - radius, successes === trials ? 1 : centre + radius];
 }
 
-export function hasUnparsedColumn({ confusion }: Figures): boolean {
-  return confusion.some((counts) => counts.at(-1)! > 0);
-}
+/** With fewer rows than this, the 95% interval of a label's recall can reach 20 points to either side. */
+export const leastRowsToMeasure = 20;
 
-/** The name of the matrix's last column, which no label has. */
-export function unparsedName({ labels }: Figures): string {
-  let name = 'unparsed';
-  while (labels.some((label) => label.name === name)) name = `(${name})`;
-  return name;
+export function isThin({ support }: LabelFigures): boolean {
+  return support > 0 && support < leastRowsToMeasure;
 }

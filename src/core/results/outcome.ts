@@ -1,6 +1,6 @@
 import { biasOf, calibrated } from './calibration';
 import { readerFor, type Reading, type ReadingRules } from './reading';
-import type { Run, RunRow } from './run';
+import type { Run, RunRow, RunSummary } from './run';
 
 export type Outcome = 'right' | 'wrong' | 'unparsed' | 'failed';
 
@@ -12,7 +12,32 @@ export interface Verdict {
   isUnread?: boolean;
 }
 
-export type JudgedRow = Verdict & Reading & { row: RunRow };
+export interface RowVerdict extends Verdict {
+  id: string;
+}
+
+export type JudgedRow = RowVerdict & Reading & { row: RunRow };
+
+/** All that comparing needs of a run. */
+export interface Marked<V extends RowVerdict = RowVerdict> extends RunSummary {
+  verdicts: V[];
+}
+
+export function marked(run: Run, verdicts = judgeRun(run)): Marked<JudgedRow> {
+  return { header: run.header, ending: run.ending, verdicts };
+}
+
+/** Without the rows' texts and answers, for a thread to send or a study to keep. */
+export function briefly(run: Run): Marked {
+  const verdicts = judgeRun(run).map(({ id, gold, predicted, outcome, isUnread }) => ({
+    id,
+    gold,
+    predicted,
+    outcome,
+    isUnread,
+  }));
+  return { header: run.header, ending: run.ending, verdicts };
+}
 
 /** Under the run's own settings. */
 export function judgeRun({ header, rows }: Run): JudgedRow[] {
@@ -42,6 +67,7 @@ function judge(row: RunRow, reading: Reading): JudgedRow {
   const outcome = predicted === null ? without : predicted === gold ? 'right' : 'wrong';
   return {
     row,
+    id: row.id,
     gold,
     outcome,
     predicted,

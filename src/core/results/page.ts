@@ -1,3 +1,6 @@
+import type { ConfidenceReport } from '../analysis/confidence';
+import type { Slice, SliceBy } from '../analysis/slices';
+import type { LabelWords } from '../analysis/words';
 import type { ComparisonView, HistoryPoint } from '../comparison/page';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
@@ -5,23 +8,41 @@ import type { Found } from '../replies/findAnswer';
 import type { Message } from '../template/messages';
 import type { Figures } from './figures';
 import type { Verdict } from './outcome';
-import type { RowFilter } from './rowList';
+import type { Narrowing, RowKind, RowOrder } from './rowList';
 import type { Reply, ShownExample, statusOf } from './run';
 
 // What the results page is sent, and what it can ask for. It holds one page of rows at a time.
 
 export const rowsPerPage = 50;
 
+/** A way of looking at the mistakes. */
+export type Topic = 'pairs' | 'words' | 'slices' | 'confidence' | 'averages';
+
 export interface RowQuery {
-  filter: RowFilter;
-  /** Of those, only the rows whose reply said more than the label. */
-  saidMore: boolean;
+  kind: RowKind;
+  narrowing: Narrowing;
+  order: RowOrder;
   page: number;
   /** The ids of the rows whose details are open. */
   expanded: string[];
+  topic?: Topic;
+  sliceBy: SliceBy;
 }
 
-export const firstQuery: RowQuery = { filter: { kind: 'all' }, saidMore: false, page: 0, expanded: [] };
+export const firstQuery: RowQuery = {
+  kind: 'all',
+  narrowing: {},
+  order: 'mistakes',
+  page: 0,
+  expanded: [],
+  sliceBy: 'length',
+};
+
+/** For the topics that need more than the figures. `labels` is absent while words are being counted. */
+export type Insight =
+  | { topic: 'words'; labels?: LabelWords[] }
+  | { topic: 'slices'; slices: Slice[] }
+  | { topic: 'confidence'; report?: ConfidenceReport };
 
 export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & { found?: Found };
 
@@ -45,34 +66,50 @@ export interface RowView extends Verdict {
   said?: string;
   /** The compared run's prediction, where it is another. Null is unparsed. */
   before?: string | null;
+  /** Its gold in the run, if it has been corrected since. */
+  goldWas?: string;
+  /** How many runs all go against its gold. */
+  agreeingRuns?: number;
   isCutOff: boolean;
   details?: RowDetails;
 }
 
-export interface RunView {
+/** What does not depend on a query, or on other runs. */
+export interface RunOutline {
   id: string;
   started: string;
   status: ReturnType<typeof statusOf>;
   dataFile: string;
+  columns: string[];
   model: string;
   generation?: string;
+  study?: { name: string; varied: string };
   isVote: boolean;
+  hasConfidence: boolean;
   /** The label that unparsed rows count as. */
   unparsedAs?: string;
   calibration?: string;
-  comparison?: ComparisonView;
-  history: HistoryPoint[];
   positive?: string;
-  counts: string;
+  /** Where every row of the file went. */
+  accounts: string;
   reading: string;
   examples?: { summary: string; file: string; fixed: ShownExample[] };
   work: string;
   cautions: string[];
+  thinLabels?: string;
   figures: Figures;
+}
+
+export interface RunView extends RunOutline {
+  comparison?: ComparisonView;
+  history: HistoryPoint[];
+  /** Gold labels that differ in the dataset now. The figures follow them. */
+  corrections?: { rows: number; accuracyBefore: number | null };
+  insight?: Insight;
   query: RowQuery;
-  /** How many rows pass the query's filter. */
-  matching: number;
-  /** How many pass it and said more than the label. */
+  /** Of the rows that pass the query's narrowing. */
+  counts: Record<RowKind, number>;
+  /** How many of the query's rows said more than the label. */
   saidMore: number;
   rows: RowView[];
 }
@@ -99,7 +136,8 @@ export interface Bookmark {
 }
 
 export type FromPage =
-  | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' | 'diffPrompts' }
+  | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' | 'diffPrompts' | 'export' | 'openStudy' }
+  | { kind: 'correct'; id: string; label: string }
   | { kind: 'query'; query: RowQuery }
   | { kind: 'openRow' | 'showRun' | 'openRun'; id: string }
   | { kind: 'openExample'; id: string; line: number }

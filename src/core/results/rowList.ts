@@ -1,12 +1,21 @@
-import { isDisagreement, type Pair } from '../comparison/compare';
-import type { JudgedRow, Outcome } from './outcome';
+import { isWithin } from '../analysis/confidence';
+import { isInSlice, sliceValue, type SliceChoice } from '../analysis/slices';
+import { isSuspect } from '../analysis/suspects';
+import { wordsIn } from '../analysis/words';
+import type { Pair } from '../comparison/compare';
+import { textOf } from '../data/text';
+import { findName, literalPattern } from '../names';
+import type { JudgedRow } from './outcome';
+import { repliesOf, type RunHeader } from './run';
 
-/** All rows, those with some outcomes, or one cell of the matrix. A null `predicted` is the unparsed column. */
-export type RowFilter =
-  | { kind: 'all' | 'mistakes' | 'right' | 'unparsed' | 'failed' | 'fixed' | 'broke' | 'disagreed' }
-  | { kind: 'cell'; gold: string; predicted: string | null };
-
-const outcomeOrder: Outcome[] = ['wrong', 'unparsed', 'failed', 'right'];
+/** What is known of rows beyond their own run, by id. */
+export interface RowContext {
+  /** Rows that the compared run gave another prediction. */
+  changed?: Map<string, Pair>;
+  agreeing?: Map<string, number>;
+  /** The gold that rows had in the run, where it has been corrected since. */
+  corrected?: Map<string, string>;
+}
 
 export function isMistake({ outcome }: JudgedRow): boolean {
   return outcome === 'wrong' || outcome === 'unparsed';
@@ -16,41 +25,104 @@ export function saidMore({ replies }: JudgedRow): boolean {
   return replies?.some((reply) => reply.saidMore) ?? false;
 }
 
-export function filterRows(
-  judged: readonly JudgedRow[],
-  filter: RowFilter,
-  pairs?: Map<string, Pair>,
-): JudgedRow[] {
-  return judged.filter((row) => {
-    if (filter.kind === 'fixed' || filter.kind === 'broke' || filter.kind === 'disagreed') {
-      const pair = pairs?.get(row.row.id);
-      return (
-        pair !== undefined &&
-        (filter.kind === 'disagreed' ? isDisagreement(pair) : pair.change === filter.kind)
-      );
-    }
-    if (filter.kind === 'unparsed') return row.isUnread;
-    if (filter.kind === 'cell') {
-      return row.outcome !== 'failed' && row.gold === filter.gold && row.predicted === filter.predicted;
-    }
-    return (
-      filter.kind === 'all' || (filter.kind === 'mistakes' ? isMistake(row) : row.outcome === filter.kind)
-    );
-  });
+export const rowKinds = {
+  all: () => true,
+  mistakes: isMistake,
+  right: ({ outcome }) => outcome === 'right',
+  unparsed: ({ isUnread }) => isUnread,
+  failed: ({ outcome }) => outcome === 'failed',
+  suspect: (one, { agreeing }) => isSuspect(one, agreeing),
+  fixed: ({ id }, { changed }) => changed?.get(id)?.change === 'fixed',
+  broke: ({ id }, { changed }) => changed?.get(id)?.change === 'broke',
+  disagreed: ({ id }, { changed }) => changed?.has(id) === true,
+  corrected: ({ id }, { corrected }) => corrected?.has(id) === true,
+} satisfies Record<string, (one: JudgedRow, context: RowContext) => boolean>;
+
+export type RowKind = keyof typeof rowKinds;
+
+/** A row must pass all that are given. A null prediction is unparsed. */
+export interface Narrowing {
+  gold?: string;
+  predicted?: string | null;
+  /** The compared run's prediction, where it is another. */
+  before?: string | null;
+  /** Above the first, and up to the second. */
+  confidence?: [number, number];
+  word?: string;
+  slice?: SliceChoice;
+  /** The reply said more than the label. */
+  saidMore?: true;
+  /** In any cell but gold, or in a reply, whatever the letter case. */
+  search?: string;
 }
 
-/**
- * The first `amount`: mistakes first, the most confident at the top, since they say most about the prompt or the gold
- * label. Outcomes further down are not sorted at all.
- */
-export function firstRows(judged: readonly JudgedRow[], amount: number): JudgedRow[] {
-  let rows: JudgedRow[] = [];
-  for (const outcome of outcomeOrder) {
-    if (rows.length >= amount) break;
-    const alike = judged.filter((row) => row.outcome === outcome);
-    rows = rows.concat(
-      alike.sort((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0) || a.row.index - b.row.index),
-    );
-  }
-  return rows.slice(0, amount);
+export function narrowRows(
+  judged: JudgedRow[],
+  by: Narrowing,
+  header: RunHeader,
+  { changed }: RowContext,
+): JudgedRow[] {
+  const { gold, predicted, before, confidence, word, slice } = by;
+  const { textColumns } = header;
+  const search = by.search?.trim();
+  const tests: (((one: JudgedRow) => boolean) | undefined | false | '')[] = [
+    gold !== undefined && ((one) => one.gold === gold),
+    predicted !== undefined && ((one) => one.predicted === predicted && one.outcome !== 'failed'),
+    before !== undefined && ((one) => changed?.get(one.id)?.first.predicted === before),
+    confidence && ((one) => isWithin(one.confidence, confidence)),
+    slice && ((one) => one.outcome !== 'failed' && isInSlice(sliceValue(one, slice.by, textColumns), slice)),
+    by.saidMore && saidMore,
+    search && searcher(search, header),
+    word !== undefined &&
+      (({ row }) => {
+        const text = textOf(row, textColumns, '\n');
+        return text.toLowerCase().includes(word) && wordsIn(text).includes(word);
+      }),
+  ];
+  return tests.reduce((rows, test) => (test ? rows.filter(test) : rows), judged);
+}
+
+function searcher(search: string, { columns, settings }: RunHeader): (one: JudgedRow) => boolean {
+  const pattern = new RegExp(literalPattern(search).replace(/\s+/g, '\\s+'), 'iu');
+  const gold = settings.data.label.map((name) => findName(columns, name));
+  const searched = [...columns.keys()].filter((column) => !gold.includes(column));
+  return ({ row }) =>
+    searched.some((column) => pattern.test(row.cells[column]!)) ||
+    repliesOf(row.answer).some(({ text }) => pattern.test(text));
+}
+
+export const rowOrders = {
+  // The most confident mistakes say most about the prompt, or about the gold label.
+  mistakes: 'Mistakes first',
+  surest: 'Most confident',
+  leastSure: 'Least confident',
+  gold: 'Gold label',
+  predicted: 'Predicted label',
+  file: "The file's order",
+};
+
+export type RowOrder = keyof typeof rowOrders;
+
+const outcomeRanks = { wrong: 0, unparsed: 2, failed: 4, right: 6 };
+
+export function sortRows(
+  judged: readonly JudgedRow[],
+  order: RowOrder,
+  { labels }: Pick<RunHeader, 'labels'>,
+): JudgedRow[] {
+  const places = new Map<string | null, number>(labels.map(({ name }, i) => [name, i]));
+  const rankOf: Record<RowOrder, (one: JudgedRow) => number> = {
+    mistakes: ({ outcome, confidence }) => outcomeRanks[outcome] - (confidence ?? 0),
+    surest: ({ confidence }) => -(confidence ?? -1),
+    leastSure: ({ confidence }) => confidence ?? 2,
+    gold: ({ gold }) => places.get(gold)!,
+    predicted: ({ predicted }) => places.get(predicted) ?? labels.length,
+    file: () => 0,
+  };
+  // Sorting numbers that lie side by side is several times quicker than following each row's pointers.
+  const ranks = Float64Array.from(judged.map(rankOf[order]));
+  const indices = Uint32Array.from(judged.map(({ row }) => row.index));
+  return [...judged.keys()]
+    .sort((a, b) => ranks[a]! - ranks[b]! || indices[a]! - indices[b]!)
+    .map((i) => judged[i]!);
 }

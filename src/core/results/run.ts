@@ -107,9 +107,30 @@ export interface ShownExample {
   text?: string;
 }
 
+/** What makes a run one of a study's. */
+export interface StudyMark {
+  /** Shared by the runs of one evaluation of the study. */
+  id: string;
+  file: string;
+  name: string;
+  text: string;
+  /** The run's place among the study's, from 0, and how many there are. */
+  index: number;
+  runs: number;
+  /** Runs with the same name here are ranked together. */
+  dataset: string;
+  /** Null if the model needs none. */
+  prompt: string | null;
+  /** The varied settings that made a difference to this run, as YAML. */
+  vary: Record<string, string>;
+  /** What to write into the prompt to get this run from it: YAML, by setting. */
+  settings: Record<string, string>;
+}
+
 export interface RunHeader {
   id: string;
   started: string;
+  study?: StudyMark;
   /** Two prompts with one `fingerprint` ask the same of any row. */
   prompt: { file: string; name: string; text: string; fingerprint: string };
   settings: {

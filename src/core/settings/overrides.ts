@@ -74,7 +74,10 @@ function merge(name: string, current: Tree | undefined, value: Tree): Tree {
 function setPath(tree: Tree | undefined, [key, ...rest]: string[], value: Tree): Tree {
   if (key === undefined) return value;
   const entries = entriesOf(tree?.kind === 'text' ? mapOf([['file', tree]]) : tree);
-  return mapOf([...entries, [key, setPath(entries.get(key), rest, value)]], tree);
+  return mapOf(
+    [...entries, [key, setPath(entries.get(key), rest, value)]],
+    tree ?? { ...value, place: value.keyPlace },
+  );
 }
 
 function labelsAsMap(labels: Tree | undefined): Tree | undefined {

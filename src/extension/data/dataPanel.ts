@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { baseName, count } from '../../core/format';
 import type { DataPageState, FromDataPage } from '../../core/inspection/page';
 import type { Subject } from '../../core/inspection/subject';
+import { isPromptFile } from '../../core/prompt/prompty';
 import { textOverride } from '../../core/settings/overrides';
 import { checkOutput, noteOnEscapes, writeTable } from '../../node/datasets/writeTable';
 import type { PromptArgument } from '../choosePrompt';
@@ -11,7 +12,7 @@ import { revealPlace, revealRow } from '../page/reveal';
 import { readDatasets } from '../workspace';
 import { chooseDataset, chooseOutput, isDataset } from './chooseDataset';
 
-const isPrompt = ({ fsPath }: vscode.Uri) => /\.prompty$/i.test(fsPath);
+const isPrompt = ({ fsPath }: vscode.Uri) => isPromptFile(fsPath);
 
 /** The one panel of "Inspect Dataset". */
 export class DataPanel implements vscode.Disposable {

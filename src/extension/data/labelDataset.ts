@@ -48,8 +48,11 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
     };
     try {
       const work = { signal, onActivity };
-      const result = await engine.withServices(storeOf(input.file), [plan], work, (services) =>
-        labelAll(plan, services, { ...work, useCache: true }),
+      const result = await engine.withServices(
+        storeOf(input.file),
+        plan.model.kind === 'local',
+        work,
+        (services) => labelAll(plan, services, { ...work, useCache: true }),
       );
       await writeTable(out, result);
       return result;

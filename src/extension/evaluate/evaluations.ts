@@ -1,8 +1,13 @@
 import * as vscode from 'vscode';
 import { InputError, isError } from '../../core/diagnostics';
 import { evaluate } from '../../core/evaluation/evaluate';
-import type { Activity } from '../../core/evaluation/ports';
+import type { AskOptions } from '../../core/evaluation/asker';
+import type { PromptInput } from '../../core/evaluation/plan';
+import { briefly } from '../../core/results/outcome';
 import type { Run, RunHeader } from '../../core/results/run';
+import { describePlan } from '../../core/study/planStudy';
+import { runStudy } from '../../core/study/runStudy';
+import { isStudyFile } from '../../core/study/studyFile';
 import { diagnosticsOf } from '../errors';
 import { Result } from '../results/result';
 import { readDatasets, storeOf } from '../workspace';
@@ -15,7 +20,7 @@ export interface Evaluation {
   finished: Promise<void>;
 }
 
-/** The evaluations going on in this window, at most one for each prompt. */
+/** The evaluations going on in this window, at most one for each prompt or study. */
 export class Evaluations implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when one starts, stores its first rows, or ends. */
@@ -32,13 +37,17 @@ export class Evaluations implements vscode.Disposable {
     return this.active.size > 0;
   }
 
-  of(promptFile: string): Result | undefined {
-    return this.active.get(promptFile)?.result;
+  all(): Result[] {
+    return [...this.active.values()].map(({ result }) => result);
+  }
+
+  of(file: string): Result | undefined {
+    return this.active.get(file)?.result;
   }
 
   /** The evaluation that is writing this run, if there is one. */
-  writing({ id, prompt }: RunHeader): Result | undefined {
-    const result = this.of(prompt.file);
+  writing({ id, prompt, study }: RunHeader): Result | undefined {
+    const result = this.of(study?.file ?? prompt.file);
     return result?.state.run?.header.id === id ? result : undefined;
   }
 
@@ -51,7 +60,11 @@ export class Evaluations implements vscode.Disposable {
     this.active.set(file, { result, controller });
     this.changed.fire();
 
-    const finished = this.run(result, document.getText(), useCache, controller.signal)
+    const finished = this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](
+      result,
+      { file, text: document.getText(), overrides: [] },
+      { useCache, signal: controller.signal, onActivity: (activity) => result.update({ activity }) },
+    )
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);
@@ -78,25 +91,46 @@ export class Evaluations implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private async run(result: Result, text: string, useCache: boolean, signal: AbortSignal): Promise<void> {
-    const { plans, diagnostics } = await readDatasets(
-      'plan',
-      { file: result.promptFile, text, overrides: [] },
-      signal,
-    );
+  private async runPrompt(result: Result, input: PromptInput, options: AskOptions): Promise<void> {
+    const { plans, diagnostics } = await readDatasets('plan', input, options.signal);
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
     this.problems.show(diagnostics);
 
-    const onActivity = (activity: Activity) => {
-      result.update({ activity });
-    };
     const onProgress = (run: Run) => {
       const isNew = run !== result.state.run;
       result.update({ run, ...(isNew && { runs: [...(result.state.runs ?? []), run] }) });
       if (isNew) this.changed.fire();
     };
-    await this.engine.withServices(result.store, plans, { signal, onActivity }, async (services) => {
-      for (const plan of plans) await evaluate(plan, services, { useCache, signal, onActivity, onProgress });
+    const isLocal = plans.some(({ model }) => model.kind === 'local');
+    await this.engine.withServices(result.store, isLocal, options, async (services) => {
+      for (const plan of plans) await evaluate(plan, services, { ...options, onProgress });
+    });
+  }
+
+  private async runStudy(result: Result, input: PromptInput, options: AskOptions): Promise<void> {
+    const plan = await readDatasets('study', input, options.signal);
+    this.problems.show(plan.warnings);
+    result.update({
+      study: { name: plan.name, size: describePlan(plan), runs: [] },
+      problems: plan.warnings,
+    });
+
+    const onProgress = (run: Run) => {
+      if (run === result.state.run) return;
+      result.update({ run });
+      this.changed.fire();
+    };
+    await this.engine.withServices(result.store, plan.hasLocalModel, options, async (services) => {
+      const runs = runStudy(
+        plan,
+        async (step) => (await readDatasets('step', step, options.signal)).plans[0],
+        services,
+        { ...options, onProgress },
+      );
+      for await (const run of runs) {
+        const study = result.state.study!;
+        result.update({ study: { ...study, runs: [...study.runs, briefly(run)] } });
+      }
     });
   }
 }

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Asking } from '../../core/evaluation/planModel';
 import type { Services, Work } from '../../core/evaluation/ports';
 import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
@@ -29,7 +28,7 @@ export class WarmEngine implements vscode.Disposable {
   /** Runs `job` with the services of a store. One that needs a local model waits its turn for the engine. */
   withServices<T>(
     store: string,
-    plans: Asking[],
+    isLocal: boolean,
     work: Work,
     job: (services: Services) => Promise<T>,
   ): Promise<T> {
@@ -43,7 +42,7 @@ export class WarmEngine implements vscode.Disposable {
           readerScript,
         }),
       );
-    if (plans.every(({ model }) => model.kind !== 'local')) return start();
+    if (!isLocal) return start();
     work.onActivity({ title: this.jobs > 0 ? 'Waiting for other work on a local model' : 'Starting' });
     this.jobs++;
     return this.inTurn(work.signal, start).finally(() => this.jobs--);

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Diagnostic } from '../../core/diagnostics';
 import type { Activity } from '../../core/evaluation/ports';
-import type { Bookmark } from '../../core/results/page';
+import type { Marked } from '../../core/results/outcome';
 import type { Run } from '../../core/results/run';
+import type { RunAddress } from '../../node/runJobs';
 
 interface ResultState {
   /** Present while it is being evaluated. */
@@ -10,20 +11,23 @@ interface ResultState {
   run?: Run;
   /** An evaluation has one for each dataset so far, the last of them `run`. */
   runs?: Run[];
+  /** `runs` are the finished ones, and are replaced when there is another. */
+  study?: { name: string; size: string; runs: Marked[] };
   problems: Diagnostic[];
 }
 
-/** What the panel can show: an evaluation as it goes on, or a stored run. */
+/** What a panel can show: an evaluation as it goes on, or a stored one. */
 export class Result {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
   constructor(
-    readonly promptFile: string,
+    /** The prompt or the study. */
+    readonly file: string,
     readonly store: string,
     public state: ResultState,
     /** A run that the user chose to compare it with. */
-    readonly against?: { run: Run; bookmark: Bookmark },
+    readonly against?: RunAddress,
   ) {}
 
   update(change: Partial<ResultState>): void {

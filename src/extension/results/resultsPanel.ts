@@ -2,165 +2,108 @@ import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
 import type { Bookmark, FromPage, PageState } from '../../core/results/page';
 import { RunStore } from '../../node/store/runStore';
-import { diagnosticsOf, notifyOf, reportingErrors } from '../errors';
-import { besidePanel, loadPage } from '../page/pageHtml';
-import { revealFile, revealPlace, revealRow } from '../page/reveal';
+import { ResultPanel } from '../page/resultPanel';
+import { revealFile, revealRow } from '../page/reveal';
+import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
+import { correctLabel } from './correctLabel';
 import { Result } from './result';
 import { ShownRun } from './shownRun';
 
-export const resultsViewType = 'assay.results';
-
-const postInterval = 150;
-
-/** The one results panel. It owns what the page shows, and the page only asks for changes. */
-export class ResultsPanel implements vscode.WebviewPanelSerializer<Bookmark | undefined>, vscode.Disposable {
-  private panel: vscode.WebviewPanel | undefined;
-  private shown: { result: Result; subscription: vscode.Disposable } | undefined;
+/** The one panel that shows a run. */
+export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
   private current: ShownRun | undefined;
   private chosenRun: string | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  /** Each correction starts from the file as the one before left it. */
+  private corrections: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly extensionUri: vscode.Uri) {}
-
-  isShowing(result: Result): boolean {
-    return this.shown?.result === result && this.panel?.visible === true;
-  }
-
-  show(result: Result): void {
-    if (this.panel) this.panel.reveal(undefined, true);
-    else {
-      const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-      this.attach(
-        vscode.window.createWebviewPanel(resultsViewType, 'Results', beside, { enableFindWidget: true }),
-      );
-    }
-    this.follow(result);
-  }
-
-  async showStored(bookmark: Bookmark): Promise<void> {
-    this.show(await storedResult(bookmark));
+  constructor(extensionUri: vscode.Uri) {
+    super('assay.results', extensionUri);
   }
 
   closeIfShowing(runId: string): void {
-    if (this.shown?.result.state.run?.header.id === runId) this.panel?.dispose();
+    if (this.current?.run.header.id === runId) this.panel?.dispose();
   }
 
-  async deserializeWebviewPanel(panel: vscode.WebviewPanel, bookmark: Bookmark | undefined): Promise<void> {
-    const result = bookmark && (await storedResult(bookmark).catch(() => undefined));
-    // The run may be gone, or another panel may have opened before this tab was first looked at.
-    if (!result || this.panel) return void panel.dispose();
-    this.attach(panel);
-    this.follow(result);
+  /** Undefined if the panel is not in sight. */
+  export(): Promise<void> | undefined {
+    const { current, result } = this;
+    if (!current || !result || !this.panel?.visible) return undefined;
+    const { against, store } = result;
+    const other = against && current.other ? [{ store: against.store, header: current.other }] : [];
+    return exportReport([...other, { store, header: current.run.header }], current.gold);
   }
 
-  dispose(): void {
-    clearTimeout(this.timer);
-    this.shown?.subscription.dispose();
-    [this.timer, this.shown, this.current] = [undefined, undefined, undefined];
+  override dispose(): void {
+    super.dispose();
+    this.current?.dispose();
+    this.current = undefined;
   }
 
-  private attach(panel: vscode.WebviewPanel): void {
-    this.panel = panel;
-    loadPage(panel, this.extensionUri);
-    panel.webview.onDidReceiveMessage(reportingErrors((message: FromPage) => this.receive(message)));
-    panel.onDidDispose(() => {
-      this.panel = undefined;
-      this.dispose();
-    });
+  protected async stored({ store, runId, against }: Bookmark): Promise<Result> {
+    const run = await new RunStore(store).read(runId);
+    const reason = run.ending?.reason;
+    const problems = reason === undefined ? [] : [{ severity: 'error', message: reason } as const];
+    return new Result(run.header.study?.file ?? run.header.prompt.file, store, { run, problems }, against);
   }
 
-  private follow(result: Result): void {
-    this.dispose();
-    const subscription = result.onDidChange(() => {
-      if (!result.state.activity) {
-        this.post();
-        return;
-      }
-      // Summing up takes longer with more rows, and must leave the host time for everything else.
-      this.timer ??= setTimeout(
-        () => {
-          this.post();
-        },
-        postInterval + (this.current?.run.rows.length ?? 0) / 100,
-      );
-    });
-    this.shown = { result, subscription };
-    this.post();
-  }
-
-  private post(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    if (!this.panel || !this.shown) return;
-    const { promptFile, store, state, against } = this.shown.result;
+  protected stateOf({ file, store, state, against }: Result) {
     const { runs = [], activity, problems } = state;
     const run = runs.find(({ header }) => header.id === this.chosenRun) ?? state.run;
-    if (run !== this.current?.run) this.current = run && new ShownRun(run, store, against?.run);
-    this.current?.compare()?.then(
-      () => this.post(),
-      (thrown: unknown) => notifyOf(diagnosticsOf(thrown)[0]!),
-    );
-    this.panel.title = `Results: ${baseName(promptFile)}`;
-    void this.panel.webview.postMessage({
+    if (run !== this.current?.run) {
+      this.current?.dispose();
+      this.current = run && new ShownRun(run, store, against, () => this.post());
+    }
+    const page: PageState = {
       page: 'results',
       datasets: runs.map(({ header }) => ({ runId: header.id, file: header.settings.data.file })),
-      title: run?.header.prompt.name ?? baseName(promptFile),
+      title: run?.header.prompt.name ?? baseName(file),
       activity,
       problems,
-      run: this.current?.view(),
-      bookmark: run && { store, runId: run.header.id, against: against?.bookmark },
-    } satisfies PageState);
+      run: this.current?.view(activity !== undefined),
+      bookmark: run && { store, runId: run.header.id, against },
+    };
+    return { title: `Results: ${baseName(run?.header.prompt.file ?? file)}`, state: page };
   }
 
-  private async receive(message: FromPage): Promise<unknown> {
-    if (!this.shown || !this.panel) return undefined;
-    const { promptFile, store, state, against } = this.shown.result;
+  protected receive(message: FromPage, { store, against }: Result, viewColumn: vscode.ViewColumn): unknown {
     const { current } = this;
-    const run = current?.run;
-    const viewColumn = besidePanel(this.panel);
+    if (!current) return undefined;
+    const { header } = current.run;
     switch (message.kind) {
       case 'query':
-      case 'ready':
-        if (message.kind === 'query' && current) current.query = message.query;
-        this.post();
-        return undefined;
-      case 'evaluate':
-        return vscode.commands.executeCommand('assay.evaluate', vscode.Uri.file(promptFile));
-      case 'cancel':
-        return vscode.commands.executeCommand('assay.cancel', vscode.Uri.file(promptFile));
       case 'showRun':
-        this.chosenRun = message.id;
+        if (message.kind === 'query') current.query = message.query;
+        else this.chosenRun = message.id;
         this.post();
         return undefined;
       case 'openRun':
-        return this.showStored(
-          against?.bookmark.runId === message.id ? against.bookmark : { store, runId: message.id },
-        );
+        return this.showStored(against?.runId === message.id ? against : { store, runId: message.id });
+      case 'openStudy':
+        return vscode.commands.executeCommand('assay.openStudy', { store, studyId: header.study?.id });
       case 'diffPrompts':
-        return current?.against && diffPrompts(current.against.header, current.run.header, viewColumn);
+        return current.other && diffPrompts(current.other, header, viewColumn);
+      case 'export':
+        return this.export();
       case 'openData':
-        return run && revealFile(run.header.settings.data.file, viewColumn);
+        return revealFile(header.settings.data.file, viewColumn);
       case 'openRow': {
-        const row = run?.rows.find(({ id }) => id === message.id);
-        return row && revealRow(run!.header.settings.data, row, viewColumn);
+        const row = current.explorer.row(message.id)?.row;
+        return row && revealRow(header.settings.data, row, viewColumn);
       }
       case 'openExample':
-        return (
-          run?.header.settings.examples && revealRow(run.header.settings.examples.from, message, viewColumn)
-        );
-      case 'openProblem': {
-        const place = state.problems[message.index]?.place;
-        return place && revealPlace(place, viewColumn);
+        return header.settings.examples && revealRow(header.settings.examples.from, message, viewColumn);
+      case 'correct': {
+        const correct = async () => {
+          const { id, line, gold, cells } = current.explorer.row(message.id)!.row;
+          if (gold === message.label) return;
+          await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
+          await current.followGold();
+        };
+        return (this.corrections = this.corrections.then(correct, correct).finally(() => this.post()));
       }
+      default:
+        return undefined;
     }
   }
-}
-
-async function storedResult({ store, runId, against }: Bookmark): Promise<Result> {
-  const run = await new RunStore(store).read(runId);
-  const other = against && { bookmark: against, run: await new RunStore(against.store).read(against.runId) };
-  const reason = run.ending?.reason;
-  const problems = reason === undefined ? [] : [{ severity: 'error', message: reason } as const];
-  return new Result(run.header.prompt.file, store, { run, problems }, other);
 }

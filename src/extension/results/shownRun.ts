@@ -1,54 +1,100 @@
-import { compareRuns, historyOf, lastRunBefore } from '../../core/comparison/compare';
-import type { Against } from '../../core/comparison/page';
-import { judgeFor, type JudgedRow } from '../../core/results/outcome';
+import { statSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { otherOpinions } from '../../core/analysis/suspects';
+import { historyOf, lastRunBefore } from '../../core/comparison/compare';
+import { InputError } from '../../core/diagnostics';
+import { RunExplorer } from '../../core/results/explorer';
 import { firstQuery, type RunView } from '../../core/results/page';
-import type { Run, RunSummary } from '../../core/results/run';
-import { summarize, type Summary } from '../../core/results/summary';
-import { viewRun } from '../../core/results/view';
+import type { Run, RunHeader } from '../../core/results/run';
+import type { RunAddress } from '../../node/runJobs';
 import { RunStore } from '../../node/store/runStore';
+import { reportingErrors } from '../errors';
+import { onDidEditFile, openDocumentOf, readDatasets } from '../workspace';
 
-/** A run in the panel, with what has been worked out about it so far. */
-export class ShownRun {
+const typingPause = 300;
+
+/** A run in the panel. Once it has ended, it is set beside other runs, and follows its dataset's gold. */
+export class ShownRun implements vscode.Disposable {
   query = firstQuery;
-  against: Against | undefined;
-  private history: RunSummary[] = [];
-  private readonly alone: JudgedRow[] = [];
-  private summary: Summary | undefined;
-  private comparing: Promise<void> | undefined;
+  readonly explorer: RunExplorer;
+  /** The run that it is compared with. */
+  other: RunHeader | undefined;
+  gold = new Map<string, string>();
+  private watcher: vscode.Disposable | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private reading = new AbortController();
 
   /** It is compared with `chosen`, or else with the last run before it. */
   constructor(
     readonly run: Run,
     private readonly store: string,
-    private readonly chosen?: Run,
-  ) {}
-
-  /** Judges only the rows that are new since the last time. */
-  view(): RunView {
-    const { run, alone } = this;
-    const added = run.rows.slice(alone.length);
-    for (const row of added.map(judgeFor(run.header))) alone.push(row);
-    if (added.length || !this.summary) this.summary = summarize(run, alone);
-    return viewRun(run, this.summary, this.query, { against: this.against, history: this.history });
+    private readonly chosen: RunAddress | undefined,
+    private readonly onChange: () => void,
+  ) {
+    this.explorer = new RunExplorer(run, onChange);
   }
 
-  /** Once the run has ended, and only the first time. */
-  compare(): Promise<void> | undefined {
-    if (this.comparing || !(this.chosen ?? this.run.ending?.status === 'finished')) return undefined;
-    return (this.comparing = this.load());
+  get address(): RunAddress {
+    return { store: this.store, runId: this.run.header.id };
   }
 
-  private async load(): Promise<void> {
-    const store = new RunStore(this.store);
-    const { runs } = await store.list();
-    this.history = historyOf(this.run.header, runs);
-    const last = lastRunBefore(this.run.header, runs);
-    const other = this.chosen ?? (last && (await store.read(last.header.id)));
-    if (other)
-      this.against = {
-        header: other.header,
-        isLast: other.header.id === last?.header.id,
-        ...compareRuns(other, this.run),
-      };
+  view(isLive: boolean): RunView {
+    if (!this.watcher && (this.run.ending || !isLive)) this.settle();
+    return this.explorer.view(this.query);
+  }
+
+  /** Reads the dataset's gold anew. While the file cannot be read, as in the middle of an edit, the last reading stands. */
+  async followGold(): Promise<void> {
+    this.stopReading();
+    const { signal } = this.reading;
+    try {
+      this.gold = await readDatasets('gold', this.address, signal);
+    } catch (thrown) {
+      if (signal.aborted || thrown instanceof InputError) return;
+      throw thrown;
+    }
+    this.explorer.correct(this.gold);
+    this.onChange();
+  }
+
+  dispose(): void {
+    this.stopReading();
+    this.watcher?.dispose();
+  }
+
+  private stopReading(): void {
+    clearTimeout(this.timer);
+    this.reading.abort();
+    this.reading = new AbortController();
+  }
+
+  private settle(): void {
+    const { settings, started } = this.run.header;
+    const { file } = settings.data;
+    const follow = reportingErrors(() => this.followGold());
+    this.watcher = onDidEditFile(file, () => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => void follow(), typingPause);
+    });
+    const changed = statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+    if (openDocumentOf(file)?.isDirty || changed >= Date.parse(started)) void follow();
+    void reportingErrors(() => this.setBesideOthers())();
+  }
+
+  private async setBesideOthers(): Promise<void> {
+    const { run, store, explorer } = this;
+    const { runs } = await new RunStore(store).list();
+    const isFinished = run.ending?.status === 'finished';
+    const last = isFinished ? lastRunBefore(run.header, runs)?.header.id : undefined;
+    const against = this.chosen ?? (last === undefined ? undefined : { store, runId: last });
+    const [other] = against ? await readDatasets('verdicts', [against]) : [];
+    this.other = other?.header;
+    explorer.compareWith(other, against?.runId === last, isFinished ? historyOf(run.header, runs) : []);
+    this.onChange();
+
+    const opinions = otherOpinions(run.header, runs).map(({ header }) => ({ store, runId: header.id }));
+    if (opinions.length < 2) return;
+    explorer.consult((await readDatasets('verdicts', opinions)).filter((one) => one !== undefined));
+    this.onChange();
   }
 }

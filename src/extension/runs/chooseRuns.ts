@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { baseName, dateAndTime } from '../../core/format';
-import { describeHeadline, describeModel } from '../../core/results/describe';
+import { describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
 import type { ListedRun } from './runCatalog';
 
 /** Two finished runs, the older first. Those that are not `given` are asked for, from `all`. */
@@ -20,7 +20,9 @@ export async function chooseRunsToCompare(
       .map((run) => ({
         run,
         label: `${describeHeadline(run.ending!.headline)} ${baseName(run.header.prompt.file)}`,
-        description: dateAndTime(run.header.started),
+        description: [run.header.study && describeVaried(run.header.study), dateAndTime(run.header.started)]
+          .filter(Boolean)
+          .join(' · '),
         detail: `${baseName(run.header.settings.data.file)} · ${describeModel(run.header.model)}`,
       }));
     if (items.length + chosen.length < 2)

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { baseName, dateAndTime } from '../../core/format';
 import type { RunHeader } from '../../core/results/run';
 import { readOnlyDocument } from '../page/readOnlyDocuments';
+import { rewrite } from '../rewrite';
 
 export async function diffPrompts(
   first: RunHeader,
@@ -29,6 +30,5 @@ export async function restorePrompt({ prompt }: RunHeader): Promise<void> {
     preview: false,
     viewColumn: vscode.ViewColumn.One,
   });
-  const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
-  await editor.edit((builder) => builder.replace(editor.document.validateRange(whole), prompt.text));
+  await rewrite(editor, prompt.text);
 }

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { compareRuns, lastRunBefore, type Comparison } from '../../core/comparison/compare';
+import { lastRunBefore, type Comparison } from '../../core/comparison/compare';
 import { formatDiagnostic } from '../../core/diagnostics';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';
-import { storeOf } from '../workspace';
+import { readDatasets, storeOf } from '../workspace';
 
 export interface ListedRun extends RunSummary {
   store: string;
@@ -42,7 +42,9 @@ export class RunCatalog implements vscode.Disposable {
   }
 
   async ofPrompt(file: string): Promise<ListedRun[]> {
-    return (await this.inStore(storeOf(file))).filter(({ header }) => header.prompt.file === file);
+    return (await this.inStore(storeOf(file))).filter(
+      ({ header }) => header.prompt.file === file && !header.study,
+    );
   }
 
   /** A finished run against the last before it. Undefined if there is none, it cannot be read, or they share no row. */
@@ -50,12 +52,13 @@ export class RunCatalog implements vscode.Disposable {
     const last = lastRunBefore(header, await this.inStore(store));
     if (!last) return undefined;
     const key = [store, last.header.id, header.id].join();
-    const compare = async (runs: RunStore) =>
-      compareRuns(await runs.read(last.header.id), await runs.read(header.id))?.comparison;
     if (!this.comparisons.has(key))
       this.comparisons.set(
         key,
-        compare(new RunStore(store)).catch(() => undefined),
+        readDatasets('comparison', [
+          { store, runId: last.header.id },
+          { store, runId: header.id },
+        ]).catch(() => undefined),
       );
     return this.comparisons.get(key);
   }

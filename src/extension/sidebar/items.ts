@@ -1,11 +1,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName, count, dateAndTime, ratio } from '../../core/format';
-import { describeHeadline, describeModel } from '../../core/results/describe';
+import { describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
 import { statusOf } from '../../core/results/run';
+import { isStudyFile } from '../../core/study/studyFile';
 import type { ListedRun } from '../runs/runCatalog';
+import { describeStudyRuns, type StudyRuns } from '../runs/studyRuns';
 
-export class PromptItem extends vscode.TreeItem {
+/** A prompt or a study. */
+export class FileItem extends vscode.TreeItem {
   constructor(
     file: string,
     readonly runs: ListedRun[],
@@ -19,8 +22,8 @@ export class PromptItem extends vscode.TreeItem {
     this.iconPath = vscode.ThemeIcon.File;
     this.description = exists ? (folder === '.' ? '' : folder) : 'moved or deleted';
     if (!exists) return;
-    this.contextValue = 'prompt';
-    this.command = { title: 'Open Prompt', command: 'vscode.open', arguments: [this.resourceUri] };
+    this.contextValue = isStudyFile(file) ? 'study' : 'prompt';
+    this.command = { title: 'Open', command: 'vscode.open', arguments: [this.resourceUri] };
   }
 }
 
@@ -44,14 +47,13 @@ export class RunItem extends vscode.TreeItem {
         : unfinishedLooks[status];
     super(look.label);
     const data = baseName(header.settings.data.file);
-    const isToday = new Date(header.started).toDateString() === new Date().toDateString();
-    const when = new Date(header.started).toLocaleString(
-      undefined,
-      isToday ? { timeStyle: 'short' } : { dateStyle: 'medium' },
-    );
+    const { study } = header;
+    const parts = study
+      ? [study.prompt, describeVaried(study), baseName(header.model.name), data]
+      : [whenOf(header.started), data, baseName(header.model.name)];
     this.id = `${run.store} ${header.id}`;
     this.iconPath = new vscode.ThemeIcon(look.icon);
-    this.description = `${when} · ${data} · ${baseName(header.model.name)}`;
+    this.description = parts.filter(Boolean).join(' · ');
     this.tooltip = [
       dateAndTime(header.started),
       describeModel(header.model),
@@ -60,12 +62,40 @@ export class RunItem extends vscode.TreeItem {
         : data,
       `Run ${header.id}`,
     ].join('\n');
-    this.contextValue = isRunning ? 'runningRun' : 'run';
+    this.contextValue = isRunning ? 'runningRun' : study ? 'studyRun' : 'run';
     this.command = { title: 'Open Results', command: 'assay.openRun', arguments: [{ run }] };
   }
 }
 
+export class StudyRunsItem extends vscode.TreeItem {
+  constructor(
+    readonly study: StudyRuns,
+    isRunning: boolean,
+  ) {
+    super(describeStudyRuns(study), vscode.TreeItemCollapsibleState.Collapsed);
+    this.id = `${study.bookmark.store} ${study.mark.id}`;
+    this.iconPath = new vscode.ThemeIcon(isRunning ? 'loading~spin' : 'list-ordered');
+    this.description = whenOf(study.started);
+    this.contextValue = isRunning ? 'runningRun' : 'studyRuns';
+    this.command = { title: 'Open Results', command: 'assay.openStudy', arguments: [study.bookmark] };
+  }
+}
+
+function whenOf(started: string): string {
+  const isToday = new Date(started).toDateString() === new Date().toDateString();
+  return new Date(started).toLocaleString(
+    undefined,
+    isToday ? { timeStyle: 'short' } : { dateStyle: 'medium' },
+  );
+}
+
 /** The runs that a command from the side bar is about. */
 export function runsIn(item: unknown, selected: unknown[] | undefined): ListedRun[] {
-  return (selected ?? [item]).filter((one) => one instanceof RunItem).map(({ run }) => run);
+  return [
+    ...new Set(
+      (selected ?? [item]).flatMap((one) =>
+        one instanceof RunItem ? one.run : one instanceof StudyRunsItem ? one.study.runs : [],
+      ),
+    ),
+  ];
 }

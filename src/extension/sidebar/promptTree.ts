@@ -3,11 +3,16 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
-import { promptPattern, storeOf } from '../workspace';
-import { PromptItem, RunItem } from './items';
+import { studiesAmong } from '../runs/studyRuns';
+import { findFiles, promptPattern, storeOf, studyPattern } from '../workspace';
+import { FileItem, RunItem, StudyRunsItem } from './items';
 
-/** The workspace's prompts, each with its runs. Runs of a prompt that is gone stay listed. */
-export class PromptTree implements vscode.TreeDataProvider<PromptItem | RunItem>, vscode.Disposable {
+type Item = FileItem | StudyRunsItem | RunItem;
+
+const fileOf = ({ header }: ListedRun) => header.study?.file ?? header.prompt.file;
+
+/** The workspace's prompts and studies, each with its runs. Runs of a file that is gone stay listed. */
+export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly subscriptions: vscode.Disposable;
@@ -16,7 +21,12 @@ export class PromptTree implements vscode.TreeDataProvider<PromptItem | RunItem>
     private readonly catalog: RunCatalog,
     private readonly evaluations: Evaluations,
   ) {
-    const watcher = vscode.workspace.createFileSystemWatcher(promptPattern, false, true, false);
+    const watcher = vscode.workspace.createFileSystemWatcher(
+      '**/*.{prompty,assay.yaml,assay.yml}',
+      false,
+      true,
+      false,
+    );
     const events: vscode.Event<unknown>[] = [
       watcher.onDidCreate,
       watcher.onDidDelete,
@@ -33,34 +43,37 @@ export class PromptTree implements vscode.TreeDataProvider<PromptItem | RunItem>
     );
   }
 
-  getTreeItem(item: PromptItem | RunItem): vscode.TreeItem {
+  getTreeItem(item: Item): vscode.TreeItem {
     return item;
   }
 
-  async getChildren(parent?: PromptItem | RunItem): Promise<(PromptItem | RunItem)[]> {
+  async getChildren(parent?: Item): Promise<Item[]> {
     if (parent instanceof RunItem) return [];
+    const isRunning = ({ header }: ListedRun) => this.evaluations.writing(header) !== undefined;
+    if (parent instanceof FileItem && parent.runs[0]?.header.study)
+      return studiesAmong(parent.runs).map((study) => new StudyRunsItem(study, study.runs.some(isRunning)));
     if (parent)
-      return parent.runs.map((run) => new RunItem(run, this.evaluations.writing(run.header) !== undefined));
+      return (parent instanceof FileItem ? parent : parent.study).runs.map(
+        (run) => new RunItem(run, isRunning(run)),
+      );
 
     const { prompts, runs } = await this.contents();
-    const files = new Set([...prompts, ...runs.map(({ header }) => header.prompt.file)]);
+    const files = new Set([...prompts, ...runs.map(fileOf)]);
     return [...files].sort().map((file) => {
-      const own = runs.filter(({ header }) => header.prompt.file === file);
-      return new PromptItem(file, own, existsSync(file));
+      const own = runs.filter((run) => fileOf(run) === file);
+      return new FileItem(file, own, existsSync(file));
     });
   }
 
   async contents(): Promise<{ prompts: string[]; runs: ListedRun[] }> {
-    const prompts = (await vscode.workspace.findFiles(promptPattern, '**/node_modules/**')).map(
-      ({ fsPath }) => fsPath,
-    );
+    const prompts = (await findFiles(promptPattern, studyPattern)).map(({ fsPath }) => fsPath);
     const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
       path.join(uri.fsPath, 'any.prompty'),
     );
     const stores = new Set([...prompts, ...folders].map(storeOf));
     const runs = (await Promise.all([...stores].map((store) => this.catalog.inStore(store))))
       .flat()
-      .filter(({ header }) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(header.prompt.file)));
+      .filter((run) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(fileOf(run))));
     return { prompts, runs };
   }
 

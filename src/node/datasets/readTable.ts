@@ -7,6 +7,8 @@ import { readCsv } from './csv';
 import { decode } from './decode';
 import { readJson } from './json';
 
+export const isJsonFile = (file: string): boolean => /\.(jsonl?|ndjson)$/i.test(file);
+
 /** `content` is a file's bytes, or its text in an editor. The name's ending says which format it has. */
 export async function readTable(content: Buffer | string, settings: DatasetSettings): Promise<Table> {
   const table =
@@ -40,5 +42,5 @@ function readText(text: string, settings: DatasetSettings): Table {
       'There is a NUL character here. Remove it, or if the file is UTF-16 without a byte-order mark, set data.encoding to utf-16le.',
     );
   }
-  return /\.(jsonl?|ndjson)$/i.test(file) ? readJson(text, settings) : readCsv(text, settings);
+  return isJsonFile(file) ? readJson(text, settings) : readCsv(text, settings);
 }

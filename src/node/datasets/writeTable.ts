@@ -47,10 +47,11 @@ export async function writeWhole(file: string, parts: Iterable<string>): Promise
 }
 
 export function writeTable(file: string, sheet: Sheet): Promise<void> {
-  return writeWhole(file, partsOf(file, sheet));
+  return writeWhole(file, tableParts(file, sheet));
 }
 
-function* partsOf(file: string, sheet: Sheet): Generator<string> {
+/** The ending of `file` chooses the format. */
+export function* tableParts(file: string, sheet: Sheet): Generator<string> {
   const isJson = /\.jsonl$/i.test(file);
   // The parser takes a lone carriage return for a line end, which the writer would not quote.
   const options = {

@@ -54,10 +54,15 @@ export class EngineProcess {
   }
 
   /** Says whether it had to be loaded. */
-  async load(request: Operations['load']['request'], signal: AbortSignal): Promise<boolean> {
+  async load(
+    request: Operations['load']['request'],
+    signal: AbortSignal,
+    onStart?: () => void,
+  ): Promise<boolean> {
     await this.idle;
     const key = JSON.stringify(request);
     if (this.child?.loaded === key) return false;
+    onStart?.();
     this.stop();
     await this.call('load', request, signal).next();
     if (this.child) this.child.loaded = key;

@@ -116,8 +116,12 @@ export class Devices {
   /** Says whether it had to be loaded. */
   private async loadBuilt(forGpu: boolean, provider: Provider, work: Work): Promise<boolean> {
     const built = await builtModel(this.checkpoint, forGpu, this.host, work);
-    work.onActivity({ title: `Loading ${this.checkpoint.name}` });
-    return this.host.engine.load({ checkpoint: this.checkpoint.folder, built, provider }, work.signal);
+    const onStart = () => work.onActivity({ title: `Loading ${this.checkpoint.name}` });
+    return this.host.engine.load(
+      { checkpoint: this.checkpoint.folder, built, provider },
+      work.signal,
+      onStart,
+    );
   }
 
   private async tryOut(work: Work): Promise<Trial> {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { Answer, RunEnding, RunHeader, RunRow } from '../../core/results/run';
+import { changedPart } from '../../core/source';
 import type { Message } from '../../core/template/messages';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
@@ -17,6 +18,16 @@ export const headerLine = z.object({
   header: z.looseObject({
     id: z.string(),
     started: z.string(),
+    study: z
+      .looseObject({
+        id: z.string(),
+        file: z.string(),
+        index: z.int(),
+        runs: z.int(),
+        dataset: z.string(),
+        vary: z.record(z.string(), z.string()),
+      })
+      .optional(),
     prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
     settings: z.looseObject({
       data: dataset,
@@ -93,12 +104,10 @@ export function rowEncoder(): (row: RunRow) => StoredRow {
     if (!whole.messages) return whole as StoredRow;
     const { messages, ...row } = whole;
     const text = JSON.stringify(messages);
-    const most = Math.min(text.length, first.length);
-    let [start, end] = [0, 0];
-    while (start < most && text[start] === first[start]) start++;
-    while (start + end < most && text.at(-1 - end) === first.at(-1 - end)) end++;
+    const own = changedPart(first, text);
+    const kept = first.length - own.end;
     first ||= text;
-    return { ...row, messages: [start, text.slice(start, text.length - end), end] };
+    return { ...row, messages: [own.start, own.text, kept] };
   };
 }
 
@@ -130,7 +139,7 @@ export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
 function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
   // Through JSON, since the examples' dataset may be the same object as the evaluated one.
   const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
-  for (const holder of [copy.prompt, copy.settings.data, copy.settings.examples?.from]) {
+  for (const holder of [copy.prompt, copy.study, copy.settings.data, copy.settings.examples?.from]) {
     if (holder) holder.file = convert(holder.file);
   }
   return copy;

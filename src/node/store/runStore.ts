@@ -97,6 +97,16 @@ export class RunStore {
     return run;
   }
 
+  /** The whole id of a run, or those of a study's runs in their order. */
+  async runsNamed(given: string): Promise<string[]> {
+    const isRun = (await this.ids()).some((id) => isNamed(id, given));
+    const runs = isRun
+      ? []
+      : (await this.list()).runs.filter(({ header }) => header.study && isNamed(header.study.id, given));
+    if (runs.length === 0) return [await this.resolveId(given)];
+    return runs.sort((a, b) => a.header.study!.index - b.header.study!.index).map(({ header }) => header.id);
+  }
+
   /** Returns the whole id. */
   async remove(id: string): Promise<string> {
     const whole = await this.resolveId(id);
@@ -136,9 +146,8 @@ export class RunStore {
     return names.filter((name) => name.endsWith(extension)).map((name) => path.basename(name, extension));
   }
 
-  /** Takes a whole id, or its last part. */
   private async resolveId(given: string): Promise<string> {
-    const matches = (await this.ids()).filter((id) => id === given || id.endsWith(`-${given}`));
+    const matches = (await this.ids()).filter((id) => isNamed(id, given));
     if (matches.length === 1) return matches[0]!;
     const fault = matches.length ? 'is more than one' : 'is no';
     throw inputError(
@@ -150,6 +159,11 @@ export class RunStore {
   private fileOf(id: string): string {
     return path.join(this.runs, id + extension);
   }
+}
+
+/** An id is given whole, or by its last part. */
+function isNamed(id: string, given: string): boolean {
+  return id === given || id.endsWith(`-${given}`);
 }
 
 function damaged(file: string, line: number): InputError {

@@ -1,0 +1,73 @@
+import type { ConfidenceReport } from '../core/analysis/confidence';
+import { count, interval, percent } from '../core/format';
+import { byAccuracy, type RankingView, type Sweep } from '../core/study/view';
+import type { BarChartProps } from './BarChart';
+import type { LineChartProps } from './LineChart';
+
+// The charts that the pages and the HTML report both draw.
+
+const shares = (title: string) => ({
+  title,
+  format: (share: number) => `${Number((100 * share).toFixed(1))}%`,
+});
+const whole = { domain: [0, 1] as [number, number], ticks: [0, 0.25, 0.5, 0.75, 1] };
+
+export function reliabilityChart({ bins }: ConfidenceReport): LineChartProps {
+  const points = bins.map(({ range, rows, confidence, accuracy, interval: reach }) => ({
+    x: confidence,
+    y: accuracy,
+    reach,
+    title: `Confidence ${range.join(' to ')}: ${percent(accuracy)} right (${interval(reach)}), on ${count(rows, 'row')}`,
+  }));
+  return {
+    title: 'Reliability',
+    lines: [{ name: '', points }],
+    x: { ...shares('Confidence'), ...whole },
+    y: { ...shares('Accuracy'), ...whole },
+    diagonal: true,
+  };
+}
+
+export function coverageChart({ curve }: ConfidenceReport): LineChartProps {
+  return {
+    title: 'Accuracy against coverage',
+    lines: [{ name: '', points: curve.map(({ coverage, accuracy }) => ({ x: coverage, y: accuracy })) }],
+    x: { ...shares('Rows handled, the most confident first'), ...whole },
+    y: shares('Accuracy'),
+  };
+}
+
+export function sweepChart({ key, lines }: Sweep, hasSeeds: boolean): LineChartProps {
+  const values = [...new Set(lines.flatMap(({ points }) => points.map(({ x }) => x)))];
+  const domain: [number, number] = [Math.min(...values), Math.max(...values)];
+  return {
+    title: `Accuracy by ${key}${hasSeeds ? ', with the range over seeds' : ''}`,
+    lines: lines.map(({ name, points }) => ({
+      name,
+      points: points.map(({ x, mean, low, high }) => ({
+        x,
+        y: mean,
+        reach: [low, high],
+        title:
+          `${name} ${key} ${x}: ${percent(mean)}${low < high ? ` (${interval([low, high])})` : ''}`.trim(),
+      })),
+    })),
+    x: { title: key, format: String, domain, ticks: values.length <= 10 ? values : undefined },
+    y: shares('Accuracy'),
+  };
+}
+
+/** Accuracy, and the unparsed share if any run has one. */
+export function rankingCharts({ entries, hasSeeds }: RankingView): BarChartProps[] {
+  const sorted = byAccuracy(entries);
+  const accuracy = {
+    title: `Accuracy, with ${hasSeeds ? 'the range over seeds, or else ' : ''}its 95% interval`,
+    bars: sorted.map(({ name, accuracy: spread, reach }) => ({ name, share: spread?.mean ?? null, reach })),
+  };
+  const unparsed = {
+    title: 'Unparsed',
+    isBad: true,
+    bars: sorted.map(({ name, unparsed: spread }) => ({ name, share: spread?.mean ?? null })),
+  };
+  return unparsed.bars.some(({ share }) => share) ? [accuracy, unparsed] : [accuracy];
+}

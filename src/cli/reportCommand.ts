@@ -1,0 +1,22 @@
+import { inputError } from '../core/diagnostics';
+import type { Run } from '../core/results/run';
+import { reportText, type ReportFormat } from '../node/reports';
+import type { RowChoice } from '../report/sheet';
+import { nearestStore } from './runsCommand';
+import { exitStatus, printable } from './terminal';
+
+export async function reportCommand(
+  ids: string[],
+  { format, rows }: { format: ReportFormat; rows?: RowChoice },
+): Promise<number> {
+  if (rows && format !== 'csv')
+    throw inputError(undefined, '--rows chooses the rows of a CSV report. Add --format csv.');
+  const store = nearestStore();
+  const runs = new Map<string, Run>();
+  for (const given of ids) {
+    for (const id of await store.runsNamed(given)) runs.set(id, await store.read(id));
+  }
+  for (const part of await reportText([...runs.values()], format, rows))
+    process.stdout.write(process.stdout.isTTY ? printable(part) : part);
+  return exitStatus.done;
+}

@@ -1,0 +1,41 @@
+import type { Marked } from '../core/results/outcome';
+import { rank } from '../core/study/ranking';
+import { viewRanking } from '../core/study/view';
+import { rankingTable } from '../report/tables';
+import { alignTable } from './columns';
+import { variedJson } from './json';
+
+/** `runs` are those of one evaluation of a study. */
+export function studyReport(runs: Marked[]): string {
+  const { id, name } = runs[0]!.header.study!;
+  const sections = rank(runs)
+    .map(viewRanking)
+    .flatMap((view) => [
+      `${name}, on ${[view.dataset, ...view.common].join(', ')}\n${view.verdict}`,
+      alignTable(rankingTable(view)),
+      ...view.cautions.map((caution) => `Note: ${caution}`),
+    ]);
+  return [...sections, `Study ${id}\nFor each run's figures: assay report ${id}`].join('\n\n');
+}
+
+// These fields are public. One that was released keeps its name and meaning.
+export function studyJson(runs: Marked[]) {
+  const { id, name } = runs[0]!.header.study!;
+  const ranking = rank(runs).flatMap(({ dataset, entries }) =>
+    entries.map(({ runs: own, prompt, vary, accuracy, macroF1, unparsed, standing, pValue }) => ({
+      data: dataset,
+      prompt,
+      model: own[0]!.header.model.name,
+      vary: variedJson(vary),
+      runs: own.map(({ header }) => header.id),
+      accuracy,
+      macroF1,
+      unparsedShare: unparsed,
+      standing,
+      pValue,
+    })),
+  );
+  return { id, name, ranking };
+}
+
+export type StudyJson = ReturnType<typeof studyJson>;

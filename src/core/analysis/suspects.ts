@@ -1,0 +1,50 @@
+import type { JudgedRow, Marked } from '../results/outcome';
+import type { RunHeader, RunSummary } from '../results/run';
+
+// Rows whose gold label is worth a second look.
+
+export const suspectConfidence = 0.9;
+const leastAgreeing = 3;
+const mostOtherRuns = 5;
+
+/** The latest finished runs on the same file that each asked something else, or another model. The newest come first in `runs`. */
+export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R[] {
+  const opinionOf = ({ model, prompt, settings }: RunHeader) => {
+    const isPrompted = model.kind === 'server' || (model.kind === 'local' && !model.classes);
+    return JSON.stringify([model.name, isPrompted && [prompt.fingerprint, settings.answer.generate]]);
+  };
+  const seen = new Set([opinionOf(header)]);
+  const isNew = (other: RunHeader) => !seen.has(opinionOf(other)) && seen.add(opinionOf(other));
+  return runs
+    .filter(
+      (run) =>
+        run.ending?.status === 'finished' && run.header.settings.data.file === header.settings.data.file,
+    )
+    .filter(
+      ({ header: other }) =>
+        !(other.model.kind === 'baseline' && other.model.name === 'majority') && isNew(other),
+    )
+    .slice(0, mostOtherRuns);
+}
+
+/** By row id, how many runs with this one give the row its label, where that is every run that has it, and three or more. */
+export function agreeingRuns(judged: readonly JudgedRow[], others: readonly Marked[]): Map<string, number> {
+  const open = new Map(
+    judged.flatMap(({ id, predicted, isUnread }) =>
+      predicted === null || isUnread ? [] : [[id, { predicted, runs: 1 }]],
+    ),
+  );
+  for (const { verdicts } of others) {
+    for (const { id, predicted, outcome, isUnread } of verdicts) {
+      const own = open.get(id);
+      if (!own || outcome === 'failed') continue;
+      if (predicted === own.predicted && !isUnread) own.runs++;
+      else open.delete(id);
+    }
+  }
+  return new Map([...open].flatMap(([id, { runs }]) => (runs >= leastAgreeing ? [[id, runs]] : [])));
+}
+
+export function isSuspect({ id, outcome, confidence }: JudgedRow, agreeing?: Map<string, number>): boolean {
+  return outcome === 'wrong' && ((confidence ?? 0) > suspectConfidence || agreeing?.has(id) === true);
+}

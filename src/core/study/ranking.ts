@@ -1,0 +1,166 @@
+import { compareRuns, significance, type Comparison } from '../comparison/compare';
+import { holm, mcNemar } from '../comparison/paired';
+import { groupBy } from '../counting';
+import { baseName } from '../format';
+import { describeModel, describeVaried } from '../results/describe';
+import { computeFigures, type Figures } from '../results/figures';
+import type { Marked } from '../results/outcome';
+import type { RunHeader } from '../results/run';
+
+export interface Spread {
+  mean: number;
+  low: number;
+  high: number;
+}
+
+export interface EntryRun {
+  header: RunHeader;
+  figures: Figures;
+  /** As in "examples.seed 1". Empty if no seed is varied. */
+  seed: string;
+}
+
+/** A line of a study's table: one run, or several that differ only in their seeds. */
+export interface Entry {
+  prompt: string | null;
+  model: string;
+  vary: Record<string, string>;
+  runs: EntryRun[];
+  accuracy: Spread | null;
+  macroF1: Spread | null;
+  unparsed: Spread | null;
+  /** Null without a result, or without a row in common with the best. */
+  standing: 'best' | 'not clearly worse' | 'worse' | null;
+  /** Against the best, adjusted by Holm's method. */
+  pValue: number | null;
+}
+
+/** The entries on one dataset, in the study's order. */
+export interface Ranking {
+  dataset: string;
+  entries: Entry[];
+  /** Some entry has a result for a row that the best lacks, or the reverse. */
+  hasOtherRows: boolean;
+  /** Of a study that was interrupted, how many runs are not here. */
+  missingRuns: number;
+  /** If there are just two runs, the second against the first. */
+  comparison?: Comparison;
+}
+
+const isSeed = (key: string) => key.endsWith('.seed');
+
+/** Ranks runs by accuracy, each dataset's by themselves. They need not be one study's. */
+export function rank(runs: readonly Marked[]): Ranking[] {
+  const isOneStudy = runs.every(
+    ({ header }) => header.study && header.study.id === runs[0]!.header.study!.id,
+  );
+  const datasetOf = ({ header }: Marked) => (isOneStudy ? header.study!.dataset : header.settings.data.file);
+  const missingRuns = isOneStudy
+    ? Math.min(...runs.map(({ header }) => header.study!.runs)) - runs.length
+    : 0;
+  return [...groupBy(runs, datasetOf)].map(([dataset, own]) => {
+    const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
+    const entries = groups.map(entryOf);
+    const comparison = own.length === 2 ? compareRuns(own[0]!, own[1]!)?.comparison : undefined;
+    const hasOtherRows = settleStandings(entries, groups.map(rightShares));
+    return {
+      dataset: isOneStudy ? dataset : baseName(dataset),
+      entries,
+      hasOtherRows,
+      missingRuns,
+      comparison,
+    };
+  });
+}
+
+function settingsOf({ study }: RunHeader, seeds: boolean): [string, string][] {
+  return Object.entries(study?.vary ?? {}).filter(([key]) => isSeed(key) === seeds);
+}
+
+function entryKey(header: RunHeader): string {
+  const { id, study, model, settings } = header;
+  if (settingsOf(header, true).length === 0) return id;
+  return JSON.stringify([study!.id, study!.prompt, model, settings.model, settingsOf(header, false)]);
+}
+
+function entryOf(group: Marked[]): Entry {
+  const runs = group.map(({ header, verdicts }) => ({
+    header,
+    figures: computeFigures(header.labels, verdicts),
+    seed: describeVaried({ vary: Object.fromEntries(settingsOf(header, true)) }),
+  }));
+  const spread = (valueOf: (figures: Figures) => number | null): Spread | null => {
+    const values = runs.flatMap(({ figures }) => valueOf(figures) ?? []);
+    if (values.length < runs.length) return null;
+    return {
+      mean: values.reduce((sum, value) => sum + value) / values.length,
+      low: Math.min(...values),
+      high: Math.max(...values),
+    };
+  };
+  const { header } = runs[0]!;
+  return {
+    prompt: header.study ? header.study.prompt : baseName(header.prompt.file),
+    model: describeModel(header.model),
+    vary: Object.fromEntries(settingsOf(header, false)),
+    runs,
+    accuracy: spread(({ accuracy }) => accuracy),
+    macroF1: spread(({ macroF1 }) => macroF1),
+    unparsed: spread(({ unparsed, rows }) => (rows ? unparsed / rows : null)),
+    standing: null,
+    pValue: null,
+  };
+}
+
+type RightShares = Map<string, { right: number; runs: number }>;
+
+/** For each row and its gold, how many of the runs with a result for it got it right. */
+function rightShares(group: Marked[]): RightShares {
+  const shares: RightShares = new Map();
+  for (const { verdicts } of group) {
+    for (const { id, gold, outcome } of verdicts) {
+      if (outcome === 'failed') continue;
+      const key = `${id}\n${gold}`;
+      const { right, runs } = shares.get(key) ?? { right: 0, runs: 0 };
+      shares.set(key, { right: right + Number(outcome === 'right'), runs: runs + 1 });
+    }
+  }
+  return shares;
+}
+
+/** Returns whether any entry is on other rows than the best. */
+function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
+  const highest = Math.max(...entries.map(({ accuracy }) => accuracy?.mean ?? -1));
+  const isHighest = ({ accuracy }: Entry) => accuracy !== null && accuracy.mean >= highest - 1e-12;
+  const best = entries.findIndex(isHighest);
+  if (best < 0) return false;
+  entries[best]!.standing = 'best';
+
+  let hasOtherRows = false;
+  const tests = entries.flatMap((entry, i) => {
+    if (i === best || !entry.accuracy) return [];
+    // A sign test over rows, which for one run on each side is McNemar's.
+    const counts = { fixed: 0, broke: 0, shared: 0 };
+    for (const [key, own] of shares[i]!) {
+      const other = shares[best]!.get(key);
+      if (!other) continue;
+      const lead = other.right * own.runs - own.right * other.runs;
+      counts.shared++;
+      if (lead !== 0) counts[lead > 0 ? 'fixed' : 'broke']++;
+    }
+    hasOtherRows ||= counts.shared < Math.max(shares[i]!.size, shares[best]!.size);
+    return counts.shared ? { entry, pValue: mcNemar(counts), isBehind: counts.fixed > counts.broke } : [];
+  });
+  holm(tests.map(({ pValue }) => pValue)).forEach((pValue, i) => {
+    const { entry, isBehind } = tests[i]!;
+    // The test covers the luck of the rows, and not that of the seeds.
+    const isOutOfReach = entry.accuracy!.high < entries[best]!.accuracy!.low;
+    entry.pValue = pValue;
+    entry.standing = isHighest(entry)
+      ? 'best'
+      : pValue < significance && isBehind && isOutOfReach
+        ? 'worse'
+        : 'not clearly worse';
+  });
+  return hasOtherRows;
+}

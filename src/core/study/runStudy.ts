@@ -1,0 +1,47 @@
+import { evaluate, type EvaluationOptions } from '../evaluation/evaluate';
+import type { Plan } from '../evaluation/plan';
+import type { Services } from '../evaluation/ports';
+import { count } from '../format';
+import type { Run } from '../results/run';
+import type { StudyPlan, StudyStep } from './planStudy';
+
+/** Yields each run as it finishes. What an earlier, interrupted evaluation computed comes from the cache. */
+export async function* runStudy(
+  { steps }: StudyPlan,
+  planOf: (step: StudyStep) => Promise<Plan>,
+  services: Services,
+  options: EvaluationOptions,
+): AsyncGenerator<Run> {
+  const id = services.newRunId();
+  let waiting = steps;
+  for (let index = 0; waiting.length; index++) {
+    const step = waiting[0]!;
+    const runs = () => index + waiting.length;
+    const plan = await planOf(step);
+    const run = await evaluate(plan, services, {
+      ...options,
+      onActivity: ({ title, share = 0 }) =>
+        options.onActivity({
+          title: `Run ${count(index + 1)} of ${count(runs())}: ${title}`,
+          share: (index + share) / runs(),
+        }),
+      amend(header) {
+        const { model } = header;
+        const mark = { ...step.mark, id, index, vary: { ...step.mark.vary } };
+        if (model.kind === 'local' && mark.vary['model.weights'] === 'auto')
+          mark.vary['model.weights'] = model.weights;
+        if (model.kind !== 'local' || !model.classes) return { ...header, study: { ...mark, runs: runs() } };
+        // A classifier reads no prompt, which is known only now that it is open.
+        waiting = waiting.filter((other) => other === step || other.textKey !== step.textKey);
+        const vary = Object.fromEntries(
+          Object.entries(mark.vary).filter(
+            ([key]) => !/^(examples|answer\.(?!calibrate|unparsed))/.test(key),
+          ),
+        );
+        return { ...header, study: { ...mark, runs: runs(), prompt: null, vary } };
+      },
+    });
+    waiting = waiting.slice(1);
+    yield run;
+  }
+}

@@ -1,0 +1,210 @@
+import { describeP } from '../comparison/describe';
+import { groupBy } from '../counting';
+import { baseName, count, interval, noValue, percent } from '../format';
+import type { Figures } from '../results/figures';
+import type { Entry, Ranking, Spread } from './ranking';
+
+// A ranking in the words that the page, the terminal and the reports all use.
+
+export interface EntryView extends Pick<Entry, 'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue'> {
+  /** What tells it from the other entries, for each of the ranking's `columns`. */
+  cells: string[];
+  name: string;
+  /** Accuracy's 95% interval for one run, and its range for several seeds. */
+  reach: [number, number] | null;
+  rows: number;
+  failed: number;
+  runs: { id: string; seed: string; accuracy: number | null }[];
+  /** Of its first run. */
+  figures: Figures;
+  canBeUsed: boolean;
+}
+
+/** Accuracy over the values of a varied number, with a line for each choice of everything else. */
+export interface Sweep {
+  key: string;
+  lines: { name: string; points: ({ x: number } & Spread)[] }[];
+}
+
+export interface RankingView {
+  dataset: string;
+  /** What all entries have in common. */
+  common: string[];
+  columns: string[];
+  entries: EntryView[];
+  hasSeeds: boolean;
+  verdict: string;
+  cautions: string[];
+  sweeps: Sweep[];
+}
+
+export function viewRanking({
+  dataset,
+  entries,
+  hasOtherRows,
+  missingRuns,
+  comparison,
+}: Ranking): RankingView {
+  const keys = [...new Set(entries.flatMap(({ vary }) => Object.keys(vary)))];
+  const varies = (values: string[]) => new Set(values).size > 1;
+  const all: [string, string[]][] = [
+    ['Prompt', entries.map(({ prompt }) => prompt?.replace(/\.prompty$/i, '') ?? noValue)],
+    ['Model', modelNames(entries, keys)],
+    ...keys.map((key): [string, string[]] => [key, entries.map(({ vary }) => vary[key] ?? noValue)]),
+  ];
+  // A baseline has no prompt, which is no reason to repeat the only one on every line.
+  const telling = all.filter(([column, values]) =>
+    varies(column === 'Prompt' ? values.filter((value) => value !== noValue) : values),
+  );
+  if (
+    new Set(entries.map((_, i) => JSON.stringify(telling.map(([, values]) => values[i])))).size <
+    entries.length
+  )
+    telling.push(['Run', entries.map(({ runs }) => runs[0]!.header.id.split('-').at(-1)!)]);
+  const shown = telling.length ? telling : all.slice(0, 2);
+  const phrase = ([column, values]: [string, string[]], i: number) =>
+    values[i] === noValue
+      ? []
+      : keys.includes(column)
+        ? `${column.split('.').at(-1)!} ${values[i]!}`
+        : values[i]!;
+  const nameOf = (i: number, without?: string) =>
+    shown.flatMap((part) => (part[0] === without ? [] : phrase(part, i))).join(', ');
+
+  const views = entries.map(({ runs, accuracy, macroF1, unparsed, standing, pValue }, i): EntryView => {
+    const { figures, header } = runs[0]!;
+    return {
+      cells: shown.map(([, values]) => values[i]!),
+      name: nameOf(i),
+      accuracy,
+      macroF1,
+      unparsed,
+      standing,
+      pValue,
+      reach: runs.length > 1 ? accuracy && [accuracy.low, accuracy.high] : figures.accuracyInterval,
+      rows: Math.min(...runs.map((run) => run.figures.rows)),
+      failed: Math.max(...runs.map((run) => run.figures.failed)),
+      runs: runs.map((run) => ({ id: run.header.id, seed: run.seed, accuracy: run.figures.accuracy })),
+      figures,
+      canBeUsed: header.study !== undefined && header.study.prompt !== null,
+    };
+  });
+  const common = all
+    .filter((part) => !shown.includes(part))
+    .flatMap((part) =>
+      part[0] === 'Model'
+        ? entries[0]!.model
+        : phrase(
+            part,
+            Math.max(
+              0,
+              part[1].findIndex((value) => value !== noValue),
+            ),
+          ),
+    );
+  return {
+    dataset,
+    common,
+    columns: shown.map(([column]) => column),
+    entries: views,
+    hasSeeds: entries.some(({ runs }) => runs.length > 1),
+    verdict:
+      verdictOn(views) +
+      (comparison
+        ? ` The two runs give the same label on ${count(comparison.rows - comparison.disagreed)} of ${count(comparison.rows, 'row')}.`
+        : ''),
+    cautions: [
+      ...(missingRuns > 0
+        ? [`This leaves out ${count(missingRuns)} of the study's runs. Evaluate it again for all of them.`]
+        : []),
+      ...cautionsOn(views, entries, hasOtherRows),
+    ],
+    sweeps: keys.flatMap((key) => sweepOf(key, entries, (i) => nameOf(i, key))),
+  };
+}
+
+/** As short as still tells the models apart. */
+function modelNames(entries: Entry[], keys: string[]): string[] {
+  const models = entries.map(({ runs }) => runs[0]!.header.model);
+  const short = models.map(({ kind, name }) =>
+    kind === 'baseline' ? `${name} baseline` : kind === 'column' ? `column ${name}` : baseName(name),
+  );
+  const isExplained = keys.some((key) => key.startsWith('model.'));
+  return short.map((name, i) => {
+    const isAmbiguous =
+      models[i]!.kind !== 'baseline' &&
+      entries.some(({ model }, j) => short[j] === name && model !== entries[i]!.model);
+    return isAmbiguous && !isExplained ? entries[i]!.model : name;
+  });
+}
+
+function sweepOf(key: string, entries: Entry[], lineOf: (index: number) => string): Sweep[] {
+  const indices = [...entries.keys()].filter((i) => key in entries[i]!.vary && entries[i]!.accuracy);
+  if (!indices.every((i) => /^\d*\.?\d+$/.test(entries[i]!.vary[key]!))) return [];
+  const lines = [...groupBy(indices, lineOf)].map(([name, own]) => ({
+    name,
+    points: own
+      .map((i) => ({ x: Number(entries[i]!.vary[key]), ...entries[i]!.accuracy! }))
+      .sort((a, b) => a.x - b.x),
+  }));
+  return lines.some(({ points }) => points.length > 1) ? [{ key, lines }] : [];
+}
+
+function verdictOn(entries: EntryView[]): string {
+  const having = (standing: Entry['standing']) => entries.filter((entry) => entry.standing === standing);
+  const [best, ...tied] = having('best');
+  if (!best) return 'No run has a result.';
+  if (entries.length === 1) return `${best.name}: ${percent(best.accuracy!.mean)}.`;
+  const [close, worse] = [having('not clearly worse').length + tied.length, having('worse').length];
+  const are = (amount: number) => `${count(amount)} ${amount === 1 ? 'is' : 'are'}`;
+  const others = [
+    ...(close ? [`${are(close)} not clearly worse`] : []),
+    ...(worse ? [`${are(worse)} clearly worse`] : []),
+  ];
+  const highest = `${tied.length ? 'Joint highest' : 'Highest'}: ${best.name}, at ${percent(best.accuracy!.mean)}.`;
+  if (close + worse === entries.length - 1 && close * worse === 0) {
+    const subject =
+      entries.length === 2 ? 'The other is' : close ? 'None of the others is' : 'All the others are';
+    return `${highest} ${subject} ${close && entries.length === 2 ? 'not ' : ''}clearly worse.`;
+  }
+  return others.length ? `${highest} Of the others, ${others.join(' and ')}.` : highest;
+}
+
+function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean): string[] {
+  const failing = views.filter(({ failed }) => failed > 0).length;
+  const partial = entries
+    .flatMap(({ runs }) => runs)
+    .filter(({ header, figures }) => figures.rows + figures.failed < header.counts.planned);
+  return [
+    ...(views.length > 2
+      ? [
+          `The best of ${count(views.length)} on one test set is flattered: part of its lead is luck. Confirm it on rows that played no part in choosing it.`,
+        ]
+      : []),
+    ...(hasOtherRows
+      ? [
+          'The runs are not all on the same rows with the same gold. Each figure is on its own rows, and each test on those shared with the best.',
+        ]
+      : []),
+    ...(failing ? [`Rows failed in ${count(failing)} of these, and are outside the figures.`] : []),
+    ...(partial.length
+      ? [
+          `${count(partial.length, 'run')} did not finish, and ${partial.length > 1 ? 'their' : 'its'} figures are for the rows reached.`,
+        ]
+      : []),
+  ];
+}
+
+export function describeReach({ reach, runs }: EntryView): string {
+  if (!reach) return '';
+  return runs.length > 1 ? `${interval(reach)} over ${runs.length} seeds` : interval(reach);
+}
+
+export function describeStanding({ standing, pValue }: EntryView): string {
+  if (standing === null) return 'not comparable';
+  return standing === 'best' ? standing : `${standing}, ${describeP(pValue!)}`;
+}
+
+export function byAccuracy(entries: EntryView[]): EntryView[] {
+  return entries.toSorted((a, b) => (b.accuracy?.mean ?? -1) - (a.accuracy?.mean ?? -1));
+}

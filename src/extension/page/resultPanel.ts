@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import { reportingErrors } from '../errors';
+import type { Result } from '../results/result';
+import { besidePanel, loadPage } from './pageHtml';
+import { revealPlace } from './reveal';
+
+type CommonMessage = { kind: 'ready' | 'evaluate' | 'cancel' } | { kind: 'openProblem'; index: number };
+
+const postInterval = 150;
+
+/** A panel that follows one result at a time. It owns what the page shows, and the page only asks for changes. */
+export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
+  implements vscode.WebviewPanelSerializer<Bookmark | undefined>, vscode.Disposable
+{
+  protected panel: vscode.WebviewPanel | undefined;
+  protected result: Result | undefined;
+  private subscription: vscode.Disposable | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly viewType: string,
+    private readonly extensionUri: vscode.Uri,
+  ) {}
+
+  protected abstract stored(bookmark: Bookmark): Promise<Result>;
+  protected abstract stateOf(result: Result): { title: string; state: unknown };
+  protected abstract receive(
+    message: Exclude<Message, CommonMessage>,
+    result: Result,
+    viewColumn: vscode.ViewColumn,
+  ): unknown;
+
+  isShowing(result: Result): boolean {
+    return this.result === result && this.panel?.visible === true;
+  }
+
+  show(result: Result, viewColumn?: vscode.ViewColumn): void {
+    if (this.panel) this.panel.reveal(viewColumn, true);
+    else {
+      const place = { viewColumn: viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true };
+      this.attach(
+        vscode.window.createWebviewPanel(this.viewType, 'Results', place, { enableFindWidget: true }),
+      );
+    }
+    this.follow(result);
+  }
+
+  async showStored(bookmark: Bookmark, viewColumn?: vscode.ViewColumn): Promise<void> {
+    this.show(await this.stored(bookmark), viewColumn);
+  }
+
+  async deserializeWebviewPanel(panel: vscode.WebviewPanel, bookmark: Bookmark | undefined): Promise<void> {
+    const result = bookmark && (await this.stored(bookmark).catch(() => undefined));
+    // The run may be gone, or another panel may have opened before this tab was first looked at.
+    if (!result || this.panel) return void panel.dispose();
+    this.attach(panel);
+    this.follow(result);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscription?.dispose();
+    [this.timer, this.subscription, this.result] = [undefined, undefined, undefined];
+  }
+
+  protected post(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (!this.panel || !this.result) return;
+    const { title, state } = this.stateOf(this.result);
+    this.panel.title = title;
+    void this.panel.webview.postMessage(state);
+  }
+
+  private attach(panel: vscode.WebviewPanel): void {
+    this.panel = panel;
+    loadPage(panel, this.extensionUri);
+    panel.webview.onDidReceiveMessage(reportingErrors((message: Message) => this.dispatch(message)));
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      this.dispose();
+    });
+  }
+
+  private follow(result: Result): void {
+    this.dispose();
+    this.result = result;
+    this.subscription = result.onDidChange(() => {
+      // Summing up takes longer with more rows, and must leave the host time for everything else.
+      const pause = postInterval + (result.state.run?.rows.length ?? 0) / 50;
+      if (result.state.activity) this.timer ??= setTimeout(() => this.post(), pause);
+      else this.post();
+    });
+    this.post();
+  }
+
+  private dispatch(given: Message): unknown {
+    const { result, panel } = this;
+    if (!result || !panel) return undefined;
+    const message = given as CommonMessage | { kind: 'other' };
+    switch (message.kind) {
+      case 'ready':
+        this.post();
+        return undefined;
+      case 'evaluate':
+      case 'cancel':
+        return vscode.commands.executeCommand(`assay.${message.kind}`, vscode.Uri.file(result.file));
+      case 'openProblem': {
+        const place = result.state.problems[message.index]?.place;
+        return place && revealPlace(place, besidePanel(panel));
+      }
+      default:
+        return this.receive(given as Exclude<Message, CommonMessage>, result, besidePanel(panel));
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { quantizationStudy } from '../../core/study/quantization';
+import { choosePrompt, type PromptArgument } from '../choosePrompt';
+import { rewrite } from '../rewrite';
+import { isTrustedFor } from '../workspace';
+
+/** Writes the study beside the prompt, and evaluates it. One that is there already is brought up to date, and not saved. */
+export async function checkQuantization(given: PromptArgument): Promise<void> {
+  const prompt = (await isTrustedFor('Evaluating')) && (await choosePrompt(given, 'Check Quantization'));
+  if (!prompt) return;
+  const text = (await vscode.workspace.openTextDocument(prompt)).getText();
+  const study = quantizationStudy({ file: prompt.fsPath, text, overrides: [] });
+  const uri = vscode.Uri.file(study.file);
+  if (!existsSync(study.file)) await vscode.workspace.fs.writeFile(uri, Buffer.from(study.text));
+  await rewrite(await vscode.window.showTextDocument(uri, { preview: false }), study.text);
+  await vscode.commands.executeCommand('assay.evaluate', uri);
+}

@@ -1,0 +1,94 @@
+import * as vscode from 'vscode';
+import { inputError } from '../../core/diagnostics';
+import { baseName, count, dateAndTime } from '../../core/format';
+import type { Marked } from '../../core/results/outcome';
+import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/study/page';
+import { rank } from '../../core/study/ranking';
+import { viewRanking, type RankingView } from '../../core/study/view';
+import { RunStore } from '../../node/store/runStore';
+import { ResultPanel } from '../page/resultPanel';
+import { exportReport } from '../reports/exportReport';
+import { Result } from '../results/result';
+import type { ResultsPanel } from '../results/resultsPanel';
+import { readDatasets } from '../workspace';
+import { useSettings } from './useSettings';
+
+/** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
+export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
+  private readonly rankings = new WeakMap<Marked[], RankingView[]>();
+
+  constructor(
+    extensionUri: vscode.Uri,
+    private readonly results: ResultsPanel,
+  ) {
+    super('assay.study', extensionUri);
+  }
+
+  closeIfShowing(runId: string): void {
+    if (this.result?.state.study?.runs.some(({ header }) => header.id === runId)) this.panel?.dispose();
+  }
+
+  /** Undefined if the panel is not in sight. */
+  export(): Promise<void> | undefined {
+    const { result } = this;
+    if (!result?.state.study || !this.panel?.visible) return undefined;
+    return exportReport(result.state.study.runs.map(({ header }) => ({ store: result.store, header })));
+  }
+
+  protected async stored({ store, studyId }: StudyBookmark): Promise<Result> {
+    const ids = await new RunStore(store).runsNamed(studyId);
+    const all = await readDatasets(
+      'verdicts',
+      ids.map((runId) => ({ store, runId })),
+    );
+    const runs = all.filter((run): run is Marked => run?.ending?.status === 'finished');
+    const header = all.find(Boolean)?.header;
+    if (!header?.study) throw inputError(undefined, "This study's runs are damaged. Evaluate it again.");
+    const size = `${count(runs.length, 'run')}, ${dateAndTime(header.started)}`;
+    return new Result(header.study.file, store, {
+      study: { name: header.study.name, size, runs },
+      problems: [],
+    });
+  }
+
+  protected stateOf({ file, store, state: { study, activity, problems } }: Result) {
+    const runs = study?.runs ?? [];
+    if (runs.length && !this.rankings.has(runs)) this.rankings.set(runs, rank(runs).map(viewRanking));
+    const studyId = runs[0]?.header.study?.id;
+    const state: StudyPageState = {
+      page: 'study',
+      title: study?.name ?? baseName(file),
+      size: study?.size,
+      activity,
+      problems,
+      rankings: this.rankings.get(runs) ?? [],
+      bookmark: studyId === undefined ? undefined : { store, studyId },
+    };
+    return { title: `Study: ${baseName(file)}`, state };
+  }
+
+  protected receive(
+    message: FromStudyPage,
+    { store, state }: Result,
+    viewColumn: vscode.ViewColumn,
+  ): unknown {
+    const own = this.panel?.viewColumn;
+    switch (message.kind) {
+      case 'export':
+        return this.export();
+      case 'openRun':
+        return this.results.showStored({ store, runId: message.id }, own);
+      case 'compare':
+        return this.results.showStored(
+          { store, runId: message.second, against: { store, runId: message.first } },
+          own,
+        );
+      case 'useSettings': {
+        const run = state.study?.runs.find(({ header }) => header.id === message.id);
+        return run && useSettings(run.header, viewColumn);
+      }
+      default:
+        return undefined;
+    }
+  }
+}

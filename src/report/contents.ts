@@ -1,0 +1,179 @@
+import { coverageChart, rankingCharts, reliabilityChart, sweepChart } from '../charts/charts';
+import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
+import { slicesOf } from '../core/analysis/slices';
+import { wordsOfMistakes } from '../core/analysis/words';
+import { compareRuns } from '../core/comparison/compare';
+import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
+import { hasLines } from '../core/data/table';
+import { textOf } from '../core/data/text';
+import { baseName, count, noValue, percent } from '../core/format';
+import { columnName, mostMatrixLabels } from '../core/results/confusion';
+import { describeModel, describeVaried } from '../core/results/describe';
+import { marked, type JudgedRow, type Marked } from '../core/results/outcome';
+import { isMistake, sortRows } from '../core/results/rowList';
+import type { Run, RunHeader } from '../core/results/run';
+import { summarize, type Summary } from '../core/results/summary';
+import { outlineOf } from '../core/results/view';
+import { rank } from '../core/study/ranking';
+import { viewRanking } from '../core/study/view';
+import type { Block, ReportDocument, Table } from './document';
+import {
+  confusionTable,
+  coverageTable,
+  headlineTable,
+  labelTable,
+  pairsTable,
+  rankingTable,
+  wordsTable,
+} from './tables';
+
+const shownMistakes = 100;
+const shownWordLabels = 20;
+const longestText = 500;
+
+const paragraph = (text: string): Block => ({ kind: 'paragraph', text });
+const caution = (text: string): Block => ({ kind: 'caution', text });
+
+/** One run in full. Several are ranked, and each then has its figures. */
+export async function reportOn(runs: Run[]): Promise<ReportDocument> {
+  const summaries = runs.map((run) => summarize(run));
+  const { header } = runs[0]!;
+  if (runs.length === 1) {
+    const blocks = [...figuresOf(runs[0]!, summaries[0]!), ...(await mistakesOf(header, summaries[0]!))];
+    return {
+      title: titleOf(header),
+      blocks: [...blocks, { kind: 'code', title: 'The prompt', text: header.prompt.text }],
+    };
+  }
+  const all = runs.map((run, i) => marked(run, summaries[i]!.judged));
+  const isOneStudy = runs.every((run) => header.study && run.header.study?.id === header.study.id);
+  const each = runs.flatMap((run, i): Block[] => [
+    { kind: 'heading', text: titleOf(run.header) },
+    ...figuresOf(run, summaries[i]!),
+  ]);
+  return {
+    title: isOneStudy ? header.study!.name : `${count(runs.length, 'run')} compared`,
+    blocks: [...rankingsOf(all), ...(all.length === 2 ? differenceOf(all[0]!, all[1]!) : []), ...each],
+  };
+}
+
+export function titleOf({ prompt, model, study }: RunHeader): string {
+  if (!study) return prompt.name;
+  return [study.prompt ?? [], describeModel(model), describeVaried(study) || []].flat().join(', ');
+}
+
+function rankingsOf(runs: Marked[]): Block[] {
+  return rank(runs)
+    .map(viewRanking)
+    .flatMap((view): Block[] => [
+      paragraph(`On ${[view.dataset, ...view.common].join(', ')}. ${view.verdict}`),
+      rankingTable(view),
+      ...view.cautions.map(caution),
+      {
+        kind: 'charts',
+        bars: rankingCharts(view),
+        lines: view.sweeps.map((sweep) => sweepChart(sweep, view.hasSeeds)),
+      },
+    ]);
+}
+
+function differenceOf(first: Marked, second: Marked): Block[] {
+  const comparison = compareRuns(first, second)?.comparison;
+  if (!comparison) return [];
+  const { fixed, broke, disagreed } = comparison;
+  const changes = `They disagree on ${count(disagreed, 'row')}: the second fixed ${count(fixed)} and broke ${count(broke)}.`;
+  const verdict = `The second run below against the first: ${describeVerdict(comparison).toLowerCase()}.`;
+  return [paragraph([verdict, describeDifference(comparison), changes, ...notesOn(comparison)].join(' '))];
+}
+
+function figuresOf(run: Run, summary: Summary): Block[] {
+  const {
+    figures,
+    model,
+    generation,
+    examples,
+    accounts,
+    status,
+    cautions,
+    thinLabels,
+    dataFile,
+    id,
+    started,
+  } = outlineOf(run, summary);
+  const about = [
+    `${baseName(dataFile)}: ${accounts}`,
+    model,
+    generation,
+    examples?.summary,
+    `Run ${id}, ${started.slice(0, 10)}`,
+  ];
+  const unfinished =
+    status === 'finished'
+      ? []
+      : [`This run is not complete (${status}): its figures are for the rows reached.`];
+  return [
+    paragraph(`${about.filter(Boolean).join('. ')}.`),
+    headlineTable(run.header, figures),
+    ...[...unfinished, ...cautions].map(caution),
+    labelTable(figures),
+    ...(thinLabels ? [caution(thinLabels)] : []),
+    { kind: 'matrix', figures, table: confusionTable(figures) },
+  ];
+}
+
+async function mistakesOf(header: RunHeader, { judged, figures }: Summary): Promise<Block[]> {
+  const confidence = confidenceReport(judged);
+  const words = await wordsOfMistakes(judged, header.textColumns);
+  const lengths = slicesOf(judged, 'length', header.textColumns).map(
+    ({ name, accuracy, interval, rows }) => ({
+      name,
+      share: accuracy,
+      reach: interval,
+      note: count(rows, 'row'),
+    }),
+  );
+  const blocks: (Block | false | undefined)[] = [
+    { kind: 'heading', text: 'Where it fails' },
+    figures.labels.length > 2 && figures.labels.length <= mostMatrixLabels && pairsTable(figures),
+    wordsTable(words.slice(0, shownWordLabels)),
+    {
+      kind: 'charts',
+      bars: [{ title: 'Accuracy by the length of the text', bars: lengths, mark: figures.accuracy }],
+    },
+    confidence && paragraph(describeCoverage(confidence)),
+    confidence && { kind: 'charts', lines: [reliabilityChart(confidence), coverageChart(confidence)] },
+    confidence && coverageTable(confidence),
+    mistakesTable(header, judged.filter(isMistake)),
+  ];
+  return blocks.flatMap((block) =>
+    !block || (block.kind === 'table' && block.rows.length === 0) ? [] : block,
+  );
+}
+
+function mistakesTable(header: RunHeader, mistakes: JudgedRow[]): Table {
+  const rows = sortRows(mistakes, 'mistakes', header)
+    .slice(0, shownMistakes)
+    .map(({ row, gold, predicted, confidence }) => {
+      const text = textOf(row, header.textColumns);
+      const shown =
+        text.length > longestText ? `${[...text.slice(0, longestText)].slice(0, -1).join('')}…` : text;
+      return [
+        String(row.line),
+        gold,
+        columnName(header, predicted),
+        confidence === null ? noValue : percent(confidence, 0),
+        shown,
+      ];
+    });
+  return {
+    kind: 'table',
+    title:
+      rows.length < mistakes.length
+        ? `Mistakes (${rows.length} of ${count(mistakes.length)}, the most confident first)`
+        : `Mistakes (${rows.length})`,
+    header: [hasLines(header.settings.data.file) ? 'Line' : 'Row', 'Gold', 'Predicted', 'Confidence', 'Text'],
+    alignment: 'rllrl',
+    rows,
+    quotesRows: true,
+  };
+}

@@ -1,0 +1,154 @@
+import type { ConfidenceReport } from '../core/analysis/confidence';
+import type { LabelWords, WordCount } from '../core/analysis/words';
+import { count, interval, noValue, percent, ratio } from '../core/format';
+import { columnName, confusedPairs, mostMatrixLabels, predictedColumns } from '../core/results/confusion';
+import type { Figures } from '../core/results/figures';
+import type { RunHeader } from '../core/results/run';
+import { byAccuracy, describeReach, describeStanding, type RankingView } from '../core/study/view';
+import type { Table } from './document';
+
+// The tables that the terminal and the reports both print.
+
+const shownPairs = 10;
+
+const table = (title: string, header: string[], alignment: string, rows: string[][]): Table => ({
+  kind: 'table',
+  title,
+  header,
+  alignment,
+  rows,
+});
+
+export function headlineTable({ settings }: RunHeader, figures: Figures): Table {
+  const { accuracy, accuracyInterval, majority, unparsed, rows } = figures;
+  const positive = figures.labels.find(({ name }) => name === settings.positive);
+  const lines = [
+    ['Accuracy', percent(accuracy), accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''],
+    ['Macro F1', ratio(figures.macroF1), ''],
+    positive && [
+      `F1 of ${positive.name}`,
+      ratio(positive.f1),
+      `precision ${ratio(positive.precision)}, recall ${ratio(positive.recall)}`,
+    ],
+    ["Cohen's kappa", ratio(figures.kappa), ''],
+    ['MCC', ratio(figures.mcc), ''],
+    majority && ['Majority label', percent(majority.share), `always answering ${majority.label}`],
+    unparsed > 0 && [
+      'Unparsed',
+      percent(unparsed / rows),
+      `${count(unparsed, 'row')}, counted as ${settings.answer.unparsed ?? 'wrong'}`,
+    ],
+  ];
+  return table(
+    'Figures',
+    ['Figure', 'Value', ''],
+    'lrl',
+    lines.filter((line) => line instanceof Array),
+  );
+}
+
+export function labelTable({ labels, averages, rows }: Figures): Table {
+  const lines = [
+    ...labels,
+    ...Object.entries(averages).map(([kind, average]) => ({
+      ...average,
+      name: `${kind} average`,
+      support: rows,
+    })),
+  ].map(({ name, precision, recall, f1, support }) => [
+    name,
+    ...[precision, recall, f1].map(ratio),
+    count(support),
+  ]);
+  return table('By label', ['Label', 'Precision', 'Recall', 'F1', 'Support'], 'lr', lines);
+}
+
+/** The matrix, or with many labels its fullest cells. */
+export function confusionTable(figures: Figures): Table {
+  if (figures.labels.length > mostMatrixLabels) return pairsTable(figures);
+  const names = predictedColumns(figures).map((predicted) => columnName(figures, predicted));
+  const rows = figures.confusion.map((counts, gold) => [
+    names[gold]!,
+    ...names.map((_, i) => count(counts[i]!)),
+  ]);
+  return table('Confusion matrix', ['Gold \\ predicted', ...names], 'lr', rows);
+}
+
+export function pairsTable(figures: Figures): Table {
+  const rows = confusedPairs(figures)
+    .slice(0, shownPairs)
+    .map(({ gold, predicted, rows: amount, share }) => [
+      gold,
+      columnName(figures, predicted),
+      count(amount),
+      percent(share, 0),
+    ]);
+  return table('The most confused pairs', ['Gold', 'Predicted', 'Rows', 'Of that label'], 'llr', rows);
+}
+
+export function coverageTable({ cuts }: ConfidenceReport): Table {
+  const rows = cuts.map((cut) => [
+    String(cut.above),
+    percent(cut.coverage),
+    percent(cut.accuracy),
+    interval(cut.interval),
+  ]);
+  return table(
+    'Handling only confident rows',
+    ['Confidence above', 'Rows handled', 'Accuracy', '95% interval'],
+    'r',
+    rows,
+  );
+}
+
+export function wordsTable(labels: LabelWords[]): Table {
+  const list = (words: WordCount[], counts: (word: WordCount) => string) =>
+    words.map((one) => `${one.word} (${counts(one)})`).join(', ') || noValue;
+  const rows = labels.map(({ label, mistakes, right, frequent, overRepresented }) => [
+    label,
+    count(mistakes),
+    count(right),
+    list(frequent, (word) => count(word.mistakes)),
+    list(overRepresented, (word) => `${count(word.mistakes)} against ${count(word.right)}`),
+  ]);
+  const header = [
+    'Gold',
+    'Mistakes',
+    'Right',
+    'Most frequent in mistakes',
+    'Over-represented, against right rows',
+  ];
+  return { ...table('Words', header, 'lrrl', rows), quotesRows: true };
+}
+
+export function rankingTable({ dataset, columns, entries, hasSeeds }: RankingView): Table {
+  const sorted = byAccuracy(entries);
+  const hasFailed = entries.some(({ failed }) => failed > 0);
+  const rows = sorted.map((entry) => [
+    ...entry.cells,
+    count(entry.rows),
+    percent(entry.accuracy?.mean ?? null),
+    describeReach(entry),
+    ratio(entry.macroF1?.mean ?? null),
+    percent(entry.unparsed?.mean ?? null),
+    ...(hasFailed ? [count(entry.failed)] : []),
+    describeStanding(entry),
+  ]);
+  const figures = [
+    'Rows',
+    'Accuracy',
+    hasSeeds ? 'Range or 95% interval' : '95% interval',
+    'Macro F1',
+    'Unparsed',
+    ...(hasFailed ? ['Failed'] : []),
+  ];
+  return {
+    ...table(
+      `Accuracy on ${dataset}`,
+      [...columns, ...figures, 'Standing'],
+      `${'l'.repeat(columns.length)}${'r'.repeat(figures.length)}l`,
+      rows,
+    ),
+    strong: [...sorted.keys()].filter((i) => sorted[i]!.standing === 'best'),
+  };
+}

@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { RunJson } from '../../src/cli/json';
+import type { StudyJson } from '../../src/cli/studyReport';
+import { assay, startAssay } from '../support/cli';
+import { startMockServer } from '../support/mockServer';
+import { promptText, reviews } from '../support/prompts';
+import { repository, scratchFolder } from '../support/scratch';
+
+const model = (name: string) => path.join(repository, 'test', 'fixtures', 'models', name);
+const prompts = {
+  'a.prompty': promptText('data: data.csv', 'user:\nA: {{ text }}', model('llama')),
+  'b.prompty': promptText('data: data.csv', 'user:\nB: {{ text }}', model('llama')),
+  'data.csv': reviews,
+};
+const parsed = (stdout: string) => JSON.parse(stdout) as { runs: RunJson[]; study: StudyJson };
+
+test('a study says its size first, loads each model once, and runs a classifier once for all prompts', async () => {
+  const folder = scratchFolder({
+    ...prompts,
+    's.assay.yaml': `prompts: [a.prompty, b.prompty]\nmodels: ${JSON.stringify([model('llama'), model('bert')])}\nlabels: { good: positive, bad: negative }\nmodel.device: cpu`,
+  });
+  const { stdout, stderr } = await assay(folder, ['eval', 's.assay.yaml', '--json'], {
+    ASSAY_CACHE: scratchFolder(),
+  });
+  expect(stderr).toMatch(/^4 runs on 2 models, 16 rows in all\./);
+  expect(stderr.match(/Loading/g), stderr).toHaveLength(2);
+  expect(parsed(stdout).runs.map(({ prompt }) => prompt)).toEqual(['a.prompty', 'b.prompty', null]);
+  expect((await assay(folder, ['runs', 'show', parsed(stdout).study.id])).stdout).not.toContain('leaves out');
+});
+
+test('--quantization sets the weights against float32', async () => {
+  const { stdout } = await assay(
+    scratchFolder(prompts),
+    ['eval', 'a.prompty', '--quantization', '--set', 'model.device=cpu'],
+    { ASSAY_CACHE: scratchFolder() },
+  );
+  expect(stdout).toMatch(/The two runs give the same label on \d of 4 rows\.[^]*model\.weights/);
+  expect(stdout.match(/^(int8|float32) /gm)).toHaveLength(2);
+});
+
+test('a killed study resumes, is gated run by run, and is reported on by its id', async () => {
+  let isStalled = true;
+  const server = await startMockServer(({ said }) =>
+    said.startsWith('A') ? 'good' : isStalled ? undefined : /great|loved/.test(said) ? 'good' : 'bad',
+  );
+  const folder = scratchFolder({
+    ...prompts,
+    's.assay.yaml': `prompts: [a.prompty, b.prompty]\nmodel: { id: m, url: "${server.url}" }\nvary: { answer.maxTokens: [5] }`,
+  });
+  const first = startAssay(folder, ['eval', 's.assay.yaml']);
+  await expect.poll(() => server.requests.length, { timeout: 60_000 }).toBeGreaterThan(4);
+  first.child.kill('SIGKILL');
+  await first.ended;
+  isStalled = false;
+
+  const { status, stdout, stderr } = await assay(folder, [
+    'eval',
+    's.assay.yaml',
+    '--json',
+    '--min',
+    'accuracy=0.9',
+  ]);
+  server.close();
+  const { runs, study } = parsed(stdout);
+  expect(runs).toMatchObject([
+    { computed: 0, accuracy: 0.5, vary: { 'answer.maxTokens': 5 } },
+    { computed: 4, accuracy: 1 },
+  ]);
+  expect(study.ranking).toMatchObject([{ standing: 'not clearly worse', pValue: 0.5 }, { standing: 'best' }]);
+  expect([status, stderr.match(/.*--min.*/g)]).toEqual([
+    1,
+    ['a.prompty, m, data.csv, answer.maxTokens 5: accuracy is 0.5, and --min asks for 0.9.'],
+  ]);
+  expect((await assay(folder, ['report', study.id])).stdout).toContain('| **b** | **4** | **100.0%** |');
+  await assay(folder, ['runs', 'remove', study.id]);
+  expect(readdirSync(path.join(folder, '.assay', 'runs'))).toHaveLength(1);
+});

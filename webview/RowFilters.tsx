@@ -1,0 +1,155 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { count } from '../src/core/format';
+import { columnName, predictedColumns } from '../src/core/results/confusion';
+import type { RowQuery, RunView } from '../src/core/results/page';
+import { rowOrders, type Narrowing, type RowKind, type RowOrder } from '../src/core/results/rowList';
+import { Dropdown, TextField } from './controls';
+import { explanations } from './explanations';
+import { ask, narrow } from './queries';
+
+const kinds: [RowKind, string, string?][] = [
+  ['all', 'All'],
+  ['mistakes', 'Mistakes'],
+  ['right', 'Right'],
+  ['unparsed', 'Unparsed'],
+  ['failed', 'Failed'],
+  ['suspect', 'Suspect labels', explanations.suspect],
+  ['fixed', 'Fixed'],
+  ['broke', 'Broke'],
+  ['disagreed', 'Changed', 'Rows on which the two runs disagree, whether either is right or not'],
+  ['corrected', 'Corrected', 'Rows whose gold was corrected since the run'],
+];
+
+export function KindFilters({ run: { query, counts, saidMore } }: { run: RunView }) {
+  const isShown = (kind: RowKind) => {
+    if (['all', 'mistakes', 'right', query.kind].includes(kind)) return true;
+    if (kind === 'fixed' || kind === 'broke') return counts.disagreed > 0;
+    return counts[kind] > (kind === 'disagreed' ? counts.fixed + counts.broke : 0);
+  };
+  const isWordy = query.narrowing.saidMore === true;
+  return (
+    <div class="filters" role="group" aria-label="Filter rows">
+      {kinds
+        .filter(([kind]) => isShown(kind))
+        .map(([kind, name, title]) => (
+          <button
+            aria-pressed={query.kind === kind}
+            title={title}
+            onClick={() => ask(query, { kind, page: 0 })}
+          >
+            {name} <span class="amount">{count(counts[kind])}</span>
+          </button>
+        ))}
+      {(saidMore > 0 || isWordy) && (
+        <button
+          class="narrows"
+          aria-pressed={isWordy}
+          title="Of these rows, only those whose reply said more than the label"
+          onClick={() => narrow(query, { saidMore: !isWordy || undefined })}
+        >
+          Said more <span class="amount">{count(saidMore)}</span>
+        </button>
+      )}
+    </div>
+  );
+}
+
+const confidences: [string | undefined, string][] = [
+  [undefined, 'Any confidence'],
+  ['0.9,1', 'Above 90%'],
+  ['0.7,0.9', '70 to 90%'],
+  ['0.5,0.7', '50 to 70%'],
+  ['0,0.5', 'Up to 50%'],
+];
+
+export function RowFilters({ run }: { run: RunView }) {
+  const { query, figures, hasConfidence, columns } = run;
+  const { gold, predicted, before, confidence, word, slice } = query.narrowing;
+  const golds = [
+    [undefined, 'Any gold'] as const,
+    ...figures.labels.map(({ name }) => [name, `Gold ${name}`] as const),
+  ];
+  const predictions = [
+    [undefined, 'Any prediction'] as const,
+    ...predictedColumns(figures).map((name) => [name, `Predicted ${columnName(figures, name)}`] as const),
+  ];
+  const band = confidence?.join();
+  const bands = confidences.some(([value]) => value === band)
+    ? confidences
+    : [...confidences, [band, `Above ${Math.round(100 * confidence![0])}%`] as const];
+  const orders = (Object.entries(rowOrders) as [RowOrder, string][]).filter(
+    ([order]) => hasConfidence || !/sure/i.test(order),
+  );
+  const chips: [keyof Narrowing, string | undefined | false][] = [
+    ['word', word && `Word: ${word}`],
+    ['slice', slice && `${slice.by === 'length' ? 'Length' : columns[slice.by]!}: ${slice.name}`],
+    ['before', before !== undefined && `Previously ${columnName(figures, before)}`],
+  ];
+  const isNarrowed = Object.values<unknown>({ ...query.narrowing }).some((value) => value !== undefined);
+  return (
+    <div class="narrowing" role="search">
+      <Search query={query} />
+      <Dropdown
+        label="Gold label"
+        options={golds}
+        value={gold}
+        onChange={(value) => narrow(query, { gold: value })}
+      />
+      <Dropdown
+        label="Predicted label"
+        options={predictions}
+        value={predicted}
+        onChange={(value) => narrow(query, { predicted: value })}
+      />
+      {hasConfidence && (
+        <Dropdown
+          label="Confidence"
+          options={bands}
+          value={band}
+          onChange={(value) =>
+            narrow(query, { confidence: value?.split(',').map(Number) as Narrowing['confidence'] })
+          }
+        />
+      )}
+      <Dropdown
+        label="Order"
+        options={orders}
+        value={query.order}
+        onChange={(order) => ask(query, { order, page: 0 })}
+      />
+      {isNarrowed && (
+        <div class="filters">
+          {chips.map(
+            ([key, text]) =>
+              text && (
+                <button
+                  aria-pressed
+                  title="Clear this filter"
+                  onClick={() => narrow(query, { [key]: undefined })}
+                >
+                  <bdi>{text}</bdi> ✕
+                </button>
+              ),
+          )}
+          <button onClick={() => ask(query, { narrowing: {}, page: 0 })}>Clear filters</button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Keeps its own text, since the answer to one key can come after the next. */
+function Search({ query }: { query: RowQuery }) {
+  const { search = '' } = query.narrowing;
+  const [text, setText] = useState(search);
+  const awaited = useRef<string>();
+  useEffect(() => {
+    if (awaited.current === undefined) setText(search);
+    else if (awaited.current === search) awaited.current = undefined;
+  }, [query]);
+  const type = (typed: string) => {
+    setText((awaited.current = typed));
+    narrow(query, { search: typed || undefined });
+  };
+  return <TextField label="Search rows" value={text} onInput={type} />;
+}

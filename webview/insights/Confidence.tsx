@@ -1,0 +1,49 @@
+import { coverageChart, reliabilityChart } from '../../src/charts/charts';
+import { LineChart } from '../../src/charts/LineChart';
+import { describeCoverage, type ConfidenceReport } from '../../src/core/analysis/confidence';
+import { points } from '../../src/core/format';
+import type { RowQuery } from '../../src/core/results/page';
+import { coverageTable } from '../../src/report/tables';
+import { showing } from '../queries';
+
+export function Confidence({ report, query }: { report: ConfidenceReport; query: RowQuery }) {
+  const { title, header, rows } = coverageTable(report);
+  return (
+    <>
+      <p>
+        <strong>{describeCoverage(report)}</strong> Confidence and accuracy are{' '}
+        {points(report.calibrationError)} points apart on average. Below the dashed line, the model is surer
+        than it is right.
+      </p>
+      <div class="charts">
+        <LineChart {...reliabilityChart(report)} />
+        <LineChart {...coverageChart(report)} />
+      </div>
+      {rows.length > 0 && (
+        <table class="figures" aria-label={title}>
+          <thead>
+            <tr>
+              {header.map((name) => (
+                <th scope="col">{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(([above, ...cells], i) => (
+              <tr>
+                <th scope="row">
+                  <button class="link" {...showing(query, { confidence: [report.cuts[i]!.above, 1] })}>
+                    {above}
+                  </button>
+                </th>
+                {cells.map((cell) => (
+                  <td>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </>
+  );
+}
