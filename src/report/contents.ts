@@ -8,7 +8,7 @@ import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
 import { columnName, mostMatrixLabels } from '../core/results/confusion';
-import { describeModel, describeVaried } from '../core/results/describe';
+import { describeVaried } from '../core/results/describe';
 import { marked, type JudgedRow, type Marked } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
 import type { Run, RunHeader } from '../core/results/run';
@@ -59,7 +59,7 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
 
 export function titleOf({ prompt, model, study }: RunHeader): string {
   if (!study) return prompt.name;
-  return [study.prompt ?? [], describeModel(model), describeVaried(study) || []].flat().join(', ');
+  return [study.prompt ?? [], baseName(model.name), describeVaried(study) || []].flat().join(', ');
 }
 
 function rankingsOf(runs: Marked[]): Block[] {

@@ -7,7 +7,7 @@ import { isRightAligned, type Block, type ReportDocument, type Table } from './d
 
 const style = `
 :root { color-scheme: light dark; --right: #2f7fd6; --wrong: #e0483e; --line: color-mix(in srgb, currentColor 16%, transparent); }
-body { max-width: 920px; margin: 32px auto; padding: 0 20px; font: 14px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: break-word; }
+body { max-width: 1100px; margin: 32px auto; padding: 0 20px; font: 14px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: break-word; }
 h2 { margin-top: 40px; padding-top: 16px; border-top: 1px solid var(--line); }
 h3, figcaption { margin: 24px 0 6px; font-size: 1em; font-weight: 600; }
 .scrolls { overflow-x: auto; }

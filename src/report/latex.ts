@@ -77,6 +77,7 @@ export function toLatex({ title, blocks }: ReportDocument): string {
   });
   return [
     '\\documentclass{article}',
+    '\\usepackage[margin=25mm]{geometry}',
     '\\usepackage{graphicx,longtable}',
     '\\IfFileExists{booktabs.sty}{\\usepackage{booktabs}}{\\let\\toprule\\hline\\let\\midrule\\hline\\let\\bottomrule\\hline}',
     ...(unknown.length ? ['\\ifdefined\\DeclareUnicodeCharacter', ...unknown, '\\fi'] : []),

@@ -71,7 +71,7 @@ export function RankingTable({ ranking: { columns, entries, hasSeeds } }: { rank
                           : undefined
                       }
                     >
-                      {describeReach(entry).replace(' over', ',')}
+                      {describeReach(entry)}
                     </div>
                   </td>
                   <td class="optional">{ratio(figures['Macro F1']!(entry))}</td>

@@ -197,7 +197,7 @@ function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean)
 
 export function describeReach({ reach, runs }: EntryView): string {
   if (!reach) return '';
-  return runs.length > 1 ? `${interval(reach)} over ${runs.length} seeds` : interval(reach);
+  return runs.length > 1 ? `${interval(reach)}, ${runs.length} seeds` : interval(reach);
 }
 
 export function describeStanding({ standing, pValue }: EntryView): string {
