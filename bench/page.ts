@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { evaluate } from '../src/core/evaluation/evaluate';
@@ -31,6 +32,7 @@ export async function resultsPage(options: Options): Promise<void> {
   });
   try {
     const page = await browser.newPage();
+    const counted = new EventEmitter();
     const paint = (state: PageState) =>
       page.evaluate(
         `dispatchEvent(new MessageEvent('message', { data: ${JSON.stringify(state)} })),
@@ -44,15 +46,21 @@ export async function resultsPage(options: Options): Promise<void> {
       run: explorer.view(query),
     });
     const { result: explorer, seconds } = await timed(async () => {
-      const opened = new RunExplorer(await store.read(id));
+      const reading = store.read(id);
       await page.addStyleTag({ path: bundle('webview.css') });
       await page.addScriptTag({ content: 'acquireVsCodeApi = () => ({ postMessage() {}, setState() {} })' });
       await page.addScriptTag({ path: bundle('webview.js') });
+      const opened = new RunExplorer(await reading, () => counted.emit('done'));
       await paint(stateOf(opened, firstQuery));
       return opened;
     });
     if ((await page.getByRole('listitem').count()) === 0) throw new Error('The page shows no rows.');
     console.log(`Opening ${count(rows, 'row')}: ${seconds.toFixed(2)} s ${against(seconds < 1, '1 s')}`);
+    // A word is chosen from the lists of words.
+    explorer.view({ ...firstQuery, topic: 'words' });
+    console.log(
+      `Counting words: ${(await timed(() => once(counted, 'done'))).seconds.toFixed(1)} s, with pauses`,
+    );
     for (const [name, query] of Object.entries(queries)) {
       const filtered = await timed(() => paint(stateOf(explorer, { ...firstQuery, ...query })));
       console.log(

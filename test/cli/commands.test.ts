@@ -22,15 +22,21 @@ describe('eval', () => {
       Accuracy        40.0%  95% interval 11.8–76.9
       Macro F1        0.450
       F1 of b         0.400  precision 0.500, recall 0.333
+      Cohen's kappa   0.000
+      MCC             0.000
       Majority label  60.0%  always answering b
       Unparsed        20.0%  1 row, counted as wrong
 
-      Label  Precision  Recall     F1  Support
-      a          0.500   0.500  0.500        2
-      b          0.500   0.333  0.400        3
+      Label             Precision  Recall     F1  Support
+      a                     0.500   0.500  0.500        2
+      b                     0.500   0.333  0.400        3
+      micro average         0.500   0.400  0.444        5
+      macro average         0.500   0.417  0.450        5
+      weighted average      0.500   0.400  0.440        5
+      Every label has under 20 rows, so their figures can be off by 20 points or more.
 
       Gold \\ predicted  a  b  unparsed
-      a                 1  1         ·
+      a                 1  1         0
       b                 1  1         1
 
       Mistakes (3 of 3)

@@ -129,7 +129,9 @@ describe('planning', () => {
   ])('%s is refused before anything runs', async (text, message) => {
     const thrown: unknown = await studied(text).catch((error: unknown) => error);
     expect(thrown).toBeInstanceOf(InputError);
-    expect(formatDiagnostic((thrown as InputError).diagnostics[0]!, path.basename)).toMatch(message);
+    expect(formatDiagnostic((thrown as InputError).diagnostics[0]!, (file) => path.basename(file))).toMatch(
+      message,
+    );
   });
 });
 

@@ -3,6 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { messagesOf } from '../../src/core/results/run';
 import { workOf } from '../../src/core/results/describe';
 import { RunStore } from '../../src/node/store/runStore';
 
@@ -68,7 +69,7 @@ const cases: Record<string, () => Promise<void>> = {
     assert.match(await lensTitles(), /before your edits$/);
     await replace('great film', 'fine film', vscode.Uri.file(path.join(folder, 'data.csv')));
     await vscode.commands.executeCommand('assay.evaluate', prompt);
-    const contents = (await lastRun()).rows.map(({ messages }) => messages![0]!.content);
+    const contents = (await lastRun()).rows.map((row) => messagesOf(row)[0]!.content);
     assert.ok(contents.includes('Unsaved: fine film'));
   },
 

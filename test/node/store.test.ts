@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Answer, Run, RunRow } from '../../src/core/results/run';
+import { messagesOf, type Answer, type Run, type RunRow } from '../../src/core/results/run';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { storeFor } from '../../src/node/store/location';
 import { RunStore } from '../../src/node/store/runStore';
@@ -9,6 +9,11 @@ import { planned } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
 
 const answer: Answer = { kind: 'scores', logProbabilities: [-0.25, null] };
+
+const whole = (run: Run) => ({
+  ...run,
+  rows: run.rows.map((row) => ({ ...row, messages: messagesOf(row) })),
+});
 
 async function storedRun() {
   const { plans, folder } = await planned({});
@@ -44,7 +49,7 @@ async function storedRun() {
 describe('a run', () => {
   test('reads back as it was written, in a store that git ignores', async () => {
     const { store, run } = await storedRun();
-    expect(await store.read('a-run')).toEqual(run);
+    expect(whole(await store.read('a-run'))).toEqual(run);
     expect((await store.list()).runs).toEqual([{ header: run.header, ending: run.ending }]);
     expect(readFileSync(path.join(store.folder, '.gitignore'), 'utf8')).toBe('*\n');
   });
@@ -54,10 +59,13 @@ describe('a run', () => {
     const lineEnds = [...bytes.keys()].filter((i) => bytes[i] === 10);
     for (let length = 0; length < bytes.length - 1; length++) {
       writeFileSync(file, bytes.subarray(0, length));
-      const whole = lineEnds.filter((end) => end <= length).length;
-      if (whole === 0) await expect(store.read('a-run')).rejects.toThrow(/damaged/);
+      const lines = lineEnds.filter((end) => end <= length).length;
+      if (lines === 0) await expect(store.read('a-run')).rejects.toThrow(/damaged/);
       else
-        expect(await store.read('a-run')).toEqual({ header: run.header, rows: run.rows.slice(0, whole - 1) });
+        expect(whole(await store.read('a-run'))).toEqual({
+          header: run.header,
+          rows: run.rows.slice(0, lines - 1),
+        });
     }
   });
 

@@ -43,20 +43,24 @@ export function wordsIn(text: string): string[] {
   return words.filter((word) => (word.length > 1 || unspaced.test(word)) && !/^\d+$/.test(word));
 }
 
-/** For each gold label with mistakes, the label with the most first. It pauses often, since it may read a million texts. */
+/** For each gold label with mistakes, the label with the most first. It pauses often, since it may read a million texts. `rowsWith` gets the ids of the rows that hold each listed word. */
 export async function wordsOfMistakes(
   judged: readonly JudgedRow[],
   textColumns: number[],
+  rowsWith = new Map<string, string[]>(),
 ): Promise<LabelWords[]> {
+  const holders = new Map<string, string[]>();
   const labels = new Map<string, { mistakes: number; right: number; words: Map<string, WordCount> }>();
-  for (const [i, { row, gold, outcome }] of judged.entries()) {
+  for (const [i, { id, row, gold, outcome }] of judged.entries()) {
     if (i % rowsBetweenPauses === rowsBetweenPauses - 1) await new Promise((resolve) => setTimeout(resolve));
+    const words = new Set(wordsIn(textOf(row, textColumns, '\n')));
+    for (const word of words) (holders.get(word) ?? holders.set(word, []).get(word)!).push(id);
     if (outcome === 'failed') continue;
     const side = outcome === 'right' ? 'right' : 'mistakes';
     const label =
       labels.get(gold) ?? labels.set(gold, { mistakes: 0, right: 0, words: new Map() }).get(gold)!;
     label[side]++;
-    for (const word of new Set(wordsIn(textOf(row, textColumns, '\n'))))
+    for (const word of words)
       (label.words.get(word) ?? label.words.set(word, { word, mistakes: 0, right: 0 }).get(word)!)[side]++;
   }
 
@@ -67,7 +71,7 @@ export async function wordsOfMistakes(
       0,
     ),
   );
-  return [...labels]
+  const lists = [...labels]
     .filter(([, { mistakes }]) => mistakes > 0)
     .map(([label, { mistakes, right, words }]) => {
       const counts = [...words.values()].filter((one) => one.mistakes > 0 && !stopWords.has(one.word));
@@ -87,6 +91,9 @@ export async function wordsOfMistakes(
       };
     })
     .sort((a, b) => b.mistakes - a.mistakes || (a.label < b.label ? -1 : 1));
+  for (const { frequent, overRepresented } of lists)
+    for (const { word } of [...frequent, ...overRepresented]) rowsWith.set(word, holders.get(word)!);
+  return lists;
 }
 
 /** The z score of the difference between a word's share of the mistakes and its share of the right rows. */

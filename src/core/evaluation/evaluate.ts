@@ -21,7 +21,7 @@ export interface EvaluationOptions extends AskOptions {
  * reason is thrown. A run is stored from its first row on, so a model that cannot be loaded leaves none behind.
  */
 export async function evaluate(plan: Plan, services: Services, options: EvaluationOptions): Promise<Run> {
-  const { signal, onProgress, amend = (header) => header } = options;
+  const { signal, onProgress, amend = (header: RunHeader) => header } = options;
   const asker = await askerFor(plan, services, options);
   const header = amend({
     id: services.newRunId(),

@@ -2,12 +2,15 @@ import type { Reading } from './reading';
 
 /** Each label's mean probability over the readings. Undefined if none has any. */
 export function biasOf(readings: readonly Reading[]): number[] | undefined {
-  const all = readings.flatMap(({ probabilities, isUnread }) =>
-    probabilities && !isUnread ? [probabilities] : [],
-  );
-  return all[0]?.map(
-    (_, label) => all.reduce((sum, probabilities) => sum + probabilities[label]!, 0) / all.length,
-  );
+  let sums: number[] | undefined;
+  let rows = 0;
+  for (const { probabilities, isUnread } of readings) {
+    if (!probabilities || isUnread) continue;
+    sums ??= probabilities.map(() => 0);
+    for (let label = 0; label < sums.length; label++) sums[label]! += probabilities[label]!;
+    rows++;
+  }
+  return sums?.map((sum) => sum / rows);
 }
 
 /** Divides the bias out. A label that the run never gave any probability keeps none. */
@@ -16,18 +19,23 @@ export function calibrated(
   bias: readonly number[],
   labels: readonly { name: string }[],
 ): Reading {
-  if (!reading.probabilities || reading.isUnread) return reading;
-  const weights = reading.probabilities.map((probability, label) =>
+  const { isUnread, labelMass, agreement, replies } = reading;
+  if (!reading.probabilities || isUnread) return reading;
+  const probabilities = reading.probabilities.map((probability, label) =>
     bias[label] ? probability / bias[label] : 0,
   );
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = probabilities.reduce((sum, weight) => sum + weight);
   if (total === 0) return reading;
-  const probabilities = weights.map((weight) => weight / total);
-  const confidence = Math.max(...probabilities);
+  let top = 0;
+  for (let i = 0; i < probabilities.length; i++)
+    if ((probabilities[i]! /= total) > probabilities[top]!) top = i;
   return {
-    ...reading,
+    predicted: labels[top]!.name,
+    isUnread,
     probabilities,
-    confidence,
-    predicted: labels[probabilities.indexOf(confidence)]!.name,
+    confidence: probabilities[top]!,
+    labelMass,
+    agreement,
+    replies,
   };
 }

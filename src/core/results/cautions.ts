@@ -3,7 +3,7 @@ import { count } from '../format';
 import { quote, quoteAll } from '../names';
 import { isThin, leastRowsToMeasure, type Figures } from './figures';
 import type { JudgedRow } from './outcome';
-import type { RunHeader } from './run';
+import { repliesOf, type RunHeader } from './run';
 
 const lowLabelMass = 0.5;
 
@@ -65,9 +65,9 @@ export function noteOnThinLabels({ labels }: Figures): string | undefined {
 }
 
 function aboutReplies(judged: readonly JudgedRow[]): string[] {
-  const replied = judged.flatMap(({ row: { answer }, replies }) =>
-    answer.kind === 'replies' ? [answer.replies.map((reply, i) => ({ ...reply, ...replies![i]! }))] : [],
-  );
+  const replied = judged
+    .filter(({ replies }) => replies)
+    .map(({ row, replies }) => repliesOf(row.answer).map((reply, i) => ({ ...reply, ...replies![i]! })));
   const all = replied.flat();
   const cutOff = all.filter(({ isCutOff }) => isCutOff);
   const read = cutOff.filter(({ found }) => found).length;

@@ -5,15 +5,7 @@ import { wordsOfMistakes, type LabelWords } from '../analysis/words';
 import { setAgainst, viewComparison, viewHistory, type Against } from '../comparison/page';
 import { judgeFor, marked, type JudgedRow, type Marked } from './outcome';
 import { rowsPerPage, type Insight, type RowQuery, type RunOutline, type RunView } from './page';
-import {
-  narrowRows,
-  rowKinds,
-  saidMore,
-  sortRows,
-  type RowContext,
-  type RowKind,
-  type RowOrder,
-} from './rowList';
+import { countKinds, narrowRows, rowKinds, saidMore, sortRows, type RowContext } from './rowList';
 import type { Run, RunSummary } from './run';
 import { summarize, type Summary } from './summary';
 import { outlineOf, viewRow } from './view';
@@ -22,7 +14,6 @@ import { outlineOf, viewRow } from './view';
 interface Derived extends Summary {
   outline?: RunOutline;
   against?: Against;
-  orders: Partial<Record<RowOrder, JudgedRow[]>>;
   insights: Map<string, Insight>;
   words?: LabelWords[] | 'counting';
 }
@@ -72,14 +63,9 @@ export class RunExplorer {
       compared &&
       (derived.against ??= setAgainst(compared.other, marked(run, derived.judged), compared.isLast));
     const context = { ...this.context, changed: against?.changed };
-    const sorted = (derived.orders[query.order] ??= sortRows(derived.judged, query.order, header));
-    const narrowed = narrowRows(sorted, query.narrowing, header, context);
-    const ofKind = (kind: RowKind) => narrowed.filter((one) => rowKinds[kind](one, context));
-    const matching = ofKind(query.kind);
+    const narrowed = narrowRows(derived.judged, query.narrowing, header, context);
+    const matching = narrowed.filter((one) => rowKinds[query.kind](one, context));
     const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
-    const counts = Object.fromEntries(
-      (Object.keys(rowKinds) as RowKind[]).map((kind) => [kind, ofKind(kind).length]),
-    );
     return {
       ...(run.ending ? (derived.outline ??= outlineOf(run, derived)) : outlineOf(run, derived)),
       comparison: against && viewComparison(header, against),
@@ -89,11 +75,11 @@ export class RunExplorer {
         : undefined,
       insight: this.insight(derived, query),
       query: { ...query, page },
-      counts: counts as Record<RowKind, number>,
+      counts: countKinds(narrowed, context),
       saidMore: matching.filter(saidMore).length,
-      rows: matching
-        .slice(page * rowsPerPage, (page + 1) * rowsPerPage)
-        .map((one) => viewRow(header, one, context, query.expanded.includes(one.id))),
+      rows: sortRows(matching, query.order, header, [page * rowsPerPage, (page + 1) * rowsPerPage]).map(
+        (one) => viewRow(header, one, context, query.expanded.includes(one.id)),
+      ),
     };
   }
 
@@ -103,8 +89,7 @@ export class RunExplorer {
     const judge = judgeFor(run.header);
     const added = run.rows.slice(alone.length);
     for (const row of added) alone.push(judge(gold.has(row.id) ? { ...row, gold: gold.get(row.id)! } : row));
-    if (added.length || !this.derived)
-      this.derived = { ...summarize(run, alone), orders: {}, insights: new Map() };
+    if (added.length || !this.derived) this.derived = { ...summarize(run, alone), insights: new Map() };
     return this.derived;
   }
 
@@ -114,7 +99,11 @@ export class RunExplorer {
     if (topic === 'words') {
       if (!derived.words) {
         derived.words = 'counting';
-        void wordsOfMistakes([...judged], textColumns).then((words) => {
+        void wordsOfMistakes(
+          [...judged],
+          textColumns,
+          (this.context.rowsWith ??= new Map<string, string[]>()),
+        ).then((words) => {
           derived.words = words;
           this.onChange();
         });

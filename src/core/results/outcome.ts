@@ -55,7 +55,7 @@ export function asSet(rules: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
   return rules.settings.answer.calibrate === 'batch' ? withCalibration(rules, judged) : judged;
 }
 
-export function withCalibration({ labels }: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
+function withCalibration({ labels }: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
   const bias = biasOf(judged);
   return bias ? judged.map((one) => judge(one.row, calibrated(one, bias, labels))) : judged;
 }

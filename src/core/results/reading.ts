@@ -40,18 +40,22 @@ const nothing: Reading = {
 export function readerFor({ labels, model, settings }: ReadingRules): (answer: Answer) => Reading {
   const match = labelMatcher(labels);
   const classes = model.kind === 'local' ? model.classes : undefined;
-  const owners = classes?.map(match) ?? labels.flatMap(({ name, answers }) => answers.map(() => name));
+  const owners =
+    classes?.map((own) => labels.findIndex(({ name }) => name === match(own))) ??
+    labels.flatMap(({ answers }, i) => answers.map(() => i));
   const relabelled = relabeller(settings.data?.relabel);
   let readReplies: ReturnType<typeof repliesReader> | undefined;
-  const read = (answer: Exclude<Answer, { kind: 'failed' }>): Partial<Reading> | undefined => {
+  const read = (answer: Extract<Answer, { kind: 'cell' | 'replies' }>): Partial<Reading> => {
     if (answer.kind === 'cell')
       return { predicted: match(answer.value) ?? match(relabelled(answer.value)) ?? null };
-    if (answer.kind === 'scores') return readScores(labels, owners, answer.logProbabilities);
     return (readReplies ??= repliesReader(labels))(answer.replies);
   };
   return (answer) => {
     if (answer.kind === 'failed') return nothing;
-    const reading = { ...nothing, ...read(answer) };
+    const reading =
+      answer.kind === 'scores'
+        ? readScores(labels, owners, answer.logProbabilities)
+        : { ...nothing, ...read(answer) };
     return reading.predicted === null
       ? { ...reading, predicted: settings.answer.unparsed ?? null, isUnread: true }
       : reading;
@@ -80,26 +84,31 @@ function repliesReader(labels: Label[]) {
   };
 }
 
-/** `owners` has the label that each score counts for. A classifier's class that matches none can still win. */
-function readScores(labels: readonly Label[], owners: (string | undefined)[], scores: (number | null)[]) {
-  const logProbabilities = scores.map((score) => score ?? -Infinity);
+/** `owners` has the index of the label that each score counts for. A classifier's class that matches none, -1, can still win. */
+function readScores(labels: readonly Label[], owners: number[], scores: (number | null)[]): Reading {
   // Relative to the best answer, so that very unlikely answers do not all round to zero.
-  const best = Math.max(...logProbabilities);
-  if (!Number.isFinite(best)) return undefined;
-  const weights = new Map(labels.map(({ name }) => [name, 0]));
-  let strayWeight = 0;
-  owners.forEach((owner, i) => {
-    const weight = Math.exp(logProbabilities[i]! - best);
-    if (owner === undefined) strayWeight = Math.max(strayWeight, weight);
-    else weights.set(owner, weights.get(owner)! + weight);
-  });
-  const total = [...weights.values()].reduce((sum, weight) => sum + weight);
-  const probabilities = [...weights.values()].map((weight) => weight / (total || 1));
-  const labelMass = Math.min(1, total * Math.exp(best));
-  const confidence = Math.max(...probabilities);
-  if (strayWeight > confidence * total)
-    return { predicted: null, probabilities, confidence: null, labelMass };
-  return { predicted: labels[probabilities.indexOf(confidence)]!.name, probabilities, confidence, labelMass };
+  let best = -Infinity;
+  for (const score of scores) if (score !== null && score > best) best = score;
+  if (!Number.isFinite(best)) return nothing;
+  const probabilities = labels.map(() => 0);
+  let [total, strayWeight, top] = [0, 0, 0];
+  for (let i = 0; i < owners.length; i++) {
+    const weight = Math.exp((scores[i] ?? -Infinity) - best);
+    if (owners[i]! < 0) strayWeight = Math.max(strayWeight, weight);
+    else probabilities[owners[i]!]! += weight;
+  }
+  for (const weight of probabilities) total += weight;
+  for (let i = 0; i < probabilities.length; i++)
+    if ((probabilities[i]! /= total || 1) > probabilities[top]!) top = i;
+  const isStray = strayWeight > probabilities[top]! * total;
+  return {
+    predicted: isStray ? null : labels[top]!.name,
+    isUnread: false,
+    probabilities,
+    confidence: isStray ? null : probabilities[top]!,
+    labelMass: Math.min(1, total * Math.exp(best)),
+    agreement: null,
+  };
 }
 
 /** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */

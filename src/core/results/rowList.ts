@@ -1,3 +1,4 @@
+import { quickselect } from 'd3-array';
 import { isWithin } from '../analysis/confidence';
 import { isInSlice, sliceValue, type SliceChoice } from '../analysis/slices';
 import { isSuspect } from '../analysis/suspects';
@@ -15,6 +16,8 @@ export interface RowContext {
   agreeing?: Map<string, number>;
   /** The gold that rows had in the run, where it has been corrected since. */
   corrected?: Map<string, string>;
+  /** The rows that hold each word that the page has listed. */
+  rowsWith?: Map<string, string[]>;
 }
 
 export function isMistake({ outcome }: JudgedRow): boolean {
@@ -40,6 +43,17 @@ export const rowKinds = {
 
 export type RowKind = keyof typeof rowKinds;
 
+/** In one pass, since each pass over a large run waits on memory. */
+export function countKinds(judged: readonly JudgedRow[], context: RowContext): Record<RowKind, number> {
+  const tests = Object.values<(one: JudgedRow, context: RowContext) => boolean>(rowKinds);
+  const counts = tests.map(() => 0);
+  for (const one of judged) for (let i = 0; i < tests.length; i++) if (tests[i]!(one, context)) counts[i]!++;
+  return Object.fromEntries(Object.keys(rowKinds).map((kind, i) => [kind, counts[i]!])) as Record<
+    RowKind,
+    number
+  >;
+}
+
 /** A row must pass all that are given. A null prediction is unparsed. */
 export interface Narrowing {
   gold?: string;
@@ -60,11 +74,12 @@ export function narrowRows(
   judged: JudgedRow[],
   by: Narrowing,
   header: RunHeader,
-  { changed }: RowContext,
+  { changed, rowsWith }: RowContext,
 ): JudgedRow[] {
   const { gold, predicted, before, confidence, word, slice } = by;
   const { textColumns } = header;
   const search = by.search?.trim();
+  const holders = word !== undefined && rowsWith?.has(word) ? new Set(rowsWith.get(word)) : undefined;
   const tests: (((one: JudgedRow) => boolean) | undefined | false | '')[] = [
     gold !== undefined && ((one) => one.gold === gold),
     predicted !== undefined && ((one) => one.predicted === predicted && one.outcome !== 'failed'),
@@ -74,10 +89,7 @@ export function narrowRows(
     by.saidMore && saidMore,
     search && searcher(search, header),
     word !== undefined &&
-      (({ row }) => {
-        const text = textOf(row, textColumns, '\n');
-        return text.toLowerCase().includes(word) && wordsIn(text).includes(word);
-      }),
+      (({ id, row }) => holders?.has(id) ?? wordsIn(textOf(row, textColumns, '\n')).includes(word)),
   ];
   return tests.reduce((rows, test) => (test ? rows.filter(test) : rows), judged);
 }
@@ -105,10 +117,12 @@ export type RowOrder = keyof typeof rowOrders;
 
 const outcomeRanks = { wrong: 0, unparsed: 2, failed: 4, right: 6 };
 
+/** The rows from place `from` up to `to` in this order. The others are not sorted. */
 export function sortRows(
   judged: readonly JudgedRow[],
   order: RowOrder,
   { labels }: Pick<RunHeader, 'labels'>,
+  [from, to] = [0, Infinity],
 ): JudgedRow[] {
   const places = new Map<string | null, number>(labels.map(({ name }, i) => [name, i]));
   const rankOf: Record<RowOrder, (one: JudgedRow) => number> = {
@@ -120,9 +134,20 @@ export function sortRows(
     file: () => 0,
   };
   // Sorting numbers that lie side by side is several times quicker than following each row's pointers.
-  const ranks = Float64Array.from(judged.map(rankOf[order]));
-  const indices = Uint32Array.from(judged.map(({ row }) => row.index));
-  return [...judged.keys()]
-    .sort((a, b) => ranks[a]! - ranks[b]! || indices[a]! - indices[b]!)
+  const [ranks, indices] = [new Float64Array(judged.length), new Uint32Array(judged.length)];
+  judged.forEach((one, i) => {
+    ranks[i] = rankOf[order](one);
+    indices[i] = one.row.index;
+  });
+  const compare = (a: number, b: number) => ranks[a]! - ranks[b]! || indices[a]! - indices[b]!;
+  const all = [...judged.keys()];
+  for (const [place, last] of [
+    [to, all.length],
+    [from, Math.min(to, all.length)],
+  ] as const)
+    if (place > 0 && place < last) quickselect(all, place, 0, last - 1, compare as never);
+  return all
+    .slice(from, to)
+    .sort(compare)
     .map((i) => judged[i]!);
 }

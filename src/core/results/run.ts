@@ -161,11 +161,16 @@ export interface RunRow {
   gold: string;
   /** After cleaning. */
   cells: string[];
-  messages?: Message[];
+  /** A stored row's are put together when asked for, since few are ever looked at. */
+  messages?: Message[] | (() => Message[]);
   /** Where they differ from the header's. */
   examples?: [id: string, line: number, gold: string][];
   answer: Answer;
   cached: boolean;
+}
+
+export function messagesOf({ messages = [] }: RunRow): Message[] {
+  return typeof messages === 'function' ? messages() : messages;
 }
 
 export interface RunEnding {

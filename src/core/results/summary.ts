@@ -1,6 +1,7 @@
 import { count, percent, ratio } from '../format';
+import { biasOf, calibrated } from './calibration';
 import { computeFigures, type Figures } from './figures';
-import { asSet, judgeFor, withCalibration, type JudgedRow } from './outcome';
+import { asSet, judgeFor, type JudgedRow, type Verdict } from './outcome';
 import type { Run, RunHeader } from './run';
 
 /** What batch calibration changes, whether it is on or not. */
@@ -23,41 +24,36 @@ export interface Summary {
 export function summarize({ header, rows }: Run, alone = rows.map(judgeFor(header))): Summary {
   const judged = asSet(header, alone);
   const hasScores = rows.some(({ answer }) => answer.kind === 'scores');
-  const calibration = hasScores
-    ? effectOf(header, alone, judged === alone ? withCalibration(header, alone) : judged)
-    : null;
-  return { judged, figures: computeFigures(header.labels, judged), calibration };
+  const figures = computeFigures(header.labels, judged);
+  return { judged, figures, calibration: hasScores ? effectOf(header, alone) : null };
 }
 
-function effectOf(
-  { labels, settings }: RunHeader,
-  before: JudgedRow[],
-  after: JudgedRow[],
-): CalibrationEffect {
-  const headline = (judged: JudgedRow[]) => {
-    const { accuracy, macroF1 } = computeFigures(labels, judged);
+function effectOf({ labels, settings }: RunHeader, alone: JudgedRow[]): CalibrationEffect {
+  const bias = biasOf(alone) ?? [];
+  let [fixed, broke] = [0, 0];
+  // Counted as they are made, since keeping a second judgement of every row slows the opening of a large run.
+  function* afterwards(): Generator<Verdict> {
+    for (const one of alone) {
+      const { predicted } = calibrated(one, bias, labels);
+      if (predicted === one.predicted) yield one;
+      else {
+        const isRight = predicted === one.gold;
+        fixed += Number(isRight);
+        broke += Number(one.outcome === 'right');
+        yield { gold: one.gold, predicted, outcome: isRight ? 'right' : 'wrong' };
+      }
+    }
+  }
+  const [without, withIt] = [alone, afterwards()].map((verdicts) => {
+    const { accuracy, macroF1 } = computeFigures(labels, verdicts);
     return { accuracy, macroF1 };
-  };
-  const gains = (from: JudgedRow[], to: JudgedRow[]) =>
-    to.filter(({ outcome }, i) => outcome === 'right' && from[i]!.outcome !== 'right').length;
-  return {
-    isOn: settings.answer.calibrate === 'batch',
-    without: headline(before),
-    with: headline(after),
-    fixed: gains(before, after),
-    broke: gains(after, before),
-  };
+  });
+  return { isOn: settings.answer.calibrate === 'batch', without: without!, with: withIt!, fixed, broke };
 }
 
-export function describeCalibration({
-  isOn,
-  without,
-  with: calibrated,
-  fixed,
-  broke,
-}: CalibrationEffect): string {
+export function describeCalibration({ isOn, without, with: after, fixed, broke }: CalibrationEffect): string {
   const [rows, others] = [count(fixed, 'row'), count(broke)];
   return isOn
     ? `Batch calibration is on. It fixed ${rows} and broke ${others}: without it, accuracy is ${percent(without.accuracy)} and macro F1 ${ratio(without.macroF1)}.`
-    : `With answer.calibrate: batch, accuracy would be ${percent(calibrated.accuracy)} and macro F1 ${ratio(calibrated.macroF1)}. It would fix ${rows} and break ${others}.`;
+    : `With answer.calibrate: batch, accuracy would be ${percent(after.accuracy)} and macro F1 ${ratio(after.macroF1)}. It would fix ${rows} and break ${others}.`;
 }

@@ -13,7 +13,7 @@ import type { JudgedRow } from './outcome';
 import type { RowDetails, RowView, RunOutline } from './page';
 import { outputOf } from './reading';
 import { saidMore, type RowContext } from './rowList';
-import { hasCutOffReply, repliesOf, statusOf, type Run, type RunHeader } from './run';
+import { hasCutOffReply, messagesOf, repliesOf, statusOf, type Run, type RunHeader } from './run';
 import { describeCalibration, type Summary } from './summary';
 
 const longestPreview = 400;
@@ -92,7 +92,7 @@ function detailsOf(
       .map((probability, i) => ({ label: labels[i]!.name, probability }))
       .sort((a, b) => b.probability - a.probability),
     labelMass,
-    messages: (row.messages ?? []).map(({ role, content }) => ({ role, content: cut(content) })),
+    messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
     examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
     cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
     failure: row.answer.kind === 'failed' ? row.answer.reason : undefined,

@@ -35,6 +35,11 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
   }
 
   show(result: Result, viewColumn?: vscode.ViewColumn): void {
+    this.reveal(viewColumn);
+    this.follow(result);
+  }
+
+  private reveal(viewColumn?: vscode.ViewColumn): void {
     if (this.panel) this.panel.reveal(viewColumn, true);
     else {
       const place = { viewColumn: viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true };
@@ -42,11 +47,16 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
         vscode.window.createWebviewPanel(this.viewType, 'Results', place, { enableFindWidget: true }),
       );
     }
-    this.follow(result);
   }
 
   async showStored(bookmark: Bookmark, viewColumn?: vscode.ViewColumn): Promise<void> {
-    this.show(await this.stored(bookmark), viewColumn);
+    // The page loads while the run is read.
+    this.reveal(viewColumn);
+    const result = await this.stored(bookmark).catch((thrown: unknown) => {
+      if (!this.result) this.panel?.dispose();
+      throw thrown;
+    });
+    if (this.panel) this.follow(result);
   }
 
   async deserializeWebviewPanel(panel: vscode.WebviewPanel, bookmark: Bookmark | undefined): Promise<void> {

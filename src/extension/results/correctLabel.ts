@@ -30,8 +30,7 @@ export async function correctLabel(correction: Correction, viewColumn: vscode.Vi
   const isUnsaved = openDocumentOf(file)?.isDirty === true;
   const bytes = isUnsaved ? undefined : await readFile(file);
   // The editor refuses a very large file.
-  const document = (await vscode.workspace.openTextDocument(file).then(undefined, () => undefined)) as
-    vscode.TextDocument | undefined;
+  const document = await Promise.resolve(vscode.workspace.openTextDocument(file)).catch(() => undefined);
   const text = bytes ? decode(file, bytes, encoding) : document!.getText();
 
   let plan = await readDatasets('correction', { ...correction, text });

@@ -21,13 +21,14 @@ export async function openAnswerCache(store: string, scope: unknown): Promise<An
   const folder = path.join(store, 'answers', digest(scope));
   const entries = new Map<string, { time: number; answer: Answer }>();
   for (const name of existsSync(folder) ? await readdir(folder) : []) {
-    for await (const line of readLines(path.join(folder, name))) {
-      const stored = parseLine(line);
-      const entry = entryLine.safeParse(stored).data;
-      // The answer as it was written, since the schema puts its keys in an order of its own.
-      if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) continue;
-      if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
-    }
+    for await (const lines of readLines(path.join(folder, name)))
+      for (const line of lines) {
+        const stored = parseLine(line);
+        const entry = entryLine.safeParse(stored).data;
+        // The answer as it was written, since the schema puts its keys in an order of its own.
+        if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) continue;
+        if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
+      }
   }
 
   const file = path.join(folder, `${newRunId()}.jsonl`);

@@ -1,8 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { Answer, RunEnding, RunHeader, RunRow } from '../../core/results/run';
-import { changedPart } from '../../core/source';
-import type { Message } from '../../core/template/messages';
+import type { Answer, RunEnding, RunHeader } from '../../core/results/run';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
 
@@ -65,18 +63,6 @@ export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
 
-export const rowLine = z.object({
-  id: z.string(),
-  index: z.int(),
-  line: z.int(),
-  gold: z.string(),
-  cells: z.array(z.string()),
-  messages: z.tuple([z.int(), z.string(), z.int()]).optional(),
-  examples: z.array(z.tuple([z.string(), z.int(), z.string()])).optional(),
-  answer: answerSchema,
-  cached: z.boolean(),
-});
-
 export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
   ending: z.object({
     status: z.enum(['finished', 'cancelled', 'failed']),
@@ -94,38 +80,6 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     }),
   }),
 });
-
-type StoredRow = z.infer<typeof rowLine>;
-
-/** Rows share most of their messages, so each stores its difference from the first: kept start, own text, kept end. */
-export function rowEncoder(): (row: RunRow) => StoredRow {
-  let first = '';
-  return (whole) => {
-    if (!whole.messages) return whole as StoredRow;
-    const { messages, ...row } = whole;
-    const text = JSON.stringify(messages);
-    const own = changedPart(first, text);
-    const kept = first.length - own.end;
-    first ||= text;
-    return { ...row, messages: [own.start, own.text, kept] };
-  };
-}
-
-export function rowDecoder(): (stored: StoredRow) => RunRow {
-  let first = '';
-  return ({ messages, ...row }) => {
-    if (!messages) return row;
-    const [start, own, end] = messages;
-    const base = (first ||= own);
-    return {
-      ...row,
-      // Put together when asked for, since few rows' messages are ever looked at.
-      get messages() {
-        return JSON.parse(base.slice(0, start) + own + base.slice(base.length - end)) as Message[];
-      },
-    };
-  };
-}
 
 /** Paths are stored relative to the store's folder, so that a workspace can be moved. */
 export function toStoredPaths(header: RunHeader, store: string): RunHeader {

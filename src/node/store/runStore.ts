@@ -8,6 +8,7 @@ import { quote } from '../../core/names';
 import type { Run, RunHeader, RunSummary } from '../../core/results/run';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, writing } from './location';
+import { rowDecoder, rowEncoder } from './rowLines';
 import * as format from './runFormat';
 
 const extension = '.jsonl';
@@ -38,7 +39,7 @@ export class RunStore {
       makeFolder(this.folder, this.runs);
       writeFileSync(file, lines([first]), { flag: 'wx' });
     });
-    const encode = format.rowEncoder();
+    const encode = rowEncoder();
     let isWhole = true;
     const append = (values: unknown[]) => {
       // Nothing follows a write that may have stopped mid-line, and a deleted run stays deleted.
@@ -78,20 +79,21 @@ export class RunStore {
   async read(id: string): Promise<Run> {
     const file = this.fileOf(await this.resolveId(id));
     const run: Run = { header: await this.readHeader(file), rows: [] };
-    const labels = new Set(run.header.labels.map(({ name }) => name));
-    const decode = format.rowDecoder();
+    const decode = rowDecoder(run.header, (number) => {
+      throw damaged(file, number);
+    });
     let number = 0;
     let unreadable: number | undefined;
-    for await (const line of readLines(file)) {
-      if (unreadable) throw damaged(file, unreadable);
-      if (++number === 1) continue;
-      const value = parseLine(line);
-      const row = format.rowLine.safeParse(value).data;
-      const ending = row ? undefined : format.endingLine.safeParse(value).data?.ending;
-      if (row && labels.has(row.gold)) run.rows.push(decode(row));
-      else if (ending) run.ending = ending;
-      else unreadable = number;
-    }
+    for await (const lines of readLines(file))
+      for (const line of lines) {
+        if (unreadable) throw damaged(file, unreadable);
+        if (++number === 1) continue;
+        const row = decode(line, number);
+        const ending = row ? undefined : format.endingLine.safeParse(parseLine(line)).data?.ending;
+        if (row) run.rows.push(row);
+        else if (ending) run.ending = ending;
+        else unreadable = number;
+      }
     const headline = run.ending?.headline;
     if (headline && headline.rows + headline.failed !== run.rows.length) throw damaged(file, number);
     return run;
@@ -121,8 +123,8 @@ export class RunStore {
   }
 
   private async readHeader(file: string): Promise<RunHeader> {
-    for await (const line of readLines(file)) {
-      const value = parseLine(line);
+    for await (const [line] of readLines(file, 65_536)) {
+      const value = parseLine(line!);
       const version = format.formatLine.safeParse(value).data?.version;
       if (version !== undefined && version > format.formatVersion) {
         throw inputError(

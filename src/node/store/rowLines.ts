@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import { messagesOf, type RunHeader, type RunRow } from '../../core/results/run';
+import { changedPart } from '../../core/source';
+import type { Message } from '../../core/template/messages';
+import { parseLine, type Line } from './lines';
+import { answerSchema } from './runFormat';
+
+// A run's rows share most of their messages, so each stores its difference from the first's, as its last field.
+
+const difference = z.tuple([z.int(), z.string(), z.int()]);
+const examplesOfRow = z.array(z.tuple([z.string(), z.int(), z.string()]));
+const messagesKey = Buffer.from(',"messages":');
+const closingBracket = 93;
+
+export function rowEncoder(): (row: RunRow) => object {
+  let first = '';
+  return (whole) => {
+    const { messages, ...row } = whole;
+    if (!messages) return row;
+    const text = JSON.stringify(messagesOf(whole));
+    const own = changedPart(first, text);
+    const kept = first.length - own.end;
+    first ||= text;
+    return { ...row, messages: [own.start, own.text, kept] };
+  };
+}
+
+/**
+ * Gives undefined for a line that is no row. Messages are half of a run's bytes, and few are ever looked at, so they
+ * are read when asked for. `onDamage` is called if they then cannot be.
+ */
+export function rowDecoder(
+  { columns, labels }: RunHeader,
+  onDamage: (number: number) => never,
+): (line: Line, number: number) => RunRow | undefined {
+  const names = new Set(labels.map(({ name }) => name));
+  let first: Line | undefined;
+  const differenceIn = (line: Line) => difference.parse((parseLine(line) as { messages: unknown }).messages);
+  const messagesIn = (line: Line, number: number) => {
+    try {
+      const [[, base], [start, own, end]] = [differenceIn(first!), differenceIn(line)];
+      return JSON.parse(base.slice(0, start) + own + base.slice(base.length - end)) as Message[];
+    } catch {
+      return onDamage(number);
+    }
+  };
+  return (line, number) => {
+    const { bytes, start, end, isWhole } = line;
+    const cut = isWhole && bytes[end - 2] === closingBracket ? bytes.lastIndexOf(messagesKey, end) : -1;
+    const row = parseLine(cut > start ? `${bytes.toString('utf8', start, cut)},"messages":1}` : line);
+    if (!isRow(row, columns.length) || !names.has(row.gold)) return undefined;
+    if (row.messages) {
+      first ??= line;
+      row.messages = () => messagesIn(line, number);
+    }
+    return row;
+  };
+}
+
+const isText = (value: unknown) => typeof value === 'string';
+const isScore = (value: unknown) => value === null || typeof value === 'number';
+
+/** Checked in place, since a schema's copy of each row would double the time that a large run takes to open. */
+function isRow(value: unknown, columns: number): value is RunRow {
+  const { id, index, line, gold, cells, examples, answer, cached } = (value ?? {}) as Record<
+    keyof RunRow,
+    unknown
+  >;
+  const { kind, logProbabilities } = (answer ?? {}) as Record<string, unknown>;
+  return (
+    isText(id) &&
+    isText(gold) &&
+    Number.isInteger(index) &&
+    Number.isInteger(line) &&
+    typeof cached === 'boolean' &&
+    Array.isArray(cells) &&
+    cells.length === columns &&
+    cells.every(isText) &&
+    (examples === undefined || examplesOfRow.safeParse(examples).success) &&
+    (kind === 'scores'
+      ? Array.isArray(logProbabilities) && logProbabilities.every(isScore)
+      : answerSchema.safeParse(answer).success)
+  );
+}
