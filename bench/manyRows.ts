@@ -57,12 +57,10 @@ async function asTheEditor({ scratch }: Options, file: string, text: string): Pr
   const delays = monitorEventLoopDelay();
   delays.enable();
   const { seconds } = await timed(async () => {
-    const request = { file, text, overrides: [] };
+    const request = { input: { file, text, overrides: [] }, store: '' };
     const { plans } = await readInWorker(bundle('reader-worker.js'), {
       job: 'plan',
       request,
-      workingDirectory: scratch,
-      unsaved: new Map(),
     });
     const services = createServices(new RunStore(path.join(scratch, '.assay')), new Workbench(scratch).host);
     const run = await evaluate(plans[0]!, services, { ...quietly, useCache: true });

@@ -7,12 +7,12 @@ export function Headline({
   figures,
   positive,
   unparsedAs,
-  isPartial,
+  name: accuracyName,
 }: {
   figures: Figures;
   positive?: string;
   unparsedAs?: string;
-  isPartial: boolean;
+  name: string;
 }) {
   const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
   const index = figures.labels.findIndex(({ name }) => name === positive);
@@ -20,7 +20,7 @@ export function Headline({
   return (
     <section class="headline" aria-label="Headline figures">
       <Figure
-        name={isPartial ? 'Accuracy so far' : 'Accuracy'}
+        name={accuracyName}
         value={percent(accuracy)}
         note={accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''}
         explanation={explainAccuracy(figures)}
@@ -63,6 +63,19 @@ export function Headline({
           explanation={explanations.failed}
         />
       )}
+    </section>
+  );
+}
+
+export function MistakesHeadline({ figures: { right, rows } }: { figures: Figures }) {
+  return (
+    <section class="headline" aria-label="Headline figures">
+      <Figure
+        name="Earlier mistakes now right"
+        value={`${count(right)} of ${count(rows)}`}
+        note="not a fair estimate"
+        explanation="Only the last run's mistakes were evaluated, so rows that an edit broke cannot show here."
+      />
     </section>
   );
 }

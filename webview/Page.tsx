@@ -5,7 +5,7 @@ import { Button } from './controls';
 import { Examples } from './Examples';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
-import { Headline } from './Headline';
+import { Headline, MistakesHeadline } from './Headline';
 import { send } from './host';
 import { Insights } from './insights/Insights';
 import { LabelTable } from './LabelTable';
@@ -14,7 +14,7 @@ import { Problems, Progress } from './Notices';
 import { Rows } from './Rows';
 
 export function Page({ state }: { state: PageState }) {
-  const { title, activity, problems, run, datasets } = state;
+  const { title, activity, problems, run, datasets, stale } = state;
   return (
     <>
       <header>
@@ -23,7 +23,7 @@ export function Page({ state }: { state: PageState }) {
           {run && !activity && <Button onClick={() => send({ kind: 'export' })}>Export…</Button>}
           {!run?.study && (
             <Button onClick={() => send({ kind: activity ? 'cancel' : 'evaluate' })}>
-              {activity ? 'Cancel' : 'Evaluate Again'}
+              {activity ? 'Cancel' : run?.part ? 'Evaluate All' : 'Evaluate Again'}
             </Button>
           )}
         </div>
@@ -62,11 +62,34 @@ export function Page({ state }: { state: PageState }) {
       </header>
       {activity && <Progress activity={activity} />}
       <Problems problems={problems} />
+      {run && stale && !activity && !run.corrections && <Stale change={stale} run={run} />}
       {run && <Run key={run.id} run={run} isRunning={activity !== undefined} />}
       {!run && !activity && problems.length === 0 && (
         <p class="notice">Cancelled before any row was evaluated.</p>
       )}
     </>
+  );
+}
+
+function Stale({ change, run }: { change: string; run: RunView }) {
+  const part = (kind: 'sample' | 'mistakes', text: string) => (
+    <button class="link" onClick={() => send({ kind: 'evaluatePart', part: kind })}>
+      {text}
+    </button>
+  );
+  return (
+    <p class="notice warning" role="status">
+      <b>Stale:</b> {change} since this run.{' '}
+      {!run.study && !change.endsWith('deleted') && (
+        <>
+          Evaluate{' '}
+          <button class="link" onClick={() => send({ kind: 'evaluate' })}>
+            all rows
+          </button>
+          , {part('sample', 'a sample')} or {part('mistakes', 'the mistakes')}.
+        </>
+      )}
+    </p>
   );
 }
 
@@ -80,12 +103,16 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
           part of the data, {count(figures.rows, 'row')}. Evaluate again to continue.
         </p>
       )}
-      <Headline
-        figures={figures}
-        positive={run.positive}
-        unparsedAs={run.unparsedAs}
-        isPartial={status !== 'finished'}
-      />
+      {run.part === 'mistakes' ? (
+        <MistakesHeadline figures={figures} />
+      ) : (
+        <Headline
+          figures={figures}
+          positive={run.positive}
+          unparsedAs={run.unparsedAs}
+          name={status !== 'finished' ? 'Accuracy so far' : run.part ? 'Accuracy on a sample' : 'Accuracy'}
+        />
+      )}
       {corrections && (
         <p class="notice">
           These figures follow {count(corrections.rows, 'gold label')} corrected since the run, whose own
@@ -97,9 +124,9 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />
-        <LabelTable run={run} />
+        {run.part !== 'mistakes' && <LabelTable run={run} />}
       </div>
-      {!isRunning && run.calibration && (
+      {!isRunning && run.calibration && run.part !== 'mistakes' && (
         <Explained class="aside quiet" explanation={explanations.calibration}>
           {run.calibration}
         </Explained>
@@ -113,7 +140,7 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
       {examples?.fixed.length === 0 && (
         <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
       )}
-      {!isRunning && <Insights run={run} />}
+      {!isRunning && run.part !== 'mistakes' && <Insights run={run} />}
       <Rows run={run} />
       <footer class="quiet">
         Read as {run.reading}. {run.work}.

@@ -77,6 +77,15 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
                 {goldWas === undefined ? 'Make it gold' : 'Change back'}
               </button>
             )}
+            {run.isPrompted && (
+              <button
+                class="link"
+                title="Show this row in the prompt as it is now"
+                onClick={() => send({ kind: 'previewRow', id })}
+              >
+                Preview
+              </button>
+            )}
             <button
               class="link"
               title="Select this row in the dataset"

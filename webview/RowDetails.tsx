@@ -1,12 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { percent } from '../src/core/format';
 import type { RowDetails as Details } from '../src/core/results/page';
 import type { Message } from '../src/core/template/messages';
+import { AnswerDetails } from './AnswerDetails';
 import { Examples } from './Examples';
-import { Explained } from './Explained';
-import { explanations } from './explanations';
-import { Replies } from './Replies';
 
 export function RowDetails({
   details,
@@ -19,37 +16,11 @@ export function RowDetails({
   gold: string;
   examplesFile?: string;
 }) {
-  const { replies, probabilities, labelMass, messages, examples, cells, failure } = details;
+  const { messages, examples, cells } = details;
   return (
     <div class="details">
       {children}
-      {failure && <p class="notice error">{failure}</p>}
-      {replies.length > 0 && <Replies replies={replies} />}
-      {probabilities.length > 0 && (
-        <>
-          <h3>Probabilities{replies.length > 0 && ", from the answer's first token"}</h3>
-          <div class="scrolls">
-            <table class="bars" aria-label="Probabilities">
-              {probabilities.map(({ label, probability }) => (
-                <tr>
-                  <th scope="row">
-                    <bdi>{label}</bdi>
-                    {label === gold && <span class="quiet"> (gold)</span>}
-                  </th>
-                  <td class="track">
-                    <div style={{ width: `${100 * probability}%` }} />
-                  </td>
-                  {/* Zero is an answer too unlikely to finish, or one that a server did not list. Neither is impossible. */}
-                  <td>{percent(probability || (replies.length ? null : Number.MIN_VALUE))}</td>
-                </tr>
-              ))}
-            </table>
-          </div>
-          <Explained class="quiet" explanation={explanations.labelMass}>
-            Label mass {percent(labelMass)}
-          </Explained>
-        </>
-      )}
+      <AnswerDetails details={details} gold={gold} />
       {messages.length > 0 && <Messages messages={messages} />}
       {examplesFile && examples.length > 0 && (
         <>

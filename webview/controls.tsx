@@ -77,3 +77,18 @@ export function TextField({
     onInput: (event: Event) => onInput(valueOf(event)),
   });
 }
+
+export function NumberField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: number;
+  onChange: (value: number) => void;
+}) {
+  const choose = (event: Event) => {
+    if (/^\d+$/.test(valueOf(event).trim())) onChange(Number(valueOf(event)));
+  };
+  return h('vscode-text-field', { 'aria-label': label, size: 3, value: String(value), onChange: choose });
+}

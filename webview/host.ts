@@ -1,12 +1,13 @@
+import type { FromPreviewPage, PreviewBookmark, PreviewPageState } from '../src/core/authoring/page';
 import type { DataPageState, FromDataPage } from '../src/core/inspection/page';
 import type { Bookmark, FromPage, PageState } from '../src/core/results/page';
 import type { FromStudyPage, StudyBookmark, StudyPageState } from '../src/core/study/page';
 
-const host = acquireVsCodeApi<Bookmark | StudyBookmark | undefined>();
+const host = acquireVsCodeApi<Bookmark | StudyBookmark | PreviewBookmark | undefined>();
 
-type State = PageState | DataPageState | StudyPageState;
+type State = PageState | DataPageState | StudyPageState | PreviewPageState;
 
-export function send(message: FromPage | FromDataPage | FromStudyPage): void {
+export function send(message: FromPage | FromDataPage | FromStudyPage | FromPreviewPage): void {
   host.postMessage(message);
 }
 

@@ -1,6 +1,7 @@
 import { InputError, isError, RunError, type Diagnostic } from '../core/diagnostics';
 import { evaluate, type EvaluationOptions } from '../core/evaluation/evaluate';
-import { planRuns, type PromptInput } from '../core/evaluation/plan';
+import type { Part } from '../core/evaluation/parts';
+import type { PromptInput } from '../core/evaluation/plan';
 import type { Services } from '../core/evaluation/ports';
 import { marked } from '../core/results/outcome';
 import type { Run } from '../core/results/run';
@@ -10,10 +11,11 @@ import { runStudy } from '../core/study/runStudy';
 import { isStudyFile } from '../core/study/studyFile';
 import { checkOutput } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
+import { planPart } from '../node/runJobs';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { promptInput, type OverrideFlags } from './promptInput';
-import { reportWithChange } from './report';
+import { noteStaleness, reportWithChange } from './report';
 import { writeRowsFile } from './rowsFile';
 import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
@@ -22,6 +24,8 @@ import { storeOf, withServices } from './withServices';
 export interface EvalFlags extends OverrideFlags {
   cache: boolean;
   quantization?: boolean;
+  sample?: boolean;
+  mistakes?: boolean;
   rows?: string;
   min?: string[];
   json?: boolean;
@@ -38,11 +42,12 @@ interface Job {
 
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
   const gates = (flags.min ?? []).map(parseGate);
+  const part = flags.sample ? 'sample' : flags.mistakes ? 'mistakes' : undefined;
   const input = flags.quantization
     ? quantizationStudy(promptInput(file, flags))
-    : promptInput(file, flags, true);
+    : promptInput(file, flags, !part);
   const isStudy = isStudyFile(input.file);
-  const job = await (isStudy ? studyJob : promptJob)(input);
+  const job = await (isStudy ? studyJob(input) : promptJob(input, part));
   if (flags.rows !== undefined) checkOutput(flags.rows, job.inputs);
   diagnosticLines(job.warnings).forEach(warn);
   if (job.announcement) warn(job.announcement);
@@ -60,6 +65,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   else if (study) print(studyReport(study));
   else
     print((await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))))).join('\n\n\n'));
+  if (!flags.quantization) await noteStaleness(runs.at(-1)!.header);
   if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));
@@ -70,13 +76,14 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   return exitStatus.done;
 }
 
-async function promptJob(input: PromptInput): Promise<Job> {
-  const { plans, diagnostics } = await planRuns(input, diskFiles(process.cwd()));
+async function promptJob(input: PromptInput, part: Part | undefined): Promise<Job> {
+  const { plans, diagnostics } = await planPart(
+    { input, part, store: storeOf(input.file).folder },
+    diskFiles(process.cwd()),
+  );
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
   return {
-    inputs: plans.flatMap(({ header: { settings } }) =>
-      [settings.data.file, settings.examples?.from.file ?? []].flat(),
-    ),
+    inputs: plans.flatMap(({ header }) => header.sources!.map(({ file }) => file)),
     warnings: diagnostics,
     async *run(services, options) {
       for (const plan of plans) yield await evaluate(plan, services, options);

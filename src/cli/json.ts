@@ -16,7 +16,7 @@ export function variedJson(vary: Record<string, string>): Record<string, unknown
   return Object.fromEntries(Object.entries(vary).map(([key, text]) => [key, valueOf(text)]));
 }
 
-export function headerJson({ id, started, prompt, model, settings, study }: RunHeader) {
+export function headerJson({ id, started, prompt, model, settings, study, part }: RunHeader) {
   return {
     id,
     prompt: study?.prompt === null ? null : showPath(prompt.file),
@@ -24,6 +24,7 @@ export function headerJson({ id, started, prompt, model, settings, study }: RunH
     data: showPath(settings.data.file),
     vary: variedJson(study?.vary ?? {}),
     ...(study && { study: study.id }),
+    ...(part && { part }),
     started,
     ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
     ...(model.kind === 'server' && { url: model.url }),

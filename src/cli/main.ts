@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
 import { evalCommand } from './evalCommand';
-import { checkCommand, renderCommand } from './promptCommands';
+import { checkCommand, exportCommand, renderCommand } from './promptCommands';
 import { diagnosticLines, exitStatus, warn } from './terminal';
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -45,8 +45,30 @@ function promptCommand(usage: string, description: string, data = otherData): Co
     .option(...setOption);
 }
 
+program
+  .command('init <data>')
+  .description('write a first prompt for a labelled dataset')
+  .option('--out <file>', "the prompt to write; by default beside the data, with the data's name")
+  .option('--label <column>', 'the column with the gold label')
+  .option('--text <column>', 'a column that the model should read (repeatable)', collect)
+  .option('--model <id>', 'the model to name')
+  .option(...setOption)
+  .action(lazily(async () => (await import('./initCommand')).initCommand));
+
 promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
+  .addOption(
+    new Option('--sample', 'a quick run on 50 rows, which no full run is compared with').conflicts([
+      'mistakes',
+      'quantization',
+    ]),
+  )
+  .addOption(
+    new Option('--mistakes', "evaluate only the last run's mistakes, which is no fair estimate").conflicts([
+      'min',
+      'quantization',
+    ]),
+  )
   .option('--quantization', "compare the prompt's weights with float32, on a sample")
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
@@ -82,6 +104,10 @@ promptCommand('render <file>', 'print the messages for one row, with no model lo
   .action(exitWith(renderCommand));
 
 promptCommand('check <files...>', 'report mistakes in prompts and their data').action(exitWith(checkCommand));
+
+promptCommand('export <file>', 'print a plain Prompty file, with the labels and examples written in').action(
+  exitWith(exportCommand),
+);
 
 program
   .command('compare <first> <second>')

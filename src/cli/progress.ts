@@ -5,7 +5,11 @@ import { printable, warn } from './terminal';
 const secondsBetweenLines = 10;
 
 /** A bar on a terminal. Elsewhere, such as in a CI log, a line for each new step and every ten seconds. */
-export function showProgress(): { update: (activity: Activity) => void; stop: () => void } {
+export function showProgress(): {
+  update: (activity: Activity) => void;
+  say: (line: string) => void;
+  stop: () => void;
+} {
   if (!process.stderr.isTTY) {
     let last = { step: '', time: 0 };
     const update = ({ title, share }: Activity) => {
@@ -16,7 +20,7 @@ export function showProgress(): { update: (activity: Activity) => void; stop: ()
       last = { step, time: Date.now() };
       warn(share && !run && step === title ? `${title}: ${Math.floor(100 * share)}%` : title);
     };
-    return { update, stop: () => undefined };
+    return { update, say: warn, stop: () => undefined };
   }
 
   const bar = new SingleBar({
@@ -32,6 +36,11 @@ export function showProgress(): { update: (activity: Activity) => void; stop: ()
   return {
     update({ title, share = 0 }) {
       bar.update(share, { title: printable(title) });
+    },
+    say(line) {
+      bar.stop();
+      warn(line);
+      bar.start(1, 0, { title: '' });
     },
     stop() {
       bar.stop();

@@ -1,13 +1,15 @@
-import { InputError, isError, type Diagnostic } from '../core/diagnostics';
+import { checkFile, checkLengths } from '../core/authoring/check';
+import { exportPrompt } from '../core/authoring/exportPrompt';
+import { rowsAt } from '../core/authoring/findRow';
+import { diagnosticsIn, isError, type Diagnostic } from '../core/diagnostics';
 import { withNearest } from '../core/evaluation/nearest';
-import { findRow, planRuns } from '../core/evaluation/plan';
 import { messagesFor } from '../core/prompt/boundPrompt';
-import { describePlan, planStudy } from '../core/study/planStudy';
-import { isStudyFile } from '../core/study/studyFile';
 import { diskFiles } from '../node/files';
+import { modelLocations } from '../node/models/locations';
+import { tokenCounter } from '../node/models/tokenizers';
 import { promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
-import { withServices } from './withServices';
+import { newEngine, withServices } from './withServices';
 
 // The commands that read a prompt and ask no model about it.
 
@@ -17,7 +19,7 @@ export async function renderCommand(
 ): Promise<number> {
   const number = wholeNumberFlag('--row', flags.row, 0);
   const input = promptInput(file, flags);
-  const { prompt, rows } = await findRow(input, number, diskFiles(process.cwd()));
+  const { prompt, rows } = await rowsAt(input, number, diskFiles(process.cwd()));
   const complete =
     prompt.examples?.settings.pick === 'nearest'
       ? await withServices({ promptFile: input.file, verb: 'render' }, (services, work) =>
@@ -32,20 +34,30 @@ export async function renderCommand(
 
 export async function checkCommand(files: string[], flags: OverrideFlags): Promise<number> {
   const diagnostics: Diagnostic[] = [];
-  for (const file of files) {
-    try {
-      const [input, disk] = [promptInput(file, flags, true), diskFiles(process.cwd())];
-      if (isStudyFile(file)) {
-        const study = await planStudy(input, disk);
-        diagnostics.push(...study.warnings);
-        warn(`${file}: ${describePlan(study)}.`);
-      } else diagnostics.push(...(await planRuns(input, disk)).diagnostics);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      diagnostics.push(...error.diagnostics);
+  const [engine, disk] = [newEngine(), diskFiles(process.cwd())];
+  const countTokens = tokenCounter(engine, modelLocations(process.env));
+  try {
+    for (const file of files) {
+      try {
+        const checked = await checkFile(promptInput(file, flags, true), disk);
+        if (checked.size) warn(`${file}: ${checked.size.description}.`);
+        diagnostics.push(...checked.diagnostics, ...(await checkLengths(checked.lengths, countTokens)));
+      } catch (thrown) {
+        diagnostics.push(...diagnosticsIn(thrown));
+      }
     }
+  } finally {
+    engine.stop();
   }
   diagnosticLines(diagnostics).forEach(print);
   if (diagnostics.length === 0) warn('No problems found.');
   return diagnostics.some(isError) ? exitStatus.badInput : exitStatus.done;
+}
+
+export async function exportCommand(file: string, flags: OverrideFlags): Promise<number> {
+  const { text, notes } = await exportPrompt(promptInput(file, flags), diskFiles(process.cwd()));
+  notes.forEach(warn);
+  // Not through `print`, since a file must keep every character.
+  process.stdout.write(text);
+  return exitStatus.done;
 }

@@ -17,10 +17,11 @@ import { marked, type JudgedRow } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { describeCalibration, summarize } from '../core/results/summary';
+import { stalenessOf } from '../node/staleness';
 import type { RunStore } from '../node/store/runStore';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
-import { showPath } from './terminal';
+import { showPath, warn } from './terminal';
 
 const shownMistakes = 5;
 
@@ -37,6 +38,11 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
     ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
     : [];
   return report(run, summary, [verdict, ...details].join('\n'));
+}
+
+export async function noteStaleness(header: RunHeader): Promise<void> {
+  const change = await stalenessOf(header);
+  if (change) warn(`This result is stale: ${change} since the run began.`);
 }
 
 export function report(run: Run, { judged, figures, calibration } = summarize(run), change = ''): string {
@@ -86,14 +92,14 @@ function examples({ header, rows }: Run): string[] {
 function mistakes(header: RunHeader, judged: JudgedRow[]): string {
   const all = judged.filter(isMistake);
   if (all.length === 0) return '';
-  const rows = sortRows(all, 'mistakes', header)
-    .slice(0, shownMistakes)
-    .map(({ row, gold, predicted, confidence }) => [
+  const rows = sortRows(all, 'mistakes', header, [0, shownMistakes]).map(
+    ({ row, gold, predicted, confidence }) => [
       `${showPath(header.settings.data.file)}:${row.line}`,
       `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
       confidence === null ? '' : percent(confidence, 0),
       shorten(textOf(row, header.textColumns), 56),
-    ]);
+    ],
+  );
   const order = all[0]!.confidence === null ? '' : ', the most confident first';
   return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
 }

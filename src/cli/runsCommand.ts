@@ -7,7 +7,7 @@ import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns } from './columns';
 import { headerJson, runJson } from './json';
-import { report } from './report';
+import { noteStaleness, report } from './report';
 import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
 
@@ -41,7 +41,11 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
       showPath(header.settings.data.file),
       describeModel(header.model),
       ...(ending?.status === 'finished'
-        ? [count(ending.headline.rows), describeHeadline(ending.headline), ratio(ending.headline.macroF1)]
+        ? [
+            count(ending.headline.rows),
+            describeHeadline({ header, ending }),
+            header.part === 'mistakes' ? '' : ratio(ending.headline.macroF1),
+          ]
         : ['', statusOf({ ending })]),
     ]);
     print(
@@ -59,6 +63,7 @@ export async function showRun(id: string, flags: { json?: boolean }): Promise<nu
   const results = () => runs.map((run) => ({ ...runJson(run), status: statusOf(run) }));
   if (flags.json) printJson({ runs: results(), ...(study && { study: studyJson(study) }) });
   else print(study ? studyReport(study) : report(runs[0]!));
+  await noteStaleness(runs[0]!.header);
   return exitStatus.done;
 }
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { inputError, RunError } from '../core/diagnostics';
 import { originOf } from '../core/evaluation/origins';
 import type { Services, Work } from '../core/evaluation/ports';
+import { bytes } from '../core/format';
 import { quote } from '../core/names';
 import { EngineProcess } from '../node/engine/engineProcess';
 import { modelLocations } from '../node/models/locations';
@@ -14,6 +15,10 @@ import { exitStatus } from './terminal';
 
 const signals = ['SIGINT', 'SIGTERM'];
 
+export function newEngine(): EngineProcess {
+  return new EngineProcess({ script: path.join(__dirname, 'engine.js') });
+}
+
 export function storeOf(promptFile: string): RunStore {
   return new RunStore(storeFor(promptFile, process.cwd()));
 }
@@ -23,11 +28,13 @@ export async function withServices<T>(
   { promptFile, verb, allowRemote = [] }: { promptFile: string; verb: string; allowRemote?: string[] },
   act: (services: Services, work: Work) => Promise<T>,
 ): Promise<T> {
-  const engine = new EngineProcess({ script: path.join(__dirname, 'engine.js') });
+  const engine = newEngine();
   const services = createServices(storeOf(promptFile), {
     engine,
     locations: modelLocations(process.env),
     hubToken: process.env.HF_TOKEN?.trim() || undefined,
+    beforeDownload: (id, size) =>
+      progress.say(`${id} is a download of ${bytes(size)}, this once. Ctrl+C stops it.`),
     servers: accessFrom(allowRemote),
     readerScript: path.join(__dirname, 'reader-worker.js'),
   });

@@ -21,3 +21,9 @@ export function commonest<T>(values: Iterable<T>): T[] {
   const most = Math.max(...counts.values());
   return [...counts.keys()].filter((value) => counts.get(value) === most);
 }
+
+export function inGroups<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
+    items.slice(i * size, (i + 1) * size),
+  );
+}

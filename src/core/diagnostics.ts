@@ -7,21 +7,37 @@ export interface Place {
   endColumn: number;
 }
 
+/** What a quick fix needs to know of a mistake. */
+export type Slip =
+  | { kind: 'noData' | 'noModel' | 'goldInTemplate' | 'unusedExamples' }
+  | { kind: 'unknownVariable' | 'unknownColumn' | 'readsNothing'; columns: string[] }
+  | { kind: 'strayGold'; value: string; labels: string[] }
+  | { kind: 'unusedLabel' | 'sharedAnswer'; label: string }
+  /** `row` is where the template first reads the row. */
+  | { kind: 'lateText'; row: Place };
+
 export interface Diagnostic {
-  severity: 'error' | 'warning';
+  /** A hint is advice, and no part of a run's record. */
+  severity: 'error' | 'warning' | 'hint';
   /** What is wrong, and what to do about it. */
   message: string;
   /** Absent for what came from a flag, or concerns no file. */
   place?: Place;
+  slip?: Slip;
 }
 
-export function error(place: Place | undefined, message: string): Diagnostic {
-  return { severity: 'error', message, place };
-}
+const ofSeverity =
+  (severity: Diagnostic['severity']) =>
+  (place: Place | undefined, message: string, slip?: Slip): Diagnostic => ({
+    severity,
+    message,
+    place,
+    ...(slip && { slip }),
+  });
 
-export function warning(place: Place | undefined, message: string): Diagnostic {
-  return { severity: 'warning', message, place };
-}
+export const error = ofSeverity('error');
+export const warning = ofSeverity('warning');
+export const hint = ofSeverity('hint');
 
 export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === 'error';
@@ -40,7 +56,7 @@ export function formatDiagnostic(
   showPath: (file: string) => string,
 ) {
   const where = place ? `${showPath(place.file)}:${place.line}:${place.column}: ` : '';
-  return `${where}${severity === 'warning' ? 'warning: ' : ''}${message}`;
+  return `${where}${severity === 'error' ? '' : `${severity}: `}${message}`;
 }
 
 /** The user's files or settings are wrong. */
@@ -52,8 +68,14 @@ export class InputError extends Error {
   }
 }
 
-export function inputError(place: Place | undefined, message: string): InputError {
-  return new InputError([error(place, message)]);
+export function inputError(place: Place | undefined, message: string, slip?: Slip): InputError {
+  return new InputError([error(place, message, slip)]);
+}
+
+/** For a `catch` that wants the diagnostics. Anything else is thrown on. */
+export function diagnosticsIn(thrown: unknown): Diagnostic[] {
+  if (thrown instanceof InputError) return thrown.diagnostics;
+  throw thrown;
 }
 
 /** The input is right, but the work could not be finished: no network, no disk space, a dead engine. */

@@ -45,6 +45,12 @@ export function suggest(name: string, known: readonly string[], plural: string):
   return nearest === undefined ? `The ${plural} are ${quoteAll(known)}.` : `Did you mean ${quote(nearest)}?`;
 }
 
+/** The name that a message proposes through `suggest`, unless it was cut. */
+export function suggestedIn(message: string): string | undefined {
+  const quoted = [...message.matchAll(/\. Did you mean ("(?:[^"\\]|\\.)*(?<!…)")\?/g)].at(-1)?.[1];
+  return quoted && (JSON.parse(quoted) as string);
+}
+
 /** The source of a regular expression that matches this text. */
 export function literalPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');

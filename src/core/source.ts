@@ -38,6 +38,10 @@ export function offsetOf({ text, lineStarts }: Source, line: number, column: num
   return Math.min(text.length, (lineStarts[line - 1] ?? text.length) + column - 1);
 }
 
+export function spanOf(source: Source, { line, column, endLine, endColumn }: Place): Span {
+  return { start: offsetOf(source, line, column), end: offsetOf(source, endLine, endColumn) };
+}
+
 /** A change to a text. */
 export interface Splice extends Span {
   text: string;

@@ -1,84 +1,69 @@
 import * as vscode from 'vscode';
-import type { StudyBookmark } from '../core/study/page';
-import type { PromptArgument } from './choosePrompt';
+import { choosePrompt, type PromptArgument } from './choosePrompt';
 import { DataPanel } from './data/dataPanel';
 import { labelDataset } from './data/labelDataset';
 import { reportingErrors } from './errors';
-import { evaluatePrompt } from './evaluate/evaluateCommand';
-import { Evaluations } from './evaluate/evaluations';
+import { evaluateCommand, evaluateOnSave } from './evaluate/evaluateCommand';
+import { Evaluations, type Manner } from './evaluate/evaluations';
+import { showStatus } from './evaluate/statusItem';
 import { WarmEngine } from './evaluate/warmEngine';
-import { PromptLenses } from './lens/promptLenses';
-import { StudyLenses } from './lens/studyLenses';
+import { FileChanges } from './fileChanges';
+import { Checker } from './language/checker';
+import { registerLanguage } from './language/register';
+import { Slips } from './language/slips';
+import { registerLenses } from './lens/register';
 import { chooseModel } from './models/chooseModel';
 import { hubToken, setHubToken } from './models/hubToken';
 import { registerReadOnlyDocuments } from './page/readOnlyDocuments';
-import { exportReport } from './reports/exportReport';
+import { Previewer } from './preview/previewer';
+import { PreviewPanel } from './preview/previewPanel';
+import { exportPrompt } from './reports/exportPrompt';
 import { ResultsPanel } from './results/resultsPanel';
-import { chooseRunsToCompare } from './runs/chooseRuns';
-import { deleteRuns } from './runs/deleteRuns';
-import { restorePrompt } from './runs/promptVersions';
-import { RunCatalog, type ListedRun } from './runs/runCatalog';
+import { runCommands } from './runs/commands';
+import { RunCatalog } from './runs/runCatalog';
 import { EditorAccess } from './servers/editorAccess';
-import { runsIn, type RunItem } from './sidebar/items';
-import { openExample } from './sidebar/openExample';
 import { PromptTree } from './sidebar/promptTree';
+import { newPrompt } from './start/newPrompt';
+import { openExample } from './start/openExample';
+import { setUp } from './start/setUp';
 import { checkQuantization } from './study/checkQuantization';
 import { StudyPanel } from './study/studyPanel';
-import { promptPattern, studyPattern } from './workspace';
 
 export function activate(context: vscode.ExtensionContext): void {
   const { extensionUri, secrets, subscriptions } = context;
+  const own = <T extends vscode.Disposable>(part: T) => (subscriptions.push(part), part);
   const servers = new EditorAccess(context);
-  const log = vscode.window.createOutputChannel('Assay', { log: true });
-  const engine = new WarmEngine(() => hubToken(secrets), servers);
-  const evaluations = new Evaluations(engine, log);
-  const catalog = new RunCatalog(log);
-  const panel = new ResultsPanel(extensionUri);
-  const panels = { results: panel, study: new StudyPanel(extensionUri, panel) };
-  const dataPanel = new DataPanel(extensionUri);
-  const tree = new PromptTree(catalog, evaluations);
+  const log = own(vscode.window.createOutputChannel('Assay', { log: true }));
+  const { onDidChange: onDidChangeFiles } = own(new FileChanges());
+  const checker = own(new Checker());
+  const slips = own(new Slips(checker, onDidChangeFiles));
+  const engine = own(new WarmEngine(() => hubToken(secrets), servers));
+  const evaluations = own(new Evaluations(engine, slips, log));
+  const catalog = own(new RunCatalog(log));
+  const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, engine), onDidChangeFiles));
+  const results = own(new ResultsPanel({ extensionUri, onDidChangeFiles }, preview));
+  const study = own(new StudyPanel(extensionUri, results));
+  const dataPanel = own(new DataPanel(extensionUri));
+  const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
+  const evaluating = { evaluations, panels: { results, study } };
+  const evaluate = (manner: Manner) => (file: PromptArgument) => evaluateCommand(file, manner, evaluating);
 
   const commands: Record<string, (...given: never[]) => unknown> = {
-    evaluate: (prompt: PromptArgument) => evaluatePrompt(prompt, { evaluations, panels, useCache: true }),
-    evaluateStudy: (study: PromptArgument) => evaluatePrompt(study, { evaluations, panels, useCache: true }),
-    evaluateWithoutCache: (prompt: PromptArgument) =>
-      evaluatePrompt(prompt, { evaluations, panels, useCache: false }),
-    cancel(prompt: unknown) {
-      evaluations.cancel(prompt instanceof vscode.Uri ? prompt.fsPath : undefined);
+    evaluate: evaluate({}),
+    evaluateStudy: evaluate({}),
+    evaluateSample: evaluate({ part: 'sample' }),
+    evaluateMistakes: evaluate({ part: 'mistakes' }),
+    evaluateWithoutCache: evaluate({ useCache: false }),
+    cancel: (file: unknown) => evaluations.cancel(file instanceof vscode.Uri ? file.fsPath : undefined),
+    async preview(given: PromptArgument) {
+      const uri = await choosePrompt(given, 'Preview');
+      if (uri) preview.showPrompt(uri.fsPath);
     },
-    async openRun({ run }: { run: ListedRun }) {
-      const live = evaluations.writing(run.header);
-      if (live && !run.header.study) panel.show(live);
-      else await panel.showStored({ store: run.store, runId: run.header.id });
-    },
-    async openStudy(bookmark: StudyBookmark) {
-      const live = evaluations.all().find(({ state }) => state.run?.header.study?.id === bookmark.studyId);
-      if (live) panels.study.show(live);
-      else await panels.study.showStored(bookmark);
-    },
-    async exportReport(item: unknown, selected: unknown[] | undefined) {
-      const runs = runsIn(item, selected);
-      const shown = runs.length ? exportReport(runs) : (panel.export() ?? panels.study.export());
-      await (shown ??
-        exportReport(
-          (await tree.contents()).runs.filter(({ ending }) => ending?.status === 'finished').slice(0, 1),
-        ));
-    },
+    ...runCommands(evaluating, catalog, tree),
+    newPrompt,
+    setUp,
+    exportPrompt,
     checkQuantization,
-    async deleteRun(item: RunItem, selected: unknown[] | undefined) {
-      for (const { header } of await deleteRuns(runsIn(item, selected)))
-        for (const one of Object.values(panels)) one.closeIfShowing(header.id);
-      catalog.refresh();
-    },
-    async compareRuns(item: unknown, selected: unknown[] | undefined) {
-      const runs = await chooseRunsToCompare(runsIn(item, selected), (await tree.contents()).runs);
-      const [against, shown] = runs?.map(({ store, header }) => ({ store, runId: header.id })) ?? [];
-      if (shown) await panel.showStored({ ...shown, against });
-    },
-    restorePrompt: ({ run }: RunItem) => restorePrompt(run.header),
-    refresh() {
-      catalog.refresh();
-    },
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
     labelDataset: (subject: PromptArgument) => labelDataset(subject, engine),
     chooseModel,
@@ -89,29 +74,19 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   subscriptions.push(
-    log,
-    evaluations,
-    engine,
-    catalog,
-    panel,
-    panels.study,
-    dataPanel,
-    tree,
     registerReadOnlyDocuments(),
+    registerLanguage(checker, slips),
+    registerLenses(catalog, evaluations, slips, onDidChangeFiles),
+    evaluateOnSave(evaluating),
+    showStatus(evaluations),
     evaluations.onDidChange(() => {
       void vscode.commands.executeCommand('setContext', 'assay.isEvaluating', evaluations.isBusy);
       catalog.refresh();
     }),
-    vscode.languages.registerCodeLensProvider(
-      { scheme: 'file', pattern: promptPattern },
-      new PromptLenses(catalog, evaluations),
-    ),
     vscode.window.createTreeView('assay.prompts', { treeDataProvider: tree, canSelectMany: true }),
-    vscode.languages.registerCodeLensProvider(
-      { scheme: 'file', pattern: studyPattern },
-      new StudyLenses(catalog, evaluations),
+    ...[results, study, preview].map((one) =>
+      vscode.window.registerWebviewPanelSerializer(one.viewType, one),
     ),
-    ...Object.values(panels).map((one) => vscode.window.registerWebviewPanelSerializer(one.viewType, one)),
     ...Object.entries(commands).map(([name, act]) =>
       vscode.commands.registerCommand(`assay.${name}`, reportingErrors(act)),
     ),

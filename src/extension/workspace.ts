@@ -1,11 +1,16 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
-import { readInWorker, type JobName, type JobRequest } from '../node/reader';
+import type { PromptInput } from '../core/evaluation/plan';
+import type { RunHeader } from '../core/results/run';
+import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../node/reader';
 import { storeFor } from '../node/store/location';
 
 export const promptPattern = '**/*.prompty';
 export const studyPattern = '**/*.assay.{yaml,yml}';
+
+export const promptSelector = { scheme: 'file', pattern: promptPattern };
+export const studySelector = { scheme: 'file', pattern: studyPattern };
 
 export const readerScript = path.join(__dirname, 'reader-worker.js');
 
@@ -22,17 +27,36 @@ export function storeOf(file: string): string {
   return storeFor(file, folder?.uri.fsPath ?? path.dirname(file));
 }
 
-/** Reads datasets off the extension host's thread, and as the editor has them, saved or not. */
+/** Files as the editor has them, saved or not. */
+export function editorFiles(): ReaderData['files'] {
+  const edited = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
+  );
+  return {
+    unsaved: new Map(edited.map((document) => [document.uri.fsPath, document.getText()])),
+    workspaces: (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
+  };
+}
+
+/** Reads datasets off the extension host's thread. */
 export function readDatasets<Name extends JobName>(
   job: Name,
   request: JobRequest<Name>,
   signal?: AbortSignal,
 ) {
-  const edited = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
-  );
-  const unsaved = new Map(edited.map((document) => [document.uri.fsPath, document.getText()]));
-  return readInWorker(readerScript, { job, request, workingDirectory: process.cwd(), unsaved }, signal);
+  return readInWorker(readerScript, { job, request, files: editorFiles() }, signal);
+}
+
+export function inputOf(document: vscode.TextDocument): PromptInput {
+  return { file: document.uri.fsPath, text: document.getText(), overrides: [] };
+}
+
+/** What has changed since a run. Undefined if nothing has. */
+export async function staleness(header: RunHeader): Promise<string | undefined> {
+  return (await import('../node/staleness')).stalenessOf(header, (file) => {
+    const document = openDocumentOf(file);
+    return document?.isDirty ? document.getText() : undefined;
+  });
 }
 
 export function openDocumentOf(file: string): vscode.TextDocument | undefined {
@@ -61,6 +85,14 @@ export async function isTrustedFor(work: string): Promise<boolean> {
   const choice = await vscode.window.showWarningMessage(`${work} needs a trusted workspace.`, manage);
   if (choice === manage) await vscode.commands.executeCommand('workbench.trust.manage');
   return false;
+}
+
+export function isPrompt(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(promptSelector, document) > 0;
+}
+
+export function isPromptOrStudy(document: vscode.TextDocument): boolean {
+  return vscode.languages.match([promptSelector, studySelector], document) > 0;
 }
 
 export function rangeOf({ line, column, endLine, endColumn }: Place): vscode.Range {

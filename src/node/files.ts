@@ -1,28 +1,79 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { limits } from '../core/data/table';
-import { inputError, messageOf, type Place } from '../core/diagnostics';
+import { hint, InputError, inputError, messageOf, type Place } from '../core/diagnostics';
 import type { Files } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { nearestName, quote } from '../core/names';
 import { decode } from './datasets/decode';
-import { readTable } from './datasets/readTable';
+import { TableCache } from './datasets/tableCache';
+import { contentDigest, stampOf } from './digest';
 
-/** `unsaved` holds the text of files with edits that are not on disk, by path. */
-export function diskFiles(workingDirectory: string, unsaved: ReadonlyMap<string, string> = new Map()): Files {
+export interface FileOptions {
+  /** The text of files with edits that are not on disk, by path. */
+  unsaved?: ReadonlyMap<string, string>;
+  /** The folders that a prompt may take text from. By default, the working directory. */
+  workspaces?: string[];
+  /** By default, a table is kept for as long as these files are. */
+  tables?: TableCache;
+  /** In bytes. A larger dataset is left unread. */
+  largestDataset?: number;
+}
+
+export function diskFiles(workingDirectory: string, options: FileOptions = {}): Files {
+  const {
+    unsaved,
+    workspaces = [workingDirectory],
+    tables = new TableCache(),
+    largestDataset = Infinity,
+  } = options;
+  const digests = new Map<string, string>();
+  const resolve: Files['resolve'] = (given, namedIn) =>
+    path.resolve(namedIn ? path.dirname(namedIn) : workingDirectory, given.replace(/^~(?=[\\/])/, homedir()));
   return {
-    resolve: (given, namedIn) =>
-      path.resolve(
-        namedIn ? path.dirname(namedIn) : workingDirectory,
-        given.replace(/^~(?=[\\/])/, homedir()),
-      ),
+    resolve,
+    resolveInside(given, namedIn) {
+      const file = resolve(given, namedIn);
+      const root = workspaces.find((folder) => isInside(folder, namedIn)) ?? path.dirname(namedIn);
+      // The second test follows links.
+      if (isInside(root, file) && (!existsSync(file) || isInside(realpathSync(root), realpathSync(file))))
+        return file;
+      throw inputError(undefined, `${quote(given)} is outside the workspace, ${root}. Copy it there.`);
+    },
     relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),
-    readText: (file, place) => unsaved.get(file) ?? decode(file, readInput(file, place)),
+    readText(file, place) {
+      const content = unsaved?.get(file) ?? readInput(file, place);
+      digests.set(file, contentDigest(content));
+      return typeof content === 'string' ? content : decode(file, content);
+    },
     isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
-    readTable: async (dataset, place) =>
-      readTable(unsaved.get(dataset.file) ?? readInput(dataset.file, place), dataset),
+    async readTable(dataset, place) {
+      const { file } = dataset;
+      const text = unsaved?.get(file);
+      const stats = existsSync(file) ? statSync(file) : undefined;
+      if ((text?.length ?? stats?.size ?? 0) > largestDataset)
+        throw new InputError([
+          hint(
+            place,
+            `${path.basename(file)} has over ${bytes(largestDataset)}, so it is not read as you type. It is checked when you evaluate.`,
+          ),
+        ]);
+      const { table, digest } = await tables.get(
+        dataset,
+        text ?? stampOf(stats),
+        () => text ?? readInput(file, place),
+      );
+      digests.set(file, digest);
+      return table;
+    },
+    digestOf: (file) => digests.get(file)!,
   };
+}
+
+function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
 function readInput(file: string, place: Place | undefined): Buffer {
@@ -35,6 +86,7 @@ function readInput(file: string, place: Place | undefined): Buffer {
   }
   const stats = statSync(file);
   if (stats.isDirectory()) throw inputError(place, `${file} is a folder. Name a file.`);
+  if (!stats.isFile() && !stats.isFIFO()) throw inputError(place, `${file} is a device. Name a file.`);
   if (stats.size > limits.bytes) {
     throw inputError(
       place,

@@ -1,15 +1,17 @@
 import { serialize } from 'node:v8';
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { InputError } from '../core/diagnostics';
+import { TableCache } from './datasets/tableCache';
 import { diskFiles } from './files';
 import { plansIn, type ReaderData, type ReaderReply } from './reader';
 import { readerJobs } from './readerJobs';
 
 const rowsInPart = 5000;
+const tables = new TableCache();
 
-async function answer({ job, request, workingDirectory, unsaved }: ReaderData): Promise<ReaderReply> {
+async function answer({ job, request, files }: ReaderData): Promise<ReaderReply> {
   try {
-    const result = await readerJobs[job](request as never, diskFiles(workingDirectory, unsaved));
+    const result = await readerJobs[job](request as never, diskFiles(process.cwd(), { ...files, tables }));
     const parts = plansIn(result).map((plan) => {
       const { rows } = plan;
       plan.rows = [];
@@ -24,4 +26,7 @@ async function answer({ job, request, workingDirectory, unsaved }: ReaderData): 
   }
 }
 
-void answer(workerData as ReaderData).then((reply) => parentPort?.postMessage(reply));
+parentPort!.on(
+  'message',
+  (data: ReaderData) => void answer(data).then((reply) => parentPort!.postMessage(reply)),
+);

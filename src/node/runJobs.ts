@@ -1,6 +1,8 @@
-import { compareRuns } from '../core/comparison/compare';
-import { changedGold } from '../core/correction/rowsNow';
+import { compareRuns, historyOf } from '../core/comparison/compare';
+import { changedGold, mistakesNow, type MarkedMistake } from '../core/correction/rowsNow';
 import { InputError } from '../core/diagnostics';
+import { mistakePlans, samplePlan, type Part } from '../core/evaluation/parts';
+import { planRuns, type PromptInput } from '../core/evaluation/plan';
 import type { Files } from '../core/evaluation/ports';
 import { count } from '../core/format';
 import { briefly, marked, type Marked } from '../core/results/outcome';
@@ -29,6 +31,30 @@ export async function verdictsOf(runs: RunAddress[]): Promise<(Marked | undefine
     all.push(run ? briefly(run) : undefined);
   }
   return all;
+}
+
+/** `planRuns`, for all rows or a part of them. The last runs are in `store`. */
+export async function planPart(
+  { input, part, store }: { input: PromptInput; part?: Part; store: string },
+  files: Files,
+): ReturnType<typeof planRuns> {
+  const { plans, diagnostics } = await planRuns(input, files);
+  if (!part || plans.length === 0) return { plans, diagnostics };
+  if (part === 'sample') return { plans: plans.map(samplePlan), diagnostics };
+  const { runs } = await new RunStore(store).list();
+  const lastRuns = [];
+  for (const { header } of plans) {
+    // Of all rows, if there is such a run.
+    const now = { ...header, started: new Date().toISOString() };
+    const last = historyOf(now, runs).at(-1) ?? historyOf({ ...now, part: 'sample' }, runs).at(-1);
+    lastRuns.push(last && briefly(await read({ store, runId: last.header.id })));
+  }
+  return { plans: mistakePlans(plans, lastRuns), diagnostics };
+}
+
+export async function mistakesIn(address: RunAddress, files: Files): Promise<MarkedMistake[]> {
+  const run = await read(address);
+  return mistakesNow(await files.readTable(run.header.settings.data, undefined), run);
 }
 
 export async function comparisonOf([first, second]: [RunAddress, RunAddress]) {

@@ -29,11 +29,7 @@ export function createServices(store: RunStore, host: Host): Services {
     findNearest: async (request, work) =>
       (await import('./models/nearest')).findNearest(request, store.folder, host, work),
     predictBaseline: (request, { signal }) =>
-      readInWorker(
-        host.readerScript,
-        { job: 'baseline', request, workingDirectory: '', unsaved: new Map() },
-        signal,
-      ),
+      readInWorker(host.readerScript, { job: 'baseline', request }, signal),
     matchPattern: patternMatcher(),
     newRunId,
     createRun: (header) => store.create(header),

@@ -19,7 +19,11 @@ const table = (title: string, header: string[], alignment: string, rows: string[
   rows,
 });
 
-export function headlineTable({ settings }: RunHeader, figures: Figures): Table {
+export function headlineTable({ settings, part }: RunHeader, figures: Figures): Table {
+  if (part === 'mistakes')
+    return table('Figures', ['Figure', 'Value', ''], 'lrl', [
+      ['Now right', count(figures.right), `of ${count(figures.rows, 'earlier mistake')}`],
+    ]);
   const { accuracy, accuracyInterval, majority, unparsed, rows } = figures;
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parsePrompt } from '../../src/core/prompt/prompty';
-import { toMessages } from '../../src/core/template/messages';
+import { messageOfTurn, toTurns } from '../../src/core/template/messages';
 import { parseTemplate } from '../../src/core/template/parse';
 import { render } from '../../src/core/template/render';
 import { valueOf, type Fields } from '../../src/core/template/values';
@@ -114,6 +114,8 @@ describe('syntax errors', () => {
     );
   });
 });
+
+const toMessages = (given: Parameters<typeof toTurns>[0]) => toTurns(given).map(messageOfTurn);
 
 describe('role lines', () => {
   test('split the text into messages', () => {

@@ -117,7 +117,11 @@ test('a row is found again after rows were inserted above it, saved or not', asy
   const { header, rows } = await planOf({ data });
   const { id } = rows.find(({ gold }) => gold === 'b')!;
   const locate = (text: string) =>
-    locateRow(header.settings.data, id, diskFiles('/', new Map([[header.settings.data.file, text]])));
+    locateRow(
+      header.settings.data,
+      id,
+      diskFiles('/', { unsaved: new Map([[header.settings.data.file, text]]) }),
+    );
   expect(await locate(data.replace('\n', '\n"new\n\nrow",a\n'))).toMatchObject({ line: 6, lastLine: 7 });
   expect(await locate(data.replace('two', 'other'))).toBeUndefined();
 });

@@ -2,9 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import * as z from 'zod';
 import manifest from '../../package.json';
-import { settingsSchema } from '../../src/core/settings/schema';
+import { allSettings } from '../../src/core/settings/reference';
 import { planned } from '../support/prompts';
 import { repository } from '../support/scratch';
 
@@ -14,24 +13,13 @@ const pages = [
   ...readdirSync(path.join(repository, 'docs')).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 
-type Described = z.core.JSONSchema.JSONSchema;
-
-function settingRows(schema: Described, prefix = ''): string[] {
-  const { properties = {} } = (schema.items ?? schema) as Described;
-  return Object.entries(properties as Record<string, Described>).flatMap(([key, setting]) => {
-    const given = setting.default === undefined ? '' : ` By default, \`${setting.default as string}\`.`;
-    const row = `| \`${prefix}${key}\` | ${setting.description!}${given} |`;
-    return key === 'labels' || key === 'from' ? [row] : [row, ...settingRows(setting, `${prefix}${key}.`)];
-  });
-}
-
 test('the settings page is the schema', async () => {
   const page = [
     '# Settings\n',
     "These go under `metadata.assay` in a [prompt](prompts.md)'s front matter. An unknown key is an error.\n",
     '| Setting | Meaning |',
     '| --- | --- |',
-    ...settingRows(z.toJSONSchema(settingsSchema)),
+    ...allSettings().map(([key, { meaning }]) => `| \`${key}\` | ${meaning} |`),
   ];
   await expect(await format(page.join('\n'), { parser: 'markdown' })).toMatchFileSnapshot(
     '../../docs/settings.md',

@@ -1,5 +1,5 @@
 import type { JudgedRow, Marked } from '../results/outcome';
-import type { RunHeader, RunSummary } from '../results/run';
+import { isPrompted, type RunHeader, type RunSummary } from '../results/run';
 
 // Rows whose gold label is worth a second look.
 
@@ -10,15 +10,16 @@ const mostOtherRuns = 5;
 /** The latest finished runs on the same file that each asked something else, or another model. The newest come first in `runs`. */
 export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R[] {
   const opinionOf = ({ model, prompt, settings }: RunHeader) => {
-    const isPrompted = model.kind === 'server' || (model.kind === 'local' && !model.classes);
-    return JSON.stringify([model.name, isPrompted && [prompt.fingerprint, settings.answer.generate]]);
+    return JSON.stringify([model.name, isPrompted(model) && [prompt.fingerprint, settings.answer.generate]]);
   };
   const seen = new Set([opinionOf(header)]);
   const isNew = (other: RunHeader) => !seen.has(opinionOf(other)) && seen.add(opinionOf(other));
   return runs
     .filter(
       (run) =>
-        run.ending?.status === 'finished' && run.header.settings.data.file === header.settings.data.file,
+        run.ending?.status === 'finished' &&
+        !run.header.part &&
+        run.header.settings.data.file === header.settings.data.file,
     )
     .filter(
       ({ header: other }) =>

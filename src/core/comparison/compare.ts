@@ -38,6 +38,8 @@ export interface Comparison extends PairedCounts {
   /** Paired rows whose gold differs between the runs. */
   regraded: number;
   hasOtherLabels: boolean;
+  /** One run's rows were chosen for being wrong. */
+  isUnfair: boolean;
 }
 
 export const significance = 0.05;
@@ -99,6 +101,7 @@ export function compareRuns<V extends RowVerdict>(
     unpaired: first.verdicts.length + second.verdicts.length - shared - rows,
     regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
+    isUnfair: [first, second].some(({ header }) => header.part === 'mistakes'),
   };
   return { comparison, pairs };
 }
@@ -130,16 +133,22 @@ function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
   }));
 }
 
-/** The finished runs of the same prompt file on the same data file, up to and with this one, the oldest first. A study's runs have none, and are in none. */
+/** Whether a run can stand for its prompt: it finished, is no study's, and its rows were not chosen for being wrong. */
+export function isResult({ header, ending }: RunSummary): boolean {
+  return ending?.status === 'finished' && !header.study && header.part !== 'mistakes';
+}
+
+/** The results of the same prompt file on the same data file, up to and with this one, the oldest first. Samples are only in a sample's. */
 export function historyOf<R extends RunSummary>(
-  { prompt, settings, started, study }: RunHeader,
+  { prompt, settings, started, study, part }: Omit<RunHeader, 'id' | 'model'>,
   runs: readonly R[],
 ): R[] {
+  if (study || part === 'mistakes') return [];
   return runs
+    .filter(isResult)
     .filter(
-      ({ header, ending }) =>
-        ending?.status === 'finished' &&
-        !(study ?? header.study) &&
+      ({ header }) =>
+        (part === 'sample' || !header.part) &&
         header.prompt.file === prompt.file &&
         header.settings.data.file === settings.data.file &&
         header.started <= started,

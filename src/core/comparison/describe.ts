@@ -21,7 +21,8 @@ export function describeP(pValue: number): string {
   return `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
 }
 
-export function describeVerdict({ verdict, disagreed }: Comparison): string {
+export function describeVerdict({ verdict, disagreed, isUnfair }: Comparison): string {
+  if (isUnfair) return 'Not a fair comparison';
   return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
 }
 
@@ -45,12 +46,22 @@ export function describeBriefly({ verdict, difference, disagreed }: Comparison):
     : `${signedPoints(difference, 0)} on the last run: ${verdict}`;
 }
 
-export function notesOn({ rowsToTell, rows, unpaired, regraded, hasOtherLabels }: Comparison): string[] {
+export function notesOn({
+  rowsToTell,
+  rows,
+  unpaired,
+  regraded,
+  hasOtherLabels,
+  isUnfair,
+}: Comparison): string[] {
   const roughly = (amount: number) => {
     const step = 10 ** Math.max(0, Math.floor(Math.log10(amount)) - 1);
     return Math.ceil(amount / step) * step;
   };
   return [
+    ...(isUnfair
+      ? ['These rows were chosen for being mistakes, so almost any change looks like a gain on them.']
+      : []),
     ...(rowsToTell
       ? [
           `If that difference is real, it would take about ${count(roughly(Math.max(rowsToTell, rows + 1)), 'row')} to tell.`,

@@ -2,11 +2,12 @@ import { tally } from '../counting';
 import { openDataset, type Row } from '../data/dataset';
 import { votesIn, winnersOf } from '../data/gold';
 import { labelMatcher, relabeller, valueMatcher } from '../data/labels';
-import { whereIn, type Table } from '../data/table';
+import { whereIn, type Table, type TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, quote } from '../names';
+import { judgeRun, type JudgedRow } from '../results/outcome';
 import type { Run, RunHeader, RunRow } from '../results/run';
 
 // A run's rows in its dataset as that is now.
@@ -53,6 +54,21 @@ export function changedGold(table: Table, { header, rows }: Run): Map<string, st
     if (gold !== undefined && gold !== known.gold) changed.set(known.id, gold);
   }
   return changed;
+}
+
+export type MarkedMistake = Omit<TableRecord, 'cells'> & Pick<JudgedRow, 'gold' | 'predicted' | 'confidence'>;
+
+/** Where the rows are whose prediction is not their gold now, in the file's order. */
+export function mistakesNow(table: Table, run: Run): MarkedMistake[] {
+  const now = datasetNow(table, run.header);
+  const mistakes = judgeRun(run).flatMap(({ row: known, outcome, predicted, confidence }) => {
+    const row = outcome === 'failed' ? undefined : now.find(known);
+    const gold = row && now.goldOf(row);
+    if (gold === undefined || gold === predicted) return [];
+    const { line, lastLine, within } = table.records[row!.index]!;
+    return { line, lastLine, within, gold, predicted, confidence };
+  });
+  return mistakes.sort((a, b) => a.line - b.line);
 }
 
 export interface Correction {

@@ -31,14 +31,16 @@ export function profileColumns({ columns, records }: Table): ColumnProfile[] {
 const goldName = /label|gold|categor|class|sentiment|intent|target|judg|topic|truth/i;
 export const mostGuessedLabels = 200;
 
-/** The column that most looks like gold: few values that repeat, and best of all a name that says so. */
-export function guessGold(table: Table, profiles: ColumnProfile[]): number | undefined {
+/** The columns that look like gold, the likeliest first: few values that repeat, and best of all a name that says so. */
+export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: number[]; isSure: boolean } {
   const fitting = contentColumns({ ...table, gold: [] }).filter((column) => {
     const { name, distinct, blank } = profiles[column]!;
     const filled = table.records.length - blank;
     return distinct > 1 && distinct <= Math.min(mostGuessedLabels, filled / (goldName.test(name) ? 1 : 3));
   });
-  return fitting.find((column) => goldName.test(profiles[column]!.name)) ?? fitting.at(-1);
+  const named = (pattern: RegExp) => fitting.filter((column) => pattern.test(profiles[column]!.name));
+  const tiers = [named(/^(label|gold)$/i), named(goldName), fitting.toReversed()];
+  return { columns: [...new Set(tiers.flat())], isSure: tiers.find(({ length }) => length)?.length === 1 };
 }
 
 /** The columns that hold prose, or else the one with the most letters. */

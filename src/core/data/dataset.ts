@@ -6,6 +6,7 @@ import type { Path } from '../settings/tree';
 import { normalizeLineEnds } from '../source';
 import { hash } from './hash';
 import { valueMatcher } from './labels';
+import { memory } from './remembered';
 import { whereIn, type Table } from './table';
 
 export interface Row {
@@ -72,8 +73,11 @@ export function requireColumn(
   throw inputError(
     place,
     `${baseName(table.file)} has no column ${quote(name)}. ${hint}${isSlip ? '' : remedy}`,
+    { kind: 'unknownColumn', columns: namedColumns(table) },
   );
 }
+
+const [withIds, filtered, checkedIds] = [memory(), memory(), memory()];
 
 /** Unless it `needsGold`, a file may lack its gold columns. */
 export function openDataset(
@@ -109,12 +113,14 @@ export function openDataset(
 
   const idColumn = settings.id === undefined ? undefined : column(settings.id, 'id');
   const contentId = contentIds({ columns, gold });
-  const all = records.map(({ line, cells: saved }, index) => {
-    const cells = saved.some((cell) => cell.includes('\r')) ? saved.map(normalizeLineEnds) : saved;
-    return { id: idColumn === undefined ? contentId(cells) : cells[idColumn]!.trim(), index, line, cells };
-  });
+  const all = withIds(table, [gold, idColumn], () =>
+    records.map(({ line, cells: saved }, index) => {
+      const cells = saved.some((cell) => cell.includes('\r')) ? saved.map(normalizeLineEnds) : saved;
+      return { id: idColumn === undefined ? contentId(cells) : cells[idColumn]!.trim(), index, line, cells };
+    }),
+  );
   const { rows, warnings } = filterRows(table, all, settings.where ?? {}, placeOf);
-  if (idColumn !== undefined) checkIds(table, rows, idColumn);
+  if (idColumn !== undefined) checkedIds(rows, idColumn, () => checkIds(table, rows, idColumn));
   return {
     table,
     file,
@@ -182,7 +188,10 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
       if (values.length === 1) throw inputError(place, message);
       warnings.push(warning(place, message));
     }
-    rows = rows.filter(({ cells }) => kept.has(cells[column]!));
+    const before = rows;
+    rows = filtered(before, [column, [...kept]], () =>
+      before.filter(({ cells }) => kept.has(cells[column]!)),
+    );
   }
   if (rows.length) return { rows, warnings };
   throw inputError(placeOf('where'), `No row of ${baseName(table.file)} passes data.where. Loosen it.`);

@@ -6,6 +6,7 @@ import type { ExampleSettings } from '../settings/schema';
 import type { LabelledRow, Layout } from './dataset';
 import { hash, seededOrder } from './hash';
 import type { Label } from './labels';
+import { memory } from './remembered';
 import { ranked } from './sample';
 import { textKeyOf } from './text';
 
@@ -36,6 +37,7 @@ export interface ExampleSource extends Omit<Pool, 'rows'> {
 }
 
 const defaultPerLabel = 2;
+const queuesOf = memory();
 
 const lotOf = (...parts: (string | number)[]) => parseInt(hash(...parts).slice(0, 8), 16);
 
@@ -54,18 +56,21 @@ export function exampleSource(
   const tooFew = (what: string, setting: string) =>
     inputError(place, `There ${what} in ${pool.name}. Add rows to it, or lower examples.${setting}.`);
   const only = (found: number) => `${found === 1 ? 'is' : 'are'} ${count(found, 'distinct example')}`;
-  const byLabel = groupBy(ranked(rows, settings.seed), ({ gold }) => gold);
   const { each } = amountsOf({ settings, candidates: [] });
-  const candidates = labels.map(({ name }) => {
-    const distinct = new Map<string, Example>();
-    for (const row of byLabel.get(name) ?? []) {
-      if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
-      const textKey = textKeyOf(row, pool.textColumns);
-      if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey, lot: lotOf(row.id) });
-    }
-    if (settings.count === undefined && distinct.size < each)
-      throw tooFew(`${only(distinct.size)} of ${quote(name)}, not ${each},`, 'perLabel');
-    return [...distinct.values()];
+  const names = labels.map(({ name }) => name);
+  const candidates = queuesOf(rows, [names, settings, pool.textColumns], () => {
+    const byLabel = groupBy(ranked(rows, settings.seed), ({ gold }) => gold);
+    return names.map((name) => {
+      const distinct = new Map<string, Example>();
+      for (const row of byLabel.get(name) ?? []) {
+        if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
+        const textKey = textKeyOf(row, pool.textColumns);
+        if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey, lot: lotOf(row.id) });
+      }
+      if (settings.count === undefined && distinct.size < each)
+        throw tooFew(`${only(distinct.size)} of ${quote(name)}, not ${each},`, 'perLabel');
+      return [...distinct.values()];
+    });
   });
 
   const { total } = amountsOf({ settings, candidates });

@@ -30,6 +30,7 @@ export function resolveLabels(
         throw inputError(
           placeOf(i),
           `The labels ${both} share the answer ${quote(word)}. Give each its own.`,
+          { kind: 'sharedAnswer', label: name },
         );
       }
       stated.set(word, name);

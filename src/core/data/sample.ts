@@ -1,11 +1,14 @@
 import { groupBy, tally } from '../counting';
 import type { LabelledRow } from './dataset';
 import { seededOrder } from './hash';
+import { memory } from './remembered';
 import { textKeyOf } from './text';
+
+const [orders, samples, splits] = [memory(), memory(), memory()];
 
 /** The lowest hash of seed and id first. */
 export function ranked<R extends { id: string }>(rows: readonly R[], seed: number | string): R[] {
-  return seededOrder(rows, seed, ({ id }) => id);
+  return orders(rows, seed, () => seededOrder(rows, seed, ({ id }) => id));
 }
 
 /** How many of `size` rows each label is due, with its share kept as nearly as whole rows allow. */
@@ -37,8 +40,10 @@ function choose(rows: LabelledRow[], size: number, seed: number, companions = (r
 /** `size` rows in the given order. */
 export function stratifiedSample(rows: LabelledRow[], size = Infinity): LabelledRow[] {
   if (size >= rows.length) return rows;
-  const chosen = choose(rows, size, 0);
-  return rows.filter((row) => chosen.has(row));
+  return samples(rows, size, () => {
+    const chosen = choose(rows, size, 0);
+    return rows.filter((row) => chosen.has(row));
+  });
 }
 
 /** A stratified split in which equal texts stay on one side, so the test part can be a little larger than asked. */
@@ -47,8 +52,10 @@ export function splitRows(
   { test, seed }: { test: number; seed: number },
   textColumns: readonly number[],
 ): { test: LabelledRow[]; training: LabelledRow[] } {
-  const copies = groupBy(rows, (row) => textKeyOf(row, textColumns));
-  const size = Math.max(1, Math.round(test * rows.length));
-  const chosen = choose(rows, size, seed, (row) => copies.get(textKeyOf(row, textColumns))!);
-  return { test: rows.filter((row) => chosen.has(row)), training: rows.filter((row) => !chosen.has(row)) };
+  return splits(rows, [test, seed, textColumns], () => {
+    const copies = groupBy(rows, (row) => textKeyOf(row, textColumns));
+    const size = Math.max(1, Math.round(test * rows.length));
+    const chosen = choose(rows, size, seed, (row) => copies.get(textKeyOf(row, textColumns))!);
+    return { test: rows.filter((row) => chosen.has(row)), training: rows.filter((row) => !chosen.has(row)) };
+  });
 }

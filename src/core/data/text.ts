@@ -1,6 +1,7 @@
 import emojiPattern from 'emoji-regex';
 import { fold } from '../names';
 import type { Row } from './dataset';
+import { identityOf, memory } from './remembered';
 
 /** What is on either side of a removed part stays apart, by one space. */
 const removing = (pattern: RegExp) => (text: string) => {
@@ -23,6 +24,8 @@ const cleaners = {
 export type Cleaning = keyof typeof cleaners;
 export const cleanings = Object.keys(cleaners) as [Cleaning, ...Cleaning[]];
 
+const [cleaned, copies] = [memory(), memory()];
+
 function cleanerOf(chosen: Cleaning[]): (cell: string) => string {
   const steps = cleanings.filter((name) => chosen.includes(name)).map((name) => cleaners[name]);
   return (cell) => steps.reduce((text, step) => step(text), cell);
@@ -43,11 +46,13 @@ export function cleanRows<R extends Row>(
   const [clean, cleanForKey] = [cleanerOf(chosen), cleanerOf([...chosen, ...elsewhere])];
   const cellsOf = ({ cells }: Row, how: typeof clean) =>
     cells.map((cell, i) => (columns.includes(i) ? how(cell) : cell));
-  return rows.map((row) => ({
-    ...row,
-    cells: cellsOf(row, clean),
-    ...(needsKey && { textKey: textKeyOf({ cells: cellsOf(row, cleanForKey) }, columns) }),
-  }));
+  return cleaned(rows, [columns, chosen, elsewhere], () =>
+    rows.map((row) => ({
+      ...row,
+      cells: cellsOf(row, clean),
+      ...(needsKey && { textKey: textKeyOf({ cells: cellsOf(row, cleanForKey) }, columns) }),
+    })),
+  );
 }
 
 export function textOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[], between = ' · '): string {
@@ -60,4 +65,17 @@ export function textKeyOf(
   columns: readonly number[],
 ): string {
   return textKey ?? columns.map((column) => fold(cells[column]!).replace(/\s+/g, ' ')).join('\n');
+}
+
+interface Texts<R> {
+  rows: readonly R[];
+  textColumns: readonly number[];
+}
+
+/** The rows whose text is also among the others'. */
+export function copiesAmong<R extends Row>({ rows, textColumns }: Texts<R>, others: Texts<Row>): R[] {
+  return copies(rows, [textColumns, identityOf(others.rows), others.textColumns], () => {
+    const keys = new Set(others.rows.map((row) => textKeyOf(row, others.textColumns)));
+    return rows.filter((row) => keys.has(textKeyOf(row, textColumns)));
+  });
 }

@@ -1,3 +1,4 @@
+import { inGroups } from '../counting';
 import type { Row } from '../data/dataset';
 import { examplesShownTo, messagesFor } from '../prompt/boundPrompt';
 import { answerFinder } from '../replies/findAnswer';
@@ -92,12 +93,6 @@ export async function replyAsker<R extends Row>(
     costs,
     ask: rowsPerRequest ? askInLists : askEach,
   };
-}
-
-function inGroups<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
-    items.slice(i * size, (i + 1) * size),
-  );
 }
 
 function withReplies<R extends Row>(one: Answered<R>, more: (reply: Reply) => Partial<Reply>): Answered<R> {

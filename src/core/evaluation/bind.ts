@@ -1,16 +1,16 @@
 import { contentColumns, layoutOf, type Layout } from '../data/dataset';
 import { exampleSource, type Pool } from '../data/examples';
 import { hash } from '../data/hash';
-import type { Label } from '../data/labels';
 import { stratifiedSample } from '../data/sample';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
 import { findName } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
-import { bindVariables, columnFor, type Bindings } from '../prompt/variables';
+import { bindVariables, columnFor, type Bindings, type Context } from '../prompt/variables';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
+import { normalizeLineEnds } from '../source';
 import type { Files } from './ports';
 import { labelsFor, open, prepare, type Opened, type Prepared } from './prepare';
 
@@ -20,6 +20,8 @@ export interface Bound {
   /** What examples come from: a dataset of its own, or the training part of `data`. */
   pool?: Pool & { settings: DatasetSettings };
   prompt: BoundPrompt;
+  /** Every file that was read. */
+  sources: string[];
   warnings: Diagnostic[];
 }
 
@@ -46,7 +48,12 @@ export async function bindToDataset(
   }
 
   const exampleLayout = settings.examples && (other ?? data).dataset;
-  const { bound, warnings } = bindTemplate(prompt, read, data.dataset, exampleLayout, labels);
+  const { bound, warnings, included } = bindTemplate(
+    prompt,
+    read,
+    { data: data.dataset, examples: exampleLayout, labels },
+    files,
+  );
   const prepared = prepare(data, labels, bound.textColumns, other?.settings);
   const pool = other ? poolOf(other, data, bound) : trainingPool(data, prepared, bound);
   const isPrompted = !settings.model?.baseline && !settings.model?.column;
@@ -56,26 +63,37 @@ export async function bindToDataset(
   } else if (isPrompted && settings.examples) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
-    warnings.push(warning(placeOf('examples'), message));
+    warnings.push(warning(placeOf('examples'), message, { kind: 'unusedExamples' }));
   }
-  const all = [...warnings, ...data.dataset.warnings, ...(other?.dataset.warnings ?? [])];
-  return { data, prepared, pool, prompt: bound, warnings: all };
+  const sources = [...new Set([data.dataset.file, (other ?? data).dataset.file, ...included])];
+  const all = [
+    ...prompt.notes.filter(({ severity }) => severity !== 'hint'),
+    ...warnings,
+    ...data.dataset.warnings,
+    ...(other?.dataset.warnings ?? []),
+  ];
+  return { data, prepared, pool, prompt: bound, sources, warnings: all };
 }
 
 /** Ties the template's names to columns. The result has no examples yet. */
 export function bindTemplate(
   prompt: Prompt,
   { settings }: ReadSettings,
-  data: Layout,
-  examples: Layout | undefined,
-  labels: Label[],
-): { bound: BoundPrompt; warnings: Diagnostic[] } {
+  { data, examples, labels }: Pick<Context, 'data' | 'examples' | 'labels'>,
+  files: Files,
+): { bound: BoundPrompt; warnings: Diagnostic[]; included: string[] } {
+  const included: string[] = [];
   const context = {
     data,
     examples,
     labels,
     areLabelsSet: settings.labels !== undefined,
     hasRows: settings.answer?.rowsPerRequest !== undefined,
+    include(path: string) {
+      const file = files.resolveInside(path, prompt.source.file);
+      included.push(file);
+      return normalizeLineEnds(files.readText(file, undefined));
+    },
   };
   const { bindings, diagnostics } = bindVariables(prompt, context);
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
@@ -86,6 +104,7 @@ export function bindTemplate(
   return {
     bound: { source, template, bindings, labels, textColumns, dataFile: data.file },
     warnings: diagnostics,
+    included,
   };
 }
 

@@ -94,7 +94,8 @@ async function evaluatedBias(
   const contentOf = (identity: ModelIdentity) =>
     identity.kind === 'local' ? [identity.revision, identity.weights].join() : '';
   const run = await services.lastFinishedRun(
-    ({ prompt, settings, model: other }) =>
+    ({ prompt, settings, model: other, part }) =>
+      !part &&
       prompt.file === evaluated.prompt &&
       prompt.fingerprint === evaluated.fingerprint &&
       settings.data.file === evaluated.data &&

@@ -1,10 +1,9 @@
-import type { LabelledRow, Row } from '../data/dataset';
+import type { LabelledRow } from '../data/dataset';
 import { requireLabel } from '../data/labels';
 import { ranked } from '../data/sample';
 import { textOf } from '../data/text';
-import { distinct, InputError, inputError, isError, type Diagnostic } from '../diagnostics';
+import { diagnosticsIn, distinct, InputError, inputError, isError, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
-import type { BoundPrompt } from '../prompt/boundPrompt';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
 import type { RunHeader } from '../results/run';
 import type { Override } from '../settings/overrides';
@@ -44,26 +43,8 @@ export async function planRuns(
       diagnostics: distinct(runs.flatMap(({ warnings }) => warnings)),
     };
   } catch (thrown) {
-    if (thrown instanceof InputError) return { plans: [], diagnostics: thrown.diagnostics };
-    throw thrown;
+    return { plans: [], diagnostics: diagnosticsIn(thrown) };
   }
-}
-
-/** The first dataset's `number`th row of those that pass `where`, from 1, with the next ones if they share a prompt. */
-export async function findRow(
-  input: PromptInput,
-  number: number,
-  files: Files,
-): Promise<{ prompt: BoundPrompt; rows: Row[] }> {
-  const { prompt, read } = readPrompt(input);
-  const { data, prepared, prompt: bound } = await bindToDataset(prompt, read, 0, files);
-  const asked = prepared.cleaned.slice(number - 1, number - 1 + (read.settings.answer?.rowsPerRequest ?? 1));
-  if (number > 0 && asked.length) return { prompt: bound, rows: asked };
-  const rows = count(prepared.cleaned.length, 'row') + (data.settings.where ? ' that pass data.where' : '');
-  throw inputError(
-    undefined,
-    `There is no row ${number}: ${baseName(data.dataset.file)} has ${rows}, counted from 1.`,
-  );
 }
 
 export function readPrompt({ file, text, overrides }: PromptInput) {
@@ -103,6 +84,7 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
       model: read.settings.model!,
       positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
     },
+    sources: bound.sources.map((file) => ({ file, digest: files.digestOf(file) })),
     labels,
     reading: dataset.table.reading,
     columns: dataset.columns,
@@ -116,5 +98,5 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
     counts,
     warnings: warnings.map(({ message }) => message),
   };
-  return { plan: { ...asking, header, rows: ranked(rows, 'order') }, warnings };
+  return { plan: { ...asking, header, rows: ranked(rows, 'order') }, warnings, bound };
 }

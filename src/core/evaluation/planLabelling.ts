@@ -56,7 +56,7 @@ export async function planLabelling(
   const { dataset } = await open(settings, (...path) => read.placeOf('data', 0, ...path), files, {
     needsGold: false,
   });
-  const { bound } = bindTemplate(prompt, read, dataset, own.pool?.layout, labels);
+  const { bound } = bindTemplate(prompt, read, { data: dataset, examples: own.pool?.layout, labels }, files);
   const { records, jsonColumns, wantsMark } = dataset.table;
   const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean, own.pool?.settings.clean).map(
     (row) => {
@@ -68,7 +68,7 @@ export async function planLabelling(
     { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
     files,
   );
-  const inputs = [dataset.file, own.data.dataset.file, ...(own.pool ? [own.pool.layout.file] : [])];
+  const inputs = [dataset.file, ...own.sources];
   const evaluated = {
     prompt: input.file,
     data: own.data.dataset.file,

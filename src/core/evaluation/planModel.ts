@@ -67,6 +67,7 @@ function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, fi
     throw inputError(
       place('model'),
       'No model is named. Add one, as in "model: HuggingFaceTB/SmolLM2-360M-Instruct".',
+      { kind: 'noModel' },
     );
   }
   const { column: name, id = '', url, concurrency = 4, requestsPerMinute, timeout = 120 } = settings.model;
@@ -93,6 +94,7 @@ function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, fi
   throw inputError(
     model.place,
     `The model ${quote(id)} is neither a Hugging Face id, such as HuggingFaceTB/SmolLM2-360M-Instruct, nor a folder (there is none at ${folder}).`,
+    { kind: 'noModel' },
   );
 }
 
@@ -115,12 +117,19 @@ function chatProblemsOf(
     );
   }
   if (prompt.bindings.columnsRead.length === 0) {
-    const column = layout.columns[contentColumns(layout)[0] ?? -1] ?? 'text';
+    const columns = contentColumns(layout).map((index) => layout.columns[index]!);
+    const column = columns[0] ?? 'text';
     const remedy = read.settings.answer?.rowsPerRequest
       ? `Loop over them, as in {% for item in rows %}{{ item[${quote(column)}] }}{% endfor %}.`
       : `Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
     const message = `The prompt reads nothing from the row, so every row would get the same answer. ${remedy}`;
-    problems.push(error(placeOf(source, { start: bodyStart, end: source.text.length }), message));
+    problems.push(
+      error(
+        placeOf(source, { start: bodyStart, end: source.text.length }),
+        message,
+        read.settings.answer?.rowsPerRequest ? undefined : { kind: 'readsNothing', columns },
+      ),
+    );
   }
   // The nearest examples are not known yet, so any stand in.
   const examples =

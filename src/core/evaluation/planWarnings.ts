@@ -2,7 +2,7 @@ import type { LabelledRow, Row } from '../data/dataset';
 import { amountsOf } from '../data/examples';
 import { labelMatcher } from '../data/labels';
 import { whereIn } from '../data/table';
-import { textKeyOf } from '../data/text';
+import { copiesAmong } from '../data/text';
 import { warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import { quote } from '../names';
@@ -27,9 +27,12 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
   const unusedLabels = prompt.labels.flatMap(({ name }, i) =>
     present.has(name)
       ? []
-      : warning(read.placeOf('labels', i), `No row of ${baseName(file)} has the label ${quote(name)}.`),
+      : warning(read.placeOf('labels', i), `No row of ${baseName(file)} has the label ${quote(name)}.`, {
+          kind: 'unusedLabel',
+          label: name,
+        }),
   );
-  const isBlank = ({ cells }: Row) => prompt.textColumns.every((column) => cells[column]!.trim() === '');
+  const isBlank = ({ cells }: Row) => prompt.textColumns.every((column) => !/\S/.test(cells[column]!));
   const cleaning = data.settings.clean?.length ? ' after cleaning' : '';
   const blank = about(
     prompt.textColumns.length ? rows.filter(isBlank) : [],
@@ -75,8 +78,7 @@ function sharedTexts(
   about: (some: Row[], message: (amount: string, where: string) => string) => Diagnostic[],
 ): Diagnostic[] {
   if (!pool || !prompt.examples) return [];
-  const keys = new Set(pool.rows.map((row) => textKeyOf(row, pool.textColumns)));
-  const copies = rows.filter((row) => keys.has(textKeyOf(row, prompt.textColumns)));
+  const copies = copiesAmong({ rows, textColumns: prompt.textColumns }, pool);
   const { each } = amountsOf(prompt.examples);
   const isAnyShort = prompt.examples.candidates.some(({ length }) => length <= each);
   return about(

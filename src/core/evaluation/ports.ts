@@ -24,6 +24,10 @@ export interface Files {
   relative(file: string, namedIn: string): string;
   isFolder(path: string): boolean;
   readText(file: string, place: Place | undefined): string;
+  /** As `resolve`, for a path that must not lead out of the workspace. */
+  resolveInside(path: string, namedIn: string): string;
+  /** Stands for a file's contents as they were last read. */
+  digestOf(file: string): string;
   /** `place` is where the file was named, for the message when it cannot be opened. */
   readTable(dataset: DatasetSettings, place: Place | undefined): Promise<Table>;
 }
@@ -56,6 +60,8 @@ export interface Activity {
 export interface Work {
   signal: AbortSignal;
   onActivity: (activity: Activity) => void;
+  /** Asks for replies as they are written: each sample's text so far. */
+  onText?: (texts: string[]) => void;
 }
 
 export interface ModelOpening extends Work {

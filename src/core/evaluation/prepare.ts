@@ -1,6 +1,7 @@
 import { openDataset, type Dataset, type LabelledRow, type PlaceOf, type Row } from '../data/dataset';
 import { labelRows, votesIn, type Gold, type Votes } from '../data/gold';
 import { labelsFromGold, mostLabels, resolveLabels, type Label } from '../data/labels';
+import { memory } from '../data/remembered';
 import { splitRows, stratifiedSample } from '../data/sample';
 import { cleanRows } from '../data/text';
 import { inputError } from '../diagnostics';
@@ -33,9 +34,13 @@ export async function open(
   return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), placeOf };
 }
 
-export function labelsFor({ dataset, votesOf, placeOf }: Opened, read: ReadSettings): Label[] {
+const foundLabels = memory();
+
+export function labelsFor({ settings, dataset, votesOf, placeOf }: Opened, read: ReadSettings): Label[] {
   if (read.settings.labels) return resolveLabels(read.settings.labels, (i) => read.placeOf('labels', i));
-  const names = labelsFromGold(dataset.rows.flatMap(votesOf));
+  const names = foundLabels(dataset.rows, [dataset.gold, settings.relabel], () =>
+    labelsFromGold(dataset.rows.flatMap(votesOf)),
+  );
   if (names.length > mostLabels) {
     throw inputError(
       placeOf('label'),

@@ -60,7 +60,7 @@ export async function inspect(subject: Subject, files: Files): Promise<Inspectio
   const { opened: given, read } = await openSubject(subject, files, true);
   const { table } = given.dataset;
   const profiles = profileColumns(table);
-  const guessed = given.dataset.gold.length ? undefined : guessGold(table, profiles);
+  const guessed = given.dataset.gold.length ? undefined : guessGold(table, profiles).columns[0];
   const opened = guessed === undefined ? given : withGold(given, table.columns[guessed]!);
   const labels = labelsFor(opened, read);
   const textColumns = opened.dataset.text ?? guessText(table, profiles, opened.dataset.gold);

@@ -5,10 +5,11 @@ import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
 import { inputError } from '../diagnostics';
 import { placeOf, type Source } from '../source';
-import { toMessages, type Message } from '../template/messages';
+import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
 import { TemplateError, type TemplateNode } from '../template/syntax';
-import { variablesFor, type Bindings } from './variables';
+import { variablesFor } from './rowValues';
+import type { Bindings } from './variables';
 
 /** A template tied to one dataset. Plain data, so that it can cross from a worker. */
 export interface BoundPrompt {
@@ -32,6 +33,10 @@ export function examplesShownTo({ examples, textColumns }: BoundPrompt, ...rows:
 
 /** `asked` is one row, or the rows of a list. */
 export function messagesFor(prompt: BoundPrompt, asked: Row | Row[], shown?: LabelledRow[]): Message[] {
+  return turnsFor(prompt, asked, shown).map(messageOfTurn);
+}
+
+export function turnsFor(prompt: BoundPrompt, asked: Row | Row[], shown?: LabelledRow[]): Turn[] {
   const rows = [asked].flat();
   try {
     const variables = variablesFor(
@@ -40,10 +45,12 @@ export function messagesFor(prompt: BoundPrompt, asked: Row | Row[], shown?: Lab
       rows,
       shown ?? examplesShownTo(prompt, ...rows),
     );
-    const messages = toMessages(render(prompt.template, variables));
+    const turns = toTurns(render(prompt.template, variables));
     // An empty assistant turn at the end only marks where the answer goes.
-    const last = messages.at(-1);
-    return last?.role === 'assistant' && last.content.trim() === '' ? messages.slice(0, -1) : messages;
+    const last = turns.at(-1);
+    return last?.role === 'assistant' && messageOfTurn(last).content.trim() === ''
+      ? turns.slice(0, -1)
+      : turns;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     throw inputError(

@@ -3,9 +3,11 @@ import { baseName } from '../format';
 import { nearestName, quote } from '../names';
 import { settingsSchema } from '../settings/schema';
 import { entriesOf, find, mapOf, parseYaml, type ParsedYaml, type Tree } from '../settings/tree';
-import { placeOf, sourceOf, type Source } from '../source';
+import { placeOf, sourceOf, type Source, type Span } from '../source';
 import { parseTemplate } from '../template/parse';
 import type { TemplateNode } from '../template/syntax';
+import { inputsOf, type Input } from './inputs';
+import { unsupportedIn } from './unsupported';
 
 export interface Prompt {
   source: Source;
@@ -14,7 +16,9 @@ export interface Prompt {
   frontMatter?: Tree;
   /** `metadata.assay`, over the file's own `model`. */
   settings: Tree;
-  inputDefaults: Map<string, unknown>;
+  inputs: Map<string, Input>;
+  /** About what Assay does not support. */
+  notes: Diagnostic[];
   template: TemplateNode[];
   /** Where the template begins in the source. */
   bodyStart: number;
@@ -48,9 +52,24 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     .find((node) => node?.kind === 'text');
   const isJinja = format?.kind !== 'text' || format.text.toLowerCase().startsWith('jinja');
   if (!isJinja)
-    diagnostics.push(error(format.place, `Assay reads jinja2 templates only, not ${quote(format.text)}.`));
+    diagnostics.push(
+      error(format.place, `Assay does not support ${quote(format.text)} templates. Rewrite it in jinja2.`),
+    );
   const parsed = parseTemplate(isJinja ? source.text : '', bodyStart);
-  if (parsed.error) diagnostics.push(error(placeOf(source, parsed.error.span), parsed.error.message));
+  if (parsed.error) {
+    const { span, message } = parsed.error;
+    const isMustache = /^\{\{\s*[#^/>&]/.test(
+      source.text.slice(source.text.lastIndexOf('{{', span.start), span.end + 1),
+    );
+    diagnostics.push(
+      error(
+        placeOf(source, span),
+        isMustache
+          ? 'Assay does not support Mustache. Use jinja2, as in {% for item in items %} … {% endfor %}.'
+          : message,
+      ),
+    );
+  }
 
   const name = find(tree, ['name']);
   const prompt: Prompt = {
@@ -58,26 +77,39 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     name: name?.kind === 'text' ? name.text : baseName(file).replace(/\.prompty$/, ''),
     frontMatter: tree,
     settings: { place: top, ...settingsOf(tree, diagnostics) },
-    inputDefaults: inputDefaultsOf(data),
+    inputs: inputsOf(data),
+    notes: unsupportedIn(source, tree, bodyStart),
     template: parsed.nodes,
     bodyStart,
   };
   return { prompt, diagnostics };
 }
 
+/** Where the YAML lies. One that is not closed takes the rest of the text. */
+export function frontMatterIn(text: string): (Span & { bodyStart: number; isClosed: boolean }) | undefined {
+  const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
+  if (start === undefined) return undefined;
+  const closing = /^---[ \t]*(?:\n|$)/m.exec(text.slice(start));
+  const end = closing ? start + closing.index : text.length;
+  return { start, end, bodyStart: end + (closing?.[0].length ?? 0), isClosed: closing !== null };
+}
+
+/** Whether it was written for Assay, or adapted to it. */
+export function hasOwnSettings({ frontMatter }: Prompt): boolean {
+  return find(frontMatter, ['metadata', 'assay']) !== undefined;
+}
+
 function readFrontMatter(source: Source): ParsedYaml & { bodyStart: number } {
-  const opening = /^\s*---[ \t]*\n/.exec(source.text);
-  if (!opening) return { bodyStart: 0, diagnostics: [] };
-  const start = opening[0].length;
-  const closing = /^---[ \t]*(?:\n|$)/m.exec(source.text.slice(start));
-  if (!closing) {
+  const found = frontMatterIn(source.text);
+  if (!found) return { bodyStart: 0, diagnostics: [] };
+  const { start, end, bodyStart, isClosed } = found;
+  if (!isClosed) {
     const place = placeOf(source, { start: 0, end: start - 1 });
     const message = 'The front matter is not closed. End it with a line of "---".';
-    return { bodyStart: source.text.length, diagnostics: [error(place, message)] };
+    return { bodyStart, diagnostics: [error(place, message)] };
   }
-  const bodyStart = start + closing.index + closing[0].length;
   try {
-    const yaml = parseYaml(source.text.slice(start, start + closing.index), (span) =>
+    const yaml = parseYaml(source.text.slice(start, end), (span) =>
       placeOf(source, { start: start + span.start, end: start + span.end }),
     );
     if (yaml.tree?.kind === 'text' || yaml.tree?.kind === 'list') {
@@ -124,18 +156,4 @@ function settingsOf(frontMatter: Tree | undefined, diagnostics: Diagnostic[]): T
   }
   const entries = new Map([...(model ? [['model', model] as const] : []), ...entriesOf(assay)]);
   return assay ? mapOf(entries, assay) : { kind: 'map', entries };
-}
-
-/** Prompty's second version lists its inputs, and its first maps names to descriptions or to bare defaults. */
-function inputDefaultsOf(frontMatter: unknown): Map<string, unknown> {
-  const isRecord = (value: unknown): value is Record<string, unknown> =>
-    typeof value === 'object' && value !== null && !Array.isArray(value);
-  const inputs = isRecord(frontMatter) ? frontMatter.inputs : undefined;
-  const defaults: [string, unknown][] = Array.isArray(inputs)
-    ? inputs.filter(isRecord).map((input) => [String(input.name), input.default])
-    : Object.entries(isRecord(inputs) ? inputs : {}).map(([name, input]) => [
-        name,
-        isRecord(input) ? input.default : input,
-      ]);
-  return new Map(defaults.filter(([, value]) => value !== undefined && value !== null));
 }

@@ -1,10 +1,15 @@
 import { InputError, isError } from '../diagnostics';
-import { entriesOf, find, type Tree } from '../settings/tree';
-import { offsetOf, type Source } from '../source';
+import { find } from '../settings/tree';
+import { blockOf, withEntry } from '../settings/yamlEdit';
 import { parsePrompt } from './prompty';
 
-/** A prompt's text with these settings, each given as one line of YAML. Nothing else in it changes, but its line ends. */
-export function withSettings(file: string, text: string, settings: Record<string, string>): string {
+/** A prompt's text with these settings, each given as one line of YAML. Nothing else in it changes, but its line ends. With `keepsModel`, its own `model` stays for other tools. */
+export function withSettings(
+  file: string,
+  text: string,
+  settings: Record<string, string>,
+  keepsModel = false,
+): string {
   return Object.entries(settings).reduce((edited, [key, yaml]) => {
     const { prompt, diagnostics } = parsePrompt(file, edited);
     const { source, frontMatter, bodyStart } = prompt;
@@ -13,6 +18,7 @@ export function withSettings(file: string, text: string, settings: Record<string
     // Other Prompty tools understand a model's name, and nothing else of Assay's.
     const isPlainModel =
       key === 'model' &&
+      !keepsModel &&
       !yaml.startsWith('{') &&
       !find(frontMatter, own) &&
       find(frontMatter, [key])?.kind !== 'map';
@@ -24,34 +30,4 @@ export function withSettings(file: string, text: string, settings: Record<string
       source.text.slice(0, start) + (bodyStart > 0 ? lines : `---\n${lines}---\n`) + source.text.slice(start)
     );
   }, text);
-}
-
-/** What follows a key's colon, for a key that is indented by `indent`. */
-function blockOf([key, ...rest]: string[], yaml: string, indent: string): string {
-  return key === undefined ? ` ${yaml}` : `\n${indent}  ${key}:${blockOf(rest, yaml, `${indent}  `)}`;
-}
-
-/** The source's text with `yaml` at `path` in the map. */
-export function withEntry(source: Source, map: Tree, [key, ...rest]: string[], yaml: string): string {
-  const { text } = source;
-  const entry = entriesOf(map).get(key!);
-  if (entry?.kind === 'map' && rest.length) return withEntry(source, entry, rest, yaml);
-
-  const start = offsetOf(source, map.place!.line, map.place!.column);
-  const isFlow = text[start] === '{';
-  const indent = ' '.repeat(map.place!.column - 1);
-  const value = isFlow
-    ? ` ${rest.reduceRight((inner, name) => `{ ${name}: ${inner} }`, yaml)}`
-    : blockOf(rest, yaml, indent);
-  const endOf = ({ place }: Tree) =>
-    text.slice(0, offsetOf(source, place!.endLine, place!.endColumn)).trimEnd().length;
-  const splice = (from: number, to: number, inserted: string) =>
-    text.slice(0, from) + inserted + text.slice(to);
-  if (entry) {
-    const keyEnd = offsetOf(source, entry.keyPlace!.endLine, entry.keyPlace!.endColumn);
-    return splice(keyEnd, Math.max(keyEnd, endOf(entry)), `:${value}`);
-  }
-  if (isFlow) return splice(start + 1, start + 1, ` ${key!}:${value}${entriesOf(map).size ? ',' : ' '}`);
-  const lineEnd = `${text}\n`.indexOf('\n', endOf(map));
-  return splice(lineEnd, lineEnd, `\n${indent}${key!}:${value}`);
 }

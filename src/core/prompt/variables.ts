@@ -1,20 +1,21 @@
-import { namedColumns, type LabelledRow, type Layout, type Row } from '../data/dataset';
+import { contentColumns, namedColumns, type Layout } from '../data/dataset';
 import type { Label } from '../data/labels';
-import { error, type Diagnostic } from '../diagnostics';
+import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold, quote, suggest } from '../names';
 import { placeOf } from '../source';
 import { checkTemplate, scalar, shapeOf, type Shape, type Unusable } from '../template/check';
-import { valueOf, type Fields } from '../template/values';
+import { resolveDefault } from './inputs';
 import type { Prompt } from './prompty';
+import { unsupportedInputs } from './unsupported';
 
-interface Cell {
+export interface Cell {
   column: number;
   isList: boolean;
 }
 
 /** By dotted name. */
-type FieldBindings = Map<string, Cell | 'group'>;
+export type FieldBindings = Map<string, Cell | 'group'>;
 
 type Binding =
   | ({ kind: 'column' } & Cell)
@@ -40,6 +41,8 @@ export interface Context {
   areLabelsSet: boolean;
   /** Several rows share a prompt. */
   hasRows: boolean;
+  /** The text of a file that an input's default names. */
+  include: (path: string) => string;
 }
 
 export function columnFor(layout: Layout, name: string): number {
@@ -75,7 +78,7 @@ export function bindVariables(
   const readCell = (column: number): Shape | Unusable => {
     if (data.gold.includes(column)) {
       const message = `This is the gold column ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
-      return { kind: 'forbidden', message };
+      return { kind: 'forbidden', message, slip: { kind: 'goldInTemplate' } };
     }
     if (!bindings.columnsRead.includes(column)) bindings.columnsRead.push(column);
     return shapeIn(data, column);
@@ -105,13 +108,36 @@ export function bindVariables(
   });
 
   const variable = (name: string): Shape | Unusable => {
-    const binding = lookUp(name, prompt, context);
+    const unsupported = unsupportedInputs.get(prompt.inputs.get(name)?.kind ?? '');
+    if (unsupported)
+      return {
+        kind: 'forbidden',
+        message: `Assay does not support ${unsupported}, and ${quote(name)} is declared as that. Remove it.`,
+      };
+    let binding: Binding | undefined;
+    try {
+      binding = bindings.variables.get(name) ?? lookUp(name, prompt, context);
+    } catch (thrown) {
+      return {
+        kind: 'forbidden',
+        message: `The default of ${quote(name)} cannot be used. ${diagnosticsIn(thrown)[0]!.message}`,
+      };
+    }
     if (!binding) {
       const builtIns = ['labels', context.hasRows ? 'rows' : 'row', ...(examples ? ['examples'] : [])];
-      const known = [...usableNames(data), ...builtIns, ...prompt.inputDefaults.keys()];
+      const known = [
+        ...usableNames(data),
+        ...builtIns,
+        ...[...prompt.inputs].flatMap(([key, input]) => (input.default === undefined ? [] : key)),
+      ];
       const others = known.filter((other) => !data.gold.includes(data.columns.indexOf(other)));
       const remedy = remedies.get(name) ?? suggest(name, [...new Set(others)], 'variables');
-      return { kind: 'missing', message: `Unknown variable ${quote(name)}. ${remedy}` };
+      const columns = remedies.has(name) ? [] : contentColumns(data).map((column) => data.columns[column]!);
+      return {
+        kind: 'missing',
+        message: `Unknown variable ${quote(name)}. ${remedy}`,
+        slip: { kind: 'unknownVariable', columns },
+      };
     }
     if (context.hasRows && (binding.kind === 'column' || binding.kind === 'row')) {
       const message =
@@ -124,33 +150,32 @@ export function bindVariables(
     if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
     if (binding.kind !== 'constant')
       return { kind: 'list', item: fieldsOf(binding.kind === 'rows' ? 'listed' : 'example') };
-    if (typeof binding.value === 'string' && /^\$\{(env|file):.*\}$/i.test(binding.value)) {
-      const message = `The default of ${quote(name)} is ${quote(binding.value)}, which Assay does not read into a prompt. Write the value itself.`;
-      return { kind: 'forbidden', message };
-    }
     return shapeOf(binding.value);
   };
 
-  const diagnostics = checkTemplate(prompt.template, variable).map(({ severity, span, message }) => ({
-    ...error(placeOf(prompt.source, span), message),
-    severity,
+  const diagnostics = checkTemplate(prompt.template, variable).map(({ span, ...problem }) => ({
+    ...problem,
+    place: placeOf(prompt.source, span),
   }));
   return { bindings, diagnostics };
 }
 
-/** Whether the template reads this name, other than as a loop's own variable. */
-export function readsName({ template }: Prompt, name: string): boolean {
+/** The names that the template reads, other than loops' own variables. */
+export function namesRead({ template }: Prompt): string[] {
   const names = new Set<string>();
   checkTemplate(template, (one) => (names.add(one), { kind: 'unknown' }));
-  return names.has(name);
+  return [...names];
 }
 
-function lookUp(name: string, { inputDefaults }: Prompt, context: Context): Binding | undefined {
+function lookUp(name: string, { inputs }: Prompt, context: Context): Binding | undefined {
+  const own = () => resolveDefault(inputs.get(name)?.default, context.include);
   const input = context.data.inputs.get(name);
   if (input !== undefined) return { kind: 'column', ...cellOf(context.data, input) };
   if (name === 'labels') {
-    const own = context.areLabelsSet ? undefined : inputDefaults.get(name);
-    return { kind: 'constant', value: own ?? context.labels.map(({ answers }) => answers[0]) };
+    return {
+      kind: 'constant',
+      value: (context.areLabelsSet ? undefined : own()) ?? context.labels.map(({ answers }) => answers[0]),
+    };
   }
   if (name === 'row') return { kind: 'row', prefix: '' };
   if (name === 'examples' && context.examples) return { kind: 'examples' };
@@ -158,47 +183,9 @@ function lookUp(name: string, { inputDefaults }: Prompt, context: Context): Bind
   if (context.data.groups.includes(fold(name))) return { kind: 'row', prefix: `${name}.` };
   const column = findName(context.data.columns, name);
   if (column >= 0) return { kind: 'column', ...cellOf(context.data, column) };
-  return inputDefaults.has(name) ? { kind: 'constant', value: inputDefaults.get(name) } : undefined;
+  return inputs.get(name)?.default === undefined ? undefined : { kind: 'constant', value: own() };
 }
 
 function cellOf({ lists }: Layout, column: number): Cell {
   return { column, isList: lists.includes(column) };
-}
-
-export function variablesFor(
-  bindings: Bindings,
-  labels: Label[],
-  rows: Row[],
-  examples: LabelledRow[],
-): Fields {
-  const row = rows[0]!;
-  const read = ({ cells }: Row, { column, isList }: Cell) =>
-    isList ? valueOf(JSON.parse(cells[column] || '[]')) : cells[column];
-  const fieldsOf = (owner: Row, fields: FieldBindings, prefix = ''): Fields => {
-    return (name) => {
-      const field = fields.get(prefix + name);
-      return field === 'group' ? fieldsOf(owner, fields, `${prefix}${name}.`) : field && read(owner, field);
-    };
-  };
-  const exampleFields = (example: LabelledRow): Fields => {
-    const expected = labels.find(({ name }) => name === example.gold)!.answers[0];
-    return (name) => (name === 'expected' ? expected : fieldsOf(example, bindings.exampleFields)(name));
-  };
-  return (name) => {
-    const binding = bindings.variables.get(name);
-    switch (binding?.kind) {
-      case 'column':
-        return read(row, binding);
-      case 'constant':
-        return valueOf(binding.value);
-      case 'row':
-        return fieldsOf(row, bindings.rowFields, binding.prefix);
-      case 'rows':
-        return rows.map((one) => fieldsOf(one, bindings.listedFields));
-      case 'examples':
-        return examples.map(exampleFields);
-      case undefined:
-        return undefined;
-    }
-  };
 }

@@ -9,11 +9,15 @@ const lowLabelMass = 0.5;
 
 /** Reasons to read the figures with care. */
 export function cautionsFor(
-  { model, settings }: RunHeader,
+  { model, settings, part }: RunHeader,
   figures: Figures,
   judged: readonly JudgedRow[],
 ): string[] {
   const cautions = aboutReplies(judged);
+  if (part === 'mistakes')
+    cautions.unshift(
+      'Not a fair estimate: these are only the rows that the last run got wrong. An edit that fixes them may break others, so evaluate all rows before you believe it.',
+    );
   const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
   if (failure?.answer.kind === 'failed') {
     const rows = count(figures.failed, 'row');

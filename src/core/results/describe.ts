@@ -1,7 +1,7 @@
 import { baseName, count, interval, percent } from '../format';
 import { quote } from '../names';
 import type { Figures } from './figures';
-import type { ModelIdentity, RowCounts, Run, RunEnding, RunHeader, RunRow, StudyMark, Usage } from './run';
+import type { ModelIdentity, RowCounts, Run, RunHeader, RunRow, RunSummary, StudyMark, Usage } from './run';
 
 // The words that the terminal and the editor both use for a run.
 
@@ -45,8 +45,11 @@ export function describeUsage({ requests, promptTokens, replyTokens }: Usage): s
   return `${count(requests, 'request')} answered${tokens}`;
 }
 
-/** As in "73% (68–78)". */
-export function describeHeadline({ accuracy, accuracyInterval, failed }: RunEnding['headline']): string {
+/** As in "73% (68–78)", for a run that has ended. */
+export function describeHeadline({ header, ending }: RunSummary): string {
+  const { rows, accuracy, accuracyInterval, failed } = ending!.headline;
+  if (header.part === 'mistakes')
+    return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows + failed, 'mistake')} now right`;
   const result = accuracyInterval
     ? `${percent(accuracy, 0)} (${interval(accuracyInterval, 0)})`
     : 'no result';
@@ -54,26 +57,36 @@ export function describeHeadline({ accuracy, accuracyInterval, failed }: RunEndi
 }
 
 /** Accounts for every row of the file. `lost` are planned rows that have no result. */
-export function describeRows(counts: RowCounts, lost: [number, string][], ending: string): string {
+export function describeRows(
+  counts: RowCounts,
+  lost: [number, string][],
+  ending: string,
+  rest = 'left out by the limit',
+): string {
   const { read, filteredOut, tied, withoutGold, training, planned } = counts;
   const parts: [number, string][] = [
     [filteredOut, 'filtered out'],
     [tied, 'tied'],
     [withoutGold, 'without gold'],
     [training, 'kept for training'],
-    [read - filteredOut - tied - withoutGold - training - planned, 'left out by the limit'],
+    [read - filteredOut - tied - withoutGold - training - planned, rest],
     ...lost,
   ];
   const others = parts.filter(([amount]) => amount > 0).map(([amount, what]) => `${count(amount)} ${what}`);
   return [`${count(read, 'row')} read`, ...others, ending].join(', ');
 }
 
-export function describeCounts({ counts }: RunHeader, { rows, failed }: Figures): string {
+export function describeCounts({ counts, part }: RunHeader, { rows, failed }: Figures): string {
   const lost: [number, string][] = [
     [counts.planned - rows - failed, 'not reached'],
     [failed, 'failed'],
   ];
-  return describeRows(counts, lost, `${count(rows)} evaluated`);
+  return describeRows(
+    counts,
+    lost,
+    `${count(rows)} evaluated`,
+    part && { sample: 'outside the sample', mistakes: "not among the last run's mistakes" }[part],
+  );
 }
 
 /** Undefined if the run had none. */

@@ -9,7 +9,7 @@ import type { Message } from '../template/messages';
 import type { Figures } from './figures';
 import type { Verdict } from './outcome';
 import type { Narrowing, RowKind, RowOrder } from './rowList';
-import type { Reply, ShownExample, statusOf } from './run';
+import type { Reply, RunHeader, ShownExample, statusOf } from './run';
 
 // What the results page is sent, and what it can ask for. It holds one page of rows at a time.
 
@@ -46,15 +46,18 @@ export type Insight =
 
 export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & { found?: Found };
 
-export interface RowDetails {
+export interface AnswerDetails {
   replies: ReplyView[];
   probabilities: { label: string; probability: number }[];
   labelMass: number | null;
+  failure?: string;
+}
+
+export interface RowDetails extends AnswerDetails {
   messages: Message[];
   /** Where they are not the run's fixed ones. */
   examples: ShownExample[];
   cells: { column: string; value: string }[];
-  failure?: string;
 }
 
 export interface RowView extends Verdict {
@@ -79,6 +82,7 @@ export interface RunOutline {
   id: string;
   started: string;
   status: ReturnType<typeof statusOf>;
+  part?: RunHeader['part'];
   dataFile: string;
   columns: string[];
   model: string;
@@ -86,6 +90,8 @@ export interface RunOutline {
   study?: { name: string; varied: string };
   isVote: boolean;
   hasConfidence: boolean;
+  /** A prompt was sent, which a classifier, a baseline and a column do without. */
+  isPrompted: boolean;
   /** The label that unparsed rows count as. */
   unparsedAs?: string;
   calibration?: string;
@@ -124,6 +130,8 @@ export interface PageState {
   /** Why the evaluation did not start, or did not finish. */
   problems: Diagnostic[];
   run?: RunView;
+  /** What has changed since the run, as in "tickets.csv has changed". */
+  stale?: string;
   /** Lets the page come back after a reload. */
   bookmark?: Bookmark;
 }
@@ -137,8 +145,9 @@ export interface Bookmark {
 
 export type FromPage =
   | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' | 'diffPrompts' | 'export' | 'openStudy' }
+  | { kind: 'evaluatePart'; part: NonNullable<RunHeader['part']> }
   | { kind: 'correct'; id: string; label: string }
   | { kind: 'query'; query: RowQuery }
-  | { kind: 'openRow' | 'showRun' | 'openRun'; id: string }
+  | { kind: 'openRow' | 'previewRow' | 'showRun' | 'openRun'; id: string }
   | { kind: 'openExample'; id: string; line: number }
   | { kind: 'openProblem'; index: number };

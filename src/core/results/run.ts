@@ -29,6 +29,9 @@ export type ModelIdentity =
   | { kind: 'column'; name: string }
   | { kind: 'baseline'; name: string; trainedOn: number };
 
+export const isPrompted = (model: ModelIdentity): boolean =>
+  model.kind === 'server' || (model.kind === 'local' && !model.classes);
+
 /** With the messages and the sample's number, all that a reply depends on. */
 export interface Decoding {
   maxTokens: number;
@@ -131,6 +134,10 @@ export interface RunHeader {
   id: string;
   started: string;
   study?: StudyMark;
+  /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
+  part?: 'sample' | 'mistakes';
+  /** The files that were read, to tell when one has changed. */
+  sources?: { file: string; digest: string }[];
   /** Two prompts with one `fingerprint` ask the same of any row. */
   prompt: { file: string; name: string; text: string; fingerprint: string };
   settings: {

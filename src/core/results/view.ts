@@ -10,10 +10,10 @@ import {
   describeWork,
 } from './describe';
 import type { JudgedRow } from './outcome';
-import type { RowDetails, RowView, RunOutline } from './page';
+import type { AnswerDetails, RowDetails, RowView, RunOutline } from './page';
 import { outputOf } from './reading';
 import { saidMore, type RowContext } from './rowList';
-import { hasCutOffReply, messagesOf, repliesOf, statusOf, type Run, type RunHeader } from './run';
+import { hasCutOffReply, isPrompted, messagesOf, repliesOf, statusOf, type Run, type RunHeader } from './run';
 import { describeCalibration, type Summary } from './summary';
 
 const longestPreview = 400;
@@ -26,6 +26,8 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     id: header.id,
     started: header.started,
     status: statusOf(run),
+    part: header.part,
+    isPrompted: isPrompted(header.model),
     dataFile: header.settings.data.file,
     columns: header.columns,
     model: describeModel(header.model),
@@ -75,12 +77,22 @@ export function viewRow(
   };
 }
 
-function detailsOf(
-  { labels, columns }: RunHeader,
-  { row, probabilities, labelMass, replies }: JudgedRow,
-): RowDetails {
+function detailsOf({ labels, columns }: RunHeader, one: JudgedRow): RowDetails {
+  const { row } = one;
   // A cell can have millions of characters, which would freeze the page.
   const cut = (text: string) => (text.length > longestDetail ? `${text.slice(0, longestDetail)}…` : text);
+  return {
+    ...answerDetailsOf(labels, one),
+    messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
+    examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
+    cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
+  };
+}
+
+export function answerDetailsOf(
+  labels: RunHeader['labels'],
+  { row, probabilities, labelMass, replies }: JudgedRow,
+): AnswerDetails {
   return {
     replies: repliesOf(row.answer).map(({ text, thinking, isCutOff }, i) => ({
       text,
@@ -92,9 +104,6 @@ function detailsOf(
       .map((probability, i) => ({ label: labels[i]!.name, probability }))
       .sort((a, b) => b.probability - a.probability),
     labelMass,
-    messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
-    examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
-    cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
     failure: row.answer.kind === 'failed' ? row.answer.reason : undefined,
   };
 }

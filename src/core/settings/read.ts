@@ -42,7 +42,12 @@ export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
       : result.error.issues.map(({ path, message }) => {
           const name =
             path[0] === 'labels' ? 'labels' : path.filter((key) => typeof key === 'string').join('.');
-          return error(nearestPlace(tree, path), `${name} ${message}${/[.?]$/.test(message) ? '' : '.'}`);
+          const isDataMissing = /^data(\.file)?$/.test(name) && message.startsWith('is missing');
+          return error(
+            nearestPlace(tree, path),
+            `${name} ${message}${/[.?]$/.test(message) ? '' : '.'}`,
+            isDataMissing ? { kind: 'noData' } : undefined,
+          );
         }),
   );
 }

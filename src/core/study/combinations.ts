@@ -3,7 +3,7 @@ import type { Files } from '../evaluation/ports';
 import { count } from '../format';
 import { quote } from '../names';
 import { isPromptFile, parsePrompt, type Prompt } from '../prompt/prompty';
-import { readsName } from '../prompt/variables';
+import { namesRead } from '../prompt/variables';
 import { applyOverrides, type Override } from '../settings/overrides';
 import { find } from '../settings/tree';
 import { yamlText } from '../settings/yamlText';
@@ -59,7 +59,9 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
         const applies = ({ key }: Override) => {
           if (/^model\.(weights|device|revision)$/.test(key)) return !['baseline', 'column', 'url'].some(has);
           return (
-            !/^examples\b/.test(key) || has('baseline') || (!has('column') && readsName(prompt, 'examples'))
+            !/^examples\b/.test(key) ||
+            has('baseline') ||
+            (!has('column') && namesRead(prompt).includes('examples'))
           );
         };
         return {

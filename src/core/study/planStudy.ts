@@ -1,10 +1,9 @@
 import { groupBy } from '../counting';
-import type { Table } from '../data/table';
 import { distinct, InputError, inputError, warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
 import { baseName, count } from '../format';
-import type { StudyMark } from '../results/run';
+import type { RunHeader, StudyMark } from '../results/run';
 import { readSettings } from '../settings/read';
 import { combinationsOf, type Combination } from './combinations';
 import { promptSettingsFor } from './promptSettings';
@@ -17,6 +16,8 @@ export interface StudyStep {
   dataset: number;
   mark: Omit<StudyMark, 'id'>;
   rows: number;
+  /** The files as they were when it was checked. */
+  sources: RunHeader['sources'];
   /** Steps that share it are one run if their model turns out to be a classifier. */
   textKey: string;
 }
@@ -38,6 +39,7 @@ interface Candidate {
   dataset: number;
   datasetName: string;
   rows: number;
+  sources: RunHeader['sources'];
   modelKey: string;
   textKey: string;
   /** Those that are the same run, itself first. */
@@ -50,10 +52,9 @@ const rowsAtFirst = 8;
 /** Checks every combination before any is run. `overrides` are the flags. */
 export async function planStudy(
   { file, text, overrides: flags }: PromptInput,
-  given: Files,
+  files: Files,
 ): Promise<StudyPlan> {
   const study = readStudy(file, text);
-  const files = readingOnce(given);
   const warnings: Diagnostic[] = [];
   const inputs = new Set<string>();
   const kept: Candidate[] = [];
@@ -77,8 +78,8 @@ export async function planStudy(
       if (!planned) continue;
       unplanned.set(purpose, undefined);
       warnings.push(...planned.warnings);
-      const { data, examples } = planned.plan.header.settings;
-      inputs.add(data.file).add(examples?.from.file ?? data.file);
+      const { data } = planned.plan.header.settings;
+      for (const source of planned.plan.header.sources!) inputs.add(source.file);
       hasLocalModel ||= planned.plan.model.kind === 'local';
 
       const isListedTwice =
@@ -88,6 +89,7 @@ export async function planStudy(
         dataset,
         datasetName: files.relative(data.file, file) + (isListedTwice ? ` (${dataset + 1})` : ''),
         rows: planned.plan.rows.length,
+        sources: planned.plan.header.sources,
         modelKey: modelKey(planned.plan),
         textKey: textKey(planned.plan),
         alike: [combination],
@@ -109,13 +111,14 @@ export async function planStudy(
 
   const byModel = groupBy(kept, (candidate) => candidate.modelKey);
   const steps = [...byModel.values()].flat().map((candidate, index): StudyStep => {
-    const { combination, dataset, datasetName, rows } = candidate;
+    const { combination, dataset, datasetName, rows, sources } = candidate;
     const { prompt, overrides, needsPrompt } = combination;
     const hasPrompt = prompt.source.file !== file;
     return {
       input: { file: prompt.source.file, text: prompt.source.text, overrides: [...overrides, ...flags] },
       dataset,
       rows,
+      sources,
       textKey: candidate.textKey,
       mark: {
         file,
@@ -158,24 +161,16 @@ function withoutPrompt(
   { prompts, source }: Study,
   model: string | undefined,
 ): InputError {
-  if (prompts.length || model === undefined || !thrown.message.includes('reads nothing')) return thrown;
+  if (
+    prompts.length ||
+    model === undefined ||
+    !thrown.diagnostics.some(({ slip }) => slip?.kind === 'readsNothing')
+  )
+    return thrown;
   return inputError(
     wholeLine(source.file, 1),
     `${baseName(model)} needs a prompt. List one under prompts, or for a classifier set data.text.`,
   );
-}
-
-function readingOnce(files: Files): Files {
-  const tables = new Map<string, Promise<Table>>();
-  return {
-    ...files,
-    readTable(dataset, place) {
-      const { file, label, columns, header, sheet, encoding, delimiter } = dataset;
-      const key = JSON.stringify([file, label, columns, header, sheet, encoding, delimiter]);
-      if (!tables.has(key)) tables.set(key, files.readTable(dataset, place));
-      return tables.get(key)!;
-    },
-  };
 }
 
 export async function planStep(

@@ -1,7 +1,8 @@
+import { RunError } from '../diagnostics';
 import { evaluate, type EvaluationOptions } from '../evaluation/evaluate';
 import type { Plan } from '../evaluation/plan';
 import type { Services } from '../evaluation/ports';
-import { count } from '../format';
+import { baseName, count } from '../format';
 import type { Run } from '../results/run';
 import type { StudyPlan, StudyStep } from './planStudy';
 
@@ -18,6 +19,11 @@ export async function* runStudy(
     const step = waiting[0]!;
     const runs = () => index + waiting.length;
     const plan = await planOf(step);
+    const edited = plan.header.sources?.find(({ digest }, i) => digest !== step.sources?.[i]?.digest);
+    if (edited)
+      throw new RunError(
+        `${baseName(edited.file)} changed during the study, whose runs must all read the same rows. Evaluate again: finished answers are kept.`,
+      );
     const run = await evaluate(plan, services, {
       ...options,
       onActivity: ({ title, share = 0 }) =>

@@ -1,3 +1,4 @@
+import type { Diagnostic, Slip } from '../diagnostics';
 import { quote, suggest } from '../names';
 import type { Span } from '../source';
 import { loopFields } from './render';
@@ -14,12 +15,11 @@ export type Shape =
 export interface Unusable {
   kind: 'missing' | 'forbidden';
   message: string;
+  slip?: Slip;
 }
 
-export interface Problem {
-  severity: 'error' | 'warning';
+export interface Problem extends Omit<Diagnostic, 'place'> {
   span: Span;
-  message: string;
 }
 
 export const scalar: Shape = { kind: 'scalar' };
@@ -49,15 +49,20 @@ type Scope = (name: string) => Shape | Unusable;
 /** Looks up every name and field that any row could reach, in branches taken or not. */
 export function checkTemplate(nodes: TemplateNode[], variables: Scope): Problem[] {
   const problems: Problem[] = [];
-  const report = (span: Span, message: string, severity: Problem['severity'] = 'error') => {
-    problems.push({ severity, span, message });
+  const report = (span: Span, message: string, severity: Problem['severity'] = 'error', slip?: Slip) => {
+    problems.push({ severity, span, message, slip });
     return unknown;
   };
 
   const infer = (expression: Expression, scope: Scope, hasDefault = false): Shape => {
     const usable = (found: Shape | Unusable, span: Span) =>
       'message' in found
-        ? report(span, found.message, hasDefault && found.kind === 'missing' ? 'warning' : 'error')
+        ? report(
+            span,
+            found.message,
+            hasDefault && found.kind === 'missing' ? 'warning' : 'error',
+            found.slip,
+          )
         : found;
     switch (expression.kind) {
       case 'literal':

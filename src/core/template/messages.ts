@@ -10,31 +10,55 @@ export interface Message {
 // Tested on a trimmed line. Attributes, as in user[name="Ana"]:, are allowed, and are not sent to the model.
 const roleLine = /^(?:#\s*)?(system|developer|user|assistant)(?:\[[^\]]*\])?\s*:$/i;
 
-/** Splits at role lines. A line is one only if the template wrote all of it, and the line breaks around it. */
-export function toMessages(pieces: Piece[]): Message[] {
-  const lines = [{ text: '', hasValue: false }];
-  for (const { text, origin } of pieces) {
-    const [first, ...rest] = origin === 'value' ? [text] : text.split('\n');
-    const current = lines.at(-1)!;
-    current.text += first!;
-    current.hasValue ||= origin === 'value';
-    for (const line of rest) lines.push({ text: line, hasValue: false });
-  }
-
-  const turns = [{ role: 'system' as Role, lines: [] as string[] }];
-  for (const { text, hasValue } of lines) {
-    const role = hasValue ? undefined : roleLine.exec(text.trim())?.[1];
-    if (role) turns.push({ role: role.toLowerCase() as Role, lines: [] });
-    else turns.at(-1)!.lines.push(text);
-  }
-  return turns
-    .map(({ role, lines: content }) => ({ role, content: trimLineBreaks(content.join('\n')) }))
-    .filter(({ content }, i) => i > 0 || content.trim() !== '');
+/** The role that a line starts, if the template wrote all of it. */
+export function roleIn(line: string): Role | undefined {
+  return roleLine.exec(line.trim())?.[1]?.toLowerCase() as Role | undefined;
 }
 
-function trimLineBreaks(text: string): string {
-  let [start, end] = [0, text.length];
-  while (text[start] === '\n') start++;
-  while (end > start && text[end - 1] === '\n') end--;
-  return text.slice(start, end);
+/** A message, as the pieces that it is made of. */
+export interface Turn {
+  role: Role;
+  pieces: Piece[];
+}
+
+/** Splits at role lines. A line is one only if the template wrote all of it, and the line breaks around it. */
+export function toTurns(pieces: Piece[]): Turn[] {
+  const lines: Piece[][] = [[]];
+  for (const piece of pieces) {
+    const [first, ...rest] = piece.origin === 'value' ? [piece.text] : piece.text.split('\n');
+    lines.at(-1)!.push({ ...piece, text: first! });
+    for (const text of rest) lines.push([{ ...piece, text }]);
+  }
+
+  const turns: Turn[] = [{ role: 'system', pieces: [] }];
+  for (const line of lines) {
+    const role = line.some(({ origin }) => origin === 'value') ? undefined : roleIn(joined(line));
+    if (role) turns.push({ role, pieces: [] });
+    else
+      for (const piece of [{ ...line[0], text: '\n', origin: 'template' as const }, ...line])
+        turns.at(-1)!.pieces.push(piece);
+  }
+  return turns
+    .map(({ role, pieces: own }) => ({ role, pieces: trimLineBreaks(own) }))
+    .filter((turn, i) => i > 0 || joined(turn.pieces).trim() !== '');
+}
+
+export function messageOfTurn({ role, pieces }: Turn): Message {
+  return { role, content: joined(pieces) };
+}
+
+function joined(pieces: Piece[]): string {
+  return pieces.map(({ text }) => text).join('');
+}
+
+function trimLineBreaks(pieces: Piece[]): Piece[] {
+  const hasText = ({ text }: Piece) => /[^\n]/.test(text);
+  const kept = pieces.slice(Math.max(0, pieces.findIndex(hasText)), pieces.findLastIndex(hasText) + 1);
+  const [first, last] = [kept[0], kept.at(-1)];
+  if (!first || !last) return [];
+  first.text = first.text.slice(first.text.search(/[^\n]/));
+  let end = last.text.length;
+  while (last.text[end - 1] === '\n') end--;
+  last.text = last.text.slice(0, end);
+  return kept;
 }

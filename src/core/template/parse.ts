@@ -6,7 +6,7 @@ import { readTag } from './tokens';
 
 type Block = Extract<TemplateNode, { kind: 'if' | 'for' }>;
 
-const keywords = ['if', 'elif', 'else', 'endif', 'for', 'endfor'];
+export const keywords = ['if', 'elif', 'else', 'endif', 'for', 'endfor'];
 
 /** Parses `text` from `from` on. On a syntax error, `nodes` is what came before it. */
 export function parseTemplate(text: string, from = 0): { nodes: TemplateNode[]; error?: TemplateError } {
@@ -68,8 +68,9 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
     const match = openingMark.exec(text);
     let literal = text.slice(at, match?.index);
     if (trimsStart) literal = literal.trimStart();
+    const start = (match?.index ?? text.length) - literal.length;
     if (match?.[2]) literal = literal.trimEnd();
-    if (literal) add({ kind: 'text', text: literal });
+    if (literal) add({ kind: 'text', text: literal, start, end: start + literal.length });
     if (!match) break;
 
     const opening = { start: match.index, end: openingMark.lastIndex };

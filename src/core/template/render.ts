@@ -1,3 +1,4 @@
+import type { Span } from '../source';
 import { filters } from './filters';
 import { TemplateError, type Comparison, type Expression, type TemplateNode } from './syntax';
 import {
@@ -16,6 +17,8 @@ import {
 export interface Piece {
   text: string;
   origin: 'template' | 'value';
+  /** Of the text or the expression that gave it. */
+  span?: Span;
 }
 
 const mostIterations = 100_000;
@@ -36,18 +39,18 @@ export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
   const pieces: Piece[] = [];
   let characters = 0;
   let iterations = 0;
-  const emit = (text: string, origin: Piece['origin']) => {
+  const emit = (text: string, origin: Piece['origin'], span: Span) => {
     characters += text.length + 1;
-    pieces.push({ text, origin });
+    pieces.push({ text, origin, span });
   };
 
   const renderAll = (body: TemplateNode[], scope: Fields) => {
     for (const node of body) {
       if (node.kind === 'text') {
-        emit(node.text, 'template');
+        emit(node.text, 'template', node);
       } else if (node.kind === 'output') {
         at(node.value, () => {
-          emit(textOf(evaluate(node.value, scope)), 'value');
+          emit(textOf(evaluate(node.value, scope)), 'value', node.value);
           if (characters > longestPrompt) throw tooLong();
         });
       } else if (node.kind === 'if') {

@@ -14,7 +14,7 @@ export type Expression = Span &
   );
 
 export type TemplateNode =
-  | { kind: 'text'; text: string }
+  | ({ kind: 'text'; text: string } & Span)
   | { kind: 'output'; value: Expression }
   | { kind: 'if'; branches: { test?: Expression; body: TemplateNode[] }[] }
   | { kind: 'for'; variable: string; items: Expression; body: TemplateNode[] };

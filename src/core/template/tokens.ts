@@ -1,6 +1,7 @@
 import { quote } from '../names';
 import type { Span } from '../source';
 import { TemplateError } from './syntax';
+import { namePattern } from './writing';
 
 export interface Token extends Span {
   kind: 'name' | 'number' | 'string' | 'symbol' | 'end';
@@ -8,7 +9,7 @@ export interface Token extends Span {
 }
 
 const patterns = [
-  ['name', /[\p{L}_][\p{L}\p{N}\p{M}_]*/uy],
+  ['name', new RegExp(namePattern, 'uy')],
   ['number', /-?\d+(?:\.\d+)?/y],
   ['string', /"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'/y],
   ['symbol', /[=!<>]=|[<>|.,()[\]]/y],

@@ -21,6 +21,7 @@ export function* generate(
   prompt: number[],
   decoding: Decoding,
   endTokens: ReadonlySet<number>,
+  onStep?: (sofar: Generated[]) => void,
 ): Steps<Generated[]> {
   const { maxTokens, temperature, seed } = decoding;
   const promptHash = createHash('sha256').update(prompt.join()).digest('hex');
@@ -35,6 +36,7 @@ export function* generate(
       if (endTokens.has(token)) sample.isCutOff = false;
       else sample.tokens.push(token);
     });
+    onStep?.(samples);
   }
   return samples.map(({ tokens, isCutOff }) => ({ tokens, isCutOff }));
 }

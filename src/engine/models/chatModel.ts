@@ -17,7 +17,8 @@ export interface ScoreRequest extends Prompts {
   negligible?: number;
 }
 
-export type GenerateRequest = Prompts & Decoding;
+/** With `streams`, the replies so far are sent after every token. That is for one prompt at a time. */
+export type GenerateRequest = Prompts & Decoding & { streams?: boolean };
 
 export interface Reply extends Generated {
   text: string;
@@ -48,14 +49,25 @@ export class ChatModel {
   }
 
   /** A reply for each sample of each prompt. */
-  generate({ prompts, sample, ...decoding }: GenerateRequest): AsyncGenerator<Update<Reply[]>> {
+  async *generate({
+    prompts,
+    sample,
+    streams,
+    ...decoding
+  }: GenerateRequest): AsyncGenerator<Update<Reply[]>> {
     const { tokenizer } = this;
     const { maxTokens, samples } = decoding;
     const reply = { longest: maxTokens, total: maxTokens * samples.length, allowThinking: true };
-    return this.run({ prompts, sample }, reply, function* (prompt) {
-      const generated = yield* generate(prompt, decoding, tokenizer.endTokens);
+    const written: string[][] = [];
+    const onStep = (sofar: Generated[]) => written.push(sofar.map(({ tokens }) => tokenizer.decode(tokens)));
+    const updates = this.run({ prompts, sample }, reply, function* (prompt) {
+      const generated = yield* generate(prompt, decoding, tokenizer.endTokens, streams ? onStep : undefined);
       return generated.map((one) => ({ ...one, text: tokenizer.decode(one.tokens) }));
     });
+    for await (const update of updates) {
+      for (const texts of written.splice(0)) yield { results: [], written: texts };
+      yield update;
+    }
   }
 
   private async *run<Value>(

@@ -1,7 +1,7 @@
 export type Result<Value> = { index: number } & ({ value: Value } | { failure: string });
 
 /** Sent after every call of a graph, which is also when work can be stopped. `trunk` is the share of it computed. */
-export type Update<Value> = { trunk: number } | { results: Result<Value>[] };
+export type Update<Value> = { trunk: number } | { results: Result<Value>[]; written?: string[] };
 
 /** Log-probabilities of answers or classes. Null for an answer too unlikely to finish. */
 export type Scores = (number | null)[];

@@ -2,40 +2,50 @@ import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
 import { isStudyFile } from '../../core/study/studyFile';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { notifyOf } from '../errors';
+import { notifyOf, reportingErrors } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
+import { lacksOf, setUp } from '../start/setUp';
+import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
-import { isTrustedFor } from '../workspace';
-import type { Evaluations } from './evaluations';
+import { isPrompt, isTrustedFor } from '../workspace';
+import type { Evaluations, Manner } from './evaluations';
 
-export interface Panels {
-  results: ResultsPanel;
-  study: StudyPanel;
+export interface Evaluating {
+  evaluations: Evaluations;
+  panels: { results: ResultsPanel; study: StudyPanel };
 }
 
-export async function evaluatePrompt(
+export async function evaluateCommand(
   given: PromptArgument,
-  { evaluations, panels, useCache }: { evaluations: Evaluations; panels: Panels; useCache: boolean },
+  manner: Manner,
+  { evaluations, panels }: Evaluating,
 ): Promise<void> {
   if (!(await isTrustedFor('Evaluating'))) return;
-  const uri = await choosePrompt(given, 'Evaluate', true);
-  if (!uri) return;
-  if (uri.scheme !== 'file')
+  const chosen = await choosePrompt(given, 'Evaluate', !manner.part);
+  if (!chosen) return;
+  if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');
+  const uri = isStudyFile(chosen.fsPath) ? chosen : await setUp(chosen);
+  if (!uri) return;
 
-  const { result, finished } = evaluations.start(await vscode.workspace.openTextDocument(uri), useCache);
+  const { result, finished } = evaluations.start(await vscode.workspace.openTextDocument(uri), manner);
   const panel = isStudyFile(uri.fsPath) ? panels.study : panels.results;
   panel.show(result);
-  await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: 'Assay' },
-    async (progress) => {
-      const subscription = result.onDidChange(() => {
-        progress.report({ message: result.state.activity?.title });
-      });
-      await finished;
-      subscription.dispose();
-    },
-  );
+  await finished;
   const problem = result.state.problems.find(isError);
   if (problem && !panel.isShowing(result)) notifyOf(problem);
+  if (result.state.run) await noteProgress(result.state.run, result.store);
+}
+
+/** Saving asks no questions, so a prompt that lacks its data or model is left alone. */
+export function evaluateOnSave(evaluating: Evaluating): vscode.Disposable {
+  return vscode.workspace.onDidSaveTextDocument(
+    reportingErrors(async (document: vscode.TextDocument) => {
+      const rows = vscode.workspace.getConfiguration('assay', document).get<string>('evaluateOnSave');
+      if ((rows !== 'sample' && rows !== 'all') || !isPrompt(document) || !vscode.workspace.isTrusted) return;
+      const { data, model } = lacksOf(document);
+      if (!data && !model)
+        await evaluateCommand(document.uri, { part: rows === 'sample' ? rows : undefined }, evaluating);
+    }),
+  );
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { InputError, isError } from '../../core/diagnostics';
 import { evaluate } from '../../core/evaluation/evaluate';
 import type { AskOptions } from '../../core/evaluation/asker';
+import type { Part } from '../../core/evaluation/parts';
 import type { PromptInput } from '../../core/evaluation/plan';
 import { briefly } from '../../core/results/outcome';
 import type { Run, RunHeader } from '../../core/results/run';
@@ -9,10 +10,15 @@ import { describePlan } from '../../core/study/planStudy';
 import { runStudy } from '../../core/study/runStudy';
 import { isStudyFile } from '../../core/study/studyFile';
 import { diagnosticsOf } from '../errors';
+import type { Slips } from '../language/slips';
 import { Result } from '../results/result';
-import { readDatasets, storeOf } from '../workspace';
-import { Problems } from './problems';
+import { inputOf, readDatasets, storeOf } from '../workspace';
 import type { WarmEngine } from './warmEngine';
+
+export interface Manner {
+  part?: Part;
+  useCache?: boolean;
+}
 
 export interface Evaluation {
   result: Result;
@@ -26,10 +32,10 @@ export class Evaluations implements vscode.Disposable {
   /** Fires when one starts, stores its first rows, or ends. */
   readonly onDidChange = this.changed.event;
   private readonly active = new Map<string, { result: Result; controller: AbortController }>();
-  private readonly problems = new Problems();
 
   constructor(
     private readonly engine: WarmEngine,
+    private readonly slips: Slips,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -52,7 +58,9 @@ export class Evaluations implements vscode.Disposable {
   }
 
   /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
-  start(document: vscode.TextDocument, useCache: boolean): Evaluation {
+  start(document: vscode.TextDocument, { part, useCache = true }: Manner): Evaluation {
+    const { version } = document;
+    this.slips.report(document, version, []);
     const file = document.uri.fsPath;
     this.cancel(file);
     const result = new Result(file, storeOf(file), { activity: { title: 'Reading the data' }, problems: [] });
@@ -62,14 +70,19 @@ export class Evaluations implements vscode.Disposable {
 
     const finished = this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](
       result,
-      { file, text: document.getText(), overrides: [] },
+      inputOf(document),
       { useCache, signal: controller.signal, onActivity: (activity) => result.update({ activity }) },
+      part,
     )
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);
         if (!(thrown instanceof InputError)) this.log.error(thrown as Error);
-        this.problems.show(problems);
+        this.slips.report(
+          document,
+          version,
+          problems.filter(({ place, severity }) => place?.file === file && severity === 'error'),
+        );
         result.update({ problems });
       })
       .finally(() => {
@@ -87,14 +100,21 @@ export class Evaluations implements vscode.Disposable {
 
   dispose(): void {
     this.cancel();
-    this.problems.dispose();
     this.changed.dispose();
   }
 
-  private async runPrompt(result: Result, input: PromptInput, options: AskOptions): Promise<void> {
-    const { plans, diagnostics } = await readDatasets('plan', input, options.signal);
+  private async runPrompt(
+    result: Result,
+    input: PromptInput,
+    options: AskOptions,
+    part?: Part,
+  ): Promise<void> {
+    const { plans, diagnostics } = await readDatasets(
+      'plan',
+      { input, part, store: result.store },
+      options.signal,
+    );
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
-    this.problems.show(diagnostics);
 
     const onProgress = (run: Run) => {
       const isNew = run !== result.state.run;
@@ -109,7 +129,6 @@ export class Evaluations implements vscode.Disposable {
 
   private async runStudy(result: Result, input: PromptInput, options: AskOptions): Promise<void> {
     const plan = await readDatasets('study', input, options.signal);
-    this.problems.show(plan.warnings);
     result.update({
       study: { name: plan.name, size: describePlan(plan), runs: [] },
       problems: plan.warnings,

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { RunError } from '../../core/diagnostics';
+import { bytes } from '../../core/format';
 import type { Services, Work } from '../../core/evaluation/ports';
 import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
@@ -10,12 +12,29 @@ import { readerScript } from '../workspace';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
-/** The window's engine. It does one job at a time, and keeps its model loaded for a while after each. */
-export class WarmEngine implements vscode.Disposable {
-  private readonly engine = new EngineProcess({
+export function newEngine(): EngineProcess {
+  return new EngineProcess({
     script: path.join(__dirname, 'engine.js'),
     nodePath: () => setting().get('nodePath', '').trim() || undefined,
   });
+}
+
+async function confirmDownload(id: string, size: number): Promise<void> {
+  const detail = 'It comes from Hugging Face this once, and then runs on this machine.';
+  if (
+    await vscode.window.showInformationMessage(
+      `${id} is a download of ${bytes(size)}.`,
+      { modal: true, detail },
+      'Download',
+    )
+  )
+    return;
+  throw new RunError(`${id} was not downloaded. Evaluate again to get it, or choose another model.`);
+}
+
+/** The window's engine. It does one job at a time, and keeps its model loaded for a while after each. */
+export class WarmEngine implements vscode.Disposable {
+  private readonly engine = newEngine();
   private queue: Promise<unknown> = Promise.resolve();
   private jobs = 0;
   private idleTimer: NodeJS.Timeout | undefined;
@@ -38,6 +57,7 @@ export class WarmEngine implements vscode.Disposable {
           engine: this.engine,
           locations: modelLocations(process.env),
           hubToken: await this.hubToken(),
+          beforeDownload: confirmDownload,
           servers: this.servers,
           readerScript,
         }),

@@ -1,45 +1,36 @@
 import * as vscode from 'vscode';
+import { isResult } from '../../core/comparison/compare';
 import { describeBriefly } from '../../core/comparison/describe';
 import { baseName, count, dateAndTime } from '../../core/format';
 import { describeHeadline, describeModel } from '../../core/results/describe';
-import { normalizeLineEnds } from '../../core/source';
-import type { Evaluations } from '../evaluate/evaluations';
 import type { RunCatalog } from '../runs/runCatalog';
+import { staleness } from '../workspace';
 
-/** "Evaluate Prompt", and the last finished run's result, above a prompt's first line. */
-export class PromptLenses implements vscode.CodeLensProvider {
-  readonly onDidChangeCodeLenses: vscode.Event<void>;
-
-  constructor(
-    private readonly catalog: RunCatalog,
-    private readonly evaluations: Evaluations,
-  ) {
-    this.onDidChangeCodeLenses = catalog.onDidChange;
-  }
-
-  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const { uri } = document;
-    const commands: vscode.Command[] = [
-      this.evaluations.of(uri.fsPath)
-        ? { title: '$(debug-stop) Cancel Evaluation', command: 'assay.cancel', arguments: [uri] }
-        : { title: '$(play) Evaluate Prompt', command: 'assay.evaluate', arguments: [uri] },
-    ];
-    const last = (await this.catalog.ofPrompt(uri.fsPath)).find(
-      ({ ending }) => ending?.status === 'finished',
-    );
-    if (last?.ending) {
-      const { header, ending } = last;
-      const isEdited = header.prompt.text !== normalizeLineEnds(document.getText());
-      const data = `${count(ending.headline.rows, 'row')} of ${baseName(header.settings.data.file)}`;
-      const change = isEdited ? undefined : await this.catalog.changeIn(last);
-      const remark = isEdited ? ', before your edits' : change ? `, ${describeBriefly(change)}` : '';
-      commands.push({
-        title: `${describeHeadline(ending.headline)} on ${data}${remark}`,
-        tooltip: `Accuracy, with its 95% interval: ${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
-        command: 'assay.openRun',
-        arguments: [{ run: last }],
-      });
-    }
-    return commands.map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
-  }
+/** "Preview", and the last result, above a prompt's first line. */
+export async function promptLenses(
+  { uri }: vscode.TextDocument,
+  catalog: RunCatalog,
+): Promise<vscode.Command[]> {
+  const preview = {
+    title: 'Preview',
+    tooltip: 'The messages for a row',
+    command: 'assay.preview',
+    arguments: [uri],
+  };
+  const last = (await catalog.ofPrompt(uri.fsPath)).find(isResult);
+  if (!last) return [preview];
+  const { header, ending } = last;
+  const stale = await staleness(header);
+  const rows = count(ending!.headline.rows, 'row');
+  const data = header.part ? `a sample of ${rows}` : `${rows} of ${baseName(header.settings.data.file)}`;
+  const change = stale ? undefined : await catalog.changeIn(last);
+  const result = {
+    title: stale
+      ? `${describeHeadline(last)}, stale: ${stale}`
+      : `${describeHeadline(last)} on ${data}${change ? `, ${describeBriefly(change)}` : ''}`,
+    tooltip: `Accuracy on ${data}, with its 95% interval: ${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
+    command: 'assay.openRun',
+    arguments: [{ run: last }],
+  };
+  return [preview, result];
 }

@@ -17,18 +17,21 @@ interface ModelItem extends vscode.QuickPickItem {
 /** Lists models, with what they need and what they take on disk, and writes the chosen one into the prompt. */
 export async function chooseModel(given: PromptArgument): Promise<void> {
   const uri = await choosePrompt(given, 'Choose Model');
-  const chosen = uri && (await (await pickModel())?.resolve?.());
-  if (!uri || !chosen) return;
-
-  const relative = path.relative(path.dirname(uri.fsPath), chosen).replaceAll(path.sep, '/');
-  const isNearby = path.isAbsolute(chosen) && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(chosen));
+  const id = uri && (await askForModel(uri));
+  if (!uri || !id) return;
   const editor = await vscode.window.showTextDocument(uri);
-  const { place, text } = modelEdit(
-    uri.fsPath,
-    editor.document.getText(),
-    isNearby ? `./${relative}` : chosen,
-  );
+  const { place, text } = modelEdit(uri.fsPath, editor.document.getText(), id);
   await editor.edit((builder) => builder.replace(rangeOf(place), text));
+}
+
+/** Its id, or its folder as the prompt would name it. */
+export async function askForModel(prompt: vscode.Uri): Promise<string | undefined> {
+  const chosen = await (await pickModel())?.resolve?.();
+  const isNearby =
+    chosen && path.isAbsolute(chosen) && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(chosen));
+  return isNearby
+    ? `./${path.relative(path.dirname(prompt.fsPath), chosen).replaceAll(path.sep, '/')}`
+    : chosen;
 }
 
 async function pickModel(): Promise<ModelItem | undefined> {
@@ -54,9 +57,17 @@ async function pickModel(): Promise<ModelItem | undefined> {
   return pickModel();
 }
 
-async function modelItems(): Promise<ModelItem[]> {
+/** Those on this machine, and the suggested ones that are not. */
+export async function knownModels() {
   const stored = await storedModels(modelLocations(process.env));
-  const offered = modelsOnOffer(machineMemory());
+  return {
+    stored,
+    offered: modelsOnOffer(machineMemory()).filter(({ id }) => !stored.some((model) => model.id === id)),
+  };
+}
+
+async function modelItems(): Promise<ModelItem[]> {
+  const { stored, offered } = await knownModels();
   const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const buttons = [{ iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' }];
   const total = stored.reduce((sum, model) => sum + model.downloadedBytes + model.builtBytes, 0);
@@ -69,14 +80,12 @@ async function modelItems(): Promise<ModelItem[]> {
       resolve: () => id,
     })),
     heading('to download'),
-    ...offered
-      .filter(({ id }) => !stored.some((model) => model.id === id))
-      .map(({ id, note, downloadBytes, fit }) => ({
-        label: id,
-        description: note,
-        detail: `${bytes(downloadBytes)} to download, ${fit} of memory`,
-        resolve: () => id,
-      })),
+    ...offered.map(({ id, note, downloadBytes, fit }) => ({
+      label: id,
+      description: note,
+      detail: `${bytes(downloadBytes)} to download, ${fit} of memory`,
+      resolve: () => id,
+    })),
     heading('other'),
     { label: 'Another Hugging Face Model…', alwaysShow: true, resolve: askForId },
     { label: 'A Folder…', alwaysShow: true, resolve: askForFolder },

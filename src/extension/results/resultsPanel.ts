@@ -4,11 +4,12 @@ import type { Bookmark, FromPage, PageState } from '../../core/results/page';
 import { RunStore } from '../../node/store/runStore';
 import { ResultPanel } from '../page/resultPanel';
 import { revealFile, revealRow } from '../page/reveal';
+import type { PreviewPanel } from '../preview/previewPanel';
 import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
 import { correctLabel } from './correctLabel';
 import { Result } from './result';
-import { ShownRun } from './shownRun';
+import { ShownRun, type Surroundings } from './shownRun';
 
 /** The one panel that shows a run. */
 export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
@@ -17,8 +18,11 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
   /** Each correction starts from the file as the one before left it. */
   private corrections: Promise<unknown> = Promise.resolve();
 
-  constructor(extensionUri: vscode.Uri) {
-    super('assay.results', extensionUri);
+  constructor(
+    private readonly surroundings: Surroundings,
+    private readonly preview: PreviewPanel,
+  ) {
+    super('assay.results', surroundings.extensionUri);
   }
 
   closeIfShowing(runId: string): void {
@@ -52,7 +56,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     const run = runs.find(({ header }) => header.id === this.chosenRun) ?? state.run;
     if (run !== this.current?.run) {
       this.current?.dispose();
-      this.current = run && new ShownRun(run, store, against, () => this.post());
+      this.current = run && new ShownRun(run, store, against, this.surroundings, () => this.post());
     }
     const page: PageState = {
       page: 'results',
@@ -61,6 +65,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
       activity,
       problems,
       run: this.current?.view(activity !== undefined),
+      stale: this.current?.stale,
       bookmark: run && { store, runId: run.header.id, against },
     };
     return { title: `Results: ${baseName(run?.header.prompt.file ?? file)}`, state: page };
@@ -91,6 +96,19 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         const row = current.explorer.row(message.id)?.row;
         return row && revealRow(header.settings.data, row, viewColumn);
       }
+      case 'previewRow': {
+        const choice = { id: message.id, number: 1, file: header.settings.data.file };
+        this.preview.show(
+          { file: header.prompt.file, choice, settings: header.study?.settings },
+          this.panel?.viewColumn,
+        );
+        return undefined;
+      }
+      case 'evaluatePart':
+        return vscode.commands.executeCommand(
+          message.part === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
+          vscode.Uri.file(header.prompt.file),
+        );
       case 'openExample':
         return header.settings.examples && revealRow(header.settings.examples.from, message, viewColumn);
       case 'correct': {

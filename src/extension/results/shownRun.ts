@@ -9,7 +9,14 @@ import type { Run, RunHeader } from '../../core/results/run';
 import type { RunAddress } from '../../node/runJobs';
 import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../errors';
-import { onDidEditFile, openDocumentOf, readDatasets } from '../workspace';
+import { oneAtATime } from '../oneAtATime';
+import { onDidEditFile, openDocumentOf, readDatasets, staleness } from '../workspace';
+import { markMistakes } from './datasetMarks';
+
+export interface Surroundings {
+  extensionUri: vscode.Uri;
+  onDidChangeFiles: vscode.Event<void>;
+}
 
 const typingPause = 300;
 
@@ -20,6 +27,8 @@ export class ShownRun implements vscode.Disposable {
   /** The run that it is compared with. */
   other: RunHeader | undefined;
   gold = new Map<string, string>();
+  /** What has changed since the run. */
+  stale: string | undefined;
   private watcher: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
   private reading = new AbortController();
@@ -29,6 +38,7 @@ export class ShownRun implements vscode.Disposable {
     readonly run: Run,
     private readonly store: string,
     private readonly chosen: RunAddress | undefined,
+    private readonly surroundings: Surroundings,
     private readonly onChange: () => void,
   ) {
     this.explorer = new RunExplorer(run, onChange);
@@ -72,10 +82,21 @@ export class ShownRun implements vscode.Disposable {
     const { settings, started } = this.run.header;
     const { file } = settings.data;
     const follow = reportingErrors(() => this.followGold());
-    this.watcher = onDidEditFile(file, () => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => void follow(), typingPause);
+    const checkStaleness = oneAtATime(async () => {
+      const stale = await staleness(this.run.header);
+      if (stale === this.stale) return;
+      this.stale = stale;
+      this.onChange();
     });
+    this.watcher = vscode.Disposable.from(
+      onDidEditFile(file, () => {
+        clearTimeout(this.timer);
+        this.timer = setTimeout(() => void follow(), typingPause);
+      }),
+      this.surroundings.onDidChangeFiles(checkStaleness),
+      markMistakes(this.address, this.run.header, this.surroundings.extensionUri),
+    );
+    checkStaleness();
     const changed = statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
     if (openDocumentOf(file)?.isDirty || changed >= Date.parse(started)) void follow();
     void reportingErrors(() => this.setBesideOthers())();

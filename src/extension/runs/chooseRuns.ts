@@ -19,7 +19,7 @@ export async function chooseRunsToCompare(
       .sort((a, b) => isOnSameData(b) - isOnSameData(a))
       .map((run) => ({
         run,
-        label: `${describeHeadline(run.ending!.headline)} ${baseName(run.header.prompt.file)}`,
+        label: `${describeHeadline(run)} ${baseName(run.header.prompt.file)}`,
         description: [run.header.study && describeVaried(run.header.study), dateAndTime(run.header.started)]
           .filter(Boolean)
           .join(' · '),

@@ -38,19 +38,26 @@ export class RunItem extends vscode.TreeItem {
   constructor(
     readonly run: ListedRun,
     isRunning: boolean,
+    stale?: string,
   ) {
     const { header, ending } = run;
     const status = isRunning ? 'running' : statusOf(run);
     const look =
       status === 'finished'
-        ? { label: describeHeadline(ending!.headline), icon: 'graph' }
+        ? { label: describeHeadline(run), icon: header.part === 'mistakes' ? 'debug-rerun' : 'graph' }
         : unfinishedLooks[status];
     super(look.label);
     const data = baseName(header.settings.data.file);
     const { study } = header;
     const parts = study
       ? [study.prompt, describeVaried(study), baseName(header.model.name), data]
-      : [whenOf(header.started), data, baseName(header.model.name)];
+      : [
+          stale && 'stale',
+          header.part === 'sample' && 'sample',
+          whenOf(header.started),
+          data,
+          baseName(header.model.name),
+        ];
     this.id = `${run.store} ${header.id}`;
     this.iconPath = new vscode.ThemeIcon(look.icon);
     this.description = parts.filter(Boolean).join(' · ');
@@ -61,6 +68,7 @@ export class RunItem extends vscode.TreeItem {
         ? `${count(ending.headline.rows, 'row')} of ${data}, macro F1 ${ratio(ending.headline.macroF1)}`
         : data,
       `Run ${header.id}`,
+      ...(stale ? [`Stale: ${stale}.`] : []),
     ].join('\n');
     this.contextValue = isRunning ? 'runningRun' : study ? 'studyRun' : 'run';
     this.command = { title: 'Open Results', command: 'assay.openRun', arguments: [{ run }] };

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isResult } from '../../core/comparison/compare';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { studiesAmong } from '../runs/studyRuns';
-import { findFiles, promptPattern, storeOf, studyPattern } from '../workspace';
+import { findFiles, promptPattern, staleness, storeOf, studyPattern } from '../workspace';
 import { FileItem, RunItem, StudyRunsItem } from './items';
 
 type Item = FileItem | StudyRunsItem | RunItem;
@@ -20,27 +21,17 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
   constructor(
     private readonly catalog: RunCatalog,
     private readonly evaluations: Evaluations,
+    onDidChangeFiles: vscode.Event<void>,
   ) {
-    const watcher = vscode.workspace.createFileSystemWatcher(
-      '**/*.{prompty,assay.yaml,assay.yml}',
-      false,
-      true,
-      false,
-    );
     const events: vscode.Event<unknown>[] = [
-      watcher.onDidCreate,
-      watcher.onDidDelete,
+      onDidChangeFiles,
       catalog.onDidChange,
       vscode.workspace.onDidChangeWorkspaceFolders,
     ];
     const refresh = () => {
       this.changed.fire(undefined);
     };
-    this.subscriptions = vscode.Disposable.from(
-      watcher,
-      this.changed,
-      ...events.map((event) => event(refresh)),
-    );
+    this.subscriptions = vscode.Disposable.from(this.changed, ...events.map((event) => event(refresh)));
   }
 
   getTreeItem(item: Item): vscode.TreeItem {
@@ -52,10 +43,13 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
     const isRunning = ({ header }: ListedRun) => this.evaluations.writing(header) !== undefined;
     if (parent instanceof FileItem && parent.runs[0]?.header.study)
       return studiesAmong(parent.runs).map((study) => new StudyRunsItem(study, study.runs.some(isRunning)));
-    if (parent)
-      return (parent instanceof FileItem ? parent : parent.study).runs.map(
-        (run) => new RunItem(run, isRunning(run)),
-      );
+    if (parent) {
+      const { runs } = parent instanceof FileItem ? parent : parent.study;
+      // That the older ones are stale goes without saying.
+      const last = runs.find(isResult);
+      const stale = last && (await staleness(last.header));
+      return runs.map((run) => new RunItem(run, isRunning(run), run === last ? stale : undefined));
+    }
 
     const { prompts, runs } = await this.contents();
     const files = new Set([...prompts, ...runs.map(fileOf)]);

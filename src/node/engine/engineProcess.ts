@@ -43,13 +43,24 @@ export class EngineProcess {
     // A build needs the memory that a loaded model holds.
     if (kind === 'build') this.stop();
     const other = new EngineProcess(this.options);
-    let last: Operations[Name]['update'] | undefined;
     try {
-      for await (last of other.call(kind, request, signal)) onUpdate?.(last);
+      return await other.perform(kind, request, signal, onUpdate);
     } finally {
       other.stop();
+      this.usage = other.usage;
     }
-    this.usage = other.usage;
+  }
+
+  /** The same in this process, which stays. */
+  async perform<Name extends Exclude<Operation, ModelOperation | 'load'>>(
+    kind: Name,
+    request: Operations[Name]['request'],
+    signal: AbortSignal,
+    onUpdate?: (update: Operations[Name]['update']) => void,
+  ): Promise<Operations[Name]['update'] | undefined> {
+    await this.idle;
+    let last: Operations[Name]['update'] | undefined;
+    for await (last of this.call(kind, request, signal)) onUpdate?.(last);
     return last;
   }
 

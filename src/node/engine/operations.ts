@@ -5,6 +5,7 @@ import { checkExport } from '../../engine/models/exported';
 import { loadModel, type LoadedModel } from '../../engine/models/load';
 import { tryOut } from '../../engine/models/trial';
 import { findGpu } from '../../engine/runtime/findGpu';
+import { countTokens } from '../../engine/text/tokenCounts';
 import { nearestOperation } from './nearestOperation';
 import type { Request } from './protocol';
 
@@ -28,6 +29,9 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       break;
     case 'nearest':
       yield* nearestOperation(request);
+      break;
+    case 'countTokens':
+      yield countTokens(request);
       break;
     case 'load':
       model = await loadModel(request);

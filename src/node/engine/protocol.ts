@@ -1,3 +1,4 @@
+import type { TokenCounts } from '../../core/authoring/tokens';
 import type { NearestRequest } from '../../core/evaluation/ports';
 import type { BuildRequest } from '../../engine/build/buildModel';
 import type { ExportedTask } from '../../engine/checkpoint/exports';
@@ -7,6 +8,7 @@ import type { LoadRequest } from '../../engine/models/load';
 import type { Trial } from '../../engine/models/trial';
 import type { Scores, Update } from '../../engine/models/updates';
 import type { GpuSearch } from '../../engine/runtime/findGpu';
+import type { CountRequest } from '../../engine/text/tokenCounts';
 
 /** What the engine's process can be asked, and what it sends while it works. It takes one request at a time. */
 export interface Operations {
@@ -18,6 +20,7 @@ export interface Operations {
     request: NearestRequest & { checkpoint: string; revision: string; store: string };
     update: { done: number; total: number } | { nearest: number[][] };
   };
+  countTokens: { request: CountRequest; update: TokenCounts };
   load: { request: LoadRequest; update: never };
   // These need a loaded model.
   score: { request: ScoreRequest; update: Update<Scores> };

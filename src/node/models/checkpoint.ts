@@ -13,6 +13,8 @@ export interface ModelHost {
   engine: EngineProcess;
   locations: ModelLocations;
   hubToken: string | undefined;
+  /** Tells the user, before any weights are fetched. It throws if they decline. */
+  beforeDownload?: (id: string, bytes: number) => Promise<void> | void;
 }
 
 /** A checkpoint whose files are on this machine, and the weights to run it with. */
@@ -28,7 +30,7 @@ export interface Checkpoint {
 /** Everything that can refuse a model, `accept` included, comes before its weights are downloaded. */
 export async function openCheckpoint(
   model: LocalModel,
-  { engine, locations, hubToken }: ModelHost,
+  { engine, locations, hubToken, beforeDownload }: ModelHost,
   work: Work,
   accept: (route: Route) => void,
 ): Promise<Checkpoint> {
@@ -53,6 +55,7 @@ export async function openCheckpoint(
     await engine.alone('checkExport', { checkpoint: folder, task: route.exported }, work.signal);
   }
   requireDisk(locations.hubCache, missing, `Downloading ${id}`, 'HF_HOME');
+  if (missing) await beforeDownload?.(id, missing);
   await source.fetch(files, `Downloading ${id}`);
   return {
     name: model.folder ?? id,

@@ -1,7 +1,7 @@
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Work } from '../../core/evaluation/ports';
-import { digest, hashFile } from '../digest';
+import { digest, hashFile, stampOf } from '../digest';
 import { filesIn } from './checkpointFiles';
 import type { CheckpointSource } from './source';
 
@@ -9,11 +9,11 @@ import type { CheckpointSource } from './source';
 export function folderSource(folder: string, cache: string, work: Work): CheckpointSource {
   const hashOf = async (name: string) => {
     const file = path.join(folder, name);
-    const { size, mtimeMs, ctimeMs, ino } = await stat(file);
-    const note = path.join(cache, 'hashes', digest([file, size, mtimeMs, ctimeMs, ino]));
+    const stats = await stat(file);
+    const note = path.join(cache, 'hashes', digest([file, stampOf(stats)]));
     const noted = await readFile(note, 'utf8').catch(() => '');
     if (noted.length === 64) return noted;
-    if (size > 1e7) work.onActivity({ title: `Reading ${name}` });
+    if (stats.size > 1e7) work.onActivity({ title: `Reading ${name}` });
     const hash = await hashFile(file, work.signal);
     await mkdir(path.dirname(note), { recursive: true });
     await writeFile(note, hash);

@@ -29,3 +29,8 @@ export function repositoryPaths({ hubCache, cache }: ModelLocations, id: string)
 export function hasSize(file: string, { size }: HubFile): boolean {
   return statSync(file, { throwIfNoEntry: false })?.size === size;
 }
+
+/** A branch, a tag or a commit, which is also safe as a path. */
+export function isRevision(text: string): boolean {
+  return /^\w[\w.-]*(\/\w[\w.-]*)*$/.test(text);
+}

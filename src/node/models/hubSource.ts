@@ -8,7 +8,7 @@ import { quote } from '../../core/names';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
 import { NetworkError, Repository, type HubFile } from './hub';
-import { hasSize, listingSchema, repositoryPaths } from './hubCache';
+import { hasSize, isRevision, listingSchema, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';
 import { withLock } from './lock';
 import { readNote, writeNote } from './notes';
@@ -25,7 +25,7 @@ export async function hubSource(
   work: Work,
 ): Promise<CheckpointSource> {
   const { id, revision = 'main' } = model;
-  if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(revision)) {
+  if (!isRevision(revision)) {
     throw inputError(
       model.place,
       `${quote(revision)} is not a branch, a tag or a commit. Correct model.revision.`,

@@ -58,10 +58,11 @@ export async function openLocalModel(
         )
       : engine.ask('score', request, signal);
 
-  async function* resultsOf<Value>(updates: AsyncIterable<Update<Value>>, { onActivity }: Work) {
+  async function* resultsOf<Value>(updates: AsyncIterable<Update<Value>>, { onActivity, onText }: Work) {
     try {
       for await (const update of updates) {
-        if ('results' in update) yield update.results;
+        if ('results' in update && update.written) onText?.(update.written);
+        else if ('results' in update) yield update.results;
         else if (update.trunk === 1) onActivity({ title: 'Answering the first rows' });
         else onActivity({ title: 'Reading the part of the prompt that all rows share', share: update.trunk });
       }
@@ -116,6 +117,7 @@ export async function openLocalModel(
           sample,
           samples,
           ...decoding,
+          streams: work.onText !== undefined,
         };
         for await (const results of resultsOf(engine.ask('generate', request, work.signal), work)) {
           yield results.flatMap((result) =>

@@ -12,14 +12,16 @@ const embeddingModel = 'Xenova/all-MiniLM-L6-v2';
 export async function findNearest(
   request: NearestRequest,
   store: string,
-  { engine, locations, hubToken }: ModelHost,
+  { engine, locations, hubToken, beforeDownload }: ModelHost,
   work: Work,
 ): Promise<number[][]> {
   if (request.candidates.length === 0) return request.queries.map(() => []);
   const source = await hubSource({ kind: 'local', id: embeddingModel }, locations, hubToken, work);
   const files = [...descriptionFiles(source.names), onnxExports.float32.file];
   const title = `Downloading ${embeddingModel}, which finds the nearest examples`;
-  requireDisk(locations.hubCache, source.missingBytes(files), title, 'HF_HOME');
+  const missing = source.missingBytes(files);
+  requireDisk(locations.hubCache, missing, title, 'HF_HOME');
+  if (missing) await beforeDownload?.(embeddingModel, missing);
   await source.fetch(files, title);
   const model = { checkpoint: source.folder, revision: await source.revision(files) };
   work.onActivity({ title: 'Finding the nearest examples' });

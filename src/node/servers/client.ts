@@ -13,6 +13,8 @@ export interface ChatRequest {
   decoding: Decoding;
   /** Of the sample. */
   number: number;
+  /** Asks for the reply as it is written. */
+  onText?: (sofar: string) => void;
 }
 
 export interface Fault {
@@ -70,8 +72,16 @@ export class ChatClient {
     const timer = setTimeout(abort, 1000 * this.server.timeout);
     signal.addEventListener('abort', abort);
     const body = this.bodyOf(request);
+    const onText = this.unsupported.has('stream') ? undefined : request.onText;
     try {
-      const completion: unknown = await this.client.chat.completions.create(body, { signal: limit.signal });
+      const { completions } = this.client.chat;
+      const options = { signal: limit.signal };
+      const completion: unknown = await (onText
+        ? completions
+            .stream({ ...body, stream: true }, options)
+            .on('content', (_, text) => onText(this.withoutKey({ text, isCutOff: false }).text))
+            .finalChatCompletion()
+        : completions.create(body, options));
       const reply = replyIn(completion);
       if (reply) return this.withoutKey(reply);
       return {
@@ -85,7 +95,10 @@ export class ChatClient {
           kind: 'slow',
           message: `It gave no reply in ${this.server.timeout} s. Raise model.timeout, or lower model.concurrency.`,
         };
-      return this.faultOf(error, body);
+      if (!onText) return this.faultOf(error, body);
+      // Whatever the fault is, a plain request gets past it or says what it is.
+      this.unsupported.add('stream');
+      return { kind: 'adapted', message: 'It did not stream its reply.' };
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);

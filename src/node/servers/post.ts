@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { Readable } from 'node:stream';
 
 const connectWithin = 5000;
 
@@ -26,6 +27,8 @@ export async function post(
     });
     outgoing.on('error', reject).end(body);
   });
+  if (incoming.statusCode === 200 && incoming.headers['content-type']?.startsWith('text/event-stream'))
+    return new Response(Readable.toWeb(incoming) as ReadableStream);
   const chunks: Buffer[] = [];
   for await (const chunk of incoming) chunks.push(chunk as Buffer);
   const text = Buffer.concat(chunks).toString();

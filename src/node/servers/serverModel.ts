@@ -30,12 +30,20 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
       const signal = AbortSignal.any([work.signal, stopping.signal]);
       setMaxListeners(0, signal);
       const finished: Generated[] = [];
+      const written: string[] = [];
+      const writer = (number: number) =>
+        work.onText &&
+        ((text: string) =>
+          work.onText!(Array.from(Object.assign(written, { [number]: text }), (one?: string) => one ?? '')));
       const drain = async () => {
         for (const { index, number, messages } of queue)
           finished.push({
             index,
             number,
-            ...(await requests.send({ messages, decoding, number }, { ...work, signal })),
+            ...(await requests.send(
+              { messages, decoding, number, onText: writer(number) },
+              { ...work, signal },
+            )),
           });
       };
       const all = Promise.all(Array.from({ length: server.concurrency }, drain));

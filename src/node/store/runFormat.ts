@@ -26,6 +26,8 @@ export const headerLine = z.object({
         vary: z.record(z.string(), z.string()),
       })
       .optional(),
+    part: z.enum(['sample', 'mistakes']).optional(),
+    sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
     prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
     settings: z.looseObject({
       data: dataset,
@@ -93,7 +95,13 @@ export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
 function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
   // Through JSON, since the examples' dataset may be the same object as the evaluated one.
   const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
-  for (const holder of [copy.prompt, copy.study, copy.settings.data, copy.settings.examples?.from]) {
+  for (const holder of [
+    copy.prompt,
+    copy.study,
+    copy.settings.data,
+    copy.settings.examples?.from,
+    ...(copy.sources ?? []),
+  ]) {
     if (holder) holder.file = convert(holder.file);
   }
   return copy;

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { completeStep } from './walkthrough';
 
 /** Copies the bundled example into the workspace, unless it is there already, and opens its first prompt. */
 export async function openExample(extensionUri: vscode.Uri): Promise<void> {
@@ -13,6 +14,13 @@ export async function openExample(extensionUri: vscode.Uri): Promise<void> {
   );
   if (!exists)
     await vscode.workspace.fs.copy(vscode.Uri.joinPath(extensionUri, 'examples', 'tickets'), target);
-  if (folder) await vscode.window.showTextDocument(vscode.Uri.joinPath(target, 'few-shot.prompty'));
+  await completeStep('example');
+  // Beside the walkthrough or another page, if one is in front.
+  const isBeside = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
+  if (folder)
+    await vscode.window.showTextDocument(vscode.Uri.joinPath(target, 'few-shot.prompty'), {
+      preview: false,
+      viewColumn: isBeside ? vscode.ViewColumn.Beside : undefined,
+    });
   else await vscode.commands.executeCommand('vscode.openFolder', target);
 }

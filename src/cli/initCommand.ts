@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { firstModel, firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
+import { inputError } from '../core/diagnostics';
+import { quote, quoteAll } from '../core/names';
+import { isPromptFile } from '../core/prompt/prompty';
+import { parseOverride } from '../core/settings/overrides';
+import { writeWhole } from '../node/datasets/writeTable';
+import { diskFiles } from '../node/files';
+import { exitStatus, print, printable, showPath, warn } from './terminal';
+
+export interface InitFlags {
+  out?: string;
+  label?: string;
+  text?: string[];
+  model?: string;
+  set?: string[];
+}
+
+export async function initCommand(data: string, flags: InitFlags): Promise<number> {
+  const files = diskFiles(process.cwd());
+  const file = path.resolve(data);
+  const promptFile = path.resolve(
+    flags.out ?? path.format({ ...path.parse(file), base: undefined, ext: '.prompty' }),
+  );
+  if (!isPromptFile(promptFile)) throw inputError(undefined, '--out needs a name that ends in .prompty.');
+  if (existsSync(promptFile))
+    throw inputError(undefined, `${showPath(promptFile)} exists already. Name another file with --out.`);
+  const overrides = (flags.set ?? []).map(parseOverride);
+  const stray = overrides.find(({ key }) => !key.startsWith('data.'));
+  if (stray)
+    throw inputError(
+      undefined,
+      `Here --set takes the data's settings only. Write ${quote(stray.key)} into the prompt afterwards.`,
+    );
+  const given = overrides.findLast(({ key }) => key === 'data.label')?.value;
+
+  const survey = await surveyOf({ file, overrides }, files);
+  const names = survey.columns.map(({ name }) => name);
+  const gold =
+    flags.label ??
+    (given?.kind === 'text' ? given.text : undefined) ??
+    (survey.isGoldSure
+      ? survey.gold[0]!
+      : (await choose('the gold label', '--label', survey.gold.slice(0, 1), names))[0]!);
+  const likely = survey.text.filter((name) => name !== gold);
+  const text =
+    flags.text ??
+    (likely.length === 1
+      ? likely
+      : await choose(
+          'the text',
+          '--text',
+          likely,
+          names.filter((name) => name !== gold),
+        ));
+
+  await writeWhole(
+    promptFile,
+    await firstPrompt({ file, overrides, promptFile, gold, text, model: flags.model ?? firstModel }, files),
+  );
+  print(showPath(promptFile));
+  warn(
+    `It reads ${quoteAll(text)}, and is measured against ${quote(gold)}. To run it: assay eval ${showPath(promptFile)}`,
+  );
+  return exitStatus.done;
+}
+
+/** Asks on a terminal. Elsewhere it takes the guess, and says so. */
+async function choose(what: string, flag: string, guess: string[], columns: string[]): Promise<string[]> {
+  const known = `The columns are ${quoteAll(columns)}.`;
+  if (process.stdin.isTTY && process.stderr.isTTY) {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr });
+    const answer = (
+      await terminal.question(printable(`${known}\nWhich holds ${what}? [${guess.join(', ')}] `))
+    ).trim();
+    terminal.close();
+    if (answer) return columns.includes(answer) ? [answer] : answer.split(/\s*,\s*/);
+  } else if (guess.length)
+    warn(`${quoteAll(guess)} is a guess at ${what}, which ${flag} overrides. ${known}`);
+  if (guess.length) return guess;
+  throw inputError(
+    undefined,
+    `No column looks like ${what}. Name it with ${flag}. ${known} For a file with no labels yet, "assay data --sample" draws rows to label.`,
+  );
+}

@@ -1,0 +1,54 @@
+import { diagnosticsIn, distinct, hint, isError, type Diagnostic } from '../diagnostics';
+import { planRuns, type PromptInput } from '../evaluation/plan';
+import type { Files } from '../evaluation/ports';
+import { hasOwnSettings, parsePrompt } from '../prompt/prompty';
+import { describePlan, planStudy } from '../study/planStudy';
+import { isStudyFile } from '../study/studyFile';
+import { lengthCheckFor, lengthSlips, type LengthCheck } from './lengths';
+import type { TokenCounter } from './tokens';
+
+/** Plain data, so that it can cross from a worker. */
+export interface Checked {
+  diagnostics: Diagnostic[];
+  /** What is left for `checkLengths`. */
+  lengths: LengthCheck[];
+  /** Of a study with no error. */
+  size?: { runs: number; description: string };
+}
+
+/** The editor's squiggles and `assay check`: all that can be said of a prompt or a study without asking a model. */
+export async function checkFile(input: PromptInput, files: Files): Promise<Checked> {
+  try {
+    if (!isStudyFile(input.file)) return await checkPrompt(input, files);
+    const study = await planStudy(input, files);
+    return {
+      diagnostics: study.warnings,
+      lengths: [],
+      size: { runs: study.steps.length, description: describePlan(study) },
+    };
+  } catch (thrown) {
+    return { diagnostics: diagnosticsIn(thrown), lengths: [] };
+  }
+}
+
+async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
+  const { prompt, diagnostics: syntax } = parsePrompt(input.file, input.text);
+  if (!hasOwnSettings(prompt) && input.overrides.length === 0) {
+    // It may be another tool's, or be evaluated through a study, so lacking data is no fault of it.
+    const message =
+      'Only the syntax is checked, since no data is named. Name it under metadata.assay, or in a study.';
+    const advice = syntax.some(isError) ? [] : [hint(prompt.settings.place, message, { kind: 'noData' })];
+    return { diagnostics: [...syntax, ...prompt.notes, ...advice], lengths: [] };
+  }
+  const { plans, diagnostics } = await planRuns(input, files);
+  return {
+    diagnostics: distinct([...diagnostics, ...prompt.notes]),
+    lengths: plans.flatMap((plan) => lengthCheckFor(plan) ?? []),
+  };
+}
+
+export async function checkLengths(lengths: LengthCheck[], countTokens: TokenCounter): Promise<Diagnostic[]> {
+  const slips: Diagnostic[] = [];
+  for (const check of lengths) slips.push(...lengthSlips(check, await countTokens(check.request)));
+  return distinct(slips);
+}

@@ -1,0 +1,103 @@
+import type { Row } from '../data/dataset';
+import { ranked } from '../data/sample';
+import { diagnosticsIn, inputError, type Diagnostic } from '../diagnostics';
+import { sampleSize } from '../evaluation/asker';
+import { bindToDataset } from '../evaluation/bind';
+import { readPrompt, type PromptInput } from '../evaluation/plan';
+import { planAsking, type Asking } from '../evaluation/planModel';
+import type { Files } from '../evaluation/ports';
+import { selectRows } from '../evaluation/prepare';
+import { baseName, count } from '../format';
+import type { BoundPrompt } from '../prompt/boundPrompt';
+import type { DatasetSettings } from '../settings/schema';
+
+/** Of the rows that pass `where`. A number counts from 1. */
+export interface RowChoice {
+  number: number;
+  /** Wins over the number while there is such a row. */
+  id?: string;
+  /** The dataset's file. By default, the first. */
+  file?: string;
+}
+
+/** One row, and all that showing and asking it takes. Plain data, so that it can cross from a worker. */
+export interface FoundRow {
+  name: string;
+  prompt: BoundPrompt;
+  data: DatasetSettings;
+  row: Row;
+  number: number;
+  total: number;
+  gold?: string;
+  isEvaluated: boolean;
+  /** The rows in its prompt, which is itself alone unless they go in lists. */
+  asked: Row[];
+  /** The first of a run, which the engine finds the shared part in. */
+  sample: Row[];
+  /** Absent if the model cannot be asked, and `problems` says why. */
+  asking?: Asking;
+  problems: Diagnostic[];
+}
+
+/** The first dataset's `number`th row, with the next ones if they share a prompt. */
+export async function rowsAt(
+  input: PromptInput,
+  number: number,
+  files: Files,
+): Promise<{ prompt: BoundPrompt; rows: Row[] }> {
+  const { prompt, read } = readPrompt(input);
+  const { data, prepared, prompt: bound } = await bindToDataset(prompt, read, 0, files, false);
+  const asked = prepared.cleaned.slice(number - 1, number - 1 + (read.settings.answer?.rowsPerRequest ?? 1));
+  if (number > 0 && asked.length) return { prompt: bound, rows: asked };
+  const rows = count(prepared.cleaned.length, 'row') + (data.settings.where ? ' that pass data.where' : '');
+  throw inputError(
+    undefined,
+    `There is no row ${number}: ${baseName(data.dataset.file)} has ${rows}, counted from 1.`,
+  );
+}
+
+/** A number past either end gives the row at that end. */
+export async function findRow(
+  { input, choice }: { input: PromptInput; choice: RowChoice },
+  files: Files,
+): Promise<FoundRow> {
+  const { prompt, read } = readPrompt(input);
+  const index = read.settings.data.findIndex(({ file }) => files.resolve(file, input.file) === choice.file);
+  const {
+    data,
+    prepared,
+    pool,
+    prompt: bound,
+  } = await bindToDataset(prompt, read, Math.max(0, index), files);
+  const { cleaned, labelled } = prepared;
+  const number =
+    cleaned.findIndex(({ id }) => id === choice.id) + 1 ||
+    Math.max(1, Math.min(choice.number, cleaned.length));
+  const row = cleaned[number - 1]!;
+
+  const { rows } = selectRows(data, prepared);
+  const order = ranked(rows, 'order');
+  const size = read.settings.answer?.rowsPerRequest ?? 1;
+  const place = order.findIndex(({ id }) => id === row.id);
+  const first = place - (place % size);
+  const found: FoundRow = {
+    name: prompt.name,
+    prompt: bound,
+    data: data.settings,
+    row,
+    number,
+    total: cleaned.length,
+    gold: labelled.find(({ id }) => id === row.id)?.gold,
+    isEvaluated: place >= 0,
+    asked: place < 0 ? cleaned.slice(number - 1, number - 1 + size) : order.slice(first, first + size),
+    sample: (order.length ? order : cleaned).slice(0, sampleSize * size),
+    problems: [],
+  };
+  try {
+    const measured = { rows: rows.length ? rows : [row], isMeasured: true };
+    found.asking = planAsking({ prompt, read, layout: data.dataset, bound, pool, ...measured }, files).asking;
+  } catch (thrown) {
+    found.problems = diagnosticsIn(thrown);
+  }
+  return found;
+}

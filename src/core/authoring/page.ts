@@ -1,0 +1,64 @@
+import type { Diagnostic } from '../diagnostics';
+import type { Activity } from '../evaluation/ports';
+import type { Verdict } from '../results/outcome';
+import type { AnswerDetails } from '../results/page';
+import type { Role } from '../template/messages';
+import type { RowChoice } from './findRow';
+
+// What the preview page is sent, and what it can ask for.
+
+export interface Stretch {
+  text: string;
+  /** The expression that inserted it. Absent for the template's own text. */
+  from?: string;
+  isShared: boolean;
+}
+
+export interface Preview {
+  dataFile: string;
+  line: number;
+  number: number;
+  total: number;
+  gold?: string;
+  isEvaluated: boolean;
+  turns: { role: Role; stretches: Stretch[]; tokens: number; isCut: boolean }[];
+  /** With `room`, they are the model's own count, chat template included. Without, they are estimates. */
+  tokens: { all: number; shared: number; room?: number };
+  /** Why the model is not sent these messages, if it is not. */
+  unused?: string;
+}
+
+export interface Trial extends Pick<Verdict, 'predicted'>, AnswerDetails {
+  model: string;
+  isCached: boolean;
+  /** Set where a run would calibrate these scores. */
+  isUncalibrated: boolean;
+}
+
+export interface PreviewBookmark {
+  file: string;
+  choice: RowChoice;
+  /** A study's, to write over the prompt's own. */
+  settings?: Record<string, string>;
+}
+
+export interface PreviewPageState {
+  page: 'preview';
+  title: string;
+  /** While there is an error, it is the last one that could be made. */
+  preview?: Preview;
+  isOutdated: boolean;
+  problems: Diagnostic[];
+  canTry: boolean;
+  /** Present while a row is being tried. */
+  activity?: Activity;
+  /** The replies so far. */
+  written?: string[];
+  trial?: Trial;
+  bookmark: PreviewBookmark;
+}
+
+export type FromPreviewPage =
+  | { kind: 'ready' | 'try' | 'cancel' | 'openData' | 'setUp' | 'dropSettings' }
+  | { kind: 'step'; number: number }
+  | { kind: 'openProblem'; index: number };

@@ -1,0 +1,45 @@
+import { stratifiedSample } from '../data/sample';
+import { inputError } from '../diagnostics';
+import { baseName } from '../format';
+import type { Marked } from '../results/outcome';
+import type { RunHeader } from '../results/run';
+import type { Plan } from './plan';
+
+// Quick runs on some of a prompt's rows.
+
+export type Part = NonNullable<RunHeader['part']>;
+
+export const rowsInSample = 50;
+
+function narrowed(plan: Plan, part: Part, rows: Plan['rows']): Plan {
+  return {
+    ...plan,
+    rows,
+    header: { ...plan.header, part, counts: { ...plan.header.counts, planned: rows.length } },
+  };
+}
+
+/** The same rows every time. A dataset with no more than that is evaluated whole. */
+export function samplePlan(plan: Plan): Plan {
+  return plan.rows.length > rowsInSample
+    ? narrowed(plan, 'sample', stratifiedSample(plan.rows, rowsInSample))
+    : plan;
+}
+
+/** The rows that the last runs got wrong, by the gold that they have now. `lastRuns` has one for each plan that has one. */
+export function mistakePlans(plans: Plan[], lastRuns: (Marked | undefined)[]): Plan[] {
+  const name = baseName(plans[0]!.header.prompt.file);
+  if (!lastRuns.some(Boolean))
+    throw inputError(undefined, `${name} has no finished run to take mistakes from. Evaluate it first.`);
+  const narrow = plans.flatMap((plan, i) => {
+    const answered = lastRuns[i]?.verdicts.filter(({ outcome }) => outcome !== 'failed');
+    const predictions = new Map(answered?.map(({ id, predicted }) => [id, predicted]));
+    const rows = plan.rows.filter(({ id, gold }) => predictions.has(id) && predictions.get(id) !== gold);
+    return rows.length ? narrowed(plan, 'mistakes', rows) : [];
+  });
+  if (narrow.length) return narrow;
+  throw inputError(
+    undefined,
+    `The last run of ${name} got none of these rows wrong. Evaluate all of them instead.`,
+  );
+}

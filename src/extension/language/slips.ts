@@ -1,0 +1,146 @@
+import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { checkLengths, type Checked } from '../../core/authoring/check';
+import { fixesFor } from '../../core/authoring/fixes';
+import type { Diagnostic } from '../../core/diagnostics';
+import { suggestedIn } from '../../core/names';
+import { diagnosticsOf } from '../errors';
+import { oneAtATime } from '../oneAtATime';
+import { editTo } from '../rewrite';
+import { inputOf, isPromptOrStudy } from '../workspace';
+import type { Checker } from './checker';
+import { squiggleAt, squiggleIn } from './squiggles';
+
+interface Findings extends Omit<Checked, 'lengths'> {
+  version: number;
+  /** From evaluating this version, such as a model that cannot be found. */
+  reported: Diagnostic[];
+}
+
+// How long the other slips wait for those that take a tokenizer, so that these do not flicker.
+const tokenizerTime = 25;
+
+/** The squiggles of the prompts and studies in sight, as they are typed, with their quick fixes. */
+export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
+  private readonly resized = new vscode.EventEmitter<void>();
+  readonly onDidResizeStudy = this.resized.event;
+  private readonly collection = vscode.languages.createDiagnosticCollection('assay');
+  private readonly findings = new Map<vscode.TextDocument, Findings>();
+  private readonly waiting = new Set<vscode.TextDocument>();
+  private readonly subscriptions: vscode.Disposable;
+  private marked: vscode.Uri[] = [];
+
+  private readonly checkWaiting = oneAtATime(async () => {
+    for (const document of this.waiting) {
+      this.waiting.delete(document);
+      await this.check(document);
+    }
+  });
+
+  constructor(
+    private readonly checker: Checker,
+    onDidChangeFiles: vscode.Event<void>,
+  ) {
+    const checkVisible = () =>
+      vscode.window.visibleTextEditors.forEach(({ document }) => this.checkSoon(document));
+    this.subscriptions = vscode.Disposable.from(
+      this.collection,
+      this.resized,
+      onDidChangeFiles(checkVisible),
+      vscode.window.onDidChangeVisibleTextEditors(checkVisible),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.checkSoon(document)),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (this.findings.delete(document)) this.publish();
+      }),
+    );
+    checkVisible();
+  }
+
+  sizeOf(study: vscode.TextDocument): Checked['size'] {
+    return this.findings.get(study)?.size;
+  }
+
+  /** Shows what an evaluation found, until the document is edited or evaluated again. */
+  report(document: vscode.TextDocument, version: number, reported: Diagnostic[]): void {
+    if (document.version !== version || document.isClosed) return;
+    const known = this.findings.get(document);
+    this.findings.set(document, {
+      ...(known?.version === version ? known : { version, diagnostics: [] }),
+      reported,
+    });
+    this.publish();
+  }
+
+  provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
+    const found = this.findings.get(document);
+    if (found?.version !== document.version) return [];
+    const { file, text } = inputOf(document);
+    return found.diagnostics.flatMap((slip) => {
+      const squiggle = squiggleIn(document, slip);
+      if (!squiggle.range.intersection(range)) return [];
+      return fixesFor(slip, file, text).map((fix, i, { length }) => {
+        const action = new vscode.CodeAction(fix.title, vscode.CodeActionKind.QuickFix);
+        action.diagnostics = [squiggle];
+        action.isPreferred = i === 0 && (length === 1 || suggestedIn(slip.message) !== undefined);
+        if ('asks' in fix)
+          action.command = { title: fix.title, command: 'assay.setUp', arguments: [document.uri] };
+        else (action.edit = new vscode.WorkspaceEdit()).set(document.uri, [editTo(document, fix.text)]);
+        return action;
+      });
+    });
+  }
+
+  dispose(): void {
+    this.waiting.clear();
+    this.subscriptions.dispose();
+  }
+
+  private checkSoon(document: vscode.TextDocument): void {
+    if (!isPromptOrStudy(document)) return;
+    this.waiting.add(document);
+    this.checkWaiting();
+  }
+
+  private async check(document: vscode.TextDocument): Promise<void> {
+    const { version } = document;
+    const { diagnostics, lengths, size } = await this.checker
+      .ask('check', inputOf(document))
+      .catch((thrown: unknown): Checked => ({ diagnostics: diagnosticsOf(thrown), lengths: [] }));
+    const isCurrent = () => document.version === version && !document.isClosed;
+    const show = (more: Diagnostic[]) => {
+      if (!isCurrent()) return;
+      const known = this.findings.get(document);
+      const reported = known?.version === version ? known.reported : [];
+      this.findings.set(document, { version, size, diagnostics: [...diagnostics, ...more], reported });
+      this.publish();
+      if (size?.description !== known?.size?.description) this.resized.fire();
+    };
+    if (!isCurrent()) return;
+    const counted = checkLengths(lengths, this.checker.countTokens);
+    const quick = await Promise.race([counted, setTimeout(tokenizerTime)]);
+    show(quick ?? []);
+    if (!quick) void counted.then(show);
+  }
+
+  private publish(): void {
+    const byFile = new Map<string, vscode.Diagnostic[]>();
+    const add = (file: string, squiggle: vscode.Diagnostic) => {
+      const others = byFile.get(file) ?? [];
+      if (!others.some(({ message, range }) => message === squiggle.message && range.isEqual(squiggle.range)))
+        byFile.set(file, [...others, squiggle]);
+    };
+    for (const [document, { diagnostics, reported }] of this.findings) {
+      for (const slip of [...diagnostics, ...reported]) {
+        add(document.uri.fsPath, squiggleIn(document, slip));
+        if (slip.place && slip.severity === 'error') add(slip.place.file, squiggleAt(slip.place, slip));
+      }
+    }
+    const cleared = this.marked.map((uri): [vscode.Uri, undefined] => [uri, undefined]);
+    this.marked = [...byFile.keys()].map((file) => vscode.Uri.file(file));
+    const found = [...byFile.values()].map((squiggles, i): [vscode.Uri, vscode.Diagnostic[]] => [
+      this.marked[i]!,
+      squiggles,
+    ]);
+    this.collection.set([...cleared, ...found]);
+  }
+}

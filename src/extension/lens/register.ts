@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import { count } from '../../core/format';
+import type { Evaluations } from '../evaluate/evaluations';
+import type { Slips } from '../language/slips';
+import type { RunCatalog } from '../runs/runCatalog';
+import { isPrompt, promptSelector, studySelector } from '../workspace';
+import { promptLenses } from './promptLenses';
+import { studyLenses } from './studyLenses';
+
+export function registerLenses(
+  catalog: RunCatalog,
+  evaluations: Evaluations,
+  slips: Slips,
+  onDidChangeFiles: vscode.Event<void>,
+): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  const evaluateLens = (document: vscode.TextDocument): vscode.Command => {
+    const { uri } = document;
+    if (evaluations.of(uri.fsPath))
+      return { title: '$(debug-stop) Cancel Evaluation', command: 'assay.cancel', arguments: [uri] };
+    const size = slips.sizeOf(document);
+    const what = isPrompt(document) ? 'Prompt' : size ? `Study (${count(size.runs, 'run')})` : 'Study';
+    return {
+      title: `$(play) Evaluate ${what}`,
+      tooltip: size?.description,
+      command: 'assay.evaluate',
+      arguments: [uri],
+    };
+  };
+  return vscode.Disposable.from(
+    changed,
+    ...[catalog.onDidChange, slips.onDidResizeStudy, onDidChangeFiles].map((event) =>
+      event(() => changed.fire()),
+    ),
+    vscode.languages.registerCodeLensProvider([promptSelector, studySelector], {
+      onDidChangeCodeLenses: changed.event,
+      async provideCodeLenses(document) {
+        const others = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
+        return [evaluateLens(document), ...others].map(
+          (command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command),
+        );
+      },
+    }),
+  );
+}

@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import type { FoundRow } from '../../core/authoring/findRow';
+import type { Preview, PreviewBookmark, Trial } from '../../core/authoring/page';
+import { previewOf, tryRow } from '../../core/authoring/preview';
+import { inputError } from '../../core/diagnostics';
+import { withNearest } from '../../core/evaluation/nearest';
+import type { NearestRequest, Work } from '../../core/evaluation/ports';
+import { withSettings } from '../../core/prompt/settingEdit';
+import { digest } from '../../node/digest';
+import type { WarmEngine } from '../evaluate/warmEngine';
+import type { Checker } from '../language/checker';
+import { storeOf } from '../workspace';
+
+const quietly: Work = { signal: new AbortController().signal, onActivity: () => undefined };
+
+/** The work behind the preview. */
+export class Previewer {
+  /** Finding the nearest examples takes a second, and few keystrokes change them. */
+  private nearest: { key: string; found: Promise<number[][]> } | undefined;
+
+  constructor(
+    private readonly checker: Checker,
+    private readonly engine: WarmEngine,
+  ) {}
+
+  async preview({
+    file,
+    choice,
+    settings = {},
+  }: PreviewBookmark): Promise<{ found: FoundRow; preview: Preview }> {
+    const text = withSettings(file, (await vscode.workspace.openTextDocument(file)).getText(), settings);
+    const found = await this.checker.ask('row', { input: { file, text, overrides: [] }, choice }, true);
+    const findNearest = (request: NearestRequest) => this.findNearest(request, storeOf(file));
+    const prompt = await withNearest(
+      found.prompt,
+      [...found.sample, ...found.asked],
+      { findNearest },
+      quietly,
+    );
+    return { found, preview: await previewOf({ ...found, prompt }, this.checker.countTokens) };
+  }
+
+  try(found: FoundRow, work: Work): Promise<Trial> {
+    const isLocal = found.asking!.model.kind === 'local';
+    return this.engine.withServices(storeOf(found.prompt.source.file), isLocal, work, (services) =>
+      tryRow(found, services, { ...work, useCache: true }),
+    );
+  }
+
+  private findNearest(request: NearestRequest, store: string): Promise<number[][]> {
+    if (!vscode.workspace.isTrusted)
+      throw inputError(
+        undefined,
+        'Finding the nearest examples runs a model, which needs a trusted workspace.',
+      );
+    const key = digest(request);
+    if (this.nearest?.key !== key)
+      this.nearest = {
+        key,
+        found: this.engine.withServices(store, false, quietly, (services) =>
+          services.findNearest(request, quietly),
+        ),
+      };
+    return this.nearest.found;
+  }
+}

@@ -1,0 +1,50 @@
+import type { StudyBookmark } from '../../core/study/page';
+import type { Evaluating } from '../evaluate/evaluateCommand';
+import { exportReport } from '../reports/exportReport';
+import { runsIn, type RunItem } from '../sidebar/items';
+import type { PromptTree } from '../sidebar/promptTree';
+import { chooseRunsToCompare } from './chooseRuns';
+import { deleteRuns } from './deleteRuns';
+import { restorePrompt } from './promptVersions';
+import type { ListedRun, RunCatalog } from './runCatalog';
+
+/** The commands about stored runs. From the side bar, they get the clicked item and the selected ones. */
+export function runCommands({ evaluations, panels }: Evaluating, catalog: RunCatalog, tree: PromptTree) {
+  const { results, study } = panels;
+  return {
+    async openRun({ run }: { run: ListedRun }) {
+      const live = evaluations.writing(run.header);
+      if (live && !run.header.study) results.show(live);
+      else await results.showStored({ store: run.store, runId: run.header.id });
+    },
+    async openStudy(bookmark: StudyBookmark) {
+      const live = evaluations.all().find(({ state }) => state.run?.header.study?.id === bookmark.studyId);
+      if (live) study.show(live);
+      else await study.showStored(bookmark);
+    },
+    showEvaluation() {
+      const live = evaluations.all().at(-1);
+      if (live) (live.state.study ? study : results).show(live);
+    },
+    async exportReport(item: unknown, selected: unknown[] | undefined) {
+      const runs = runsIn(item, selected);
+      const shown = runs.length ? exportReport(runs) : (results.export() ?? study.export());
+      await (shown ??
+        exportReport(
+          (await tree.contents()).runs.filter(({ ending }) => ending?.status === 'finished').slice(0, 1),
+        ));
+    },
+    async deleteRun(item: RunItem, selected: unknown[] | undefined) {
+      for (const { header } of await deleteRuns(runsIn(item, selected)))
+        for (const panel of [results, study]) panel.closeIfShowing(header.id);
+      catalog.refresh();
+    },
+    async compareRuns(item: unknown, selected: unknown[] | undefined) {
+      const runs = await chooseRunsToCompare(runsIn(item, selected), (await tree.contents()).runs);
+      const [against, shown] = runs?.map(({ store, header }) => ({ store, runId: header.id })) ?? [];
+      if (shown) await results.showStored({ ...shown, against });
+    },
+    restorePrompt: ({ run }: RunItem) => restorePrompt(run.header),
+    refresh: () => catalog.refresh(),
+  };
+}

@@ -1,0 +1,106 @@
+import * as vscode from 'vscode';
+import type { Beginning, Survey } from '../../core/authoring/firstPrompt';
+import { diagnosticsIn } from '../../core/diagnostics';
+import { baseName, count } from '../../core/format';
+import { parseOverride } from '../../core/settings/overrides';
+import { plainText } from '../errors';
+import { readDatasets } from '../workspace';
+
+// What cannot be told of a dataset is asked. Each gives undefined if the user backs out.
+
+const likelyValues = {
+  columns: '[text, label]',
+  encoding: 'windows-1252',
+  header: '',
+  delimiter: '',
+  sheet: '',
+};
+
+/** Reads a dataset, asking for the setting that its reader wants, if it wants one. */
+export async function askToRead(
+  file: string,
+  title: string,
+): Promise<(Beginning & { survey: Survey }) | undefined> {
+  const answers = new Map<string, string>();
+  for (;;) {
+    try {
+      const beginning = {
+        file,
+        overrides: [...answers].map(([key, yaml]) => parseOverride(`data.${key}=${yaml}`)),
+      };
+      const progress = {
+        location: vscode.ProgressLocation.Window,
+        title: plainText(`Reading ${baseName(file)}`),
+      };
+      return {
+        ...beginning,
+        survey: await vscode.window.withProgress(progress, () => readDatasets('survey', beginning)),
+      };
+    } catch (thrown) {
+      const { message } = diagnosticsIn(thrown)[0]!;
+      const key = /data\.(columns|encoding|header|delimiter|sheet)/.exec(message)?.[1] as
+        keyof typeof likelyValues | undefined;
+      if (!key) throw thrown;
+      const value = await vscode.window.showInputBox({
+        title: `${title}: data.${key}`,
+        prompt: plainText(message),
+        value: answers.get(key) ?? likelyValues[key],
+        ignoreFocusOut: true,
+      });
+      if (value === undefined) return undefined;
+      answers.set(key, value);
+    }
+  }
+}
+
+/** The `likely` ones first. */
+function columnItems({ columns }: Survey, likely: string[], except?: string) {
+  const rankOf = (name: string) => (likely.includes(name) ? likely.indexOf(name) : likely.length);
+  return columns
+    .filter(({ name }) => name !== except)
+    .sort((a, b) => rankOf(a.name) - rankOf(b.name))
+    .map(({ name, distinct, sample }) => ({
+      label: name,
+      description: count(distinct, 'distinct value'),
+      detail: sample.replace(/\s+/g, ' '),
+      picked: likely.includes(name),
+    }));
+}
+
+export async function askForGold(survey: Survey, title: string): Promise<string | undefined> {
+  if (survey.isGoldSure) return survey.gold[0];
+  const placeHolder = survey.gold.length
+    ? 'Which column holds the right label?'
+    : 'No column looks like labels. Choose one, or draw a sample to label with Inspect Dataset';
+  return (await vscode.window.showQuickPick(columnItems(survey, survey.gold), { title, placeHolder }))?.label;
+}
+
+export async function askForTexts(
+  survey: Survey,
+  gold: string,
+  title: string,
+): Promise<string[] | undefined> {
+  const likely = survey.text.filter((name) => name !== gold);
+  if (likely.length === 1) return likely;
+  const placeHolder = 'Which columns should the model read? Leave out any that gives the label away';
+  const chosen = await vscode.window.showQuickPick(columnItems(survey, likely, gold), {
+    title,
+    placeHolder,
+    canPickMany: true,
+  });
+  return chosen?.length ? chosen.map(({ label }) => label) : undefined;
+}
+
+export async function askForInput(
+  survey: Survey,
+  gold: string,
+  variable: string,
+  title: string,
+): Promise<string | undefined> {
+  return (
+    await vscode.window.showQuickPick(columnItems(survey, survey.text, gold), {
+      title,
+      placeHolder: `Which column is {{ ${variable} }}?`,
+    })
+  )?.label;
+}

@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { dataEntries } from '../../core/authoring/firstPrompt';
+import { isError } from '../../core/diagnostics';
+import { isHubId } from '../../core/evaluation/planModel';
+import { baseName } from '../../core/format';
+import { findName } from '../../core/names';
+import { hasOwnSettings, parsePrompt, type Prompt } from '../../core/prompt/prompty';
+import { withSettings } from '../../core/prompt/settingEdit';
+import { namesRead } from '../../core/prompt/variables';
+import { applyOverrides } from '../../core/settings/overrides';
+import { entriesOf, find } from '../../core/settings/tree';
+import { scalarText } from '../../core/settings/yamlText';
+import { diskFiles } from '../../node/files';
+import { chooseDataset } from '../data/chooseDataset';
+import { askForModel } from '../models/chooseModel';
+import { rewrite } from '../rewrite';
+import { askForGold, askForInput, askToRead } from './questions';
+
+const title = 'Evaluate Prompt';
+const files = diskFiles('');
+
+/** Whether a prompt names no data, and no model that Assay can ask. One with an error in its syntax lacks neither yet. */
+export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: boolean; model: boolean } {
+  const { prompt, diagnostics } = parsePrompt(document.uri.fsPath, document.getText());
+  if (diagnostics.some(isError)) return { prompt, data: false, model: false };
+  const settings = applyOverrides(prompt.settings, []);
+  const model = find(settings, ['model']);
+  const id = find(model, ['id']);
+  const isElsewhere = ['url', 'baseline', 'column'].some((key) => entriesOf(model).has(key));
+  const isLocal =
+    id?.kind === 'text' && (isHubId(id.text) || files.isFolder(files.resolve(id.text, prompt.source.file)));
+  return {
+    prompt,
+    data: (find(settings, ['data'])?.kind ?? 'null') === 'null',
+    model: !isElsewhere && !isLocal,
+  };
+}
+
+/** Asks for what a prompt lacks, and writes it down. Gives the file to evaluate, or undefined if the user backs out. */
+export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  const { prompt, ...lacks } = lacksOf(document);
+  if (!lacks.data && !lacks.model) return uri;
+  const study = vscode.Uri.file(uri.fsPath.replace(/\.prompty$/i, '.assay.yaml'));
+  const isForeign = !hasOwnSettings(prompt);
+  if (isForeign && existsSync(study.fsPath)) return study;
+
+  const data = lacks.data ? await askForData(prompt) : '';
+  const model = data !== undefined && lacks.model ? await askForModel(uri) : '';
+  const place =
+    data === undefined || model === undefined ? undefined : isForeign ? await askForPlace(uri, study) : uri;
+  if (!place) return undefined;
+
+  const settings = { ...(data && { data }), ...(model && { model: scalarText(model) }) };
+  if (place === study) {
+    const entries = Object.entries({ prompts: `[${scalarText(baseName(uri.fsPath))}]`, ...settings });
+    await vscode.workspace.fs.writeFile(
+      study,
+      Buffer.from(entries.map((entry) => `${entry.join(': ')}\n`).join('')),
+    );
+    await vscode.window.showTextDocument(study, { preview: false });
+    return study;
+  }
+  const wasSaved = !document.isDirty;
+  const keepsModel = find(prompt.frontMatter, ['model']) !== undefined && isForeign;
+  await rewrite(
+    await vscode.window.showTextDocument(document),
+    withSettings(uri.fsPath, document.getText(), settings, keepsModel),
+  );
+  if (wasSaved) await document.save();
+  return uri;
+}
+
+async function askForData(prompt: Prompt): Promise<string | undefined> {
+  const dataset = await chooseDataset(title, 'Which labelled file should it be measured on?');
+  const read = dataset && (await askToRead(dataset.fsPath, title));
+  const gold = read && (await askForGold(read.survey, title));
+  if (!gold) return undefined;
+
+  const { survey } = read;
+  const columns = survey.columns.map(({ name }) => name);
+  const names = namesRead(prompt).filter((name) => !/^(labels|rows?|examples)$/.test(name));
+  const unmatched = names.filter((name) => findName(columns, name) < 0);
+  const required = unmatched.filter((name) => prompt.inputs.get(name)?.default === undefined);
+  // If defaults stand in for everything, the last is the likeliest to be the row's.
+  const open = required.length || unmatched.length < names.length ? required : unmatched.slice(-1);
+  const inputs: string[] = [];
+  for (const name of open) {
+    const column =
+      names.length === 1 && survey.text.length === 1
+        ? survey.text[0]
+        : await askForInput(survey, gold, name, title);
+    if (column === undefined) return undefined;
+    inputs.push(`${scalarText(name)}: ${scalarText(column)}`);
+  }
+  const entries = dataEntries({ ...read, promptFile: prompt.source.file, gold }, files);
+  return `{ ${[...entries, ...(inputs.length ? [`inputs: { ${inputs.join(', ')} }`] : [])].join(', ')} }`;
+}
+
+async function askForPlace(prompt: vscode.Uri, study: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const items = [
+    {
+      label: 'In This Prompt',
+      detail: 'Under metadata.assay, which other Prompty tools leave alone',
+      uri: prompt,
+    },
+    {
+      label: 'In a Study Beside It',
+      detail: `${baseName(study.fsPath)}, for a prompt that is not yours to edit`,
+      uri: study,
+    },
+  ];
+  return (
+    await vscode.window.showQuickPick(items, { title, placeHolder: 'Where should your answers be written?' })
+  )?.uri;
+}

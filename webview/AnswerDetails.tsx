@@ -1,0 +1,40 @@
+import { percent } from '../src/core/format';
+import type { AnswerDetails as Details } from '../src/core/results/page';
+import { Explained } from './Explained';
+import { explanations } from './explanations';
+import { Replies } from './Replies';
+
+export function AnswerDetails({ details, gold }: { details: Details; gold?: string }) {
+  const { replies, probabilities, labelMass, failure } = details;
+  return (
+    <>
+      {failure && <p class="notice error">{failure}</p>}
+      {replies.length > 0 && <Replies replies={replies} />}
+      {probabilities.length > 0 && (
+        <>
+          <h3>Probabilities{replies.length > 0 && ", from the answer's first token"}</h3>
+          <div class="scrolls">
+            <table class="bars" aria-label="Probabilities">
+              {probabilities.map(({ label, probability }) => (
+                <tr>
+                  <th scope="row">
+                    <bdi>{label}</bdi>
+                    {label === gold && <span class="quiet"> (gold)</span>}
+                  </th>
+                  <td class="track">
+                    <div style={{ width: `${100 * probability}%` }} />
+                  </td>
+                  {/* Zero is an answer too unlikely to finish, or one that a server did not list. Neither is impossible. */}
+                  <td>{percent(probability || (replies.length ? null : Number.MIN_VALUE))}</td>
+                </tr>
+              ))}
+            </table>
+          </div>
+          <Explained class="quiet" explanation={explanations.labelMass}>
+            Label mass {percent(labelMass)}
+          </Explained>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import type { Preview, PreviewPageState, Trial } from '../../src/core/authoring/page';
+import { baseName, count } from '../../src/core/format';
+import { AnswerDetails } from '../AnswerDetails';
+import { Button, NumberField } from '../controls';
+import { send } from '../host';
+import { Problems, Progress } from '../Notices';
+import { Turns } from './Turns';
+
+export function PreviewPage({ state }: { state: PreviewPageState }) {
+  const { title, preview, isOutdated, problems, canTry, activity, written, trial, bookmark } = state;
+  const settings = Object.entries(bookmark.settings ?? {});
+  return (
+    <div class="row-preview">
+      <div class="pinned">
+        <header>
+          <h1>{title}</h1>
+          <div class="actions">
+            {activity ? (
+              <Button onClick={() => send({ kind: 'cancel' })}>Cancel</Button>
+            ) : (
+              <Button primary disabled={!canTry} onClick={() => send({ kind: 'try' })}>
+                Try This Row
+              </Button>
+            )}
+          </div>
+        </header>
+        {preview && <Stepper preview={preview} />}
+        {!preview && problems.length === 0 && <Progress activity={{ title: 'Reading the data' }} />}
+        <Problems problems={problems} />
+        {problems.some(({ slip }) => slip?.kind === 'noData' || slip?.kind === 'noModel') && (
+          <Button onClick={() => send({ kind: 'setUp' })}>Choose…</Button>
+        )}
+        {activity && !written && <Progress activity={activity} />}
+        {written && (
+          <section class="details trial" aria-label="Reply so far">
+            <dl class="replies">
+              {written.map((text) => (
+                <div>
+                  <dt>{activity ? 'writing' : 'stopped'}</dt>
+                  <dd dir="auto">{text}</dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        )}
+        {trial && <Answer trial={trial} gold={preview?.gold} />}
+      </div>
+      {settings.length > 0 && (
+        <p class="notice">
+          With the study's settings: {settings.map((setting) => setting.join(': ')).join('; ')}.{' '}
+          <button class="link" onClick={() => send({ kind: 'dropSettings' })}>
+            Use the prompt's own
+          </button>
+        </p>
+      )}
+      {preview?.unused && <p class="notice">{preview.unused}</p>}
+      {preview && <Turns preview={preview} isOutdated={isOutdated} />}
+    </div>
+  );
+}
+
+function Stepper({ preview }: { preview: Preview }) {
+  const { number, total, dataFile, line, gold, isEvaluated } = preview;
+  const step = (to: number) => send({ kind: 'step', number: to });
+  return (
+    <nav class="stepper" aria-label="Rows">
+      <Button disabled={number === 1} onClick={() => step(number - 1)}>
+        Previous
+      </Button>
+      <Button disabled={number === total} onClick={() => step(number + 1)}>
+        Next
+      </Button>
+      <span>
+        Row <NumberField label="Row" value={number} onChange={step} /> of {count(total)}
+      </span>
+      <span class="quiet">
+        <button
+          class="link"
+          title="Select this row in the dataset"
+          onClick={() => send({ kind: 'openData' })}
+        >
+          {baseName(dataFile)}:{line}
+        </button>
+        {gold === undefined ? (
+          ' · no gold'
+        ) : (
+          <>
+            {' '}
+            · gold <bdi>{gold}</bdi>
+          </>
+        )}
+        {gold !== undefined && !isEvaluated && (
+          <span title="It is in the training part, or outside data.limit."> · not evaluated</span>
+        )}
+      </span>
+    </nav>
+  );
+}
+
+function Answer({ trial, gold }: { trial: Trial; gold?: string }) {
+  const { predicted, model, isCached, isUncalibrated, failure } = trial;
+  const isRight = predicted === gold;
+  return (
+    <section class={`details trial ${isRight ? 'right' : ''}`} aria-label="Answer" aria-live="polite">
+      {!failure && (
+        <p>
+          {gold !== undefined && (
+            <span class="mark" role="img" aria-label={isRight ? 'right' : 'wrong'}>
+              {isRight ? '✓' : '✗'}{' '}
+            </span>
+          )}
+          <b>
+            <bdi>{predicted ?? 'Unparsed'}</bdi>
+          </b>
+          <span class="quiet">
+            {' '}
+            · {model}
+            {isCached && ' · from the cache'}
+            {isUncalibrated && ' · before calibration'}
+          </span>
+        </p>
+      )}
+      <AnswerDetails details={trial} gold={gold} />
+    </section>
+  );
+}
