@@ -8,6 +8,7 @@ import { baseline, server } from './others';
 import { resultsPage } from './page';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
+import { typing } from './typing';
 import { weights } from './weights';
 import type { Options } from './workbench';
 
@@ -24,6 +25,7 @@ const benchmarks = {
   large,
   rows: manyRows,
   page: resultsPage,
+  typing,
   server,
   baseline,
 };

@@ -5,8 +5,8 @@ import { runNode } from './run.mjs';
 const esbuild = await import('esbuild');
 await esbuild.build({
   ...nodeBundle,
-  entryPoints: ['bench/main.ts'],
+  entryPoints: ['bench/main.ts', 'bench/typingSuite.ts'],
   external: [...nodeBundle.external, 'playwright-core'],
-  outfile: 'dist/bench/main.js',
+  outdir: 'dist/bench',
 });
 runNode('dist/bench/main.js', ...process.argv.slice(2));

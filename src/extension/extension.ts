@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { choosePrompt, type PromptArgument } from './choosePrompt';
 import { DataPanel } from './data/dataPanel';
-import { labelDataset } from './data/labelDataset';
 import { reportingErrors } from './errors';
 import { evaluateCommand, evaluateOnSave } from './evaluate/evaluateCommand';
 import { Evaluations, type Manner } from './evaluate/evaluations';
@@ -12,7 +11,6 @@ import { Checker } from './language/checker';
 import { registerLanguage } from './language/register';
 import { Slips } from './language/slips';
 import { registerLenses } from './lens/register';
-import { chooseModel } from './models/chooseModel';
 import { hubToken, setHubToken } from './models/hubToken';
 import { registerReadOnlyDocuments } from './page/readOnlyDocuments';
 import { Previewer } from './preview/previewer';
@@ -65,8 +63,9 @@ export function activate(context: vscode.ExtensionContext): void {
     exportPrompt,
     checkQuantization,
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
-    labelDataset: (subject: PromptArgument) => labelDataset(subject, engine),
-    chooseModel,
+    // These two bring libraries that activation should not wait for.
+labelDataset: async (subject: PromptArgument) => (await import('./data/labelDataset')).labelDataset(subject, engine),
+chooseModel: async (prompt: PromptArgument) => (await import('./models/chooseModel')).chooseModel(prompt),
     setHubToken: () => setHubToken(secrets),
     setApiKey: () => servers.setKey(),
     forgetServers: () => servers.forgetConsent(),

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { limits } from '../core/data/table';
 import { hint, InputError, inputError, messageOf, type Place } from '../core/diagnostics';
@@ -9,6 +8,7 @@ import { nearestName, quote } from '../core/names';
 import { decode } from './datasets/decode';
 import { TableCache } from './datasets/tableCache';
 import { contentDigest, stampOf } from './digest';
+import { diskPaths } from './paths';
 
 export interface FileOptions {
   /** The text of files with edits that are not on disk, by path. */
@@ -24,30 +24,18 @@ export interface FileOptions {
 export function diskFiles(workingDirectory: string, options: FileOptions = {}): Files {
   const {
     unsaved,
-    workspaces = [workingDirectory],
+    workspaces,
     tables = new TableCache(),
     largestDataset = Infinity,
   } = options;
   const digests = new Map<string, string>();
-  const resolve: Files['resolve'] = (given, namedIn) =>
-    path.resolve(namedIn ? path.dirname(namedIn) : workingDirectory, given.replace(/^~(?=[\\/])/, homedir()));
   return {
-    resolve,
-    resolveInside(given, namedIn) {
-      const file = resolve(given, namedIn);
-      const root = workspaces.find((folder) => isInside(folder, namedIn)) ?? path.dirname(namedIn);
-      // The second test follows links.
-      if (isInside(root, file) && (!existsSync(file) || isInside(realpathSync(root), realpathSync(file))))
-        return file;
-      throw inputError(undefined, `${quote(given)} is outside the workspace, ${root}. Copy it there.`);
-    },
-    relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),
-    readText(file, place) {
+...diskPaths(workingDirectory, workspaces),
+readText(file, place) {
       const content = unsaved?.get(file) ?? readInput(file, place);
       digests.set(file, contentDigest(content));
       return typeof content === 'string' ? content : decode(file, content);
     },
-    isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
     async readTable(dataset, place) {
       const { file } = dataset;
       const text = unsaved?.get(file);
@@ -69,11 +57,6 @@ export function diskFiles(workingDirectory: string, options: FileOptions = {}): 
     },
     digestOf: (file) => digests.get(file)!,
   };
-}
-
-function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
 function readInput(file: string, place: Place | undefined): Buffer {

@@ -28,7 +28,7 @@ test.each([
   [
     'braces',
     '---\nmetadata: { tags: [a] }\n---\n',
-    '---\nmetadata: { assay: { data: d.csv }, tags: [a] }\n---\n',
+    '---\nmetadata: { tags: [a], assay: { data: d.csv } }\n---\n',
   ],
   [
     'Windows line ends',

@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { chromium, type Page } from 'playwright-core';
 import { name, version } from '../../package.json';
 import { repository, scratchFolder } from '../support/scratch';
@@ -35,8 +36,22 @@ export function packagedVsix(): string {
   return copy;
 }
 
+/** Runs a module inside the extension host of a new window, and gives what it wrote to `results.json` in `folder`. */
+export async function runSuite(editor: Editor, suite: string, folder: string): Promise<unknown> {
+  await editor.open(folder, [
+    ['extensionDevelopmentPath', editor.remote(repository)],
+    ['extensionTestsPath', editor.remote(suite)],
+  ]);
+  const file = path.join(folder, 'results.json');
+  for (const deadline = Date.now() + 300_000; !existsSync(file) && Date.now() < deadline;)
+    await setTimeout(250);
+  return JSON.parse(readFileSync(file, 'utf8'));
+}
+
 export interface Editor {
   page: Page;
+  /** The command lines of the server's processes, and of all that they started. */
+  processes(): string[];
   /** The address of a path on the server's side. */
   remote(file: string): string;
   open(folder: string, payload?: [string, string][]): Promise<void>;
@@ -58,7 +73,9 @@ const quietSettings = {
 };
 
 /** A real VS Code, served on loopback and shown in a headless browser. */
-export async function startEditor(options: { vsix?: string; env?: NodeJS.ProcessEnv } = {}): Promise<Editor> {
+export async function startEditor(
+  options: { vsix?: string; env?: NodeJS.ProcessEnv; asksForTrust?: boolean } = {},
+): Promise<Editor> {
   const home = scratchFolder();
   const folders = [
     '--user-data-dir',
@@ -80,9 +97,12 @@ export async function startEditor(options: { vsix?: string; env?: NodeJS.Process
   configure({});
   if (options.vsix) execFileSync(codeServer!, [...common, '--install-extension', options.vsix], { env });
 
-  const quiet = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override'].map(
-    (what) => `--disable-${what}`,
-  );
+  const quiet = [
+    'telemetry',
+    'update-check',
+    ...(options.asksForTrust ? [] : ['workspace-trust']),
+    'getting-started-override',
+  ].map((what) => `--disable-${what}`);
   const server = spawn(codeServer!, [...common, '--auth', 'none', '--bind-addr', '127.0.0.1:0', ...quiet], {
     env,
     detached: true,
@@ -109,6 +129,8 @@ export async function startEditor(options: { vsix?: string; env?: NodeJS.Process
   return {
     page,
     configure,
+    processes: () =>
+      execFileSync('ps', ['-ww', '-o', 'args=', '-s', String(server.pid)], { encoding: 'utf8' }).split('\n'),
     remote: (file) => `vscode-remote://${host}${file}`,
     async open(folder, payload) {
       const query = new URLSearchParams({ folder, ...(payload && { payload: JSON.stringify(payload) }) });

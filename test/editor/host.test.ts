@@ -1,12 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { promptText, reviews } from '../support/prompts';
 import { referenceModel } from '../support/reference';
 import { repository, scratchFolder } from '../support/scratch';
-import { hasCodeServer, startEditor } from './codeServer';
+import { hasCodeServer, runSuite, startEditor } from './codeServer';
 
 const hasDisplay =
   process.platform !== 'linux' || Boolean(process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY);
@@ -41,11 +41,7 @@ test.skipIf(!desktop && !hasCodeServer())(
     } else {
       const editor = await startEditor();
       try {
-        await editor.open(folder, [
-          ['extensionDevelopmentPath', editor.remote(repository)],
-          ['extensionTestsPath', editor.remote(suite)],
-        ]);
-        await vi.waitUntil(() => existsSync(resultsFile), { timeout: 300_000, interval: 250 });
+        await runSuite(editor, suite, folder);
       } finally {
         await editor.close();
       }

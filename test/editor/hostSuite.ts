@@ -37,6 +37,15 @@ async function lensTitles() {
   return lenses.map(({ command }) => command!.title).join(' | ');
 }
 
+async function until(isDone: () => boolean | Promise<boolean>) {
+  for (const deadline = Date.now() + 60_000; !(await isDone()); await setTimeout(20))
+    assert.ok(Date.now() < deadline, `Never: ${String(isDone)}`);
+}
+
+function provided<T>(kind: string, ...where: unknown[]) {
+  return vscode.commands.executeCommand<T[]>(`vscode.execute${kind}Provider`, prompt, ...where);
+}
+
 const cases: Record<string, () => Promise<void>> = {
   async 'every command in the manifest is registered'() {
     const extension = vscode.extensions.getExtension('prompt-assay.prompt-assay')!;
@@ -51,7 +60,7 @@ const cases: Record<string, () => Promise<void>> = {
 
   async 'the palette evaluates the open prompt, and the CodeLens shows the result'() {
     await vscode.window.showTextDocument(prompt);
-    assert.equal(await lensTitles(), '$(play) Evaluate Prompt');
+    assert.equal(await lensTitles(), '$(play) Evaluate Prompt | Preview');
     await vscode.commands.executeCommand('assay.evaluate');
     assert.equal(workOf(await lastRun()).computed, 4);
     assert.match(await lensTitles(), /\| \d+% \(\d+–\d+\) on 4 rows of data\.csv$/);
@@ -66,7 +75,7 @@ const cases: Record<string, () => Promise<void>> = {
 
   async 'unsaved edits to the prompt and the data are evaluated'() {
     await replace('{{ text }}', 'Unsaved: {{ text }}');
-    assert.match(await lensTitles(), /before your edits$/);
+    assert.match(await lensTitles(), /stale: the prompt has changed$/);
     await replace('great film', 'fine film', vscode.Uri.file(path.join(folder, 'data.csv')));
     await vscode.commands.executeCommand('assay.evaluate', prompt);
     const contents = (await lastRun()).rows.map((row) => messagesOf(row)[0]!.content);
@@ -77,6 +86,7 @@ const cases: Record<string, () => Promise<void>> = {
     const before = (await lastRun()).header.id;
     await replace('{{ text }}', '{{ txet }}');
     await vscode.commands.executeCommand('assay.evaluate', prompt);
+    await until(() => vscode.languages.getDiagnostics(prompt).length > 0);
     const [problem] = vscode.languages.getDiagnostics(prompt);
     assert.match(problem!.message, /Did you mean "text"/);
     assert.equal((await vscode.workspace.openTextDocument(prompt)).getText(problem!.range), 'txet');
@@ -93,7 +103,75 @@ const cases: Record<string, () => Promise<void>> = {
     await vscode.commands.executeCommand('assay.cancel');
     await evaluation;
     assert.equal((await lastRun()).ending?.status, 'cancelled');
-    assert.match(await lensTitles(), /Evaluate Prompt .* on 4 rows of data\.csv/);
+    assert.match(await lensTitles(), /Evaluate Prompt .* \d+% \(\d+–\d+\), stale/);
+  },
+
+  async 'saving evaluates, in place of the run before'() {
+    await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'all');
+    const document = await vscode.workspace.openTextDocument(prompt);
+    const before = (await lastRun()).header.id;
+    await document.save();
+    await until(async () => (await lastRun()).header.id !== before);
+    const first = (await lastRun()).header.id;
+    await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'sample');
+    await replace('Unsaved', 'Saved');
+    await document.save();
+    await until(async () => (await lensTitles()).includes('on a sample of 50 rows'));
+    assert.equal((await store.read(first)).ending?.status, 'cancelled');
+    await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'off');
+    await replace('many.csv', 'data.csv');
+  },
+
+  async 'a slip shows as it is typed, and its quick fix mends it'() {
+    await replace('{{ text }}', '{{ tetx }}');
+    await until(() =>
+      vscode.languages.getDiagnostics(prompt).some(({ message }) => message.includes('tetx')),
+    );
+    const [fix] = await provided<vscode.CodeAction>(
+      'CodeAction',
+      vscode.languages.getDiagnostics(prompt)[0]!.range,
+    );
+    await vscode.workspace.applyEdit(fix!.edit!);
+    await until(() => vscode.languages.getDiagnostics(prompt).length === 0);
+  },
+
+  async "a dataset's slip shows in it and in the prompt, and goes when it is mended"() {
+    const data = vscode.Uri.file(path.join(folder, 'data.csv'));
+    await replace('data: data.csv', 'data: data.csv\n    labels: [good, bad]');
+    await replace('plot,bad', 'plot,bda', data);
+    await until(() => vscode.languages.getDiagnostics(data).length === 1);
+    assert.match(vscode.languages.getDiagnostics(prompt)[0]!.message, /^data\.csv:3: The gold value "bda"/);
+    await replace('plot,bda', 'plot,bad', data);
+    await until(
+      () =>
+        vscode.languages.getDiagnostics(data).length + vscode.languages.getDiagnostics(prompt).length === 0,
+    );
+  },
+
+  async 'completion, hover, links, the outline and Go to Definition know the data'() {
+    const document = await vscode.workspace.openTextDocument(prompt);
+    const at = (text: string) => document.positionAt(document.getText().indexOf(text));
+    const { items } = await vscode.commands.executeCommand<vscode.CompletionList>(
+      'vscode.executeCompletionItemProvider',
+      prompt,
+      at('data.csv'),
+    );
+    assert.ok(items.some(({ insertText }) => insertText === 'many.csv'));
+    const [hover] = await provided<vscode.Hover>('Hover', at('text }}'));
+    assert.match((hover!.contents[0] as vscode.MarkdownString).value, /awful plot/);
+    const [column] = await provided<vscode.LocationLink>('Definition', at('text }}'));
+    assert.equal(
+      (await vscode.workspace.openTextDocument(column!.targetUri)).getText(column!.targetRange),
+      'text',
+    );
+    assert.deepEqual(
+      (await provided<vscode.DocumentLink>('Link')).map(({ target }) => target!.fsPath),
+      [path.join(folder, 'data.csv')],
+    );
+    assert.deepEqual(
+      (await provided<vscode.DocumentSymbol>('DocumentSymbol')).map(({ name }) => name),
+      ['Front matter', 'user'],
+    );
   },
 };
 

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { assay } from '../support/cli';
 import { scratchFolder } from '../support/scratch';
 import { hasCodeServer, packagedVsix, startEditor, type Editor } from './codeServer';
 
@@ -45,6 +46,8 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
 
   beforeAll(async () => {
     folder = scratchFolder(files);
+    // Downloaded here, so that the editor asks nothing whichever models this machine has.
+    await assay(scratchFolder(files), ['eval', 'reviews.prompty']);
     editor = await startEditor({ vsix: packagedVsix() });
     await editor.open(folder);
     return () => editor.close();
@@ -120,9 +123,9 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, on a real model', () => {
     await page.getByRole('menuitem', { name: 'Choose Model' }).hover();
     await page.keyboard.press('Enter');
     await page.getByRole('option', { name: /SmolLM2-135M-Instruct.* on disk, ready as int8/ }).waitFor();
-    await page.getByRole('option', { name: /SmolLM2-360M-Instruct.* to download, fits as int8/ }).click();
-    await page.locator('.view-line', { hasText: 'SmolLM2-360M-Instruct' }).waitFor();
-    expect(await lens(/%/).innerText()).toContain('of reviews.csv');
+    await page.getByRole('option', { name: /Llama-3.2-1B-Instruct.* to download, fits as int8/ }).click();
+    await page.locator('.view-line', { hasText: 'Llama-3.2-1B-Instruct' }).waitFor();
+    await lens('stale: the prompt has changed').waitFor();
   });
 
   test('an empty side bar offers the example', async () => {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { onTestFinished } from 'vitest';
 import { EngineProcess } from '../../src/node/engine/engineProcess';
 import { modelLocations } from '../../src/node/models/locations';
 import { createServices } from '../../src/node/services';
@@ -7,10 +8,17 @@ import { repository, scratchFolder } from './scratch';
 
 export const quietly = { signal: new AbortController().signal, onActivity: () => undefined, useCache: true };
 
+/** It ends with the test. */
+export function testEngine(): EngineProcess {
+  const engine = new EngineProcess({ script: path.join(repository, 'dist', 'engine.js') });
+  onTestFinished(() => engine.stop());
+  return engine;
+}
+
 /** The real ones, with no key and no consent to leave this machine. */
 export function servicesIn(store: RunStore) {
   return createServices(store, {
-    engine: new EngineProcess({ script: path.join(repository, 'dist', 'engine.js') }),
+    engine: testEngine(),
     locations: modelLocations({ ASSAY_CACHE: scratchFolder() }),
     hubToken: undefined,
     servers: {

@@ -54,7 +54,7 @@ export function PreviewPage({ state }: { state: PreviewPageState }) {
         </p>
       )}
       {preview?.unused && <p class="notice">{preview.unused}</p>}
-      {preview && <Turns preview={preview} isOutdated={isOutdated} />}
+      {preview && <Turns preview={preview} isOutdated={isOutdated} isAnswered={trial !== undefined} />}
     </div>
   );
 }

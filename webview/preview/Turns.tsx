@@ -5,8 +5,7 @@ import { count } from '../../src/core/format';
 /** The messages, with a line where the part that all rows share ends. */
 export function Turns({
   preview: { turns, tokens, number, dataFile },
-  isOutdated,
-}: {
+  isOutdated, isAnswered }: { isAnswered: boolean;
   preview: Preview;
   isOutdated: boolean;
 }) {
@@ -14,7 +13,7 @@ export function Turns({
   // The row's own text comes last, below any examples.
   useLayoutEffect(
     () => list.current?.querySelector('mark:not(.shared)')?.scrollIntoView({ block: 'nearest' }),
-    [number, dataFile],
+    [number, dataFile, isAnswered],
   );
   const { all, shared, room } = tokens;
   const amount = (some: number) => `${room === undefined ? 'about ' : ''}${count(some, 'token')}`;

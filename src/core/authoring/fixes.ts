@@ -44,7 +44,7 @@ function renamedInTemplate({ source: { text } }: Draft, span: Span, name: string
 function renamedInYaml(draft: Draft, span: Span, name: string, isChoice: boolean): string | undefined {
   const { text } = draft.source;
   const typed = text.slice(span.start, span.end).replace(/^(["'])(.*)\1$/, '$2');
-  const start = [0, typed.lastIndexOf('/') + 1, typed.lastIndexOf('.') + 1].find(
+  const start = [name.includes('/') ? 0 : typed.lastIndexOf('/') + 1, typed.lastIndexOf('.') + 1].find(
     (at) => nearestName(typed.slice(at), [name]) !== undefined,
   );
   const isKey = /^\s*:/.test(text.slice(span.end, span.end + 9));

@@ -8,6 +8,7 @@ const removing = (pattern: RegExp) => (text: string) => {
   const parts = text.split(pattern);
   return parts.length === 1 ? text : parts.flatMap((part) => part.trim() || []).join(' ');
 };
+let withoutEmoji: ((text: string) => string) | undefined;
 const withoutNonletters = removing(/[^\p{L}\p{M}\s]+/u);
 
 // In the order of applying them, whichever order the setting has: a link is no longer one without its punctuation.
@@ -15,7 +16,7 @@ const cleaners = {
   urls: removing(/\b(?:https?:\/\/|www\.)\S+/i),
   mentions: removing(/(?<![\p{L}\p{N}_])@[\p{L}\p{M}\p{N}_]+/u),
   hashtags: removing(/(?<![\p{L}\p{N}_&])#(?=\p{N}*[\p{L}_])[\p{L}\p{M}\p{N}_]+/u),
-  emoji: removing(emojiPattern()),
+  emoji: (text: string) => (withoutEmoji ??= removing(emojiPattern()))(text),
   nonletters: (text: string) => withoutNonletters(text.replace(/(?<=\p{L})['’](?=\p{L})/gu, '')),
   lowercase: (text: string) => text.toLowerCase(),
   whitespace: (text: string) => text.replace(/\s+/g, ' ').trim(),

@@ -44,17 +44,20 @@ export function cautionsFor(
     cautions.push(
       `${count(figures.unparsed, 'row')} gave no label, and answer.unparsed counts each as ${quote(settings.answer.unparsed)}.`,
     );
-  const only = figures.labels.find(
-    ({ predicted, support }) => predicted === figures.rows && support < predicted,
-  );
-  if (only && figures.rows >= 20 && model.kind !== 'baseline')
-    cautions.push(`Every row was given the same label, ${quote(only.name)}.`);
+  const only = onlyPrediction(figures);
+if (only !== undefined && model.kind !== 'baseline')
+cautions.push(`Every row was given the same label, ${quote(only)}.`);
   if (model.kind === 'local' && model.exported) {
     cautions.push(
       "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
     );
   }
   return cautions;
+}
+
+/** The label that all of many rows were given, if there is one and it is not always right. */
+export function onlyPrediction({ labels, rows }: Figures): string | undefined {
+return labels.find(({ predicted, support }) => rows >= 20 && predicted === rows && support < predicted)?.name;
 }
 
 /** Undefined if every label that occurs has enough rows. */

@@ -6,7 +6,6 @@ import type { Services, Work } from '../../core/evaluation/ports';
 import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
 import type { ServerAccess } from '../../node/servers/access';
-import { createServices } from '../../node/services';
 import { RunStore } from '../../node/store/runStore';
 import { readerScript } from '../workspace';
 
@@ -53,7 +52,7 @@ export class WarmEngine implements vscode.Disposable {
   ): Promise<T> {
     const start = async () =>
       job(
-        createServices(new RunStore(store), {
+        (await import('../../node/services')).createServices(new RunStore(store), {
           engine: this.engine,
           locations: modelLocations(process.env),
           hubToken: await this.hubToken(),

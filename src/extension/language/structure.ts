@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { foldsIn, linksIn, turnsIn } from '../../core/authoring/outline';
 import { isHubId } from '../../core/evaluation/planModel';
 import { entriesOf } from '../../core/settings/tree';
-import { diskFiles } from '../../node/files';
+import { diskPaths } from '../../node/paths';
 import { rangeOf } from '../workspace';
 import { draftIn, rangeIn } from './drafts';
 
@@ -42,7 +42,7 @@ export function foldsOf(document: vscode.TextDocument): vscode.FoldingRange[] {
 
 export function linksOf(document: vscode.TextDocument): vscode.DocumentLink[] {
   const draft = draftIn(document);
-  const files = diskFiles('');
+  const files = diskPaths('');
   return linksIn(draft).flatMap((link) => {
     const file = files.resolve(link.target, draft.source.file);
     if (link.isModel && (files.isFolder(file) || !isHubId(link.target))) return [];

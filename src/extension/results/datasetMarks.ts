@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { MarkedMistake } from '../../core/correction/rowsNow';
-import { percent } from '../../core/format';
+import { baseName, percent } from '../../core/format';
 import type { RunHeader } from '../../core/results/run';
 import type { RunAddress } from '../../node/runJobs';
 import { asCode } from '../language/hover';
@@ -62,7 +62,7 @@ export function markMistakes(
     ];
     return new vscode.Hover(
       new vscode.MarkdownString()
-        .appendText(`A mistake of ${prompt.name}`)
+        .appendText(`A mistake of ${baseName(prompt.file)}`)
         .appendMarkdown(`\n\n${asCode(lines)}`),
     );
   };

@@ -7,7 +7,6 @@ import { revealFile, revealRow } from '../page/reveal';
 import type { PreviewPanel } from '../preview/previewPanel';
 import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
-import { correctLabel } from './correctLabel';
 import { Result } from './result';
 import { ShownRun, type Surroundings } from './shownRun';
 
@@ -115,7 +114,8 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         const correct = async () => {
           const { id, line, gold, cells } = current.explorer.row(message.id)!.row;
           if (gold === message.label) return;
-          await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
+          const { correctLabel } = await import('./correctLabel');
+await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
           await current.followGold();
         };
         return (this.corrections = this.corrections.then(correct, correct).finally(() => this.post()));

@@ -11,14 +11,13 @@ import { namesRead } from '../../core/prompt/variables';
 import { applyOverrides } from '../../core/settings/overrides';
 import { entriesOf, find } from '../../core/settings/tree';
 import { scalarText } from '../../core/settings/yamlText';
-import { diskFiles } from '../../node/files';
+import { diskPaths } from '../../node/paths';
 import { chooseDataset } from '../data/chooseDataset';
-import { askForModel } from '../models/chooseModel';
 import { rewrite } from '../rewrite';
 import { askForGold, askForInput, askToRead } from './questions';
 
 const title = 'Evaluate Prompt';
-const files = diskFiles('');
+const files = diskPaths('');
 
 /** Whether a prompt names no data, and no model that Assay can ask. One with an error in its syntax lacks neither yet. */
 export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: boolean; model: boolean } {
@@ -46,7 +45,8 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   const isForeign = !hasOwnSettings(prompt);
   if (isForeign && existsSync(study.fsPath)) return study;
 
-  const data = lacks.data ? await askForData(prompt) : '';
+  const { askForModel } = await import('../models/chooseModel');
+const data = lacks.data ? await askForData(prompt) : '';
   const model = data !== undefined && lacks.model ? await askForModel(uri) : '';
   const place =
     data === undefined || model === undefined ? undefined : isForeign ? await askForPlace(uri, study) : uri;
