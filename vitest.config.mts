@@ -17,6 +17,7 @@ export default defineConfig({
     projects: [
       project('unit', ['test/{core,engine,node,cli,project}/**/*.test.ts'], 120_000, 0),
       project('editor', ['test/editor/*.test.ts'], 600_000, 1),
+      project('package', ['test/package/*.test.ts'], 600_000, 2),
     ],
   },
 });

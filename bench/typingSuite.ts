@@ -35,12 +35,14 @@ export async function run(): Promise<void> {
   const uri = vscode.Uri.file(path.join(folder, 'p.prompty'));
   renameSync(path.join(folder, 'p.txt'), uri.fsPath);
   // By polling, since the editor delays its event for diagnostics.
-const untilErrors = async (wanted: boolean) => {
-for (;; await setTimeout(2)) {
-const all = vscode.languages.getDiagnostics(uri);
-if (all.length && all.some(({ severity }) => severity === vscode.DiagnosticSeverity.Error) === wanted) return;
-}};
-const first = await timed(() => Promise.all([untilErrors(false), vscode.window.showTextDocument(uri)]));
+  const untilErrors = async (wanted: boolean) => {
+    for (; ; await setTimeout(2)) {
+      const all = vscode.languages.getDiagnostics(uri);
+      if (all.length && all.some(({ severity }) => severity === vscode.DiagnosticSeverity.Error) === wanted)
+        return;
+    }
+  };
+  const first = await timed(() => Promise.all([untilErrors(false), vscode.window.showTextDocument(uri)]));
   const editor = vscode.window.activeTextEditor!;
   await setTimeout(3000);
 

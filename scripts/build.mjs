@@ -1,6 +1,9 @@
 import './install.mjs';
 import { createRequire } from 'node:module';
+import { rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { nodeBundle } from './bundle.mjs';
+import { noticesFor } from './notices.mjs';
 import { root } from './run.mjs';
 
 const esbuild = await import('esbuild');
@@ -11,17 +14,25 @@ const fileOf = (library) => `library-${library.match(/\w+/)[0]}`;
 const apart = {
   name: 'libraries apart',
   setup(build) {
-    build.onResolve({ filter: /^[^.]/ }, ({ path }) => (libraries.includes(path) ? { path: `./${fileOf(path)}.js`, external: true } : undefined));
+    build.onResolve({ filter: /^[^.]/ }, ({ path: name }) =>
+      libraries.includes(name) ? { path: `./${fileOf(name)}.js`, external: true } : undefined,
+    );
   },
 };
 
-const output = { outdir: 'dist', sourcemap: true };
+const output = { outdir: 'dist', sourcemap: true, metafile: true };
 const builds = [
-{ ...nodeBundle, ...output, entryPoints: Object.fromEntries(libraries.map((library) => [fileOf(library), createRequire(import.meta.url).resolve(library)])) },
   {
     ...nodeBundle,
     ...output,
-plugins: [apart],
+    entryPoints: Object.fromEntries(
+      libraries.map((library) => [fileOf(library), createRequire(import.meta.url).resolve(library)]),
+    ),
+  },
+  {
+    ...nodeBundle,
+    ...output,
+    plugins: [apart],
     entryPoints: {
       extension: 'src/extension/extension.ts',
       cli: 'src/cli/main.ts',
@@ -42,8 +53,14 @@ plugins: [apart],
   },
 ];
 
-for (const options of builds) {
-  if (process.argv.includes('--watch'))
-    await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
-  else await esbuild.build(options);
+// A copy left from packing would shadow the installed one.
+rmSync(path.join(root, 'dist', 'node_modules'), { recursive: true, force: true });
+if (process.argv.includes('--watch')) {
+  for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
+} else {
+  const results = await Promise.all(builds.map((options) => esbuild.build(options)));
+  writeFileSync(
+    path.join(root, 'dist', 'ThirdPartyNotices.txt'),
+    noticesFor(results.map(({ metafile }) => metafile)),
+  );
 }

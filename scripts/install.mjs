@@ -11,6 +11,14 @@ const stamp = createHash('sha256')
 
 if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp) {
   // No package needs its install script, and ONNX Runtime's would download CUDA libraries.
-  run('npm', ['ci', '--ignore-scripts', '--include=dev']);
+  // The last flags undo what an npm command that is running this script passes down.
+  run('npm', [
+    'ci',
+    '--ignore-scripts',
+    '--include=dev',
+    '--global=false',
+    '--location=project',
+    '--dry-run=false',
+  ]);
   writeFileSync(stampFile, stamp);
 }

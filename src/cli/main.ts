@@ -142,6 +142,17 @@ runs
   .action(lazily(async () => (await import('./runsCommand')).removeRuns));
 
 program
+  .command('store')
+  .description('show how much disk the runs and cached answers take')
+  .option('--json', 'print JSON')
+  .action(lazily(async () => (await import('./storeCommand')).showStore))
+  .command('prune')
+  .description('remove older runs, cached answers or both')
+  .option('--keep <n>', "keep each prompt's and study's last n evaluations")
+  .option('--cache', 'remove the cached answers and embeddings')
+  .action(lazily(async () => (await import('./storeCommand')).pruneStore));
+
+program
   .command('models')
   .description('list stored models, and suggest some that fit this machine')
   .option('--json', 'print JSON')

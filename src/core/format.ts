@@ -33,6 +33,7 @@ export function duration(seconds: number): string {
 }
 
 export function bytes(amount: number): string {
+  if (amount < 1e6 - 1e3) return `${Math.ceil(amount / 1e3)} kB`;
   return amount >= 1e9 ? `${(amount / 1e9).toFixed(1)} GB` : `${Math.ceil(amount / 1e6)} MB`;
 }
 

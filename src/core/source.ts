@@ -1,3 +1,4 @@
+import { bisectRight } from 'd3-array';
 import type { Place } from './diagnostics';
 
 /** Offsets into a source's text. */
@@ -25,7 +26,7 @@ export function normalizeLineEnds(text: string): string {
 export function placeOf({ file, text, lineStarts }: Source, { start, end }: Span): Place {
   const locate = (unbounded: number) => {
     const offset = Math.min(unbounded, text.length);
-    const index = lineStarts.findLastIndex((lineStart) => lineStart <= offset);
+    const index = bisectRight(lineStarts, offset) - 1;
     return [index + 1, offset - lineStarts[index]! + 1] as const;
   };
   const [line, column] = locate(start);

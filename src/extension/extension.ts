@@ -64,8 +64,9 @@ export function activate(context: vscode.ExtensionContext): void {
     checkQuantization,
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
     // These two bring libraries that activation should not wait for.
-labelDataset: async (subject: PromptArgument) => (await import('./data/labelDataset')).labelDataset(subject, engine),
-chooseModel: async (prompt: PromptArgument) => (await import('./models/chooseModel')).chooseModel(prompt),
+    labelDataset: async (subject: PromptArgument) =>
+      (await import('./data/labelDataset')).labelDataset(subject, engine),
+    chooseModel: async (prompt: PromptArgument) => (await import('./models/chooseModel')).chooseModel(prompt),
     setHubToken: () => setHubToken(secrets),
     setApiKey: () => servers.setKey(),
     forgetServers: () => servers.forgetConsent(),

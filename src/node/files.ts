@@ -22,16 +22,11 @@ export interface FileOptions {
 }
 
 export function diskFiles(workingDirectory: string, options: FileOptions = {}): Files {
-  const {
-    unsaved,
-    workspaces,
-    tables = new TableCache(),
-    largestDataset = Infinity,
-  } = options;
+  const { unsaved, workspaces, tables = new TableCache(), largestDataset = Infinity } = options;
   const digests = new Map<string, string>();
   return {
-...diskPaths(workingDirectory, workspaces),
-readText(file, place) {
+    ...diskPaths(workingDirectory, workspaces),
+    readText(file, place) {
       const content = unsaved?.get(file) ?? readInput(file, place);
       digests.set(file, contentDigest(content));
       return typeof content === 'string' ? content : decode(file, content);

@@ -6,7 +6,10 @@ import type { Files } from '../core/evaluation/ports';
 import { quote } from '../core/names';
 
 /** The part of `Files` that reads none. `workspaces` are the folders that a prompt may take text from. */
-export function diskPaths(workingDirectory: string, workspaces = [workingDirectory]): Pick<Files, 'resolve' | 'resolveInside' | 'relative' | 'isFolder'> {
+export function diskPaths(
+  workingDirectory: string,
+  workspaces = [workingDirectory],
+): Pick<Files, 'resolve' | 'resolveInside' | 'relative' | 'isFolder'> {
   const resolve: Files['resolve'] = (given, namedIn) =>
     path.resolve(namedIn ? path.dirname(namedIn) : workingDirectory, given.replace(/^~(?=[\\/])/, homedir()));
   return {
@@ -15,7 +18,8 @@ export function diskPaths(workingDirectory: string, workspaces = [workingDirecto
       const file = resolve(given, namedIn);
       const root = workspaces.find((folder) => isInside(folder, namedIn)) ?? path.dirname(namedIn);
       // The second test follows links.
-      if (isInside(root, file) && (!existsSync(file) || isInside(realpathSync(root), realpathSync(file)))) return file;
+      if (isInside(root, file) && (!existsSync(file) || isInside(realpathSync(root), realpathSync(file))))
+        return file;
       throw inputError(undefined, `${quote(given)} is outside the workspace, ${root}. Copy it there.`);
     },
     relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),

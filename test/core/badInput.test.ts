@@ -157,7 +157,7 @@ describe('stops with the place and the remedy', () => {
           'inputs:\n  key: ${env:HOME}\nmetadata',
         ),
       },
-      'does not read into a prompt',
+      'reads no environment variable into a prompt',
     ],
   ])('%s', async (_, setup, expected) => {
     const { plans, messages } = await planned(setup);

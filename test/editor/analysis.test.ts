@@ -52,7 +52,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
     await lens('Evaluate Prompt').click();
     await lens('44% (31–58)').waitFor();
     writeFileSync(path.join(folder, 'p.prompty'), saved('p.prompty').replace('old', 'new'));
-    await lens('before your edits').waitFor();
+    await lens('stale: the prompt has changed').waitFor();
     await lens('Evaluate Prompt').click();
     await lens('+20 on the last run: better').waitFor();
     await panel().getByText('From 44.0% to 64.0% on 50 rows').waitFor();

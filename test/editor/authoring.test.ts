@@ -52,9 +52,13 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
   test('from a bare CSV to a result without typing, and with the size of the download said first', async () => {
     const { page } = editor;
     await page.getByRole('treeitem', { name: 'notes.csv' }).click({ button: 'right' });
-    await page.getByRole('menuitem', { name: 'New Prompt from Dataset' }).click({ delay: 200 });
+    await page.getByRole('menuitem', { name: 'New Prompt from Dataset' }).hover();
+    await page.keyboard.press('Enter');
     await lens('Evaluate Prompt').click();
-    await page.getByRole('dialog').getByText('test/tiny is a download of 1 MB.').waitFor();
+    await page
+      .getByRole('dialog')
+      .getByText(/test\/tiny is a download of \d+ kB/)
+      .waitFor();
     expect(hub.downloads).not.toContain('model.safetensors');
     await page.getByRole('dialog').getByRole('button', { name: 'Download' }).click();
     await panel().getByText('20 rows read, 20 evaluated.').waitFor();
@@ -76,6 +80,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
       .poll(() => page.locator('.monaco-hover:visible').innerText(), poll)
       .toMatch(/predicted[^]*gold/);
     expect(await page.locator('.monaco-hover:visible').innerText()).toContain('<b>sad</b>');
+    await page.keyboard.press('Escape');
   });
 
   test('a mistake is previewed with one click, follows typing, and can be tried', async () => {

@@ -30,7 +30,10 @@ export function packagedVsix(): string {
   const file = `${name}-${process.platform}-${process.arch}-${version}.vsix`;
   const copy = path.join(process.env.ASSAY_TEST_SCRATCH ?? scratchFolder(), file);
   if (!existsSync(copy)) {
-    execFileSync(process.execPath, [path.join(repository, 'scripts', 'package.mjs')]);
+    execFileSync(process.execPath, [
+      path.join(repository, 'scripts', 'package.mjs'),
+      `${process.platform}-${process.arch}`,
+    ]);
     copyFileSync(path.join(repository, file), copy);
   }
   return copy;
@@ -125,7 +128,7 @@ export async function startEditor(
     ],
   });
   const page = await launched.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(25_000);
   return {
     page,
     configure,

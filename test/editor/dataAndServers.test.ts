@@ -134,7 +134,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     await oldest.click({ button: 'right' });
     await page.getByRole('menuitem', { name: "Restore This Run's Prompt" }).hover();
     await page.keyboard.press('Enter');
-    await page.locator('.codelens-decoration a', { hasText: 'before your edits' }).waitFor();
+    await page.locator('.codelens-decoration a', { hasText: 'stale: the prompt has changed' }).waitFor();
     await editor.command('File: Save All');
     await expect.poll(() => readFileSync(file, 'utf8'), poll).not.toContain('is nice');
     await page.getByRole('tab', { name: 'Explorer' }).click();

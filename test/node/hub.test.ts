@@ -53,7 +53,7 @@ test('downloads only what is needed, with progress, into the standard cache', as
     'expected.json',
     'consolidated.safetensors',
   ]);
-  expect(activities.at(-1)).toEqual({ title: 'Downloading test/tiny (1 MB)', share: 1 });
+  expect(activities.at(-1)).toEqual({ title: 'Downloading test/tiny (234 kB)', share: 1 });
 });
 
 test('a cached model works offline, by branch and by commit', async () => {

@@ -3,6 +3,9 @@ import path from 'node:path';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
+import { textOverride } from '../../src/core/settings/overrides';
+import { readSettings } from '../../src/core/settings/read';
+import { find, parseYaml, type Tree } from '../../src/core/settings/tree';
 import { allSettings } from '../../src/core/settings/reference';
 import { planned } from '../support/prompts';
 import { repository } from '../support/scratch';
@@ -44,6 +47,30 @@ test("the docs' prompts have no problems", async () => {
   for (const prompt of prompts) expect((await planned({ prompt, files })).messages).toEqual([]);
 });
 
+test("the docs' settings fit the schema", () => {
+  const blocks = pages.flatMap((page) =>
+    [...read(page).matchAll(/```yaml\n(?!prompts:)([^`]*)```/g)].map(([, text]) => text!),
+  );
+  expect(blocks.length).toBeGreaterThan(0);
+  const settingsIn = (tree: Tree) => find(tree, ['metadata', 'assay']) ?? tree;
+  for (const block of blocks)
+    expect(() =>
+      readSettings(settingsIn(parseYaml(block, () => undefined).tree!), [textOverride('data', 'any.csv')]),
+    ).not.toThrow();
+});
+
+test('every command in the palette is in the docs', () => {
+  const docs = pages.map(read).join().replace(/\s+/g, ' ');
+  const hidden = manifest.contributes.menus.commandPalette
+    .filter(({ when }) => when === 'false')
+    .map(({ command }) => command);
+  expect(
+    manifest.contributes.commands.filter(
+      ({ command, title }) => !hidden.includes(command) && !docs.includes(title),
+    ),
+  ).toEqual([]);
+});
+
 test('every editor setting is in the docs', () => {
   const docs = pages.map(read).join();
   const names = Object.keys(manifest.contributes.configuration.properties);
@@ -51,8 +78,8 @@ test('every editor setting is in the docs', () => {
 });
 
 test('ONNX Runtime is the version that the transformers library pins', () => {
-  const { dependencies } = JSON.parse(
-    read('node_modules/@huggingface/transformers/package.json'),
-  ) as typeof manifest;
-  expect(manifest.dependencies['onnxruntime-node']).toBe(dependencies['onnxruntime-node']);
+  const { dependencies } = JSON.parse(read('node_modules/@huggingface/transformers/package.json')) as {
+    dependencies: Record<string, string>;
+  };
+  expect(manifest.devDependencies['onnxruntime-node']).toBe(dependencies['onnxruntime-node']);
 });

@@ -8,8 +8,8 @@ import { filesIn } from '../../src/node/models/checkpointFiles';
 
 export const commit = 'c0ffee'.padEnd(40, '0');
 
-/** Serves a checkpoint folder on loopback as the model `test/tiny`, through the routes that Assay uses. */
-export async function startMockHub(folder: string) {
+/** Serves a checkpoint folder on loopback as the model `id`, through the routes that Assay uses. */
+export async function startMockHub(folder: string, id = 'test/tiny') {
   const files = new Map(
     filesIn(folder)
       .filter((name) => name !== 'onnx')
@@ -36,12 +36,12 @@ export async function startMockHub(folder: string) {
   const server = createServer(({ url = '', headers }, response) => {
     const json = (value: unknown) =>
       response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
-    const name = new RegExp(`^/test/tiny/resolve/${commit}/(.+)`).exec(url)?.[1] ?? '';
+    const name = new RegExp(`^/${id}/resolve/${commit}/(.+)`).exec(url)?.[1] ?? '';
     if (hub.token && headers.authorization !== `Bearer ${hub.token}`)
       return void response.writeHead(401).end();
-    if (url.startsWith('/api/models/test/tiny/revision/')) return void json({ id: 'test/tiny', sha: commit });
+    if (url.startsWith(`/api/models/${id}/revision/`)) return void json({ id, sha: commit });
     const listed = [...files].filter(([file]) => url.includes('recursive=true') || !file.includes('/'));
-    if (url.startsWith('/api/models/test/tiny/tree/')) return void json(listed.map(entry));
+    if (url.startsWith(`/api/models/${id}/tree/`)) return void json(listed.map(entry));
     if (!files.has(name)) return void response.writeHead(404).end();
 
     const from = Number(/\d+/.exec(headers.range ?? '0')![0]);

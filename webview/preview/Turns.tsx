@@ -5,7 +5,10 @@ import { count } from '../../src/core/format';
 /** The messages, with a line where the part that all rows share ends. */
 export function Turns({
   preview: { turns, tokens, number, dataFile },
-  isOutdated, isAnswered }: { isAnswered: boolean;
+  isOutdated,
+  isAnswered,
+}: {
+  isAnswered: boolean;
   preview: Preview;
   isOutdated: boolean;
 }) {

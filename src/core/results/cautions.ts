@@ -45,8 +45,8 @@ export function cautionsFor(
       `${count(figures.unparsed, 'row')} gave no label, and answer.unparsed counts each as ${quote(settings.answer.unparsed)}.`,
     );
   const only = onlyPrediction(figures);
-if (only !== undefined && model.kind !== 'baseline')
-cautions.push(`Every row was given the same label, ${quote(only)}.`);
+  if (only !== undefined && model.kind !== 'baseline')
+    cautions.push(`Every row was given the same label, ${quote(only)}.`);
   if (model.kind === 'local' && model.exported) {
     cautions.push(
       "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
@@ -57,7 +57,8 @@ cautions.push(`Every row was given the same label, ${quote(only)}.`);
 
 /** The label that all of many rows were given, if there is one and it is not always right. */
 export function onlyPrediction({ labels, rows }: Figures): string | undefined {
-return labels.find(({ predicted, support }) => rows >= 20 && predicted === rows && support < predicted)?.name;
+  return labels.find(({ predicted, support }) => rows >= 20 && predicted === rows && support < predicted)
+    ?.name;
 }
 
 /** Undefined if every label that occurs has enough rows. */

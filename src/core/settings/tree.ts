@@ -1,5 +1,6 @@
-import { isAlias, isMap, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, Lexer, parseDocument, Parser, type Document } from 'yaml';
 import { error, inputError, type Diagnostic, type Place } from '../diagnostics';
+import { quote } from '../names';
 import type { Span } from '../source';
 
 /**
@@ -17,7 +18,10 @@ export type Path = readonly PropertyKey[];
 
 // Aliases can make a small document stand for a huge or endless one.
 const mostNodes = 100_000;
+const mostAliases = 500;
 const deepestNesting = 50;
+const tooLarge =
+  'This YAML is too large or too deeply nested, or has too many aliases. Does one refer to itself? Simplify it.';
 
 export interface ParsedYaml {
   tree?: Tree;
@@ -27,7 +31,10 @@ export interface ParsedYaml {
 }
 
 export function parseYaml(text: string, locate: (span: Span) => Place | undefined): ParsedYaml {
-  const document = parseDocument(text, { prettyErrors: false, uniqueKeys: sameText });
+  const document = isWithinLimits(text)
+    ? parseDocument(text, { prettyErrors: false, uniqueKeys: false })
+    : undefined;
+  if (!document) throw inputError(locate({ start: 0, end: 0 }), tooLarge);
   const [problem] = document.errors;
   if (problem) {
     const place = locate({ start: problem.pos[0], end: problem.pos[1] });
@@ -37,18 +44,24 @@ export function parseYaml(text: string, locate: (span: Span) => Place | undefine
   return { tree, data: document.toJS({ maxAliasCount: -1 }), diagnostics: [] };
 }
 
-function sameText(a: unknown, b: unknown): boolean {
-  return isScalar(a) && isScalar(b) && a.source === b.source;
+/** Before it is built, which takes far more time and memory, and overflows the stack. */
+function isWithinLimits(text: string): boolean {
+  const parser = new Parser();
+  let lexemes = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (++lexemes > 5 * mostNodes || parser.stack.length > 2 * deepestNesting) return false;
+  }
+  return true;
 }
 
 function toTree(document: Document, locate: (span: Span) => Place | undefined): Tree {
-  let nodes = 0;
+  let [nodes, aliases] = [0, 0];
   const convert = (node: unknown, depth: number): Tree => {
     const range = (node as { range?: [number, number] } | null)?.range;
     const place = range && locate({ start: range[0], end: range[1] });
-    if (++nodes > mostNodes || depth > deepestNesting) {
-      throw inputError(place, 'This YAML is too large or too deeply nested. Does an alias refer to itself?');
-    }
+    if (++nodes > mostNodes || depth > deepestNesting || (isAlias(node) && ++aliases > mostAliases))
+      throw inputError(place, tooLarge);
     if (isAlias(node)) {
       const target = node.resolve(document);
       if (!target)
@@ -61,14 +74,18 @@ function toTree(document: Document, locate: (span: Span) => Place | undefined): 
     if (isSeq(node))
       return { kind: 'list', place, items: node.items.map((item) => convert(item, depth + 1)) };
     if (isMap(node)) {
-      const entries = node.items.map(({ key, value }): [string, Tree] => {
+      const entries = new Map<string, Tree>();
+      for (const { key, value } of node.items) {
         const name = convert(key, depth + 1);
         if (!('text' in name))
           throw inputError(name.place, 'A key must be text. Put quotes around "{{ … }}".');
+        // The library's own check takes a time that grows with the square of the keys.
+        if (entries.has(name.text))
+          throw inputError(name.place, `The key ${quote(name.text)} is given twice. Remove one.`);
         const entry = convert(value, depth + 1);
-        return [name.text, { ...entry, place: entry.place ?? name.place, keyPlace: name.place }];
-      });
-      return { kind: 'map', place, entries: new Map(entries) };
+        entries.set(name.text, { ...entry, place: entry.place ?? name.place, keyPlace: name.place });
+      }
+      return { kind: 'map', place, entries };
     }
     if (!isScalar(node)) return { kind: 'null', place, text: '' };
     return { kind: node.value === null ? 'null' : 'text', place, text: node.source ?? '' };

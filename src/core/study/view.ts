@@ -173,12 +173,19 @@ function verdictOn(entries: EntryView[]): string {
 
 function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean): string[] {
   const failing = views.filter(({ failed }) => failed > 0).length;
-  const partial = entries.flatMap(({ runs }) => runs)
+  const partial = entries
+    .flatMap(({ runs }) => runs)
     .filter(({ header, figures }) => figures.rows + figures.failed < header.counts.planned);
-const all = entries.flatMap(({ runs }) => runs);
-const constant = all.filter(({ header, figures }) => header.model.kind !== 'baseline' && onlyPrediction(figures) !== undefined).length;
+  const all = entries.flatMap(({ runs }) => runs);
+  const constant = all.filter(
+    ({ header, figures }) => header.model.kind !== 'baseline' && onlyPrediction(figures) !== undefined,
+  ).length;
   return [
-...(constant ? [`${count(constant)} of ${count(all.length, 'run')} gave every row the same label, which tells nothing apart. With a local model, try scores and answer.calibrate: batch.`] : []),
+    ...(constant
+      ? [
+          `${count(constant)} of ${count(all.length, 'run')} gave every row the same label, which tells nothing apart. With a local model, try scores and answer.calibrate: batch.`,
+        ]
+      : []),
     ...(views.length > 2
       ? [
           `The best of ${count(views.length)} on one test set is flattered: part of its lead is luck. Confirm it on rows that played no part in choosing it.`,

@@ -44,6 +44,8 @@ export function shapeOf(data: unknown): Shape {
   };
 }
 
+const mostProblems = 100;
+
 type Scope = (name: string) => Shape | Unusable;
 
 /** Looks up every name and field that any row could reach, in branches taken or not. */
@@ -112,6 +114,7 @@ export function checkTemplate(nodes: TemplateNode[], variables: Scope): Problem[
 
   const checkAll = (body: TemplateNode[], scope: Scope) => {
     for (const node of body) {
+      if (problems.length >= mostProblems) return;
       if (node.kind === 'output') {
         plain(node.value, scope);
       } else if (node.kind === 'if') {

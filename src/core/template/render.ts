@@ -22,6 +22,9 @@ export interface Piece {
 }
 
 const mostIterations = 100_000;
+const mostOwnCharacters = 1_000_000;
+const mostParts = 200_000;
+const mostMilliseconds = 2000;
 
 export function loopFields(index: number, length: number) {
   return {
@@ -37,12 +40,21 @@ export function loopFields(index: number, length: number) {
 
 export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
   const pieces: Piece[] = [];
-  let characters = 0;
-  let iterations = 0;
+  const used = { characters: 0, ownCharacters: 0, parts: 0, iterations: 0 };
+  const checkTime = timeLimit();
   const emit = (text: string, origin: Piece['origin'], span: Span) => {
-    characters += text.length + 1;
+    used.characters += text.length;
+    used.ownCharacters += origin === 'template' ? text.length : 0;
+    used.parts += origin === 'template' ? text.split('\n').length : 1;
+    if (used.characters > longestPrompt) throw new TemplateError(span, tooLong().message);
+    if (used.ownCharacters > mostOwnCharacters || used.parts > mostParts)
+      throw new TemplateError(
+        span,
+        'The template repeats itself into over a million characters, or 200,000 lines and values, for one row. Shorten its loops.',
+      );
     pieces.push({ text, origin, span });
   };
+  const valueFor = (expression: Expression, scope: Fields) => evaluate(expression, scope, checkTime);
 
   const renderAll = (body: TemplateNode[], scope: Fields) => {
     for (const node of body) {
@@ -50,20 +62,18 @@ export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
         emit(node.text, 'template', node);
       } else if (node.kind === 'output') {
         at(node.value, () => {
-          emit(textOf(evaluate(node.value, scope)), 'value', node.value);
-          if (characters > longestPrompt) throw tooLong();
+          emit(textOf(valueFor(node.value, scope)), 'value', node.value);
         });
       } else if (node.kind === 'if') {
         renderAll(
-          node.branches.find(({ test }) => !test || isTrue(evaluate(test, scope)))?.body ?? [],
+          node.branches.find(({ test }) => !test || isTrue(valueFor(test, scope)))?.body ?? [],
           scope,
         );
       } else {
         at(node.items, () => {
-          itemsOf(evaluate(node.items, scope)).forEach((item, index, { length }) => {
-            if (++iterations > mostIterations)
-              throw new ValueError('Loops run over 100,000 times for one row.');
-            if (characters > longestPrompt) throw tooLong();
+          itemsOf(valueFor(node.items, scope)).forEach((item, index, { length }) => {
+            if (++used.iterations > mostIterations)
+              throw new ValueError('Loops run over 100,000 times for one row. Shorten them.');
             renderAll(node.body, (name) =>
               name === node.variable
                 ? item
@@ -88,9 +98,22 @@ function at<T>(expression: Expression, work: () => T): T {
   }
 }
 
-function evaluate(expression: Expression, scope: Fields): Value {
-  const valueFor = (inner: Expression) => evaluate(inner, scope);
+/** A single step counts for little, so that a machine that sleeps in the middle of one is not blamed on the template. */
+function timeLimit(): () => void {
+  let [last, spent] = [performance.now(), 0];
+  return () => {
+    const now = performance.now();
+    spent += Math.min(now - last, mostMilliseconds / 10);
+    last = now;
+    if (spent > mostMilliseconds)
+      throw new ValueError('The template takes over 2 s for one row. Shorten its loops, or the row.');
+  };
+}
+
+function evaluate(expression: Expression, scope: Fields, checkTime: () => void): Value {
+  const valueFor = (inner: Expression) => evaluate(inner, scope, checkTime);
   return at(expression, () => {
+    checkTime();
     switch (expression.kind) {
       case 'literal':
         return expression.value;

@@ -115,7 +115,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
           const { id, line, gold, cells } = current.explorer.row(message.id)!.row;
           if (gold === message.label) return;
           const { correctLabel } = await import('./correctLabel');
-await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
+          await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
           await current.followGold();
         };
         return (this.corrections = this.corrections.then(correct, correct).finally(() => this.post()));

@@ -1,3 +1,4 @@
+import type { RunSummary } from '../../core/results/run';
 import type { StudyBookmark } from '../../core/study/page';
 import type { Evaluating } from '../evaluate/evaluateCommand';
 import { exportReport } from '../reports/exportReport';
@@ -5,12 +6,17 @@ import { runsIn, type RunItem } from '../sidebar/items';
 import type { PromptTree } from '../sidebar/promptTree';
 import { chooseRunsToCompare } from './chooseRuns';
 import { deleteRuns } from './deleteRuns';
+import { manageStorage } from './manageStorage';
 import { restorePrompt } from './promptVersions';
 import type { ListedRun, RunCatalog } from './runCatalog';
 
 /** The commands about stored runs. From the side bar, they get the clicked item and the selected ones. */
 export function runCommands({ evaluations, panels }: Evaluating, catalog: RunCatalog, tree: PromptTree) {
   const { results, study } = panels;
+  const forget = (deleted: RunSummary[]) => {
+    for (const { header } of deleted) for (const panel of [results, study]) panel.closeIfShowing(header.id);
+    catalog.refresh();
+  };
   return {
     async openRun({ run }: { run: ListedRun }) {
       const live = evaluations.writing(run.header);
@@ -34,11 +40,9 @@ export function runCommands({ evaluations, panels }: Evaluating, catalog: RunCat
           (await tree.contents()).runs.filter(({ ending }) => ending?.status === 'finished').slice(0, 1),
         ));
     },
-    async deleteRun(item: RunItem, selected: unknown[] | undefined) {
-      for (const { header } of await deleteRuns(runsIn(item, selected)))
-        for (const panel of [results, study]) panel.closeIfShowing(header.id);
-      catalog.refresh();
-    },
+    deleteRun: async (item: RunItem, selected: unknown[] | undefined) =>
+      forget(await deleteRuns(runsIn(item, selected))),
+    manageStorage: async () => forget(await manageStorage((await tree.contents()).stores)),
     async compareRuns(item: unknown, selected: unknown[] | undefined) {
       const runs = await chooseRunsToCompare(runsIn(item, selected), (await tree.contents()).runs);
       const [against, shown] = runs?.map(({ store, header }) => ({ store, runId: header.id })) ?? [];

@@ -59,7 +59,7 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
     });
   }
 
-  async contents(): Promise<{ prompts: string[]; runs: ListedRun[] }> {
+  async contents(): Promise<{ prompts: string[]; stores: string[]; runs: ListedRun[] }> {
     const prompts = (await findFiles(promptPattern, studyPattern)).map(({ fsPath }) => fsPath);
     const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
       path.join(uri.fsPath, 'any.prompty'),
@@ -68,7 +68,7 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
     const runs = (await Promise.all([...stores].map((store) => this.catalog.inStore(store))))
       .flat()
       .filter((run) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(fileOf(run))));
-    return { prompts, runs };
+    return { prompts, stores: [...stores], runs };
   }
 
   dispose(): void {

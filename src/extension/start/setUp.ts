@@ -46,7 +46,7 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   if (isForeign && existsSync(study.fsPath)) return study;
 
   const { askForModel } = await import('../models/chooseModel');
-const data = lacks.data ? await askForData(prompt) : '';
+  const data = lacks.data ? await askForData(prompt) : '';
   const model = data !== undefined && lacks.model ? await askForModel(uri) : '';
   const place =
     data === undefined || model === undefined ? undefined : isForeign ? await askForPlace(uri, study) : uri;

@@ -2,6 +2,7 @@ import { CsvError, parse, type Options } from 'csv-parse/sync';
 import { tally } from '../../core/counting';
 import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
+import { bytes } from '../../core/format';
 import { isBlank } from './grid';
 
 const lineBreak = /\r\n?|\n/g;
@@ -10,6 +11,8 @@ const base: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_cou
 
 // Room for a title, a header, and a blank line after each row.
 const mostRecords = 2 * limits.rows + 100;
+// Room for the longest cell in any script, and more.
+const longestRecord = 5 * limits.cellLength;
 
 /** Splits delimited text into records that know their lines. Blank ones are left out. `quoting` says if it was unusual. */
 export function readRecords(
@@ -22,12 +25,30 @@ export function readRecords(
   // Where the first line has a space after every delimiter, such spaces are layout and no part of a cell.
   const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
   const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+  // The lines of the whole records before the one that the parser failed in.
+  const linesIn = ({ records }: CsvError) =>
+    (records
+      ? parse(text, { ...base, delimiter, ltrim, relax_quotes: true, to: records as number })
+      : []
+    ).reduce((lines, cells) => lines + 1 + lineBreaksIn(cells), 0);
   const attempt = (options: Options, part = text) => {
     try {
-      const rows = parse(part, { ...base, delimiter, ltrim, to: mostRecords, ...options });
+      const rows = parse(part, {
+        ...base,
+        delimiter,
+        ltrim,
+        to: mostRecords,
+        max_record_size: longestRecord,
+        ...options,
+      });
       if (rows.length === mostRecords) throw pastLimit(file, 'rows');
       return withLines(rows, firstLine);
     } catch (error) {
+      if (error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE' && options.quote === false)
+        throw inputError(
+          wholeLine(file, firstLine + (error.records as number)),
+          `This row has more than ${bytes(longestRecord)}, which is the limit. Shorten it.`,
+        );
       if (error instanceof CsvError) return error;
       throw error;
     }
@@ -57,16 +78,9 @@ export function readRecords(
     return { records: relaxed, quoting: 'stray quotes read as text' };
   if (isRectangular(unquoted)) return { records: unquoted, quoting: 'all quotes read as text' };
 
-  // The parser fails at the end of the text, so the fault is in the record after the last whole one.
-  const whole = (relaxed as CsvError).records as number;
-  const before =
-    unsound || !whole ? [] : parse(text, { ...base, delimiter, ltrim, relax_quotes: true, to: whole });
   throw inputError(
-    wholeLine(
-      file,
-      unsound?.line ?? before.reduce((line, cells) => line + 1 + lineBreaksIn(cells), firstLine),
-    ),
-    'A quote opens a cell here and is not properly closed, so it is unclear where the row ends. Put the cell in quotes, and double the quotes inside it.',
+    wholeLine(file, unsound?.line ?? firstLine + linesIn(relaxed as CsvError)),
+    `A quote opens a cell here and is not properly closed${(relaxed as CsvError).code === 'CSV_MAX_RECORD_SIZE' ? ` within ${bytes(longestRecord)}` : ''}, so it is unclear where the row ends. Put the cell in quotes, and double the quotes inside it.`,
   );
 }
 

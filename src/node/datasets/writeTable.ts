@@ -41,7 +41,7 @@ export async function writeWhole(file: string, parts: Iterable<string>): Promise
   } catch (error) {
     await rm(partial, { force: true });
     throw new RunError(
-      `${file} cannot be written (${messageOf(error)}). Answers are cached, so trying again is quick.`,
+      `${file} cannot be written (${messageOf(error)}). Choose another place, or free some space. Any answers are cached.`,
     );
   }
 }

@@ -1,4 +1,4 @@
-import { readdir, rename, rm, stat } from 'node:fs/promises';
+import { readdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Work } from '../../core/evaluation/ports';
@@ -6,6 +6,7 @@ import { needsOf, shapeOf } from '../../engine/checkpoint/needs';
 import { engineVersion } from '../../engine/version';
 import { digest } from '../digest';
 import type { Checkpoint, ModelHost } from './checkpoint';
+import { contentHash, notedHash } from './fileHashes';
 import { withLock } from './lock';
 import { readNote, writeNote } from './notes';
 import { requireDisk } from './room';
@@ -15,7 +16,7 @@ const recordSchema = z.object({
   name: z.string(),
   weights: z.string(),
   forGpu: z.boolean(),
-  stamp: z.string(),
+  contents: z.string(),
 });
 
 export function readBuiltRecord(folder: string) {
@@ -39,10 +40,18 @@ export async function builtModel(
 ): Promise<string> {
   const { name, weights, route } = checkpoint;
   const folder = builtFolder(checkpoint, forGpu, host.locations.cache);
-  if (await isIntact(folder)) return folder;
+  const isIntact = async () => {
+    const record = await readBuiltRecord(folder);
+    return (
+      record !== undefined &&
+      record.contents === (await contentsOf(folder, (file) => notedHash(file, host.locations.cache, work)))
+    );
+  };
+  // Another process may be replacing it, which the lock waits for.
+  if (await isIntact().catch(() => false)) return folder;
 
   return withLock(folder, work, async () => {
-    if (await isIntact(folder)) return folder;
+    if (await isIntact()) return folder;
     const target = `${folder}.partial`;
     await Promise.all([folder, target].map(discard));
     const title = `Preparing ${name} as ${weights}${forGpu ? ' for the GPU' : ''}`;
@@ -57,7 +66,12 @@ export async function builtModel(
         work.signal,
         onShare,
       );
-      const record: z.infer<typeof recordSchema> = { name, weights, forGpu, stamp: await stampOf(target) };
+      const record: z.infer<typeof recordSchema> = {
+        name,
+        weights,
+        forGpu,
+        contents: await contentsOf(target, (file) => contentHash(file, work.signal)),
+      };
       await writeNote(path.join(target, recordFile), record);
       await rename(target, folder);
       return folder;
@@ -67,14 +81,9 @@ export async function builtModel(
   });
 }
 
-/** Changes when any of the files is written to, cut or removed. */
-async function stampOf(folder: string): Promise<string> {
-  const names = (await readdir(folder)).filter((name) => name !== recordFile).sort();
-  const stats = await Promise.all(names.map((name) => stat(path.join(folder, name))));
-  return digest([names, stats.map(({ size, mtimeMs }) => [size, mtimeMs])]);
-}
-
-async function isIntact(folder: string): Promise<boolean> {
-  const record = await readBuiltRecord(folder);
-  return record !== undefined && record.stamp === (await stampOf(folder));
+async function contentsOf(folder: string, hashOf: (file: string) => Promise<string>): Promise<string> {
+  const hashes: string[][] = [];
+  for (const name of (await readdir(folder)).sort())
+    if (name !== recordFile) hashes.push([name, await hashOf(path.join(folder, name))]);
+  return digest(hashes);
 }

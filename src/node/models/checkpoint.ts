@@ -50,7 +50,7 @@ export async function openCheckpoint(
       ? chooseWeights(id, shapeOf(route.spec), asked, machineMemory())
       : exportedWeights(route.available, asked);
   const files = weightFiles(folder, names, route, weights);
-  const missing = source.missingBytes(files);
+  const missing = await source.missingBytes(files);
   if ('exported' in route && missing) {
     await engine.alone('checkExport', { checkpoint: folder, task: route.exported }, work.signal);
   }

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { open, rename, rm, stat } from 'node:fs/promises';
 import { RunError } from '../../core/diagnostics';
-import { hashFile } from '../digest';
-import type { HubFile, Repository } from './hub';
+import { contentHash } from './fileHashes';
+import { isGitHash, type HubFile, type Repository } from './hub';
 
 export interface Download {
   repository: Repository;
@@ -44,8 +43,7 @@ export async function download({
     if (received < file.size) throw repository.explain(new Error(`${file.name} was cut off`));
   }
 
-  const hash = file.hash.length === 40 ? createHash('sha1').update(`blob ${file.size}\0`) : undefined;
-  if ((await hashFile(partial, signal, hash)) !== file.hash) {
+  if ((await contentHash(partial, signal, isGitHash(file))) !== file.hash) {
     await rm(partial);
     throw new RunError(`The download of ${file.name} does not match its hash, and was discarded. Try again.`);
   }

@@ -10,6 +10,8 @@ export interface HubFile {
   hash: string;
 }
 
+export const isGitHash = ({ hash }: HubFile): boolean => hash.length === 40;
+
 export class NetworkError extends RunError {}
 
 const answerWithin = 30_000;

@@ -7,7 +7,8 @@ import { bytes } from '../../core/format';
 import { quote } from '../../core/names';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
-import { NetworkError, Repository, type HubFile } from './hub';
+import { notedHash } from './fileHashes';
+import { isGitHash, NetworkError, Repository, type HubFile } from './hub';
 import { hasSize, isRevision, listingSchema, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';
 import { withLock } from './lock';
@@ -52,7 +53,7 @@ export async function hubSource(
       return {
         folder,
         names,
-        missingBytes: () => 0,
+        missingBytes: () => Promise.resolve(0),
         fetch: () => Promise.resolve(),
         revision: () => Promise.resolve(known),
       };
@@ -62,8 +63,15 @@ export async function hubSource(
 
   const { commit, files } = listing;
   const folder = paths.snapshot(commit);
-  const missing = (names: string[]) =>
-    files.filter((file) => names.includes(file.name) && !hasSize(path.join(folder, file.name), file));
+  const isSound = async (stored: string, file: HubFile) =>
+    hasSize(stored, file) && (await notedHash(stored, locations.cache, work, isGitHash(file))) === file.hash;
+  const missing = async (names: string[]) => {
+    const lacking: HubFile[] = [];
+    for (const file of files)
+      if (names.includes(file.name) && !(await isSound(path.join(folder, file.name), file)))
+        lacking.push(file);
+    return lacking;
+  };
   const sizeOf = (some: HubFile[]) => some.reduce((sum, { size }) => sum + size, 0);
 
   const fetchMissing = async (wanted: HubFile[], title: string) => {
@@ -75,7 +83,7 @@ export async function hubSource(
       };
       const target = paths.blob(file);
       await mkdir(path.dirname(target), { recursive: true });
-      if (!hasSize(target, file))
+      if (!(await isSound(target, file)))
         await download({ repository, commit, file, target, signal: work.signal, onProgress });
       await link(target, path.join(folder, file.name));
       done += file.size;
@@ -85,9 +93,10 @@ export async function hubSource(
   return {
     folder,
     names: files.map(({ name }) => name),
-    missingBytes: (names) => sizeOf(missing(names)),
+    missingBytes: async (names) => sizeOf(await missing(names)),
     async fetch(names, title) {
-      if (missing(names).length) await withLock(paths.lock, work, () => fetchMissing(missing(names), title));
+      if ((await missing(names)).length)
+        await withLock(paths.lock, work, async () => fetchMissing(await missing(names), title));
     },
     async revision() {
       // Only now, since other programs take a reference to mean that its files are there.

@@ -19,7 +19,7 @@ export async function findNearest(
   const source = await hubSource({ kind: 'local', id: embeddingModel }, locations, hubToken, work);
   const files = [...descriptionFiles(source.names), onnxExports.float32.file];
   const title = `Downloading ${embeddingModel}, which finds the nearest examples`;
-  const missing = source.missingBytes(files);
+  const missing = await source.missingBytes(files);
   requireDisk(locations.hubCache, missing, title, 'HF_HOME');
   if (missing) await beforeDownload?.(embeddingModel, missing);
   await source.fetch(files, title);

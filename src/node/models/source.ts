@@ -3,8 +3,8 @@ export interface CheckpointSource {
   folder: string;
   /** Every file that it has, on this machine or not. */
   names: string[];
-  /** How many bytes of these files are still to download. */
-  missingBytes(names: string[]): number;
+  /** How many bytes of these files are still to download, or are damaged. */
+  missingBytes(names: string[]): Promise<number>;
   /** Brings these files into `folder`. */
   fetch(names: string[], title: string): Promise<void>;
   /** What stands for the contents of these files, once they are here. */

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -6,7 +6,7 @@ import type { AnswerCache } from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
 import type { Message } from '../../core/template/messages';
 import { digest } from '../digest';
-import { parseLine, readLines } from './lines';
+import { parseLine, readLines, type Line } from './lines';
 import { makeFolder, writing } from './location';
 import { answerSchema } from './runFormat';
 import { newRunId } from './runStore';
@@ -20,15 +20,20 @@ const entryLine = z.object({ key: z.string(), time: z.number(), answer: answerSc
 export async function openAnswerCache(store: string, scope: unknown): Promise<AnswerCache> {
   const folder = path.join(store, 'answers', digest(scope));
   const entries = new Map<string, { time: number; answer: Answer }>();
-  for (const name of existsSync(folder) ? await readdir(folder) : []) {
-    for await (const lines of readLines(path.join(folder, name)))
-      for (const line of lines) {
-        const stored = parseLine(line);
-        const entry = entryLine.safeParse(stored).data;
-        // The answer as it was written, since the schema puts its keys in an order of its own.
-        if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) continue;
-        if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
-      }
+  const take = (line: Line) => {
+    const stored = parseLine(line);
+    const entry = entryLine.safeParse(stored).data;
+    // The answer as it was written, since the schema puts its keys in an order of its own.
+    if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) return;
+    if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
+  };
+  // What cannot be read, or is cleared meanwhile, is computed again.
+  for (const name of await readdir(folder).catch(() => [])) {
+    try {
+      for await (const lines of readLines(path.join(folder, name))) lines.forEach(take);
+    } catch {
+      continue;
+    }
   }
 
   const file = path.join(folder, `${newRunId()}.jsonl`);

@@ -29,7 +29,9 @@ export function writing<T>(store: string, write: () => T): T {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (!code) throw error;
-    const remedy = code === 'ENOSPC' ? 'The disk is full. Free some space' : `Make it writable (${code})`;
+    const remedy = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code)
+      ? 'The disk is full. Free some space'
+      : `Make it writable (${code})`;
     throw new RunError(`Results cannot be stored in ${store}. ${remedy}, and evaluate again to continue.`);
   }
 }

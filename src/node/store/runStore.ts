@@ -2,7 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, inputError, wholeLine, type Diagnostic } from '../../core/diagnostics';
+import {
+  InputError,
+  inputError,
+  messageOf,
+  RunError,
+  wholeLine,
+  type Diagnostic,
+} from '../../core/diagnostics';
 import type { RunWriter } from '../../core/evaluation/ports';
 import { quote } from '../../core/names';
 import type { Run, RunHeader, RunSummary } from '../../core/results/run';
@@ -112,7 +119,11 @@ export class RunStore {
   /** Returns the whole id. */
   async remove(id: string): Promise<string> {
     const whole = await this.resolveId(id);
-    await rm(this.fileOf(whole));
+    await rm(this.fileOf(whole), { force: true }).catch((error: unknown) => {
+      throw new RunError(
+        `Run ${whole} cannot be removed (${messageOf(error)}). Make ${this.folder} writable.`,
+      );
+    });
     return whole;
   }
 

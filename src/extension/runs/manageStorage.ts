@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import { bytes, count } from '../../core/format';
+import type { RunSummary } from '../../core/results/run';
+import { RunStore } from '../../node/store/runStore';
+import { clearCache, keptByDefault, olderRuns, sizeOf } from '../../node/store/upkeep';
+import { deleteRuns } from './deleteRuns';
+
+interface Choice extends vscode.QuickPickItem {
+  act?: () => Promise<RunSummary[]>;
+}
+
+/** Shows what these stores hold, and prunes one. Returns the runs that were deleted. */
+export async function manageStorage(folders: string[]): Promise<RunSummary[]> {
+  const choices: Choice[] = [];
+  for (const folder of folders) {
+    const store = new RunStore(folder);
+    const { runs, runBytes, cacheBytes } = await sizeOf(store);
+    const older = olderRuns((await store.list()).runs, keptByDefault).map((run) => ({
+      ...run,
+      store: folder,
+    }));
+    choices.push(
+      {
+        label: `${vscode.workspace.asRelativePath(folder)}, ${bytes(runBytes + cacheBytes)}`,
+        kind: vscode.QuickPickItemKind.Separator,
+      },
+      {
+        label: older.length ? `Delete ${count(older.length, 'Older Run')}` : 'No Older Runs to Delete',
+        description: `${count(runs, 'run')} in ${bytes(runBytes)}`,
+        detail: `Keeps the last ${keptByDefault} evaluations of each prompt and study.`,
+        act: older.length ? () => deleteRuns(older) : undefined,
+      },
+      {
+        label: 'Clear Cached Answers',
+        description: bytes(cacheBytes),
+        detail: 'Runs are kept. Evaluating again asks the model afresh.',
+        async act() {
+          if (await vscode.window.showWarningMessage('Clear the cached answers?', { modal: true }, 'Clear'))
+            await clearCache(store);
+          return [];
+        },
+      },
+    );
+  }
+  const placeHolder = 'Models are stored apart: Choose Model lists and removes them';
+  return (
+    (await (await vscode.window.showQuickPick(choices, { title: 'Manage Storage', placeHolder }))?.act?.()) ??
+    []
+  );
+}

@@ -1,0 +1,88 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { unzipSync } from 'fflate';
+import { beforeAll, expect, test } from 'vitest';
+import { name, version } from '../../package.json';
+import { referenceModel } from '../support/reference';
+import { repository, scratchFolder } from '../support/scratch';
+
+// Without what `npm test` passes down, this repository's own .npmrc among it.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([key]) => !/^(npm_(?!config_(registry|cache|.*proxy|cafile))|ONNXRUNTIME)/i.test(key),
+  ),
+);
+const run = (cwd: string, program: string, ...args: string[]) =>
+  execFileSync(program, args, {
+    cwd,
+    env,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    shell: process.platform === 'win32',
+  });
+
+let clone: string;
+
+beforeAll(() => {
+  clone = scratchFolder();
+  for (const file of run(
+    repository,
+    'git',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ).split('\0'))
+    if (file && existsSync(path.join(repository, file)))
+      cpSync(path.join(repository, file), path.join(clone, file));
+  run(clone, 'git', 'init');
+  run(clone, 'git', 'add', '.');
+  run(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@localhost', 'commit', '-m', 'test');
+});
+
+test.each([
+  ['a git address', () => `git+${pathToFileURL(clone).href}`],
+  ['npm pack', () => (run(clone, 'npm', 'pack'), path.join(clone, `${name}-${version}.tgz`))],
+])('installed from %s, assay evaluates the example, and needs no other package', (_, source) => {
+  const home = scratchFolder({ 'package.json': '{}' });
+  run(home, 'npm', 'install', source());
+  expect(readdirSync(path.join(home, 'node_modules')).filter((one) => !one.startsWith('.'))).toEqual([name]);
+  const example = path.join('node_modules', name, 'examples', 'tickets', 'zero-shot.prompty');
+  const output = run(
+    home,
+    path.join(home, 'node_modules', '.bin', 'assay'),
+    'eval',
+    example,
+    '--model',
+    referenceModel('llama'),
+    '--json',
+  );
+  expect(JSON.parse(output)).toMatchObject({ runs: [{ rows: 150, computed: 150 }] });
+});
+
+test('each VSIX holds its own native files, an icon and the notices', () => {
+  run(clone, 'npm', 'run', 'package');
+  for (const target of ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64', 'darwin-arm64']) {
+    const bytes = readFileSync(path.join(clone, `${name}-${target}-${version}.vsix`));
+    const names: string[] = [];
+    const notices = unzipSync(bytes, {
+      filter: (file) => (names.push(file.name), file.name.endsWith('ThirdPartyNotices.txt')),
+    });
+    expect(new Set(names.flatMap((file) => /napi-v6\/(\w+\/\w+)\//.exec(file)?.[1] ?? []))).toEqual(
+      new Set([target.replace('-', '/')]),
+    );
+    expect(names).toEqual(
+      expect.arrayContaining([
+        'extension/media/icon.png',
+        expect.stringMatching(/onnxruntime_binding\.node$/),
+      ]),
+    );
+    expect(Buffer.from(Object.values(notices)[0]!).toString()).toMatch(
+      /^onnxruntime-node [^]*^preact [^]*^zod /m,
+    );
+    if (target.startsWith('linux')) expect(bytes.length).toBeLessThan(25e6);
+  }
+});

@@ -1,0 +1,61 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { firstModel } from '../../src/core/authoring/firstPrompt';
+import { assay } from '../support/cli';
+import { startMockHub } from '../support/mockHub';
+import { outsideFile } from '../support/outsideFiles';
+import { referenceModel } from '../support/reference';
+import { repository, scratchFolder } from '../support/scratch';
+
+function copyOf(example: string): string {
+  const folder = scratchFolder();
+  cpSync(path.join(repository, 'examples', example), folder, { recursive: true });
+  return folder;
+}
+
+const pages = [
+  'README.md',
+  ...readdirSync(path.join(repository, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+].flatMap((page) => {
+  const text = readFileSync(path.join(repository, page), 'utf8');
+  const blocks = (language: string) =>
+    [...text.matchAll(new RegExp(`\`\`\`${language}\n([^\`]*)\`\`\``, 'g'))].map(([, block]) => block!);
+  const commands = blocks('sh').flatMap((block) => block.match(/^assay [^#\n]*/gm) ?? []);
+  const studies = blocks('yaml').filter((block) => block.startsWith('prompts:'));
+  return commands.length + studies.length ? { page, commands, studies } : [];
+});
+
+test.each(pages)('the commands and studies in $page run on the example', async ({ commands, studies }) => {
+  const hub = await startMockHub(referenceModel('llama'), firstModel);
+  onTestFinished(() => hub.close());
+  const env = { HF_ENDPOINT: hub.endpoint, HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
+  const folder = copyOf('tickets');
+  studies.forEach((study, i) => writeFileSync(path.join(folder, `${i}.assay.yaml`), study));
+  let run = '';
+  for (const command of [...commands, ...studies.map((_, i) => `assay eval ${i}.assay.yaml --limit 5`)]) {
+    const { status, stdout, stderr } = await assay(
+      folder,
+      command.replace('RUN', run).trim().split(/ +/).slice(1),
+      env,
+    );
+    run = /^Run (\S+)$/m.exec(stdout)?.[1] ?? run;
+    // The model's weights are random, so it misses any gate.
+    expect(status, `${command}: ${stderr}`).toBe(command.includes('--min') ? 1 : 0);
+  }
+});
+
+const data = outsideFile('data');
+
+describe.skipIf(!data)('a recipe has no slip, given its data', () => {
+  test.each([['sexism', 'exist'], ['payees'], ['tweets'], ['relevance']])('%s', async (...sources) => {
+    const folder = copyOf(sources[0]);
+    for (const source of sources)
+      for (const name of readdirSync(path.join(data!, source)))
+        cpSync(path.join(data!, source, name), path.join(folder, 'data', name));
+    const files = readdirSync(folder).filter((name) => /\.(prompty|yaml)$/.test(name));
+    expect(await assay(folder, ['check', ...files])).toMatchObject({ status: 0, stdout: '' });
+  });
+});
