@@ -36,7 +36,8 @@ export async function run(): Promise<void> {
   renameSync(path.join(folder, 'p.txt'), uri.fsPath);
   // By polling, since the editor delays its event for diagnostics.
   const untilErrors = async (wanted: boolean) => {
-    for (; ; await setTimeout(2)) {
+    for (;;) {
+      await setTimeout(2);
       const all = vscode.languages.getDiagnostics(uri);
       if (all.length && all.some(({ severity }) => severity === vscode.DiagnosticSeverity.Error) === wanted)
         return;

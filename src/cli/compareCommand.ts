@@ -42,8 +42,6 @@ function comparisonJson(first: Run, second: Run, { labels, hasOtherLabels, ...co
   return { runs: [first.header.id, second.header.id], ...comparison, labels: byName };
 }
 
-export type ComparisonJson = ReturnType<typeof comparisonJson>;
-
 function report(
   first: RunHeader,
   second: RunHeader,

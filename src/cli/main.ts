@@ -60,6 +60,7 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .addOption(
     new Option('--sample', 'a quick run on 50 rows, which no full run is compared with').conflicts([
       'mistakes',
+      'min',
       'quantization',
     ]),
   )

@@ -2,6 +2,7 @@ import { inputError } from '../core/diagnostics';
 import type { Run } from '../core/results/run';
 import { reportText, type ReportFormat } from '../node/reports';
 import type { RowChoice } from '../report/sheet';
+import { noteStaleness } from './report';
 import { nearestStore } from './runsCommand';
 import { exitStatus, printable } from './terminal';
 
@@ -18,5 +19,6 @@ export async function reportCommand(
   }
   for (const part of await reportText([...runs.values()], format, rows))
     process.stdout.write(process.stdout.isTTY ? printable(part) : part);
+  await noteStaleness([...runs.values()].at(-1)!.header);
   return exitStatus.done;
 }

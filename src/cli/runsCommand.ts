@@ -42,7 +42,7 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
       describeModel(header.model),
       ...(ending?.status === 'finished'
         ? [
-            count(ending.headline.rows),
+            (header.part === 'sample' ? 'sample of ' : '') + count(ending.headline.rows),
             describeHeadline({ header, ending }),
             header.part === 'mistakes' ? '' : ratio(ending.headline.macroF1),
           ]

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { datasetExtensions } from '../core/data/table';
 
 const pause = 250;
 
@@ -12,7 +13,7 @@ export class FileChanges implements vscode.Disposable {
 
   constructor() {
     const watcher = vscode.workspace.createFileSystemWatcher(
-      '**/*.{prompty,yaml,yml,csv,tsv,tab,txt,md,jsonl,ndjson,json,parquet,xlsx}',
+      `**/*.{prompty,yaml,yml,md,${datasetExtensions.join()}}`,
     );
     const note = ({ scheme, fsPath }: vscode.Uri) => {
       if (scheme === 'file' && !fsPath.includes(`${path.sep}.assay${path.sep}`)) this.fireSoon();

@@ -10,8 +10,16 @@ export function diskPaths(
   workingDirectory: string,
   workspaces = [workingDirectory],
 ): Pick<Files, 'resolve' | 'resolveInside' | 'relative' | 'isFolder'> {
-  const resolve: Files['resolve'] = (given, namedIn) =>
-    path.resolve(namedIn ? path.dirname(namedIn) : workingDirectory, given.replace(/^~(?=[\\/])/, homedir()));
+  const resolve: Files['resolve'] = (given, namedIn) => {
+    const base = namedIn ? path.dirname(namedIn) : workingDirectory;
+    const file = path.resolve(base, given.replace(/^~(?=[\\/])/, homedir()));
+    // Paths are compared as text, and Windows takes a drive in either case.
+    return asNamedOnDisk(
+      file.replace(/^[a-z]:/i, (drive) =>
+        base.toLowerCase().startsWith(drive.toLowerCase()) ? base.slice(0, 2) : drive,
+      ),
+    );
+  };
   return {
     resolve,
     resolveInside(given, namedIn) {
@@ -25,6 +33,14 @@ export function diskPaths(
     relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),
     isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
   };
+}
+
+/** Where the file system ignores letter case, a name can be typed in another than the editor knows it by. */
+function asNamedOnDisk(file: string): string {
+  const name = existsSync(file) ? path.basename(realpathSync.native(file)) : '';
+  return name.toLowerCase() === path.basename(file).toLowerCase()
+    ? path.join(path.dirname(file), name)
+    : file;
 }
 
 function isInside(folder: string, file: string): boolean {

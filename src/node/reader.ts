@@ -29,12 +29,17 @@ export class Reader {
   private worker: Worker | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
-  /** `script` is the bundle of `readerWorker.ts`. */
-  constructor(private readonly script: string) {}
+  /** `script` is the bundle of `readerWorker.ts`. A job without a signal of its own is stopped after `patience` milliseconds. */
+  constructor(
+    private readonly script: string,
+    private readonly patience?: number,
+  ) {}
 
   /** If `signal` aborts, the thread ends. */
   do<Name extends JobName>(data: ReaderData<Name>, signal?: AbortSignal): Promise<JobResult<Name>> {
-    const result = this.queue.then(() => this.send(data, signal));
+    const result = this.queue.then(() =>
+      this.send(data, signal ?? (this.patience ? AbortSignal.timeout(this.patience) : undefined)),
+    );
     this.queue = result.catch(() => undefined);
     return result;
   }

@@ -1,6 +1,6 @@
 import { compareRuns, historyOf } from '../core/comparison/compare';
 import { changedGold, mistakesNow, type MarkedMistake } from '../core/correction/rowsNow';
-import { InputError } from '../core/diagnostics';
+import { InputError, warning } from '../core/diagnostics';
 import { mistakePlans, samplePlan, type Part } from '../core/evaluation/parts';
 import { planRuns, type PromptInput } from '../core/evaluation/plan';
 import type { Files } from '../core/evaluation/ports';
@@ -49,7 +49,14 @@ export async function planPart(
     const last = historyOf(now, runs).at(-1) ?? historyOf({ ...now, part: 'sample' }, runs).at(-1);
     lastRuns.push(last && briefly(await read({ store, runId: last.header.id })));
   }
-  return { plans: mistakePlans(plans, lastRuns), diagnostics };
+  const narrow = mistakePlans(plans, lastRuns);
+  const added = narrow
+    .flatMap(({ header }) => header.warnings)
+    .filter((message) => !diagnostics.some((one) => one.message === message));
+  return {
+    plans: narrow,
+    diagnostics: [...diagnostics, ...added.map((message) => warning(undefined, message))],
+  };
 }
 
 export async function mistakesIn(address: RunAddress, files: Files): Promise<MarkedMistake[]> {

@@ -53,6 +53,23 @@ describe('init', () => {
     expect(await evalJson(folder)).toMatchObject({ rows, failed: 0 });
   });
 
+  test('never shows the model gold by another name, which is a warning elsewhere', async () => {
+    const folder = scratchFolder({
+      'a.csv': many(
+        'text,label,label_text',
+        (i) => `t${i},${i % 2},${i % 2 ? 'very positive' : 'very negative'}`,
+        4,
+      ),
+    });
+    await assay(folder, ['init', 'a.csv']);
+    const written = readFileSync(path.join(folder, 'a.prompty'), 'utf8');
+    expect(written).toMatch(/user:\n\{\{ text \}\}\n$/);
+    writeFileSync(path.join(folder, 'a.prompty'), `${written}{{ label_text }}`);
+    expect((await assay(folder, ['check', 'a.prompty'])).stdout).toContain(
+      '"label_text", whose few values each go with one label',
+    );
+  });
+
   test('says what it guessed, refuses what it cannot, and overwrites nothing', async () => {
     const folder = scratchFolder({
       'a.csv': many('text,mood,tone', (i) => `Thing ${i},m${i % 2},t${i % 3}`),
@@ -184,6 +201,50 @@ describe('a part of the rows', () => {
     );
     expect((await assay(folder, ['eval', 'p.prompty', '--mistakes', '--min', 'accuracy=0.1'])).status).toBe(
       2,
+    );
+  });
+
+  test('mistakes that cannot be found again are counted', async () => {
+    const folder = project();
+    await evalJson(folder);
+    const file = path.join(folder, 'data.csv');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('t1,', 'u1,'));
+    expect((await assay(folder, ['eval', 'p.prompty', '--mistakes'])).stderr).toContain(
+      'Left out: 1 mistake of the last run',
+    );
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('\n', ',more\n'));
+    expect((await assay(folder, ['eval', 'p.prompty', '--mistakes'])).stderr).toContain(
+      'Left out: 11 mistakes of the last run',
+    );
+  });
+
+  test('two parts of one file each have their own mistakes', async () => {
+    const folder = project();
+    const parts = [
+      '--json',
+      '--set',
+      'data=[{ where: { new: a } }, { where: { new: b } }]',
+      '--set',
+      'labels=[a, b]',
+    ];
+    await assay(folder, ['eval', 'p.prompty', ...parts]);
+    expect(
+      JSON.parse((await assay(folder, ['eval', 'p.prompty', '--mistakes', ...parts])).stdout),
+    ).toMatchObject({ runs: [{ rows: 7 }, { rows: 4 }] });
+  });
+
+  test('calibrated scores are not judged on mistakes alone', async () => {
+    const folder = scratchFolder({
+      'data.csv': reviews,
+      'p.prompty': promptText(
+        'data: data.csv\nanswer: { calibrate: batch }',
+        undefined,
+        referenceModel('llama'),
+      ),
+    });
+    await evalJson(folder);
+    expect((await assay(folder, ['eval', 'p.prompty', '--mistakes'])).stderr).toContain(
+      'Evaluate a sample instead',
     );
   });
 

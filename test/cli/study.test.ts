@@ -30,6 +30,16 @@ test('a study says its size first, loads each model once, and runs a classifier 
   expect((await assay(folder, ['runs', 'show', parsed(stdout).study.id])).stdout).not.toContain('leaves out');
 });
 
+test('a study says which runs gave every row one label', async () => {
+  const folder = scratchFolder({
+    'data.csv': `text,same,label\n${Array.from({ length: 20 }, (_, i) => `${'ab'[i % 2]!},a,${'ab'[i % 2]!}\n`).join('')}`,
+    's.assay.yaml': 'data: data.csv\nmodels: [{ column: text }, { column: same }]',
+  });
+  expect((await assay(folder, ['eval', 's.assay.yaml'])).stdout).toContain(
+    '1 of 2 runs gave every row the same label',
+  );
+});
+
 test('--quantization sets the weights against float32', async () => {
   const { stdout } = await assay(
     scratchFolder(prompts),

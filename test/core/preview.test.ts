@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findRow, type RowChoice } from '../../src/core/authoring/findRow';
+import { findRow, type RowAddress } from '../../src/core/authoring/findRow';
 import { previewOf, tryRow } from '../../src/core/authoring/preview';
 import { evaluate } from '../../src/core/evaluation/evaluate';
 import { messagesOf } from '../../src/core/results/run';
@@ -20,7 +20,7 @@ async function opened(text: string, data?: string) {
   return {
     plan: plans[0]!,
     services,
-    find: (choice: RowChoice) => findRow({ input, choice }, diskFiles(folder)),
+    find: (choice: RowAddress) => findRow({ input, choice }, diskFiles(folder)),
   };
 }
 

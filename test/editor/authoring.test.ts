@@ -43,6 +43,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
     editor = await startEditor({ vsix: packagedVsix(), env });
     editor.configure({ 'assay.newPromptModel': 'test/tiny' });
     await editor.open(folder);
+    await editor.page.getByRole('tab', { name: 'Assay' }).waitFor();
     return async () => {
       hub.close();
       await editor.close();
@@ -160,6 +161,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
   test("the walkthrough's step is complete once the example is open, and not the next", async () => {
     const { page } = editor;
     await editor.open(scratchFolder());
+    await page.getByRole('tab', { name: 'Assay' }).waitFor();
     await editor.command('Welcome: Open Walkthrough');
     await option('Get Started with Assay').click();
     await page.getByRole('button', { name: 'Open Example' }).click();

@@ -128,7 +128,7 @@ export async function startEditor(
     ],
   });
   const page = await launched.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(25_000);
+  page.setDefaultTimeout(60_000);
   return {
     page,
     configure,

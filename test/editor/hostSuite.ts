@@ -38,8 +38,11 @@ async function lensTitles() {
 }
 
 async function until(isDone: () => boolean | Promise<boolean>) {
-  for (const deadline = Date.now() + 60_000; !(await isDone()); await setTimeout(20))
+  const deadline = Date.now() + 60_000;
+  while (!(await isDone())) {
     assert.ok(Date.now() < deadline, `Never: ${String(isDone)}`);
+    await setTimeout(20);
+  }
 }
 
 function provided<T>(kind: string, ...where: unknown[]) {

@@ -3,7 +3,7 @@ import { isPrompted, type RunHeader, type RunSummary } from '../results/run';
 
 // Rows whose gold label is worth a second look.
 
-export const suspectConfidence = 0.9;
+const suspectConfidence = 0.9;
 const leastAgreeing = 3;
 const mostOtherRuns = 5;
 

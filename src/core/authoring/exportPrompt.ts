@@ -100,7 +100,7 @@ function notesOn({ answer }: Settings, { data: { settings } }: Bound, written: s
       `Rows were cleaned (${settings.clean.join(', ')}), so an application must clean its inputs too.`,
     answer?.calibrate === 'batch' && 'Scores were calibrated, which no prompt file can hold.',
     written.some((text) => text.split('\n').some(roleIn)) &&
-      'An example has a line such as "user:", at which other Prompty tools start a new message.',
+      'An example or a default has a line such as "user:", at which other Prompty tools start a new message.',
   ];
   return notes.filter((note) => typeof note === 'string');
 }

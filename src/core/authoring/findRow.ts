@@ -12,7 +12,7 @@ import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { DatasetSettings } from '../settings/schema';
 
 /** Of the rows that pass `where`. A number counts from 1. */
-export interface RowChoice {
+export interface RowAddress {
   number: number;
   /** Wins over the number while there is such a row. */
   id?: string;
@@ -58,7 +58,7 @@ export async function rowsAt(
 
 /** A number past either end gives the row at that end. */
 export async function findRow(
-  { input, choice }: { input: PromptInput; choice: RowChoice },
+  { input, choice }: { input: PromptInput; choice: RowAddress },
   files: Files,
 ): Promise<FoundRow> {
   const { prompt, read } = readPrompt(input);

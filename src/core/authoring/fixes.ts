@@ -6,12 +6,10 @@ import { scalarText } from '../settings/yamlText';
 import { spanOf, spliced, type Span } from '../source';
 import { fieldText, isName, variableText } from '../template/writing';
 import { draftOf, type Draft } from './draft';
-import { templateFixes } from './templateFixes';
+import { mostChoices, templateFixes } from './templateFixes';
 
 /** The file's whole new text, or a question to put to the user. */
 export type Fix = { title: string } & ({ text: string } | { asks: 'data' | 'model' });
-
-const mostChoices = 8;
 
 /** For a diagnostic of this very text. The likeliest comes first. */
 export function fixesFor({ message, place, slip }: Diagnostic, file: string, text: string): Fix[] {

@@ -3,7 +3,7 @@ import type { Activity } from '../evaluation/ports';
 import type { Verdict } from '../results/outcome';
 import type { AnswerDetails } from '../results/page';
 import type { Role } from '../template/messages';
-import type { RowChoice } from './findRow';
+import type { RowAddress } from './findRow';
 
 // What the preview page is sent, and what it can ask for.
 
@@ -37,7 +37,7 @@ export interface Trial extends Pick<Verdict, 'predicted'>, AnswerDetails {
 
 export interface PreviewBookmark {
   file: string;
-  choice: RowChoice;
+  choice: RowAddress;
   /** A study's, to write over the prompt's own. */
   settings?: Record<string, string>;
 }

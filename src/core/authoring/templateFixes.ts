@@ -1,12 +1,14 @@
 import type { Slip } from '../diagnostics';
 import { quote } from '../names';
+import { parsePrompt } from '../prompt/prompty';
 import { spanOf, spliced, type Span } from '../source';
-import { variableText } from '../template/writing';
+import { namePattern, variableText } from '../template/writing';
 import type { Draft } from './draft';
 import type { Fix } from './fixes';
 import { tagsIn, turnsIn } from './outline';
 
-const mostChoices = 8;
+/** Of columns or labels, in a menu of fixes. */
+export const mostChoices = 8;
 
 /** The fixes that rewrite a template. `span` is the slip's, if it lies in the template. */
 export function templateFixes(draft: Draft, slip: Slip, span: Span | undefined): Fix[] {
@@ -40,12 +42,16 @@ function withExampleTurns(draft: Draft): Fix[] {
   const { text } = draft.source;
   const last = turnsIn(draft).findLast(({ role }) => role === 'user');
   if (!last || tagsIn(draft).some(({ start, mark }) => mark === '%' && start > last.start)) return [];
+  const { inputs } = parsePrompt(draft.source.file, text).prompt;
   const asked = text
     .slice(last.start, last.end)
     .trimEnd()
-    .replace(
-      /(\{\{-?\s*)(?:row\b|(?=[\p{L}_])(?!labels\b))/gu,
-      (found, opening: string) => `${opening}example${found === opening ? '.' : ''}`,
+    .replace(new RegExp(`(?<=\\{\\{-?\\s*)${namePattern.source}`, 'gu'), (name) =>
+      name === 'row'
+        ? 'example'
+        : name === 'labels' || inputs.get(name)?.default !== undefined
+          ? name
+          : `example.${name}`,
     );
   const turns = `{% for example in examples %}\n${asked}\nassistant:\n{{ example.expected }}\n{% endfor %}\n`;
   return [

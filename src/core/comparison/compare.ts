@@ -144,7 +144,7 @@ export function historyOf<R extends RunSummary>(
   runs: readonly R[],
 ): R[] {
   if (study || part === 'mistakes') return [];
-  return runs
+  const onFile = runs
     .filter(isResult)
     .filter(
       ({ header }) =>
@@ -154,6 +154,13 @@ export function historyOf<R extends RunSummary>(
         header.started <= started,
     )
     .sort((a, b) => a.header.started.localeCompare(b.header.started));
+  // A prompt can list several parts of one file, and each then has a history of its own.
+  const onPart = onFile.filter(({ header }) => datasetKey(header) === datasetKey({ settings }));
+  return onPart.some(({ header }) => header.started < started) ? onPart : onFile;
+}
+
+export function datasetKey({ settings: { data } }: Pick<RunHeader, 'settings'>): string {
+  return JSON.stringify([data.file, data.sheet, data.where, data.label]);
 }
 
 /** The run that a finished one is compared with by itself. */

@@ -43,9 +43,29 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
   return { columns: [...new Set(tiers.flat())], isSure: tiers.find(({ length }) => length)?.length === 1 };
 }
 
+/** Whether a column is gold by another name, or finer: it has few values, they repeat, and each goes with one label. */
+export function givesGoldAway<R extends { cells: string[] }>(
+  rows: readonly R[],
+  column: number,
+  goldOf: (row: R) => string,
+): boolean {
+  const labels = new Map<string, string>();
+  for (const row of rows) {
+    const [value, gold] = [row.cells[column]!, goldOf(row)];
+    if ((labels.get(value) ?? gold) !== gold || labels.set(value, gold).size > mostGuessedLabels)
+      return false;
+  }
+  const distinct = new Set(labels.values()).size;
+  return distinct > 1 && labels.size <= Math.min(3 * distinct, rows.length / 2);
+}
+
 /** The columns that hold prose, or else the one with the most letters. */
 export function guessText(table: Table, profiles: ColumnProfile[], gold: number[]): number[] {
-  const others = contentColumns({ ...table, gold }).filter((column) => !table.jsonColumns.includes(column));
+  const others = contentColumns({ ...table, gold }).filter(
+    (column) =>
+      !table.jsonColumns.includes(column) &&
+      !(gold.length === 1 && givesGoldAway(table.records, column, ({ cells }) => cells[gold[0]!]!)),
+  );
   const weightOf = (column: number) => profiles[column]!.letters * Math.log(1 + profiles[column]!.distinct);
   const [best] = others.toSorted((a, b) => weightOf(b) - weightOf(a));
   const isProse = (column: number) =>

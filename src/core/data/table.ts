@@ -27,7 +27,19 @@ export interface TableRecord {
 /** A table to write. */
 export type Sheet = Pick<Table, 'columns' | 'jsonColumns' | 'wantsMark'> & { rows: string[][] };
 
-export const datasetExtensions = ['csv', 'tsv', 'tab', 'txt', 'jsonl', 'ndjson', 'json', 'parquet', 'xlsx'];
+export const datasetExtensions = [
+  'csv',
+  'tsv',
+  'tab',
+  'txt',
+  'jsonl',
+  'ndjson',
+  'json',
+  'parquet',
+  'pq',
+  'xlsx',
+  'xlsm',
+];
 
 export function hasLines(file: string): boolean {
   return !/\.(parquet|pq|xls[xm])$/i.test(file);

@@ -1,6 +1,6 @@
 import { stratifiedSample } from '../data/sample';
 import { inputError } from '../diagnostics';
-import { baseName } from '../format';
+import { baseName, count } from '../format';
 import type { Marked } from '../results/outcome';
 import type { RunHeader } from '../results/run';
 import type { Plan } from './plan';
@@ -9,7 +9,7 @@ import type { Plan } from './plan';
 
 export type Part = NonNullable<RunHeader['part']>;
 
-export const rowsInSample = 50;
+const rowsInSample = 50;
 
 function narrowed(plan: Plan, part: Part, rows: Plan['rows']): Plan {
   return {
@@ -31,15 +31,29 @@ export function mistakePlans(plans: Plan[], lastRuns: (Marked | undefined)[]): P
   const name = baseName(plans[0]!.header.prompt.file);
   if (!lastRuns.some(Boolean))
     throw inputError(undefined, `${name} has no finished run to take mistakes from. Evaluate it first.`);
+  if (plans[0]!.answer.calibrate)
+    throw inputError(
+      undefined,
+      'Calibrating on mistakes alone would change their labels by itself. Evaluate a sample instead.',
+    );
+  let lost = 0;
   const narrow = plans.flatMap((plan, i) => {
-    const answered = lastRuns[i]?.verdicts.filter(({ outcome }) => outcome !== 'failed');
-    const predictions = new Map(answered?.map(({ id, predicted }) => [id, predicted]));
+    const answered = lastRuns[i]?.verdicts.filter(({ outcome }) => outcome !== 'failed') ?? [];
+    const predictions = new Map(answered.map(({ id, predicted }) => [id, predicted]));
     const rows = plan.rows.filter(({ id, gold }) => predictions.has(id) && predictions.get(id) !== gold);
-    return rows.length ? narrowed(plan, 'mistakes', rows) : [];
+    const ids = new Set(plan.rows.map(({ id }) => id));
+    const gone = answered.filter(({ id, outcome }) => outcome !== 'right' && !ids.has(id)).length;
+    lost += gone;
+    const warnings = [...plan.header.warnings, ...(gone ? [describeLost(gone)] : [])];
+    return rows.length ? narrowed({ ...plan, header: { ...plan.header, warnings } }, 'mistakes', rows) : [];
   });
   if (narrow.length) return narrow;
   throw inputError(
     undefined,
-    `The last run of ${name} got none of these rows wrong. Evaluate all of them instead.`,
+    `${lost ? describeLost(lost) : `The last run of ${name} got no row wrong.`} Evaluate all rows instead.`,
   );
+}
+
+function describeLost(mistakes: number): string {
+  return `Left out: ${count(mistakes, 'mistake')} of the last run, in rows that were edited or are no longer evaluated.`;
 }

@@ -1,3 +1,4 @@
+import { givesGoldAway } from '../data/columns';
 import type { LabelledRow, Row } from '../data/dataset';
 import { amountsOf } from '../data/examples';
 import { labelMatcher } from '../data/labels';
@@ -42,10 +43,25 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     ...bound.warnings,
     ...headerAsRow(bound),
     ...remappedPredictions(bound, read),
+    ...goldByAnotherName(bound, read),
     ...unusedLabels,
     ...blank,
     ...sharedTexts(bound, rows, about),
   ];
+}
+
+function goldByAnotherName({ data, prepared, prompt }: Bound, { settings }: ReadSettings): Diagnostic[] {
+  const read = settings.model?.column
+    ? []
+    : [...new Set([...prompt.bindings.columnsRead, ...prompt.textColumns])];
+  return read
+    .filter((column) => givesGoldAway(prepared.labelled, column, ({ gold }) => gold))
+    .map((column) =>
+      warning(
+        data.placeOf('label'),
+        `The model reads the column ${quote(data.dataset.columns[column]!)}, whose few values each go with one label. If it is gold by another name, remove it from the prompt.`,
+      ),
+    );
 }
 
 function headerAsRow({ data: { settings }, prepared: { labelled } }: Bound): Diagnostic[] {

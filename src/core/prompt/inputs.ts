@@ -48,7 +48,7 @@ export function resolveDefault(value: unknown, include: (path: string) => string
   if (scheme === 'env')
     throw inputError(
       undefined,
-      `Assay reads no environment variable into a prompt. Write the value of ${quote(target)} itself.`,
+      `Assay reads no environment variable into a prompt. Write the value of ${quote(target.split(':')[0]!)} itself.`,
     );
   const text = include(target);
   try {

@@ -85,7 +85,7 @@ export function describeCounts({ counts, part }: RunHeader, { rows, failed }: Fi
     counts,
     lost,
     `${count(rows)} evaluated`,
-    part && { sample: 'outside the sample', mistakes: "not among the last run's mistakes" }[part],
+    part && { sample: 'outside the sample', mistakes: 'left aside' }[part],
   );
 }
 

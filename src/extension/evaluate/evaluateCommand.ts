@@ -4,7 +4,7 @@ import { isStudyFile } from '../../core/study/studyFile';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { notifyOf, reportingErrors } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { lacksOf, setUp } from '../start/setUp';
+import { beingSetUp, lacksOf, setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
 import { isPrompt, isTrustedFor } from '../workspace';
@@ -44,7 +44,7 @@ export function evaluateOnSave(evaluating: Evaluating): vscode.Disposable {
       const rows = vscode.workspace.getConfiguration('assay', document).get<string>('evaluateOnSave');
       if ((rows !== 'sample' && rows !== 'all') || !isPrompt(document) || !vscode.workspace.isTrusted) return;
       const { data, model } = lacksOf(document);
-      if (!data && !model)
+      if (!data && !model && !beingSetUp.has(document))
         await evaluateCommand(document.uri, { part: rows === 'sample' ? rows : undefined }, evaluating);
     }),
   );

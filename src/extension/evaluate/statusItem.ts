@@ -12,7 +12,10 @@ export function showStatus(evaluations: Evaluations): vscode.Disposable {
 
   const update = () => {
     const [result, ...others] = evaluations.all().reverse();
-    if (!result?.state.activity) return item.hide();
+    if (!result?.state.activity) {
+      item.hide();
+      return;
+    }
     const { activity, run } = result.state;
     const model = run && describeModel({ ...run.header.model, name: baseName(run.header.model.name) });
     const parts = [

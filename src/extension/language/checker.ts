@@ -13,7 +13,7 @@ const idleTime = 5 * 60_000;
 
 /** What answers as you type: a thread that keeps the datasets, and a process that keeps a tokenizer. Both end when idle. */
 export class Checker implements vscode.Disposable {
-  private readonly reader = new Reader(readerScript);
+  private readonly reader = new Reader(readerScript, longestJob);
   private readonly tokenizer = newEngine();
   private readonly count = tokenCounter(this.tokenizer, modelLocations(process.env));
   private timer: NodeJS.Timeout | undefined;
@@ -22,7 +22,7 @@ export class Checker implements vscode.Disposable {
   ask<Name extends JobName>(job: Name, request: JobRequest<Name>, isAskedFor = false) {
     this.stayAwake();
     const files = { ...editorFiles(), largestDataset: isAskedFor ? undefined : largestDataset };
-    return this.reader.do({ job, request, files }, AbortSignal.timeout(longestJob));
+    return this.reader.do({ job, request, files });
   }
 
   /** A checkpoint's chat template is a program of sorts, so it needs trust. */

@@ -1,11 +1,12 @@
 import { readdir } from 'node:fs/promises';
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { completionsAt } from '../../core/authoring/completions';
 import { settingAt, valueKindOf } from '../../core/authoring/draft';
 import { bytes } from '../../core/format';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { scalarText } from '../../core/settings/yamlText';
+import type { Splice } from '../../core/source';
+import { diskPaths } from '../../node/paths';
 import { isDataset } from '../data/chooseDataset';
 import type { Checker } from './checker';
 import { rangeIn, spotAt, type Spot } from './drafts';
@@ -23,6 +24,17 @@ const kinds = {
 };
 const suggestAgain = { title: 'Suggest', command: 'editor.action.triggerSuggest' };
 
+interface Offer {
+  name: string;
+  description?: string;
+  kind: vscode.CompletionItemKind;
+  documentation?: string | vscode.MarkdownString;
+  /** By default, the name replaces what is at the cursor. */
+  edit?: Splice;
+  /** Choosing it leads to another choice. */
+  opensMore?: boolean;
+}
+
 export async function completeAt(
   document: vscode.TextDocument,
   position: vscode.Position,
@@ -31,39 +43,37 @@ export async function completeAt(
   const spot = await spotAt(document, position, checker);
   if (!spot) return [];
   const { draft, cursor, facts } = spot;
-  const words = completionsAt(draft, cursor, facts).map((word): vscode.CompletionItem => ({
-    label: {
-      label: word.name,
-      description: word.column?.isGold
-        ? 'gold'
-        : word.column?.values[0]?.[0].replace(/\s+/g, ' ').slice(0, 30),
-    },
+  const words = completionsAt(draft, cursor, facts).map((word): Offer => ({
+    name: word.name,
+    description: word.column?.isGold ? 'gold' : word.column?.values[0]?.[0].replace(/\s+/g, ' ').slice(0, 30),
     kind: kinds[word.kind],
     documentation: documentationOf(word),
-    insertText: word.edit.text,
-    range: rangeIn(draft, word.edit),
-    command: word.opensValue ? suggestAgain : undefined,
+    edit: word.edit,
+    opensMore: word.opensValue,
   }));
-  return [...words, ...(await namesAt(spot))].map((item, i) => {
-    const range = (item.range as vscode.Range | undefined) ?? rangeIn(draft, cursor);
-    // What is typed is matched against an item from its range's start, where there may be a dot or a quote.
-    const lead = /^[."']?/.exec(document.getText(range))![0];
-    const name = typeof item.label === 'string' ? item.label : item.label.label;
-    return {
-      ...item,
-      range,
-      filterText: lead + (item.filterText ?? name),
-      sortText: String(i).padStart(5, '0'),
-    };
-  });
+  return [...words, ...(await namesAt(spot))].map(
+    ({ name, description, kind, documentation, edit, opensMore }, i) => {
+      const range = rangeIn(draft, edit ?? cursor);
+      // What is typed is matched against an item from its range's start, where there may be a dot or a quote.
+      const lead = /^[."']?/.exec(document.getText(range))![0];
+      return Object.assign(new vscode.CompletionItem({ label: name, description }, kind), {
+        range,
+        documentation,
+        insertText: edit?.text ?? scalarText(name),
+        filterText: name.startsWith(lead) ? name : lead + name,
+        sortText: String(i).padStart(5, '0'),
+        command: opensMore ? suggestAgain : undefined,
+      });
+    },
+  );
 }
 
-async function namesAt({ draft, cursor }: Spot): Promise<vscode.CompletionItem[]> {
+async function namesAt({ draft, cursor }: Spot): Promise<Offer[]> {
   const kind = cursor.in === 'value' ? valueKindOf(settingAt(draft, cursor.path) ?? []) : undefined;
   if (kind === 'model' && !/^[./~]/.test(cursor.typed)) return models();
   if (kind !== 'dataset' && kind !== 'prompt' && kind !== 'model') return [];
-  const folder = cursor.typed.slice(0, cursor.typed.lastIndexOf('/') + 1);
-  const entries = await readdir(path.resolve(path.dirname(draft.source.file), folder), {
+  const folder = cursor.typed.replace(/[^\\/]*$/, '');
+  const entries = await readdir(diskPaths('').resolve(folder, draft.source.file), {
     withFileTypes: true,
   }).catch(() => []);
   const fits = {
@@ -74,21 +84,21 @@ async function namesAt({ draft, cursor }: Spot): Promise<vscode.CompletionItem[]
   return entries
     .filter((entry) => !/^(\.|node_modules$)/.test(entry.name) && (entry.isDirectory() || fits(entry.name)))
     .sort((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))
-    .map((entry) => {
-      const label = entry.name + (entry.isDirectory() ? '/' : '');
-      const look = entry.isDirectory() ? { kind: Kind.Folder, command: suggestAgain } : { kind: Kind.File };
-      return { label, ...look, filterText: folder + label, insertText: scalarText(folder + label) };
-    });
+    .map((entry) =>
+      entry.isDirectory()
+        ? { name: `${folder}${entry.name}/`, kind: Kind.Folder, opensMore: true }
+        : { name: folder + entry.name, kind: Kind.File },
+    );
 }
 
-async function models(): Promise<vscode.CompletionItem[]> {
+async function models(): Promise<Offer[]> {
   const { knownModels } = await import('../models/chooseModel');
   const { stored, offered } = await knownModels();
-  const item = (id: string, description: string, detail?: string) => ({
-    label: { label: id, description },
-    detail,
+  const item = (name: string, description: string, documentation?: string) => ({
+    name,
+    description,
+    documentation,
     kind: Kind.Module,
-    insertText: scalarText(id),
   });
   return [
     ...stored.filter(({ builds }) => builds.length).map(({ id }) => item(id, 'on this machine')),

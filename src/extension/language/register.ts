@@ -17,7 +17,7 @@ export function registerLanguage(checker: Checker, slips: Slips): vscode.Disposa
     languages.registerCompletionItemProvider(
       both,
       { provideCompletionItems: (document, position) => completeAt(document, position, checker) },
-      ...' ."/|[',
+      ...[' ', '.', '"', '/', '|', '['],
     ),
     languages.registerHoverProvider(both, {
       provideHover: (document, position) => hoverAt(document, position, checker),

@@ -28,6 +28,8 @@ export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
   private readonly findings = new Map<vscode.TextDocument, Findings>();
   private readonly waiting = new Set<vscode.TextDocument>();
   private readonly subscriptions: vscode.Disposable;
+  /** Counting that typing has overtaken is skipped. */
+  private counting = Promise.resolve<Diagnostic[]>([]);
   private marked: vscode.Uri[] = [];
 
   private readonly checkWaiting = oneAtATime(async () => {
@@ -116,7 +118,9 @@ export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
       if (size?.description !== known?.size?.description) this.resized.fire();
     };
     if (!isCurrent()) return;
-    const counted = checkLengths(lengths, this.checker.countTokens);
+    const counted = (this.counting = this.counting.then(() =>
+      isCurrent() ? checkLengths(lengths, this.checker.countTokens) : [],
+    ));
     const quick = await Promise.race([counted, setTimeout(tokenizerTime)]);
     show(quick ?? []);
     if (!quick) void counted.then(show);

@@ -24,10 +24,10 @@ export async function promptLenses(
   const rows = count(ending!.headline.rows, 'row');
   const data = header.part ? `a sample of ${rows}` : `${rows} of ${baseName(header.settings.data.file)}`;
   const change = stale ? undefined : await catalog.changeIn(last);
+  // Short enough to be read beside the results.
+  const rest = change ? `${header.part ? ' on a sample' : ''}, ${describeBriefly(change)}` : ` on ${data}`;
   const result = {
-    title: stale
-      ? `${describeHeadline(last)}, stale: ${stale}`
-      : `${describeHeadline(last)} on ${data}${change ? `, ${describeBriefly(change)}` : ''}`,
+    title: stale ? `${describeHeadline(last)}, stale: ${stale}` : `${describeHeadline(last)}${rest}`,
     tooltip: `Accuracy on ${data}, with its 95% interval: ${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
     command: 'assay.openRun',
     arguments: [{ run: last }],

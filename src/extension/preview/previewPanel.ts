@@ -31,6 +31,7 @@ export class PreviewPanel
   ) {}
 
   show(bookmark: PreviewBookmark, viewColumn = vscode.ViewColumn.Beside): void {
+    if (this.state?.isOutdated) this.previewer.reset();
     if (this.panel) this.panel.reveal(undefined, true);
     else
       this.attach(
@@ -61,6 +62,7 @@ export class PreviewPanel
   dispose(): void {
     this.trying?.abort();
     this.subscriptions?.dispose();
+    this.previewer.reset();
     [this.panel, this.state, this.found, this.question] = [undefined, undefined, undefined, ''];
   }
 

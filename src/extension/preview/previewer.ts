@@ -11,12 +11,12 @@ import type { WarmEngine } from '../evaluate/warmEngine';
 import type { Checker } from '../language/checker';
 import { storeOf } from '../workspace';
 
-const quietly: Work = { signal: new AbortController().signal, onActivity: () => undefined };
-
 /** The work behind the preview. */
 export class Previewer {
   /** Finding the nearest examples takes a second, and few keystrokes change them. */
   private nearest: { key: string; found: Promise<number[][]> } | undefined;
+
+  private stopping = new AbortController();
 
   constructor(
     private readonly checker: Checker,
@@ -30,7 +30,8 @@ export class Previewer {
   }: PreviewBookmark): Promise<{ found: FoundRow; preview: Preview }> {
     const text = withSettings(file, (await vscode.workspace.openTextDocument(file)).getText(), settings);
     const found = await this.checker.ask('row', { input: { file, text, overrides: [] }, choice }, true);
-    const findNearest = (request: NearestRequest) => this.findNearest(request, storeOf(file));
+    const quietly = { signal: this.stopping.signal, onActivity: () => undefined };
+    const findNearest = (request: NearestRequest) => this.findNearest(request, storeOf(file), quietly);
     const prompt = await withNearest(
       found.prompt,
       [...found.sample, ...found.asked],
@@ -40,6 +41,12 @@ export class Previewer {
     return { found, preview: await previewOf({ ...found, prompt }, this.checker.countTokens) };
   }
 
+  /** Stops what is going on, and forgets a search that failed. */
+  reset(): void {
+    this.stopping.abort();
+    [this.stopping, this.nearest] = [new AbortController(), undefined];
+  }
+
   try(found: FoundRow, work: Work): Promise<Trial> {
     const isLocal = found.asking!.model.kind === 'local';
     return this.engine.withServices(storeOf(found.prompt.source.file), isLocal, work, (services) =>
@@ -47,7 +54,7 @@ export class Previewer {
     );
   }
 
-  private findNearest(request: NearestRequest, store: string): Promise<number[][]> {
+  private findNearest(request: NearestRequest, store: string, quietly: Work): Promise<number[][]> {
     if (!vscode.workspace.isTrusted)
       throw inputError(
         undefined,

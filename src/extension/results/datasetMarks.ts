@@ -29,6 +29,7 @@ export function markMistakes(
   });
   const reading = new AbortController();
   let mistakes: MarkedMistake[] | undefined;
+  let edits = 0;
   let timer: NodeJS.Timeout | undefined;
 
   const editors = () =>
@@ -38,7 +39,10 @@ export function markMistakes(
   const paint = oneAtATime(async () => {
     if (editors().length === 0) return;
     // While the file cannot be read, as in the middle of an edit, the marks stay where the editor has moved them.
-    mistakes ??= await readDatasets('marks', address, reading.signal).catch(() => undefined);
+    const before = edits;
+    const found = mistakes ?? (await readDatasets('marks', address, reading.signal).catch(() => undefined));
+    if (edits !== before) return;
+    mistakes = found;
     const ranges = mistakes?.map(rangeOf);
     if (!ranges || reading.signal.aborted) return;
     for (const editor of editors()) {
@@ -78,10 +82,8 @@ export function markMistakes(
     onDidEditFile(data.file, () => {
       mistakes = undefined;
       clearTimeout(timer);
-      timer = setTimeout(() => {
-        mistakes = undefined;
-        paint();
-      }, typingPause);
+      edits++;
+      timer = setTimeout(paint, typingPause);
     }),
   );
 }

@@ -19,6 +19,9 @@ import { askForGold, askForInput, askToRead } from './questions';
 const title = 'Evaluate Prompt';
 const files = diskPaths('');
 
+/** While these are saved, which is then no call to evaluate them. */
+export const beingSetUp = new WeakSet<vscode.TextDocument>();
+
 /** Whether a prompt names no data, and no model that Assay can ask. One with an error in its syntax lacks neither yet. */
 export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: boolean; model: boolean } {
   const { prompt, diagnostics } = parsePrompt(document.uri.fsPath, document.getText());
@@ -43,7 +46,8 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   if (!lacks.data && !lacks.model) return uri;
   const study = vscode.Uri.file(uri.fsPath.replace(/\.prompty$/i, '.assay.yaml'));
   const isForeign = !hasOwnSettings(prompt);
-  if (isForeign && existsSync(study.fsPath)) return study;
+  if (isForeign && existsSync(study.fsPath))
+    return (await vscode.window.showTextDocument(study, { preview: false })).document.uri;
 
   const { askForModel } = await import('../models/chooseModel');
   const data = lacks.data ? await askForData(prompt) : '';
@@ -68,7 +72,11 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
     await vscode.window.showTextDocument(document),
     withSettings(uri.fsPath, document.getText(), settings, keepsModel),
   );
-  if (wasSaved) await document.save();
+  if (wasSaved) {
+    beingSetUp.add(document);
+    await document.save();
+    beingSetUp.delete(document);
+  }
   return uri;
 }
 

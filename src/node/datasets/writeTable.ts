@@ -1,10 +1,11 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import type { Sheet } from '../../core/data/table';
 import { inputError, messageOf, RunError } from '../../core/diagnostics';
 import { count } from '../../core/format';
+import { rename } from '../rename';
 
 export const writtenExtensions = ['csv', 'tsv', 'jsonl'];
 

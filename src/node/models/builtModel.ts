@@ -1,10 +1,11 @@
-import { readdir, rename, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Work } from '../../core/evaluation/ports';
 import { needsOf, shapeOf } from '../../engine/checkpoint/needs';
 import { engineVersion } from '../../engine/version';
 import { digest } from '../digest';
+import { rename } from '../rename';
 import type { Checkpoint, ModelHost } from './checkpoint';
 import { contentHash, notedHash } from './fileHashes';
 import { withLock } from './lock';
@@ -52,8 +53,9 @@ export async function builtModel(
 
   return withLock(folder, work, async () => {
     if (await isIntact()) return folder;
-    const target = `${folder}.partial`;
-    await Promise.all([folder, target].map(discard));
+    // Its own, since a lock can lapse while its holder is still building.
+    const target = `${folder}.partial-${process.pid}`;
+    await Promise.all([folder, target, ...(await abandonedBeside(folder))].map(discard));
     const title = `Preparing ${name} as ${weights}${forGpu ? ' for the GPU' : ''}`;
     if ('spec' in route)
       requireDisk(folder, needsOf(shapeOf(route.spec), weights).disk, title, 'ASSAY_CACHE');
@@ -73,11 +75,26 @@ export async function builtModel(
         contents: await contentsOf(target, (file) => contentHash(file, work.signal)),
       };
       await writeNote(path.join(target, recordFile), record);
-      await rename(target, folder);
+      if (!(await isIntact())) await rename(target, folder);
       return folder;
     } finally {
       await discard(target);
     }
+  });
+}
+
+/** What builds left behind whose process was killed. */
+async function abandonedBeside(folder: string): Promise<string[]> {
+  const isRunning = (pid: number) => {
+    try {
+      return process.kill(pid, 0);
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === 'EPERM';
+    }
+  };
+  return (await readdir(path.dirname(folder))).flatMap((name) => {
+    const pid = /\.partial-(\d+)$/.exec(name)?.[1];
+    return pid && !isRunning(Number(pid)) ? path.join(path.dirname(folder), name) : [];
   });
 }
 

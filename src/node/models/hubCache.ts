@@ -11,8 +11,6 @@ export const listingSchema = z.object({
   files: z.array(z.object({ name: z.string(), size: z.number(), hash: z.string() })),
 });
 
-export type Listing = z.infer<typeof listingSchema>;
-
 /** One repository's places in Hugging Face's standard cache, and in Assay's. */
 export function repositoryPaths({ hubCache, cache }: ModelLocations, id: string) {
   const name = `models--${id.replace('/', '--')}`;

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { link as hardLink, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { inputError } from '../../core/diagnostics';
 import type { LocalModel, Work } from '../../core/evaluation/ports';
 import { bytes } from '../../core/format';
 import { quote } from '../../core/names';
+import { rename } from '../rename';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
 import { notedHash } from './fileHashes';
@@ -113,7 +114,8 @@ async function link(blob: string, file: string): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   await rm(file, { force: true });
   // ONNX Runtime refuses weights that a link takes out of the graph's folder, and Windows allows links only in
-  // developer mode. Python's library accepts a moved file too.
-  if (file.includes('.onnx')) await rename(blob, file);
-  else await symlink(path.relative(path.dirname(file), blob), file).catch(() => rename(blob, file));
+  // developer mode. Python's library accepts a plain file too.
+  const withoutSymlink = () => hardLink(blob, file).catch(() => rename(blob, file));
+  if (file.includes('.onnx')) await withoutSymlink();
+  else await symlink(path.relative(path.dirname(file), blob), file).catch(withoutSymlink);
 }

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { TokenCounter } from '../../core/authoring/tokens';
 import type { LocalModel } from '../../core/evaluation/ports';
 import type { EngineProcess } from '../engine/engineProcess';
@@ -11,7 +12,7 @@ const patience = 20_000;
 export function tokenCounter(engine: EngineProcess, locations: ModelLocations): TokenCounter {
   let queue: Promise<unknown> = Promise.resolve();
   return async ({ model, ...request }) => {
-    const checkpoint = storedFolder(model, locations);
+    const checkpoint = await storedFolder(model, locations);
     if (checkpoint === undefined) return undefined;
     const counts = queue
       .then(() => engine.perform('countTokens', { checkpoint, ...request }, AbortSignal.timeout(patience)))
@@ -21,14 +22,12 @@ export function tokenCounter(engine: EngineProcess, locations: ModelLocations): 
   };
 }
 
-function storedFolder(
+async function storedFolder(
   { id, folder, revision = 'main' }: LocalModel,
   locations: ModelLocations,
-): string | undefined {
+): Promise<string | undefined> {
   if (folder !== undefined || !isRevision(revision)) return folder;
   const { reference, snapshot } = repositoryPaths(locations, id);
-  const stored = snapshot(
-    existsSync(reference(revision)) ? readFileSync(reference(revision), 'utf8').trim() : revision,
-  );
+  const stored = snapshot((await readFile(reference(revision), 'utf8').catch(() => revision)).trim());
   return existsSync(stored) ? stored : undefined;
 }

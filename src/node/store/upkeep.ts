@@ -1,5 +1,6 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { datasetKey } from '../../core/comparison/compare';
 import { groupBy } from '../../core/counting';
 import type { RunSummary } from '../../core/results/run';
 import type { RunStore } from './runStore';
@@ -39,7 +40,7 @@ export async function sizeOf(store: RunStore): Promise<StoreSize> {
 export function olderRuns(runs: RunSummary[], keep: number): RunSummary[] {
   const subjects = groupBy(
     runs,
-    ({ header }) => header.study?.file ?? `${header.prompt.file}\n${header.settings.data.file}`,
+    ({ header }) => header.study?.file ?? `${header.prompt.file}\n${datasetKey(header)}`,
   );
   return [...subjects.values()].flatMap((own) => {
     let whole = 0;

@@ -1,0 +1,5 @@
+name: Three ways to judge
+prompts: [direct.prompty, reasoning.prompty, reference.prompty]
+# The published model is microsoft/Phi-3-mini-4k-instruct.
+models: [HuggingFaceTB/SmolLM2-1.7B-Instruct]
+data: { limit: 100 }
