@@ -44,6 +44,7 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     ...headerAsRow(bound),
     ...remappedPredictions(bound, read),
     ...goldByAnotherName(bound, read),
+    ...punctuatedLabels(bound, read),
     ...unusedLabels,
     ...blank,
     ...sharedTexts(bound, rows, about),
@@ -62,6 +63,16 @@ function goldByAnotherName({ data, prepared, prompt }: Bound, { settings }: Read
         `The model reads the column ${quote(data.dataset.columns[column]!)}, whose few values each go with one label. If it is gold by another name, remove it from the prompt.`,
       ),
     );
+}
+
+function punctuatedLabels({ data, prompt, prepared }: Bound, { settings }: ReadSettings): Diagnostic[] {
+  const match = labelMatcher(prompt.labels);
+  return (settings.labels ? [] : prompt.labels).flatMap(({ name }) => {
+    const bare = match(name.replace(/[.,;:!]+$/, '')) ?? name;
+    const row = bare === name ? undefined : prepared.labelled.find(({ gold }) => gold === name);
+    const message = `${quote(name)} is counted as another label than ${quote(bare)}. If they are one, correct the cell, or map it with data.relabel.`;
+    return row ? warning(wholeLine(data.dataset.file, row.line), message) : [];
+  });
 }
 
 function headerAsRow({ data: { settings }, prepared: { labelled } }: Bound): Diagnostic[] {

@@ -93,7 +93,7 @@ export function viewRanking({
   const common = all
     .filter((part) => !shown.includes(part))
     .flatMap((part) =>
-      part[0] === 'Model'
+      part[0] === 'Model' && !varies(entries.map(({ model }) => model))
         ? entries[0]!.model
         : phrase(
             part,
