@@ -1,8 +1,23 @@
 // npm runs this before it packs the command line, from a checkout or from a git address. The package holds ONNX Runtime
 // and depends on nothing, since that library's install script fails wherever its CUDA download cannot be reached.
 import './build.mjs';
+import { execSync } from 'node:child_process';
+import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { root } from './run.mjs';
 import { copyRuntime, targets } from './runtime.mjs';
 
 copyRuntime(path.join(root, 'dist'), targets);
+
+// For "npm install --global git+…", npm first links its temporary clone into place, and then unpacks the clone through
+// that link onto itself. An empty folder there lets it finish.
+if (process.env.npm_config_global === 'true' && path.basename(root).startsWith('git-clone')) {
+  const installed = path.join(
+    execSync('npm root --global', { encoding: 'utf8' }).trim(),
+    process.env.npm_package_name,
+  );
+  if (existsSync(installed) && realpathSync(installed) === realpathSync(root)) {
+    unlinkSync(installed);
+    mkdirSync(installed);
+  }
+}

@@ -47,13 +47,14 @@ test.each([
   ['a git address', () => `git+${pathToFileURL(clone).href}`],
   ['npm pack', () => (run(clone, 'npm', 'pack'), path.join(clone, `${name}-${version}.tgz`))],
 ])('installed from %s, assay evaluates the example, and needs no other package', (_, source) => {
-  const home = scratchFolder({ 'package.json': '{}' });
-  run(home, 'npm', 'install', source());
-  expect(readdirSync(path.join(home, 'node_modules')).filter((one) => !one.startsWith('.'))).toEqual([name]);
-  const example = path.join('node_modules', name, 'examples', 'tickets', 'zero-shot.prompty');
+  const home = scratchFolder();
+  run(home, 'npm', 'install', '--global', '--prefix', home, source());
+  const installed = path.join(run(home, 'npm', 'root', '--global', '--prefix', home).trim(), name);
+  expect(readdirSync(installed)).not.toContain('node_modules');
+  const example = path.join(installed, 'examples', 'tickets', 'zero-shot.prompty');
   const output = run(
     home,
-    path.join(home, 'node_modules', '.bin', 'assay'),
+    path.join(home, process.platform === 'win32' ? '' : 'bin', 'assay'),
     'eval',
     example,
     '--model',
