@@ -40,6 +40,9 @@ const negation = new RegExp(
   `(?:(?:\\b(?:not|non)|n't)[ _\\-*\\\\]{1,6}(?:(?:at all|really|very|quite|entirely|particularly|necessarily|directly) )?(?:an? )?["'\`*“]{0,3}|[不非没无未불]是?)$`,
 );
 
+// Nor do "Spam: no" and "Spam? False.". In "Billing: no refund came", the denial is of something else.
+const denial = /^["'`*_”]* ?[:?=][ "'`*_]*(?:no|false)["'`*_]* *(?:$|[\r\n.,;!)])/;
+
 /** An answer's words, with what it has before the first and after the last kept on them, as in "-1". */
 const wordsOf = (answer: string) => plainOf(answer.trim()).text.split(/(?<=[^\s_-])[\s_-]+(?=[^\s_-])/);
 
@@ -98,8 +101,9 @@ export function answerFinder(labels: readonly Label[]): AnswerFinder {
         const span = spanOf(index, index + match.length);
         const label = ownerOf(candidate.owners, original, span);
         if (label === undefined || negated.some(([from, to]) => from <= index && index < to)) continue;
-        if (negation.test(text.slice(Math.max(0, index - 32), index))) {
-          negated.push([index, index + match.length]);
+        const end = index + match.length;
+        if (negation.test(text.slice(Math.max(0, index - 32), index)) || denial.test(text.slice(end))) {
+          negated.push([index, end]);
           continue;
         }
         best = { ...span, label, from: index };
