@@ -214,3 +214,8 @@ describe('overrides', () => {
     });
   });
 });
+
+test('a gold value with a final ".0" joins its own spelling, though another label is the same number', async () => {
+  const { rows } = await planOf({ data: 'text,label\na,1\nb,01\nc,1.0\n' });
+  expect(rows.map(({ cells, gold }) => `${cells[0]!} ${gold}`).sort()).toEqual(['a 1', 'b 01', 'c 1']);
+});

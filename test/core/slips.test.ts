@@ -223,3 +223,16 @@ test('a gold value that differs from another by its full stop is pointed out', a
     expect.stringContaining('data.csv:6:1: warning: "Good." is counted as another label than "good"'),
   ]);
 });
+
+test('a key of relabel that misses its value by a slip is pointed out', async () => {
+  const messages = async (relabel: string, more = '') =>
+    (
+      await workspace({ 'data.csv': reviews + more })(
+        promptText(`data: { file: data.csv, relabel: { ${relabel} } }`),
+      )
+    ).messages;
+  expect(await messages('godo: liked')).toEqual([
+    expect.stringContaining('warning: No row has the gold value "godo". Did you mean "good"?'),
+  ]);
+  expect(await messages('goody: liked, 9: ""', 'fine,Goody\n')).toEqual([]);
+});

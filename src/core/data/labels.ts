@@ -56,11 +56,13 @@ function letterCases(word: string): string[] {
   return [...new Set([lower, raise(/^./u), raise(/(?<=^| )./gu), word.toUpperCase()])];
 }
 
+const withoutFinalZeros = (text: string) => text.trim().replace(/^(-?\d+)\.0*$/, '$1');
+
 /** The distinct gold values, sorted. Spellings that differ in case, padding or a final ".0" are one label. */
 export function labelsFromGold(cells: Iterable<string>): string[] {
   const counts = new Map<string, number>();
   for (const [cell, times] of tally(cells)) {
-    const spelling = cell.trim().replace(/^(-?\d+)\.0*$/, '$1');
+    const spelling = withoutFinalZeros(cell);
     if (spelling) counts.set(spelling, (counts.get(spelling) ?? 0) + times);
   }
   const commonest = new Map<string, string>();
@@ -81,7 +83,7 @@ function asNumber(text: string): string | undefined {
 
 /** Matches a cell to a label, then to an answer: exactly, then trimmed and case-folded, then as a number. */
 export function labelMatcher(labels: readonly Label[]): (cell: string) => string | undefined {
-  const forms = [(text: string) => text, (text: string) => text.trim(), fold, asNumber];
+  const forms = [(text: string) => text, (text: string) => text.trim(), fold, withoutFinalZeros, asNumber];
   const lookups = [(label: Label) => [label.name], (label: Label) => label.answers].flatMap((wordsOf) =>
     forms.map((form) => {
       // A form that fits two labels matches neither.

@@ -1,12 +1,13 @@
 import { givesGoldAway } from '../data/columns';
 import type { LabelledRow, Row } from '../data/dataset';
 import { amountsOf } from '../data/examples';
-import { labelMatcher } from '../data/labels';
+import { votesIn } from '../data/gold';
+import { labelMatcher, valueMatcher } from '../data/labels';
 import { whereIn } from '../data/table';
 import { copiesAmong } from '../data/text';
 import { warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
-import { quote } from '../names';
+import { nearestName, quote } from '../names';
 import type { ReadSettings } from '../settings/read';
 import type { Bound } from './bind';
 
@@ -45,6 +46,7 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     ...remappedPredictions(bound, read),
     ...goldByAnotherName(bound, read),
     ...punctuatedLabels(bound, read),
+    ...mistypedRelabels(bound, read),
     ...unusedLabels,
     ...blank,
     ...sharedTexts(bound, rows, about),
@@ -72,6 +74,21 @@ function punctuatedLabels({ data, prompt, prepared }: Bound, { settings }: ReadS
     const row = bare === name ? undefined : prepared.labelled.find(({ gold }) => gold === name);
     const message = `${quote(name)} is counted as another label than ${quote(bare)}. If they are one, correct the cell, or map it with data.relabel.`;
     return row ? warning(wholeLine(data.dataset.file, row.line), message) : [];
+  });
+}
+
+/** Without `labels`, the value that a mistyped key was meant for becomes a label of its own. */
+function mistypedRelabels({ data, prompt }: Bound, { settings }: ReadSettings): Diagnostic[] {
+  const { relabel = {} } = data.settings;
+  const targetOf = valueMatcher(Object.values(relabel));
+  const unmapped = prompt.labels.map(({ name }) => name).filter((name) => targetOf(name) === undefined);
+  return (settings.labels ? [] : Object.keys(relabel)).flatMap((key) => {
+    const meant = nearestName(key, unmapped);
+    if (meant === undefined) return [];
+    const [votesOf, match] = [votesIn(data.dataset, {}, [key]), valueMatcher([key])];
+    if (data.dataset.table.records.some((row) => votesOf(row).some(match))) return [];
+    const message = `No row has the gold value ${quote(key)}. Did you mean ${quote(meant)}?`;
+    return warning(data.placeOf('relabel'), message);
   });
 }
 
