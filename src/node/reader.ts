@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { deserialize } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import { InputError, inputError, type Diagnostic } from '../core/diagnostics';
 import type { FileOptions } from './files';
 import type { readerJobs } from './readerJobs';
@@ -27,7 +28,7 @@ export function plansIn(result: unknown): { rows: unknown[] }[] {
 /** A thread for work that reads whole datasets. It does one job at a time, and keeps the tables that it has read. */
 export class Reader {
   private worker: Worker | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   /** `script` is the bundle of `readerWorker.ts`. A job without a signal of its own is stopped after `patience` milliseconds. */
   constructor(
@@ -37,11 +38,9 @@ export class Reader {
 
   /** If `signal` aborts, the thread ends. */
   do<Name extends JobName>(data: ReaderData<Name>, signal?: AbortSignal): Promise<JobResult<Name>> {
-    const result = this.queue.then(() =>
+    return this.inTurn(() =>
       this.send(data, signal ?? (this.patience ? AbortSignal.timeout(this.patience) : undefined)),
     );
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   stop(): void {

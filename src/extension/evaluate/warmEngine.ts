@@ -1,4 +1,5 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { RunError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
@@ -34,7 +35,7 @@ async function confirmDownload(id: string, size: number): Promise<void> {
 /** The window's engine. It does one job at a time, and keeps its model loaded for a while after each. */
 export class WarmEngine implements vscode.Disposable {
   private readonly engine = newEngine();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
   private jobs = 0;
   private idleTimer: NodeJS.Timeout | undefined;
 
@@ -69,31 +70,19 @@ export class WarmEngine implements vscode.Disposable {
 
   /** Runs `job` after those before it. If `signal` aborts first, it rejects at once and `job` never runs. */
   private inTurn<T>(signal: AbortSignal, job: () => Promise<T>): Promise<T> {
-    const earlier = this.queue;
-    const turn = new Promise<void>((resolve) => {
-      void earlier.then(() => {
-        resolve();
-      });
-      signal.addEventListener('abort', () => {
-        resolve();
-      });
+    return new Promise((resolve, reject) => {
+      const giveUp = () => reject(signal.reason as Error);
+      signal.addEventListener('abort', giveUp);
+      this.queue(async () => {
+        signal.removeEventListener('abort', giveUp);
+        signal.throwIfAborted();
+        clearTimeout(this.idleTimer);
+        return job().finally(() => {
+          const idle = 60_000 * setting().get('keepModelMinutes', 10);
+          this.idleTimer = setTimeout(() => this.engine.stop(), idle);
+        });
+      }).then(resolve, reject);
     });
-    const result = turn.then(async () => {
-      signal.throwIfAborted();
-      clearTimeout(this.idleTimer);
-      try {
-        return await job();
-      } finally {
-        this.idleTimer = setTimeout(
-          () => {
-            this.engine.stop();
-          },
-          60_000 * setting().get('keepModelMinutes', 10),
-        );
-      }
-    });
-    this.queue = Promise.allSettled([earlier, result]);
-    return result;
   }
 
   dispose(): void {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
 import type { Bookmark, FromPage, PageState } from '../../core/results/page';
@@ -15,7 +16,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
   private current: ShownRun | undefined;
   private chosenRun: string | undefined;
   /** Each correction starts from the file as the one before left it. */
-  private corrections: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -118,7 +119,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
           await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
           await current.followGold();
         };
-        return (this.corrections = this.corrections.then(correct, correct).finally(() => this.post()));
+        return this.inTurn(correct).finally(() => this.post());
       }
       default:
         return undefined;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { TokenCounter } from '../../core/authoring/tokens';
 import type { LocalModel } from '../../core/evaluation/ports';
 import type { EngineProcess } from '../engine/engineProcess';
@@ -10,15 +11,13 @@ const patience = 20_000;
 
 /** Counts in `engine`, which must do nothing else. Whatever goes wrong there is for a run to report. */
 export function tokenCounter(engine: EngineProcess, locations: ModelLocations): TokenCounter {
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   return async ({ model, ...request }) => {
     const checkpoint = await storedFolder(model, locations);
     if (checkpoint === undefined) return undefined;
-    const counts = queue
-      .then(() => engine.perform('countTokens', { checkpoint, ...request }, AbortSignal.timeout(patience)))
-      .catch(() => undefined);
-    queue = counts;
-    return counts;
+    return inTurn(() =>
+      engine.perform('countTokens', { checkpoint, ...request }, AbortSignal.timeout(patience)),
+    ).catch(() => undefined);
   };
 }
 
