@@ -17,7 +17,7 @@ import { marked, type JudgedRow } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { describeCalibration, summarize } from '../core/results/summary';
-import { stalenessOf } from '../node/staleness';
+import { staleNote, stalenessOf } from '../node/staleness';
 import type { RunStore } from '../node/store/runStore';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
@@ -42,7 +42,7 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
 
 export async function noteStaleness(header: RunHeader): Promise<void> {
   const change = await stalenessOf(header);
-  if (change) warn(`This result is stale: ${change} since the run began.`);
+  if (change) warn(staleNote(change));
 }
 
 export function report(run: Run, { judged, figures, calibration } = summarize(run), change = ''): string {

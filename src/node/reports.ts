@@ -5,6 +5,7 @@ import { toLatex } from '../report/latex';
 import { toMarkdown } from '../report/markdown';
 import { sheetOf, type RowChoice } from '../report/sheet';
 import { tableParts } from './datasets/writeTable';
+import { staleNote, stalenessOf } from './staleness';
 
 export type ReportFormat = 'html' | 'md' | 'latex' | 'csv';
 
@@ -15,5 +16,11 @@ export async function reportText(
   rows?: RowChoice,
 ): Promise<Iterable<string>> {
   if (format === 'csv') return tableParts('.csv', sheetOf(runs, rows));
-  return [{ html: toHtml, md: toMarkdown, latex: toLatex }[format](await reportOn(runs))];
+  const noted = [];
+  for (const run of runs) {
+    const change = await stalenessOf(run.header);
+    const warnings = [...(change ? [staleNote(change)] : []), ...run.header.warnings];
+    noted.push({ ...run, header: { ...run.header, warnings } });
+  }
+  return [{ html: toHtml, md: toMarkdown, latex: toLatex }[format](await reportOn(noted))];
 }

@@ -6,20 +6,29 @@ import { decode } from './datasets/decode';
 import { contentDigest, hashFile, stampOf } from './digest';
 
 const digests = new Map<string, { stamp: string; digest: Promise<string | undefined> }>();
+// The editor gives an extension the text of no larger file.
+const largestEdited = 50 * 2 ** 20;
 
-/** Undefined if it cannot be read. A file is read again only when the file system says that it has changed. */
-async function digestOnDisk(file: string): Promise<string | undefined> {
+/**
+ * Of a file's bytes or, given an encoding, of its text. Undefined if it cannot be read.
+ * A file is read again only when the file system says that it has changed.
+ */
+async function digestOnDisk(file: string, encoding?: string): Promise<string | undefined> {
   const stats = await stat(file).catch(() => undefined);
-  if (!stats?.isFile()) return undefined;
-  const stamp = stampOf(stats);
-  if (digests.get(file)?.stamp !== stamp)
-    digests.set(file, { stamp, digest: hashFile(file).catch(() => undefined) });
-  return digests.get(file)!.digest;
+  if (!stats?.isFile() || (encoding && stats.size > largestEdited)) return undefined;
+  const [key, stamp] = [JSON.stringify([file, encoding]), stampOf(stats)];
+  if (digests.get(key)?.stamp !== stamp) {
+    const digest = encoding ? textOnDisk(file, encoding).then(contentDigest) : hashFile(file);
+    digests.set(key, { stamp, digest: digest.catch(() => undefined) });
+  }
+  return digests.get(key)!.digest;
 }
+
+const textOnDisk = async (file: string, encoding?: string) => decode(file, await readFile(file), encoding);
 
 /** What has changed since a run, as in "tickets.csv has changed". `unsaved` gives a file's text in the editor, if that has edits. */
 export async function stalenessOf(
-  { prompt, study, sources = [] }: RunHeader,
+  { prompt, study, settings, sources = [] }: RunHeader,
   unsaved: (file: string) => string | undefined = () => undefined,
 ): Promise<string | undefined> {
   const texts = [
@@ -27,18 +36,23 @@ export async function stalenessOf(
     ...(study?.prompt === null ? [] : [{ ...prompt, name: 'the prompt' }]),
   ];
   for (const { file, text, name } of texts) {
-    const now =
-      unsaved(file) ??
-      (await readFile(file)
-        .then((bytes) => decode(file, bytes))
-        .catch(() => undefined));
+    const now = unsaved(file) ?? (await textOnDisk(file).catch(() => undefined));
+    // A study need never have had a file, as with --quantization.
+    if (now === undefined && file === study?.file) continue;
     if (now === undefined) return `${name} was moved or deleted`;
     if (sourceOf(file, now).text !== text) return `${name} has changed`;
   }
   for (const { file, digest } of sources) {
     const text = unsaved(file);
     const now = text === undefined ? await digestOnDisk(file) : contentDigest(text);
-    if (now !== digest) return `${baseName(file)} ${now ? 'has changed' : 'was moved or deleted'}`;
+    if (now === digest) continue;
+    // The run may have read edits that were saved since, with a byte-order mark or in another encoding.
+    const { encoding = 'utf-8' } =
+      [settings.data, settings.examples?.from].find((one) => one?.file === file) ?? {};
+    if (text === undefined && (await digestOnDisk(file, encoding)) === digest) continue;
+    return `${baseName(file)} ${now ? 'has changed' : 'was moved or deleted'}`;
   }
   return undefined;
 }
+
+export const staleNote = (change: string) => `This result is stale: ${change} since the run began.`;

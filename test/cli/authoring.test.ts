@@ -268,6 +268,7 @@ describe('a part of the rows', () => {
     expect(await after('data.csv', (text) => text.replace('t1,', 'u1,'))).toContain(
       'stale: data.csv has changed',
     );
+    expect((await assay(folder, ['report', id])).stdout).toMatch(/stale: data\\?\.csv has changed/);
     expect(await after('p.prompty', (text) => `${text}!`)).toContain('stale: the prompt has changed');
   });
 });

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunJson } from '../../src/cli/json';
@@ -30,6 +30,16 @@ test('a study says its size first, loads each model once, and runs a classifier 
   expect((await assay(folder, ['runs', 'show', parsed(stdout).study.id])).stdout).not.toContain('leaves out');
 });
 
+test('a model that cannot be used stops a study before its first run', async () => {
+  const folder = scratchFolder({
+    ...prompts,
+    's.assay.yaml': `prompts: [a.prompty]\nmodels: ${JSON.stringify([{ baseline: 'majority' }, model('llama'), model('bert')])}\ndata: { file: data.csv, split: { test: 0.5 } }`,
+  });
+  const { status, stderr } = await assay(folder, ['eval', 's.assay.yaml']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("None of the classifier's labels")]);
+  expect(existsSync(path.join(folder, '.assay', 'runs'))).toBe(false);
+});
+
 test('a study says which runs gave every row one label', async () => {
   const folder = scratchFolder({
     'data.csv': `text,same,label\n${Array.from({ length: 20 }, (_, i) => `${'ab'[i % 2]!},a,${'ab'[i % 2]!}\n`).join('')}`,
@@ -41,13 +51,16 @@ test('a study says which runs gave every row one label', async () => {
 });
 
 test('--quantization sets the weights against float32', async () => {
+  const folder = scratchFolder(prompts);
   const { stdout } = await assay(
-    scratchFolder(prompts),
+    folder,
     ['eval', 'a.prompty', '--quantization', '--set', 'model.device=cpu'],
     { ASSAY_CACHE: scratchFolder() },
   );
   expect(stdout).toMatch(/The two runs give the same label on \d of 4 rows\.[^]*model\.weights/);
   expect(stdout.match(/^(int8|float32) /gm)).toHaveLength(2);
+  const shown = await assay(folder, ['runs', 'show', stdout.trim().split(/\s/).at(-1)!]);
+  expect([shown.status, shown.stderr]).toEqual([0, '']);
 });
 
 test('a killed study resumes, is gated run by run, and is reported on by its id', async () => {

@@ -28,7 +28,8 @@ export interface StudyPlan {
   steps: StudyStep[];
   combinations: number;
   models: number;
-  hasLocalModel: boolean;
+  /** The first step of each model that runs on this machine. */
+  localModels: StudyStep[];
   /** The datasets that it reads. */
   inputs: string[];
   warnings: Diagnostic[];
@@ -41,6 +42,7 @@ interface Candidate {
   rows: number;
   sources: RunHeader['sources'];
   modelKey: string;
+  isLocal: boolean;
   textKey: string;
   /** Those that are the same run, itself first. */
   alike: Combination[];
@@ -60,7 +62,7 @@ export async function planStudy(
   const kept: Candidate[] = [];
   const twins = new Map<string, { candidate: Candidate; wholeKey: () => Promise<string> }[]>();
   const unplanned = new Map<string, InputError | undefined>();
-  let [combinations, hasLocalModel] = [0, false];
+  let combinations = 0;
 
   for (const combination of combinationsOf(study, flags, files)) {
     const { prompt, overrides, needsPrompt } = combination;
@@ -80,7 +82,6 @@ export async function planStudy(
       warnings.push(...planned.warnings);
       const { data } = planned.plan.header.settings;
       for (const source of planned.plan.header.sources!) inputs.add(source.file);
-      hasLocalModel ||= planned.plan.model.kind === 'local';
 
       const isListedTwice =
         read.settings.data.filter((one) => one.file === read.settings.data[dataset]!.file).length > 1;
@@ -91,6 +92,7 @@ export async function planStudy(
         rows: planned.plan.rows.length,
         sources: planned.plan.header.sources,
         modelKey: modelKey(planned.plan),
+        isLocal: planned.plan.model.kind === 'local',
         textKey: textKey(planned.plan),
         alike: [combination],
       };
@@ -110,7 +112,8 @@ export async function planStudy(
   for (const thrown of unplanned.values()) if (thrown) throw thrown;
 
   const byModel = groupBy(kept, (candidate) => candidate.modelKey);
-  const steps = [...byModel.values()].flat().map((candidate, index): StudyStep => {
+  const ordered = [...byModel.values()].flat();
+  const steps = ordered.map((candidate, index): StudyStep => {
     const { combination, dataset, datasetName, rows, sources } = candidate;
     const { prompt, overrides, needsPrompt } = combination;
     const hasPrompt = prompt.source.file !== file;
@@ -142,7 +145,9 @@ export async function planStudy(
     steps,
     combinations,
     models: byModel.size,
-    hasLocalModel,
+    localModels: [...byModel.values()].flatMap(([first]) =>
+      first!.isLocal ? steps[ordered.indexOf(first!)]! : [],
+    ),
     inputs: [...inputs],
     warnings: distinct(warnings),
   };

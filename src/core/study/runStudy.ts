@@ -1,18 +1,20 @@
 import { RunError } from '../diagnostics';
 import { evaluate, type EvaluationOptions } from '../evaluation/evaluate';
 import type { Plan } from '../evaluation/plan';
-import type { Services } from '../evaluation/ports';
+import type { Services, Work } from '../evaluation/ports';
+import { questionsFor } from '../evaluation/questions';
 import { baseName, count } from '../format';
 import type { Run } from '../results/run';
 import type { StudyPlan, StudyStep } from './planStudy';
 
 /** Yields each run as it finishes. What an earlier, interrupted evaluation computed comes from the cache. */
 export async function* runStudy(
-  { steps }: StudyPlan,
+  { steps, models, localModels }: StudyPlan,
   planOf: (step: StudyStep) => Promise<Plan>,
   services: Services,
   options: EvaluationOptions,
 ): AsyncGenerator<Run> {
+  for (const step of models > 1 ? localModels : []) await obtainModel(await planOf(step), services, options);
   const id = services.newRunId();
   let waiting = steps;
   for (let index = 0; waiting.length; index++) {
@@ -50,4 +52,15 @@ export async function* runStudy(
     waiting = waiting.slice(1);
     yield run;
   }
+}
+
+/** So that a mistyped name, or a question about a download, comes before the user walks away. */
+async function obtainModel(plan: Plan, services: Services, work: Work): Promise<void> {
+  const { model } = plan;
+  if (model.kind !== 'local') return;
+  // Choosing a device can load the model, so that is left to its turn.
+  await services.openModel(
+    { ...model, device: 'cpu' },
+    { ...work, accept: (classes) => questionsFor(plan, model, classes) },
+  );
 }

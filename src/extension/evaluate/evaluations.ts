@@ -139,7 +139,7 @@ export class Evaluations implements vscode.Disposable {
       result.update({ run });
       this.changed.fire();
     };
-    await this.engine.withServices(result.store, plan.hasLocalModel, options, async (services) => {
+    await this.engine.withServices(result.store, plan.localModels.length > 0, options, async (services) => {
       const runs = runStudy(
         plan,
         async (step) => (await readDatasets('step', step, options.signal)).plans[0],
