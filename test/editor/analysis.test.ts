@@ -125,6 +125,8 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
     await panel().getByRole('button', { name: 'Open limit 4' }).click();
     await editor.page.getByRole('tab', { name: 'Results: chat.prompty' }).waitFor();
     // A study's runs are never the prompt's last result.
-    expect(await lens('').allInnerTexts()).toEqual([expect.stringContaining('Evaluate Prompt')]);
+    await expect
+      .poll(() => lens('').allInnerTexts(), poll)
+      .toEqual([expect.stringContaining('Evaluate Prompt'), 'Preview']);
   });
 });

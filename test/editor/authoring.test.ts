@@ -139,8 +139,8 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
     const [beside, unbroken] = await Promise.all(
       [folder, scratchFolder(files)].map((cwd) => evalJson(cwd, [], env)),
     );
-    await lens('on 1,500 rows').waitFor({ timeout: 300_000 });
-    await lens('Evaluate Prompt').waitFor({ timeout: 300_000 });
+    await lens('the last run').waitFor({ timeout: 120_000 });
+    await lens('Evaluate Prompt').waitFor({ timeout: 120_000 });
     const { runs } = await store.list();
     expect(runs.slice(0, 2).map(({ ending }) => ending!.headline.macroF1)).toEqual([
       unbroken!.macroF1,
