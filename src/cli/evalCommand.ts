@@ -65,7 +65,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   else if (study) print(studyReport(study));
   else
     print((await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))))).join('\n\n\n'));
-  if (!flags.quantization) await noteStaleness(runs.at(-1)!.header);
+  if (!flags.quantization) await noteStaleness(runs);
   if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));

@@ -40,8 +40,10 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
   return report(run, summary, [verdict, ...details].join('\n'));
 }
 
-export async function noteStaleness(header: RunHeader): Promise<void> {
-  const change = await stalenessOf(header);
+/** `runs` are those of one evaluation. A study's may each have another prompt or dataset. */
+export async function noteStaleness(runs: Run[]): Promise<void> {
+  let change: string | undefined;
+  for (const { header } of runs) change ??= await stalenessOf(header);
   if (change) warn(staleNote(change));
 }
 

@@ -14,11 +14,13 @@ export async function reportCommand(
     throw inputError(undefined, '--rows chooses the rows of a CSV report. Add --format csv.');
   const store = nearestStore();
   const runs = new Map<string, Run>();
+  let lastNamed: string[] = [];
   for (const given of ids) {
-    for (const id of await store.runsNamed(given)) runs.set(id, await store.read(id));
+    lastNamed = await store.runsNamed(given);
+    for (const id of lastNamed) runs.set(id, await store.read(id));
   }
   for (const part of await reportText([...runs.values()], format, rows))
     process.stdout.write(process.stdout.isTTY ? printable(part) : part);
-  await noteStaleness([...runs.values()].at(-1)!.header);
+  await noteStaleness(lastNamed.map((id) => runs.get(id)!));
   return exitStatus.done;
 }

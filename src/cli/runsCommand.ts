@@ -2,7 +2,7 @@ import path from 'node:path';
 import { count, ratio } from '../core/format';
 import { describeHeadline, describeModel, describeVaried } from '../core/results/describe';
 import { marked } from '../core/results/outcome';
-import { statusOf, type Run } from '../core/results/run';
+import { statusOf, warningsOf, type Run } from '../core/results/run';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns } from './columns';
@@ -63,7 +63,8 @@ export async function showRun(id: string, flags: { json?: boolean }): Promise<nu
   const results = () => runs.map((run) => ({ ...runJson(run), status: statusOf(run) }));
   if (flags.json) printJson({ runs: results(), ...(study && { study: studyJson(study) }) });
   else print(study ? studyReport(study) : report(runs[0]!));
-  await noteStaleness(runs[0]!.header);
+  for (const message of warningsOf(runs)) warn(`Note: ${message}`);
+  await noteStaleness(runs);
   return exitStatus.done;
 }
 

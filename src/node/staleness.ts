@@ -33,7 +33,7 @@ export async function stalenessOf(
 ): Promise<string | undefined> {
   const texts = [
     ...(study ? [{ ...study, name: 'the study' }] : []),
-    ...(study?.prompt === null ? [] : [{ ...prompt, name: 'the prompt' }]),
+    ...(prompt.file === study?.file ? [] : [{ ...prompt, name: 'the prompt' }]),
   ];
   for (const { file, text, name } of texts) {
     const now = unsaved(file) ?? (await textOnDisk(file).catch(() => undefined));

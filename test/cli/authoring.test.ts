@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -271,4 +271,28 @@ describe('a part of the rows', () => {
     expect((await assay(folder, ['report', id])).stdout).toMatch(/stale: data\\?\.csv has changed/);
     expect(await after('p.prompty', (text) => `${text}!`)).toContain('stale: the prompt has changed');
   });
+
+  test.each(['p.prompty', 'q.prompty'])(
+    'a study keeps its warnings, and is stale once %s changes',
+    async (name) => {
+      const prompt = (column: string) =>
+        promptText(`data: data.csv\nlabels: [a, b, c]\nmodel: { column: ${column} }`);
+      const folder = scratchFolder({
+        'data.csv': 'text,old,new,label\none,a,a,a\ntwo,a,b,b\n',
+        'p.prompty': prompt('old'),
+        'q.prompty': prompt('new'),
+        's.assay.yaml': 'prompts: [p.prompty, q.prompty]',
+      });
+      const id = /^Study (\S+)/m.exec((await assay(folder, ['eval', 's.assay.yaml'])).stdout)![1]!;
+      expect((await assay(folder, ['runs', 'show', id])).stderr).toBe(
+        'Note: No row of data.csv has the label "c".\n',
+      );
+      appendFileSync(path.join(folder, name), '!');
+      for (const command of [
+        ['runs', 'show', id],
+        ['report', id, '--format', 'csv'],
+      ])
+        expect((await assay(folder, command)).stderr).toContain('stale: the prompt has changed');
+    },
+  );
 });

@@ -129,4 +129,13 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
       .poll(() => lens('').allInnerTexts(), poll)
       .toEqual([expect.stringContaining('Evaluate Prompt'), 'Preview']);
   });
+
+  test('a study that is opened again still has its warnings', async () => {
+    await editor.command('File: Save All');
+    await open('s.assay.yaml');
+    await lens('Results of 2 runs').click();
+    await expect
+      .poll(() => panel().getByRole('alert').allInnerTexts(), poll)
+      .toEqual(['No row of data.csv has the label "b".']);
+  });
 });

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
@@ -8,5 +9,5 @@ export default function setup() {
   process.env.ASSAY_TEST_SCRATCH = folder;
   process.env.ASSAY_CACHE = path.join(folder, 'cache');
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  return () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  return () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -204,3 +204,8 @@ export interface Run extends RunSummary {
 export function statusOf({ ending }: Pick<RunSummary, 'ending'>): RunEnding['status'] | 'unfinished' {
   return ending?.status ?? 'unfinished';
 }
+
+/** What checking warned of before these runs, each thing once. */
+export function warningsOf(runs: RunSummary[]): string[] {
+  return [...new Set(runs.flatMap(({ header }) => header.warnings))];
+}

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { inputError } from '../../core/diagnostics';
+import { inputError, warning } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
 import type { Marked } from '../../core/results/outcome';
+import { warningsOf } from '../../core/results/run';
 import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/study/page';
 import { rank } from '../../core/study/ranking';
 import { viewRanking, type RankingView } from '../../core/study/view';
@@ -47,7 +48,7 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
     const size = `${count(runs.length, 'run')}, ${dateAndTime(header.started)}`;
     return new Result(header.study.file, store, {
       study: { name: header.study.name, size, runs },
-      problems: [],
+      problems: warningsOf(runs).map((message) => warning(undefined, message)),
     });
   }
 
