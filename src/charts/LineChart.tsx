@@ -13,7 +13,7 @@ export interface Point {
 export interface Axis {
   title: string;
   format: (value: number) => string;
-  /** By default, round numbers around the points. */
+  /** By default, round numbers around the points, or 0 to 1 if they are level. */
   domain?: [number, number];
   ticks?: number[];
 }
@@ -32,9 +32,9 @@ const margin = { left: 42, right: 16, top: 22, bottom: 36 };
 // Lines' whiskers would hide each other.
 const dodge = 5;
 
-function scaleOf(axis: Axis, values: number[], step: number) {
+function scaleOf(axis: Axis, values: number[]) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const [low, high] = axis.domain ?? nice(least, least === most ? most + step : most, 4);
+  const [low, high] = axis.domain ?? (least === most ? [0, 1] : nice(least, most, 4));
   return {
     ticks: axis.ticks ?? ticks(low, high, 4),
     share: (value: number) => (value - low) / (high - low || 1),
@@ -47,12 +47,10 @@ export function LineChart({ title, lines, x, y, diagonal }: LineChartProps) {
   const across = scaleOf(
     x,
     points.map((point) => point.x),
-    1,
   );
   const up = scaleOf(
     y,
     points.flatMap((point) => point.reach ?? point.y),
-    -0.1,
   );
   const left = (value: number) => `${(100 * across.share(value)).toFixed(2)}%`;
   const top = (value: number) => (height * (1 - up.share(value))).toFixed(1);

@@ -40,10 +40,8 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
   return report(run, summary, [verdict, ...details].join('\n'));
 }
 
-/** `runs` are those of one evaluation. A study's may each have another prompt or dataset. */
 export async function noteStaleness(runs: Run[]): Promise<void> {
-  let change: string | undefined;
-  for (const { header } of runs) change ??= await stalenessOf(header);
+  const change = await stalenessOf(runs);
   if (change) warn(staleNote(change));
 }
 

@@ -41,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, engine), onDidChangeFiles));
   const results = own(new ResultsPanel({ extensionUri, onDidChangeFiles }, preview));
   const study = own(new StudyPanel(extensionUri, results));
+  own(onDidChangeFiles(study.checkStaleness));
   const dataPanel = own(new DataPanel(extensionUri));
   const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
   const evaluating = { evaluations, panels: { results, study } };

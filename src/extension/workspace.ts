@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
 import type { PromptInput } from '../core/evaluation/plan';
-import type { RunHeader } from '../core/results/run';
+import type { RunSummary } from '../core/results/run';
 import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../node/reader';
 import { storeFor } from '../node/store/location';
 
@@ -51,9 +51,9 @@ export function inputOf(document: vscode.TextDocument): PromptInput {
   return { file: document.uri.fsPath, text: document.getText(), overrides: [] };
 }
 
-/** What has changed since a run. Undefined if nothing has. */
-export async function staleness(header: RunHeader): Promise<string | undefined> {
-  return (await import('../node/staleness')).stalenessOf(header, (file) => {
+/** What has changed since these runs. Undefined if nothing has. */
+export async function staleness(runs: RunSummary[]): Promise<string | undefined> {
+  return (await import('../node/staleness')).stalenessOf(runs, (file) => {
     const document = openDocumentOf(file);
     return document?.isDirty ? document.getText() : undefined;
   });

@@ -18,7 +18,7 @@ export async function reportText(
   if (format === 'csv') return tableParts('.csv', sheetOf(runs, rows));
   const noted = [];
   for (const run of runs) {
-    const change = await stalenessOf(run.header);
+    const change = await stalenessOf([run]);
     const warnings = [...(change ? [staleNote(change)] : []), ...run.header.warnings];
     noted.push({ ...run, header: { ...run.header, warnings } });
   }

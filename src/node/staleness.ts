@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { baseName } from '../core/format';
-import type { RunHeader } from '../core/results/run';
+import type { RunHeader, RunSummary } from '../core/results/run';
 import { sourceOf } from '../core/source';
 import { decode } from './datasets/decode';
 import { contentDigest, hashFile, stampOf } from './digest';
@@ -26,10 +26,22 @@ async function digestOnDisk(file: string, encoding?: string): Promise<string | u
 
 const textOnDisk = async (file: string, encoding?: string) => decode(file, await readFile(file), encoding);
 
-/** What has changed since a run, as in "tickets.csv has changed". `unsaved` gives a file's text in the editor, if that has edits. */
+/** A file's text in the editor, if that has edits. */
+type Unsaved = (file: string) => string | undefined;
+
+/** What has changed since any of these runs, as in "tickets.csv has changed". A study's may each read other files. */
 export async function stalenessOf(
+  runs: RunSummary[],
+  unsaved: Unsaved = () => undefined,
+): Promise<string | undefined> {
+  let change: string | undefined;
+  for (const { header } of runs) change ??= await changeSince(header, unsaved);
+  return change;
+}
+
+async function changeSince(
   { prompt, study, settings, sources = [] }: RunHeader,
-  unsaved: (file: string) => string | undefined = () => undefined,
+  unsaved: Unsaved,
 ): Promise<string | undefined> {
   const texts = [
     ...(study ? [{ ...study, name: 'the study' }] : []),

@@ -201,6 +201,7 @@ describe('ranking', () => {
       [at(10, 1), 0, 50],
     );
     expect(ranking.entries.map(({ standing }) => standing)).toEqual(['best', 'not clearly worse', 'worse']);
+    expect(viewRanking(ranking).cautions[0]).toContain('is not called worse, however small its p');
     expect(viewRanking(ranking).sweeps[0]!.lines[0]!.points).toEqual([
       { x: 1, mean: expect.closeTo(0.46) as number, low: 0.2, high: 0.72 },
       { x: 2, mean: 0.8, low: 0.7, high: 0.9 },

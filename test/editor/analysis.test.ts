@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { promptText } from '../support/prompts';
@@ -13,6 +13,11 @@ const rows = Object.entries({ 'plain,a,a': 20, 'mended,b,a': 12, 'spoilt,a,b': 2
 const data = `\uFEFFtext,old,new,label\r\n${rows.join('\r\n')}\r\n`;
 const mixed = 'text,old,label\r\n"two\nlines",b,a\r\nother,b,b\r\n';
 const settings = (file: string) => `data: ${file}\nlabels: [a, b, c]\nmodel: { column: old }`;
+const chat = promptText(
+  'data: data.csv\nlabels: [a, b]',
+  'user:\n{{ text }}',
+  path.join(__dirname, '..', 'fixtures', 'models', 'llama'),
+);
 
 describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the installed VSIX', () => {
   let editor: Editor;
@@ -23,10 +28,6 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
   const listed = () => panel().getByRole('list', { name: 'Rows' }).getByRole('listitem');
   const accuracy = () => panel().getByLabel('Headline figures').innerText();
   const saved = (name: string) => readFileSync(path.join(folder, name), 'utf8');
-  const open = async (name: string) => {
-    await editor.command('View: Close All Editors');
-    await editor.page.getByRole('treeitem', { name }).dblclick();
-  };
 
   beforeAll(async () => {
     folder = scratchFolder({
@@ -34,11 +35,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
       'mixed.csv': mixed,
       'p.prompty': promptText(settings('data.csv')),
       'mixed.prompty': promptText(settings('mixed.csv')),
-      'chat.prompty': promptText(
-        'data: data.csv\nlabels: [a, b]',
-        'user:\n{{ text }}',
-        path.join(__dirname, '..', 'fixtures', 'models', 'llama'),
-      ),
+      'chat.prompty': chat,
       's.assay.yaml': 'prompts: [chat.prompty]\nmodel.device: cpu\nvary: { data.limit: [4, 8] }\n',
     });
     editor = await startEditor({ vsix: packagedVsix(), env: { ASSAY_CACHE: scratchFolder() } });
@@ -100,12 +97,13 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
     await panel().getByRole('button', { name: 'Export…' }).click();
     await editor.page.getByRole('option', { name: /^Markdown/ }).click();
     await editor.page.getByRole('button', { name: 'OK' }).click();
-    await expect.poll(() => existsSync(path.join(folder, 'p-report.md')), poll).toBe(true);
+    // The explorer's lines move until it lists the file.
+    await editor.page.getByRole('treeitem', { name: 'p-report.md', exact: true }).waitFor();
     expect(saved('p-report.md')).toContain('| Accuracy | 64.0% |');
   });
 
   test('a file with mixed line ends keeps them', async () => {
-    await open('mixed.prompty');
+    await editor.showOnly('mixed.prompty');
     await lens('Evaluate Prompt').click();
     await panel().getByRole('button', { name: 'Set gold to b' }).click();
     await expect.poll(accuracy, poll).toContain('100.0%');
@@ -116,7 +114,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
   });
 
   test("a study's CodeLens counts its runs, and its table writes one's settings into the prompt", async () => {
-    await open('s.assay.yaml');
+    await editor.showOnly('s.assay.yaml');
     await lens('Evaluate Study (2 runs)').click();
     await lens('Results of 2 runs').waitFor();
     await panel().getByRole('img', { name: 'Accuracy by data.limit' }).waitFor();
@@ -130,12 +128,15 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
       .toEqual([expect.stringContaining('Evaluate Prompt'), 'Preview']);
   });
 
-  test('a study that is opened again still has its warnings', async () => {
+  test('a study that is opened again has its warnings, and is stale for as long as its prompt differs', async () => {
     await editor.command('File: Save All');
-    await open('s.assay.yaml');
+    await editor.showOnly('s.assay.yaml');
     await lens('Results of 2 runs').click();
     await expect
       .poll(() => panel().getByRole('alert').allInnerTexts(), poll)
       .toEqual(['No row of data.csv has the label "b".']);
+    await panel().getByText('Stale: the prompt has changed since these runs.').waitFor();
+    writeFileSync(path.join(folder, 'chat.prompty'), chat);
+    await panel().getByText('Stale:').waitFor({ state: 'detached' });
   });
 });

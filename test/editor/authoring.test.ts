@@ -31,10 +31,6 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
   const lens = (hasText: string) => editor.page.locator('.codelens-decoration a:visible', { hasText });
   const option = (name: string | RegExp) => editor.page.getByRole('option', { name });
   const engines = () => editor.processes().filter((line) => line.endsWith('engine.js')).length;
-  const open = async (name: string) => {
-    await editor.command('View: Close All Editors');
-    await editor.page.getByRole('treeitem', { name }).dblclick();
-  };
 
   beforeAll(async () => {
     hub = await startMockHub(referenceModel('llama'));
@@ -103,7 +99,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
   });
 
   test("someone else's prompt is set up in a study beside it, and is left as it was", async () => {
-    await open('theirs.prompty');
+    await editor.showOnly('theirs.prompty');
     await lens('Evaluate Prompt').click();
     await option('notes.csv').click();
     await option('test/tiny').click();
@@ -119,7 +115,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
   test("after a reload mid-run, no engine is left, and evaluating again ends with an unbroken run's figures", async () => {
     const { page } = editor;
     const store = new RunStore(path.join(folder, '.assay'));
-    await open('p.prompty');
+    await editor.showOnly('p.prompty');
     await lens('Evaluate Prompt').click();
     await page
       .locator('.statusbar-item', { hasText: /p\.prompty: .* of 1,500 rows.* tiny \(int8, cpu\)/ })

@@ -61,6 +61,8 @@ export interface Editor {
   configure(settings: Record<string, unknown>): void;
   /** Runs it from the palette. */
   command(title: string): Promise<void>;
+  /** Closes every tab, and opens this file from the explorer. */
+  showOnly(name: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -143,6 +145,10 @@ export async function startEditor(
       await page.locator('.command-center-center').click();
       await page.locator('.quick-input-box input').fill(`>${title}`);
       await page.getByRole('option', { name: title }).first().click();
+    },
+    async showOnly(this: Editor, name) {
+      await this.command('View: Close All Editors');
+      await page.getByRole('treeitem', { name }).dblclick();
     },
     async close() {
       await launched.close();

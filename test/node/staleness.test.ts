@@ -22,7 +22,7 @@ test.each<[string, (text: string) => Buffer]>([
   );
   const header = plans[0]!.header as RunHeader;
   writeFileSync(data, saved(edited));
-  expect(await stalenessOf(header)).toBeUndefined();
+  expect(await stalenessOf([{ header }])).toBeUndefined();
   writeFileSync(data, saved(`${edited}more,bad\n`));
-  expect(await stalenessOf(header)).toBe('data.csv has changed');
+  expect(await stalenessOf([{ header }])).toBe('data.csv has changed');
 });

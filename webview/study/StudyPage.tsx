@@ -14,7 +14,7 @@ import { Switch } from '../Switch';
 import { RankingTable } from './RankingTable';
 
 export function StudyPage({
-  state: { title, size, activity, problems, rankings },
+  state: { title, size, activity, problems, stale, rankings },
 }: {
   state: StudyPageState;
 }) {
@@ -34,6 +34,11 @@ export function StudyPage({
       </header>
       {activity && <Progress activity={activity} />}
       <Problems problems={problems} />
+      {stale && !activity && (
+        <p class="notice warning" role="status">
+          <b>Stale:</b> {stale} since these runs.
+        </p>
+      )}
       {rankings.map((ranking) => (
         <Ranking key={ranking.dataset} ranking={ranking} isRunning={activity !== undefined} />
       ))}

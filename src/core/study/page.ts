@@ -11,6 +11,8 @@ export interface StudyPageState {
   size?: string;
   activity?: Activity;
   problems: Diagnostic[];
+  /** What has changed since the runs. */
+  stale?: string;
   rankings: RankingView[];
   bookmark?: StudyBookmark;
 }

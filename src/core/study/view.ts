@@ -1,4 +1,5 @@
 import { onlyPrediction } from '../results/cautions';
+import { significance } from '../comparison/compare';
 import { describeP } from '../comparison/describe';
 import { groupBy } from '../counting';
 import { baseName, count, interval, noValue, percent } from '../format';
@@ -180,7 +181,15 @@ function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean)
   const constant = all.filter(
     ({ header, figures }) => header.model.kind !== 'baseline' && onlyPrediction(figures) !== undefined,
   ).length;
+  const best = views.find(({ standing }) => standing === 'best');
+  const isSavedBySeeds = ({ standing, pValue, accuracy }: EntryView) =>
+    standing === 'not clearly worse' && pValue! < significance && accuracy!.high >= best!.accuracy!.low;
   return [
+    ...(views.some(isSavedBySeeds)
+      ? [
+          "A p-value covers the luck of the rows, and not that of the seeds. So a line whose range reaches the best's is not called worse, however small its p.",
+        ]
+      : []),
     ...(constant
       ? [
           `${count(constant)} of ${count(all.length, 'run')} gave every row the same label, which tells nothing apart. With a local model, try scores and answer.calibrate: batch.`,

@@ -20,7 +20,7 @@ export async function promptLenses(
   const last = (await catalog.ofPrompt(uri.fsPath)).find(isResult);
   if (!last) return [preview];
   const { header, ending } = last;
-  const stale = await staleness(header);
+  const stale = await staleness([last]);
   const rows = count(ending!.headline.rows, 'row');
   const data = header.part ? `a sample of ${rows}` : `${rows} of ${baseName(header.settings.data.file)}`;
   const change = stale ? undefined : await catalog.changeIn(last);

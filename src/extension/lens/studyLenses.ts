@@ -13,8 +13,7 @@ export async function studyLenses(
     ({ mark }) => mark.file === uri.fsPath,
   );
   if (!last) return [];
-  let stale: string | undefined;
-  for (const { header } of last.runs) stale ??= await staleness(header);
+  const stale = await staleness(last.runs);
   return [
     {
       title: describeStudyRuns(last) + (stale ? `, stale: ${stale}` : ''),

@@ -83,7 +83,7 @@ export class ShownRun implements vscode.Disposable {
     const { file } = settings.data;
     const follow = reportingErrors(() => this.followGold());
     const checkStaleness = oneAtATime(async () => {
-      const stale = await staleness(this.run.header);
+      const stale = await staleness([this.run]);
       if (stale === this.stale) return;
       this.stale = stale;
       this.onChange();

@@ -47,7 +47,7 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
       const { runs } = parent instanceof FileItem ? parent : parent.study;
       // That the older ones are stale goes without saying.
       const last = runs.find(isResult);
-      const stale = last && (await staleness(last.header));
+      const stale = last && (await staleness([last]));
       return runs.map((run) => new RunItem(run, isRunning(run), run === last ? stale : undefined));
     }
 

@@ -7,16 +7,27 @@ import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/st
 import { rank } from '../../core/study/ranking';
 import { viewRanking, type RankingView } from '../../core/study/view';
 import { RunStore } from '../../node/store/runStore';
+import { oneAtATime } from '../oneAtATime';
 import { ResultPanel } from '../page/resultPanel';
 import { exportReport } from '../reports/exportReport';
 import { Result } from '../results/result';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { readDatasets } from '../workspace';
+import { readDatasets, staleness } from '../workspace';
 import { useSettings } from './useSettings';
 
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
 export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
   private readonly rankings = new WeakMap<Marked[], RankingView[]>();
+  private readonly changes = new WeakMap<Marked[], string | undefined>();
+
+  readonly checkStaleness = oneAtATime(async () => {
+    const runs = this.result?.state.study?.runs;
+    if (!runs) return;
+    const change = await staleness(runs);
+    if (change === this.changes.get(runs)) return;
+    this.changes.set(runs, change);
+    this.post();
+  });
 
   constructor(
     extensionUri: vscode.Uri,
@@ -54,7 +65,10 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
 
   protected stateOf({ file, store, state: { study, activity, problems } }: Result) {
     const runs = study?.runs ?? [];
-    if (runs.length && !this.rankings.has(runs)) this.rankings.set(runs, rank(runs).map(viewRanking));
+    if (runs.length && !this.rankings.has(runs)) {
+      this.rankings.set(runs, rank(runs).map(viewRanking));
+      this.checkStaleness();
+    }
     const studyId = runs[0]?.header.study?.id;
     const state: StudyPageState = {
       page: 'study',
@@ -62,6 +76,7 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
       size: study?.size,
       activity,
       problems,
+      stale: this.changes.get(runs),
       rankings: this.rankings.get(runs) ?? [],
       bookmark: studyId === undefined ? undefined : { store, studyId },
     };
