@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
@@ -49,6 +50,14 @@ export function readDatasets<Name extends JobName>(
 
 export function inputOf(document: vscode.TextDocument): PromptInput {
   return { file: document.uri.fsPath, text: document.getText(), overrides: [] };
+}
+
+/** For running it. Without edits the disk counts, as it does for data: the editor reloads a file late, or once it is in sight. */
+export async function newestInputOf(document: vscode.TextDocument): Promise<PromptInput> {
+  const input = inputOf(document);
+  if (document.isDirty || !existsSync(input.file)) return input;
+  const { decode } = await import('../node/datasets/decode');
+  return { ...input, text: decode(input.file, readFileSync(input.file)) };
 }
 
 /** What has changed since these runs. Undefined if nothing has. */

@@ -76,6 +76,17 @@ const cases: Record<string, () => Promise<void>> = {
     assert.equal(workOf(await lastRun()).computed, 4);
   },
 
+  async 'a prompt that has just changed on disk is evaluated as it is there'() {
+    const document = await vscode.workspace.openTextDocument(prompt);
+    const before = document.getText();
+    writeFileSync(prompt.fsPath, before.replace('{{ text }}', 'Checked out: {{ text }}'));
+    await vscode.commands.executeCommand('assay.evaluate', prompt);
+    assert.match((await lastRun()).header.prompt.text, /Checked out/);
+    writeFileSync(prompt.fsPath, before);
+    await vscode.commands.executeCommand('workbench.action.files.revert', prompt);
+    await until(() => document.getText() === before);
+  },
+
   async 'unsaved edits to the prompt and the data are evaluated'() {
     await replace('{{ text }}', 'Unsaved: {{ text }}');
     assert.match(await lensTitles(), /stale: the prompt has changed$/);

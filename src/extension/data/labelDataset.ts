@@ -6,7 +6,7 @@ import { checkOutput, writeTable } from '../../node/datasets/writeTable';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { plainText } from '../errors';
 import type { WarmEngine } from '../evaluate/warmEngine';
-import { isTrustedFor, readDatasets, storeOf } from '../workspace';
+import { isTrustedFor, newestInputOf, readDatasets, storeOf } from '../workspace';
 import { chooseDataset, chooseOutput, isDataset } from './chooseDataset';
 
 const title = 'Label Dataset';
@@ -19,11 +19,7 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
   const dataset = prompt && (givenDataset ?? (await chooseDataset(title, 'Choose the file to label')));
   if (!prompt || !dataset) return;
 
-  const input = {
-    file: prompt.fsPath,
-    text: (await vscode.workspace.openTextDocument(prompt)).getText(),
-    overrides: [],
-  };
+  const input = await newestInputOf(await vscode.workspace.openTextDocument(prompt));
   const {
     plans: [plan],
   } = await vscode.window.withProgress(

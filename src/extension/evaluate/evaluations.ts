@@ -12,7 +12,7 @@ import { isStudyFile } from '../../core/study/studyFile';
 import { diagnosticsOf } from '../errors';
 import type { Slips } from '../language/slips';
 import { Result } from '../results/result';
-import { inputOf, readDatasets, storeOf } from '../workspace';
+import { newestInputOf, readDatasets, storeOf } from '../workspace';
 import type { WarmEngine } from './warmEngine';
 
 export interface Manner {
@@ -68,12 +68,13 @@ export class Evaluations implements vscode.Disposable {
     this.active.set(file, { result, controller });
     this.changed.fire();
 
-    const finished = this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](
-      result,
-      inputOf(document),
-      { useCache, signal: controller.signal, onActivity: (activity) => result.update({ activity }) },
-      part,
-    )
+    const options: AskOptions = {
+      useCache,
+      signal: controller.signal,
+      onActivity: (activity) => result.update({ activity }),
+    };
+    const finished = newestInputOf(document)
+      .then((input) => this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](result, input, options, part))
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);

@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { plainText } from '../errors';
-import { inputOf, readDatasets } from '../workspace';
+import { newestInputOf, readDatasets } from '../workspace';
 
 /** Opens the plain Prompty file, unsaved. */
 export async function exportPrompt(given: PromptArgument): Promise<void> {
   const uri = await choosePrompt(given, 'Export Prompt');
   if (!uri) return;
-  const { text, notes } = await readDatasets('export', inputOf(await vscode.workspace.openTextDocument(uri)));
+  const input = await newestInputOf(await vscode.workspace.openTextDocument(uri));
+  const { text, notes } = await readDatasets('export', input);
   await vscode.window.showTextDocument(
     await vscode.workspace.openTextDocument({ language: 'prompty', content: text }),
   );
