@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
@@ -56,8 +56,8 @@ export function inputOf(document: vscode.TextDocument): PromptInput {
 export async function newestInputOf(document: vscode.TextDocument): Promise<PromptInput> {
   const input = inputOf(document);
   if (document.isDirty || !existsSync(input.file)) return input;
-  const { decode } = await import('../node/datasets/decode');
-  return { ...input, text: decode(input.file, readFileSync(input.file)) };
+  const { textOnDisk } = await import('../node/datasets/decode');
+  return { ...input, text: await textOnDisk(input.file) };
 }
 
 /** What has changed since these runs. Undefined if nothing has. */

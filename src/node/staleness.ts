@@ -1,8 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { baseName } from '../core/format';
 import type { RunHeader, RunSummary } from '../core/results/run';
 import { sourceOf } from '../core/source';
-import { decode } from './datasets/decode';
+import { textOnDisk } from './datasets/decode';
 import { contentDigest, hashFile, stampOf } from './digest';
 
 const digests = new Map<string, { stamp: string; digest: Promise<string | undefined> }>();
@@ -23,8 +23,6 @@ async function digestOnDisk(file: string, encoding?: string): Promise<string | u
   }
   return digests.get(key)!.digest;
 }
-
-const textOnDisk = async (file: string, encoding?: string) => decode(file, await readFile(file), encoding);
 
 /** A file's text in the editor, if that has edits. */
 type Unsaved = (file: string) => string | undefined;

@@ -145,8 +145,8 @@ export async function planStudy(
     steps,
     combinations,
     models: byModel.size,
-    localModels: [...byModel.values()].flatMap(([first]) =>
-      first!.isLocal ? steps[ordered.indexOf(first!)]! : [],
+    localModels: steps.filter(
+      (_, i) => ordered[i]!.isLocal && ordered[i]!.modelKey !== ordered[i - 1]?.modelKey,
     ),
     inputs: [...inputs],
     warnings: distinct(warnings),

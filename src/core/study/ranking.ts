@@ -128,6 +128,11 @@ function rightShares(group: Marked[]): RightShares {
   return shares;
 }
 
+/** Whether its range over seeds reaches the best's. A test covers the luck of the rows, and not that of the seeds. */
+export function reaches(entry: Entry, best: Entry): boolean {
+  return entry.accuracy!.high >= best.accuracy!.low;
+}
+
 /** Returns whether any entry is on other rows than the best. */
 function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
   const highest = Math.max(...entries.map(({ accuracy }) => accuracy?.mean ?? -1));
@@ -153,12 +158,10 @@ function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
   });
   holm(tests.map(({ pValue }) => pValue)).forEach((pValue, i) => {
     const { entry, isBehind } = tests[i]!;
-    // The test covers the luck of the rows, and not that of the seeds.
-    const isOutOfReach = entry.accuracy!.high < entries[best]!.accuracy!.low;
     entry.pValue = pValue;
     entry.standing = isHighest(entry)
       ? 'best'
-      : pValue < significance && isBehind && isOutOfReach
+      : pValue < significance && isBehind && !reaches(entry, entries[best]!)
         ? 'worse'
         : 'not clearly worse';
   });

@@ -4,7 +4,7 @@ import { describeP } from '../comparison/describe';
 import { groupBy } from '../counting';
 import { baseName, count, interval, noValue, percent } from '../format';
 import type { Figures } from '../results/figures';
-import type { Entry, Ranking, Spread } from './ranking';
+import { reaches, type Entry, type Ranking, type Spread } from './ranking';
 
 // A ranking in the words that the page, the terminal and the reports all use.
 
@@ -181,11 +181,11 @@ function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean)
   const constant = all.filter(
     ({ header, figures }) => header.model.kind !== 'baseline' && onlyPrediction(figures) !== undefined,
   ).length;
-  const best = views.find(({ standing }) => standing === 'best');
-  const isSavedBySeeds = ({ standing, pValue, accuracy }: EntryView) =>
-    standing === 'not clearly worse' && pValue! < significance && accuracy!.high >= best!.accuracy!.low;
+  const best = entries.find(({ standing }) => standing === 'best');
+  const isSavedBySeeds = (entry: Entry) =>
+    entry.standing === 'not clearly worse' && entry.pValue! < significance && reaches(entry, best!);
   return [
-    ...(views.some(isSavedBySeeds)
+    ...(entries.some(isSavedBySeeds)
       ? [
           "A p-value covers the luck of the rows, and not that of the seeds. So a line whose range reaches the best's is not called worse, however small its p.",
         ]

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { quote } from '../../core/names';
@@ -19,4 +20,8 @@ export function decode(file: string, bytes: Uint8Array, encoding = 'utf-8'): str
     const message = `This is not ${chosen} text. Set data.encoding, for example to windows-1252, or save the file as UTF-8.`;
     throw inputError(wholeLine(file, line), message);
   }
+}
+
+export async function textOnDisk(file: string, encoding?: string): Promise<string> {
+  return decode(file, await readFile(file), encoding);
 }
