@@ -4,7 +4,7 @@ import { compilePattern } from '../replies/pattern';
 import type { AnswerPlan } from '../results/run';
 import type { ReadSettings } from '../settings/read';
 
-const impliesText = ['maxTokens', 'pattern', 'samples', 'rowsPerRequest'] as const;
+const impliesText = ['maxTokens', 'pattern', 'field', 'samples', 'rowsPerRequest'] as const;
 const forText = [...impliesText, 'temperature', 'seed'] as const;
 const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7 };
 
@@ -17,8 +17,9 @@ export function planAnswer(
   const refusal = (key: string, message: string) => inputError(placeOf('answer', key), message);
   const isServer = model?.url !== undefined;
   const isAsked = model?.id !== undefined;
-  const mode =
-    given.mode ?? (isServer || impliesText.some((key) => given[key] !== undefined) ? 'generate' : 'score');
+  const needsText =
+    isServer || given.thinking === true || impliesText.some((key) => given[key] !== undefined);
+  const mode = given.mode ?? (needsText ? 'generate' : 'score');
   const unparsed =
     given.unparsed === undefined
       ? undefined
@@ -36,6 +37,11 @@ export function planAnswer(
         'mode',
         'A list of answers cannot be scored. Remove answer.mode or answer.rowsPerRequest.',
       );
+    if (given.thinking)
+      throw refusal(
+        'mode',
+        'Scoring leaves a model no room to think. Remove answer.mode or answer.thinking.',
+      );
     const warnings = forText.flatMap((key) =>
       given[key] === undefined
         ? []
@@ -47,7 +53,7 @@ export function planAnswer(
     return { answer: { unparsed, calibrate: given.calibrate === 'batch' ? 'batch' : undefined }, warnings };
   }
 
-  const { samples = 1, seed = 0, pattern, rowsPerRequest } = given;
+  const { samples = 1, seed = 0, pattern, field, thinking, rowsPerRequest } = given;
   const { temperature = samples > 1 ? defaults.votingTemperature : 0 } = given;
   const { maxTokens = Math.max(defaults.maxTokens, defaults.tokensInItem * (rowsPerRequest ?? 0)) } = given;
   if (given.calibrate === 'batch')
@@ -62,6 +68,8 @@ export function planAnswer(
     );
   if (pattern !== undefined && rowsPerRequest)
     throw refusal('pattern', 'A list of answers is read without a pattern. Remove answer.pattern.');
+  if (pattern !== undefined && field !== undefined)
+    throw refusal('field', 'answer.field and answer.pattern both say where the answer is. Remove one.');
   if (rowsPerRequest && settings.examples?.pick === 'nearest')
     throw refusal(
       'rowsPerRequest',
@@ -76,6 +84,9 @@ export function planAnswer(
     );
   }
   // At a temperature of 0 the seed changes nothing, and so must not be part of what a reply is cached under.
-  const decoding = { maxTokens, temperature, seed: temperature === 0 ? 0 : seed };
-  return { answer: { unparsed, generate: { decoding, samples, pattern, rowsPerRequest } }, warnings: [] };
+  const decoding = { maxTokens, temperature, seed: temperature === 0 ? 0 : seed, thinking };
+  return {
+    answer: { unparsed, generate: { decoding, samples, pattern, field, rowsPerRequest } },
+    warnings: [],
+  };
 }

@@ -37,12 +37,15 @@ export interface Decoding {
   maxTokens: number;
   temperature: number;
   seed: number;
+  /** Absent where the model's own default applies. */
+  thinking?: boolean;
 }
 
 export interface Generation {
   decoding: Decoding;
   samples: number;
   pattern?: string;
+  field?: string;
   rowsPerRequest?: number;
 }
 

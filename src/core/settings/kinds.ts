@@ -48,6 +48,18 @@ export function wholeNumber(least: number, most?: number) {
   );
 }
 
+const truthValues = new Map([
+  ['true', true],
+  ['false', false],
+  ['on', true],
+  ['off', false],
+]);
+
+export const trueOrFalse = z.preprocess(
+  (value) => (typeof value === 'string' ? (truthValues.get(value.toLowerCase()) ?? value) : value),
+  z.boolean('must be true or false'),
+);
+
 export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
   return z.enum(values, {
     error: ({ input }) => `cannot be ${quote(String(input))}. ${suggest(String(input), values, 'choices')}`,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cleanings } from '../data/text';
 import { urlFault } from '../evaluation/origins';
-import { cell, group, listOf, number, oneOf, text, texts, wholeNumber } from './kinds';
+import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumber } from './kinds';
 
 const datasetSchema = group({
   file: text.describe(
@@ -84,7 +84,7 @@ const answerSchema = group({
   mode: oneOf(['score', 'generate'])
     .optional()
     .describe(
-      "`score`, the default: each label's probability, with no text generated. `generate`: text, from which the label is read. A server, `maxTokens`, `pattern`, `samples` or `rowsPerRequest` implies it.",
+      "`score`, the default: each label's probability, with no text generated. `generate`: text, from which the label is read. A server, `maxTokens`, `pattern`, `field`, `samples`, `rowsPerRequest` or `thinking: true` implies it.",
     ),
   maxTokens: wholeNumber(1, 100_000)
     .optional()
@@ -92,6 +92,16 @@ const answerSchema = group({
   pattern: text
     .optional()
     .describe('A regular expression whose first group holds the answer. Its last match is read.'),
+  field: text
+    .optional()
+    .describe(
+      'The field of a JSON reply that holds the answer. A nested one has a dotted path: `result.team`.',
+    ),
+  thinking: trueOrFalse
+    .optional()
+    .describe(
+      "Switches a model's thinking on or off, locally and on servers that allow it. By default, a model that generates text does as it would by itself.",
+    ),
   samples: wholeNumber(1, 100).optional().describe('How many replies to draw for each row. They vote.'),
   temperature: number((value) => value <= 5, 'must be a number from 0 to 5')
     .optional()
