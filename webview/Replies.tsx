@@ -1,3 +1,4 @@
+import { unparsedReasons } from '../src/core/replies/statement';
 import type { ReplyView } from '../src/core/results/page';
 
 /** Each reply as it was given, with the part that was read marked. */
@@ -6,7 +7,7 @@ export function Replies({ replies }: { replies: ReplyView[] }) {
     <>
       <h3>{replies.length > 1 ? `Replies (${replies.length})` : 'Reply'}</h3>
       <dl class="scrolls replies" tabIndex={0} aria-label="Replies">
-        {replies.map(({ text, found, thinking, isCutOff }) => (
+        {replies.map(({ text, found, reason, thinking, isCutOff }) => (
           <div>
             <dt>
               <bdi>{found?.label ?? 'unparsed'}</bdi>
@@ -16,7 +17,7 @@ export function Replies({ replies }: { replies: ReplyView[] }) {
               {text.slice(0, found?.start)}
               {found && <mark>{text.slice(found.start, found.end)}</mark>}
               {found && text.slice(found.end)}
-              {text.trim() === '' && <span class="remark">empty</span>}
+              {reason && reason !== 'cutOff' && <span class="remark">{unparsedReasons[reason]}</span>}
               {isCutOff && <span class="remark">cut off by answer.maxTokens</span>}
             </dd>
           </div>

@@ -18,6 +18,7 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
     confidence,
     isUnread,
     said,
+    whyUnparsed,
     isCutOff,
     before,
     goldWas,
@@ -58,12 +59,13 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
                 </>
               ))}
             {isUnread && predicted !== null && ', unparsed'}
+            {whyUnparsed && `: the reply ${whyUnparsed}`}
             {before !== undefined && (
               <>
                 , previously <bdi>{before ?? 'unparsed'}</bdi>
               </>
             )}
-            {isCutOff && ', cut off'}
+            {isCutOff && !whyUnparsed && ', cut off'}
             {agreeingRuns !== undefined && `, and all ${agreeingRuns} runs agree`}
           </span>
           <span class="links">

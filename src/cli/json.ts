@@ -2,7 +2,7 @@ import { hasLines } from '../core/data/table';
 import { workOf } from '../core/results/describe';
 import { columnName, predictedColumns } from '../core/results/confusion';
 import { judgeRun } from '../core/results/outcome';
-import { outputOf } from '../core/results/reading';
+import { outputOf, whyUnparsed } from '../core/results/reading';
 import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
 import { summarize } from '../core/results/summary';
 import { parseYaml } from '../core/settings/tree';
@@ -92,26 +92,40 @@ export function rowsJson(run: Run) {
   const fixed = examples.map(({ line }) => line);
   return judgeRun(run)
     .sort((a, b) => a.row.index - b.row.index)
-    .map(({ row, gold, predicted, outcome, probabilities, confidence, labelMass, agreement, isUnread }) => ({
-      run: id,
-      line: lineIn(settings.data.file, row.line),
-      id: row.id,
-      gold,
-      predicted,
-      outcome,
-      confidence,
-      probabilities:
-        probabilities && Object.fromEntries(labels.map(({ name }, i) => [name, probabilities[i]!])),
-      labelMass,
-      output: outputOf(run.header.model, row.answer),
-      agreement,
-      unparsed: isUnread,
-      cutOff: hasCutOffReply(row.answer),
-      exampleLines: (row.examples?.map(([, line]) => line) ?? fixed).map((line) =>
-        lineIn(settings.examples!.from.file, line),
-      ),
-      failure: row.answer.kind === 'failed' ? row.answer.reason : null,
-    }));
+    .map(
+      ({
+        row,
+        gold,
+        predicted,
+        outcome,
+        probabilities,
+        confidence,
+        labelMass,
+        agreement,
+        isUnread,
+        replies,
+      }) => ({
+        run: id,
+        line: lineIn(settings.data.file, row.line),
+        id: row.id,
+        gold,
+        predicted,
+        outcome,
+        confidence,
+        probabilities:
+          probabilities && Object.fromEntries(labels.map(({ name }, i) => [name, probabilities[i]!])),
+        labelMass,
+        output: outputOf(run.header.model, row.answer),
+        agreement,
+        unparsed: isUnread,
+        unparsedReason: whyUnparsed({ isUnread, replies }) ?? null,
+        cutOff: hasCutOffReply(row.answer),
+        exampleLines: (row.examples?.map(([, line]) => line) ?? fixed).map((line) =>
+          lineIn(settings.examples!.from.file, line),
+        ),
+        failure: row.answer.kind === 'failed' ? row.answer.reason : null,
+      }),
+    );
 }
 
 export type RowJson = ReturnType<typeof rowsJson>[number];

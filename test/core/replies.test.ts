@@ -1,93 +1,132 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { answerFinder } from '../../src/core/replies/findAnswer';
-import { readList, readReply } from '../../src/core/replies/readReply';
+import { longestReply } from '../../src/core/replies/limits';
+import { fitsRows, readList } from '../../src/core/replies/readList';
+import { readReply } from '../../src/core/replies/readReply';
+import { Vocabulary } from '../../src/core/replies/vocabulary';
 import { readerFor } from '../../src/core/results/reading';
 import type { AnswerPlan, Reply } from '../../src/core/results/run';
+import { replyCases } from './replyCases';
 
 const labelsOf = (names: string[]) => names.map((name) => ({ name, answers: [name] }));
-const relevance = ['Relevant', 'Not Relevant'];
-const yesNo = ['YES', 'NO'];
-const read = (names: string[], text: string, isCutOff = false) =>
-  readReply({ text, isCutOff }, answerFinder(labelsOf(names)));
+const vocabularyOf = (names: string[], gold = 'label') => new Vocabulary(labelsOf(names), [gold]);
+const [relevance, yesNo, spamHam] = [
+  ['Relevant', 'Not Relevant'],
+  ['YES', 'NO'],
+  ['spam', 'ham'],
+];
+const grades = ['1', '2', '3', '4', '5'];
+const read = (names: string[], text: string, more: Partial<Reply> = {}, field?: string) =>
+  readReply({ text, isCutOff: false, ...more }, vocabularyOf(names), field);
+
+describe.each(replyCases)('with the labels $labels', ({ labels, gold, cases, cutOff = {} }) => {
+  const labelIn = (text: string, isCutOff: boolean) =>
+    readReply({ text, isCutOff }, vocabularyOf(labels, gold)).found?.label ?? null;
+  test.each(Object.entries(cases))('%j is %j', (text, label) => {
+    expect([labelIn(text, false), labelIn(`\n${text.replaceAll('\n', '\r\n')} \n`, false)]).toEqual([
+      label,
+      label,
+    ]);
+  });
+  test.each(Object.entries(cutOff))('%j, cut off, is %j', (text, label) => {
+    expect(labelIn(text, true)).toBe(label);
+  });
+});
+
+test.each<[string, string, Partial<Reply>?]>([
+  ['It could be spam or ham.', 'twoLabels'],
+  ['I do not think this is spam.', 'denied'],
+  ['{"spam": false}', 'denied'],
+  ['Possibly spam.', 'hedged'],
+  ['Das ist kein spam.', 'unclear'],
+  ['Answer: eggs', 'otherAnswer'],
+  ['I am a language model.', 'noLabel'],
+  ['{"why": "it is" spam', 'brokenJson'],
+  ['<think>Spam.</think>', 'onlyThinking'],
+  ['', 'onlyThinking', { thinking: 'spam' }],
+  [' ', 'empty'],
+  ['spam', 'refused', { isRefusal: true }],
+  ['It is', 'cutOff', { isCutOff: true }],
+  ['spam', 'noMatch', { match: null }],
+])('%j is unparsed for the reason %s', (text, reason, more) => {
+  expect(read(spamHam, text, more)).toMatchObject({ reason });
+});
+
+test.each<[string, string, string | undefined]>([
+  ['result.kind', '{"label": "ham", "result": {"kind": "spam"}}', 'spam'],
+  ['a.b', 'Here:\n```json\n{"a.b": "Spam"}\n```', 'spam'],
+  ['items.1.kind', '{"items": [{"kind": "ham"}, {"kind": "spam"}]}', 'spam'],
+  ['Kind', '{"kind": "ham"}', 'ham'],
+  ['spam', '{"spam": true}', 'spam'],
+  ['kind', '{"label": "ham"}', undefined],
+  ['kind', '{"kind": "probably ham"}', undefined],
+  ['kind', '{"kind": "ham"} {"kind": "spam"}', undefined],
+  ['kind', 'ham', undefined],
+])('answer.field %s reads %j as %j', (field, text, label) => {
+  expect(read(spamHam, text, {}, field).found?.label).toBe(label);
+});
+
+test.each<[string, [number, number], string | undefined]>([
+  ['<think>3</think> So: 4', [4, 5], '4'],
+  ['So: Score: 4', [4, 12], '4'],
+  ['So: 4.5', [4, 5], undefined],
+  ['So: 4.5', [6, 7], undefined],
+  ['So: 10', [4, 5], undefined],
+  ['So: 4.0', [4, 5], '4'],
+  ['So: 4 or 5', [4, 10], undefined],
+  ['analysisMaybe 3.assistantfinal4', [14, 15], undefined],
+  ['analysisMaybe 3.assistantfinal4', [30, 31], '4'],
+])("in %j, a pattern's match at %j is %j", (text, match, label) => {
+  expect(read(grades, text, { match }).found?.label).toBe(label);
+});
 
 describe('a reply is read', () => {
-  test.each<[string[], string, string | undefined]>([
-    [relevance, 'relevant', 'Relevant'],
-    [relevance, '**Not Relevant**', 'Not Relevant'],
-    [relevance, '**Not** relevant.', 'Not Relevant'],
-    [relevance, '"NOT_RELEVANT"', 'Not Relevant'],
-    [relevance, 'not\\_relevant', 'Not Relevant'],
-    [relevance, 'Not-relevant', 'Not Relevant'],
-    [relevance, 'Not\u00a0 Rele\u200bvant', 'Not Relevant'],
-    [relevance, 'Ｒｅｌｅｖａｎｔ', 'Relevant'],
-    [relevance, '_Relevant_', 'Relevant'],
-    [relevance, '```json\n{"label": "Not Relevant"}\n```', 'Not Relevant'],
-    [relevance, '{"why": "It looks Relevant. Answer: Relevant?", "answer": "Not Relevant"}', 'Not Relevant'],
-    [relevance, '{"answer": "unsure", "why": "maybe Relevant"}', undefined],
-    [relevance, '{"label": "Relevant", "category": "news"}', 'Relevant'],
-    [relevance, 'Relevant?\nAnswer: {\n"label": "Not Relevant"}', 'Not Relevant'],
-    [relevance, 'Relevant?\nfinal_answer: Not Relevant', 'Not Relevant'],
-    [yesNo, 'Sexist or not\nNO', 'NO'],
-    [relevance, '{"relevant": false}', undefined],
-    [relevance, '<think>Relevant? Answer: Relevant</think>\n\nNot Relevant', 'Not Relevant'],
-    [relevance, 'Relevant, surely.</think>Not Relevant', 'Not Relevant'],
-    [relevance, '<think>It is Relevant', undefined],
-    [relevance, 'It could be Not Relevant.\nAnswer: Not Relevant?\n\n**Final Answer:** Relevant', 'Relevant'],
-    [relevance, 'Relevant in part. **Answer**:\n\n> Not Relevant', 'Not Relevant'],
-    [relevance, 'Relevant in part.\nAnswer:\n```text\nNot Relevant\n```', 'Not Relevant'],
-    [relevance, 'It is Relevant.\nAnswer: I do not know', undefined],
-    [relevance, 'Irrelevant', undefined],
-    [relevance, 'non-relevant', undefined],
-    [relevance, 'It isn’t relevant', undefined],
-    [['Relevant', 'Irrelevant'], 'Not relevant', undefined],
-    [['spam', 'ham'], 'Not "spam", but ham', 'ham'],
-    [relevance, 'Answer: Not Relevant\nIt lacks the answer: it is only relevant to cats', 'Not Relevant'],
-    [relevance, 'Not Relevant. It does not give the answer: it is about cats.', 'Not Relevant'],
-    [relevance, '{"label": "Not Relevant", "parts": [{"verdict": "Relevant"}]}', 'Not Relevant'],
-    [relevance, '{"next": {"label": "Relevant"}, "label": "unsure"}', undefined],
-    [relevance, 'Here it is:\n{"relevant": false}', undefined],
-    [relevance, 'Maybe Relevant.\nLabel: Not Relevant', 'Not Relevant'],
-    [relevance, 'Maybe Relevant. The answer is **Not Relevant**.', 'Not Relevant'],
-    [relevance, 'Not Relevant: the answer is on a more relevant page', 'Not Relevant'],
-    [relevance, 'Maybe Relevant. <answer>Not Relevant</answer>', 'Not Relevant'],
-    [['good', 'bad', 'rather good'], 'not rather good, bad', 'bad'],
-    [['spam', 'ham'], 'not at all spam', undefined],
-    [['spam', 'ham'], 'Spam: no', undefined],
-    [['spam', 'ham'], '**Spam:** No\nHam: yes', 'ham'],
-    [['spam', 'ham'], 'Is it spam? No, it is ham.', 'ham'],
-    [['spam', 'ham'], 'spam = False', undefined],
-    [['spam', 'ham'], 'Spam: no sender is named', 'spam'],
-    [yesNo, 'Sexist: no', 'NO'],
-    [yesNo, 'I cannot', undefined],
-    [yesNo, 'Nobody knows, no-one at all', undefined],
-    [yesNo, 'No, although yes is close', 'NO'],
-    [yesNo, 'Yes—it is', 'YES'],
-    [yesNo, '', undefined],
-    [['1', '10', '-1', '0'], 'Score: 10/10', '10'],
-    [['1', '10', '-1', '0'], '−1.', '-1'],
-    [['1', '10', '-1', '0'], '- 1.0', '1'],
-    [['1', '0'], '0.15 or -1 or 1,000', undefined],
-    [['A', 'B'], 'It is a clear B', 'B'],
-    [['A', 'B'], '(a)', 'A'],
-    [['us', 'US'], 'US', 'US'],
-    [['us', 'US'], 'Us', undefined],
-    [['C', 'C++', 'C#'], 'c++', 'C++'],
-    [['card', 'card_arrival'], 'Card arrival', 'card_arrival'],
-    [['card', 'fee'], 'card_arrival', undefined],
-    [['相关', '不相关'], '答案是不相关。', '不相关'],
-    [['👍', '👎'], 'So: 👎', '👎'],
-    [['café', 'bar'], 'CAFE\u0301', 'café'],
-  ])('%j in %j is %j', (names, text, label) => {
-    expect(read(names, text).found?.label).toBe(label);
+  test('up to the limit, whatever it repeats', () => {
+    const units = [
+      'Spam: no ',
+      'not spam, ',
+      '{"a":',
+      '[',
+      '</think>',
+      '\n',
+      ' ',
+      '"',
+      '<a>',
+      '[[',
+      'é\u0301',
+      'Answer: ',
+    ];
+    for (const unit of units) {
+      const text = `${unit.repeat(longestReply / 10 / unit.length)}${unit.startsWith('{') ? '}' : ''}\n\nFinal answer: ham`;
+      expect([unit, read(spamHam, text).found?.label]).toEqual([unit, 'ham']);
+    }
+    expect(read(spamHam, 'ham'.padEnd(longestReply)).found?.label).toBe('ham');
+    expect(read(spamHam, 'ham'.padEnd(longestReply + 1)).reason).toBe('tooLong');
   });
 
-  test('but not where the cut may have fallen inside a longer answer', () => {
-    expect(
-      [read(['1', '10'], 'Answer: 1', true), read(['1', '10'], 'Answer: 1. It', true)].map(
-        ({ found }) => found?.label,
-      ),
-    ).toEqual([undefined, '1']);
+  test('by its marked verdict, whatever the reasoning before it mentions', () => {
+    const sentence = fc.constantFrom(
+      'It makes 2 claims.',
+      'This is a 3.',
+      '1 source is cited.',
+      'Clarity: 5\n',
+      'Score: 1\n',
+      'Not 2!',
+    );
+    const mark = fc.constantFrom(
+      '\nScore: #',
+      '[[#]]',
+      '[RESULT] #',
+      '<rating>#</rating>',
+      '\\boxed{#}',
+      '\n{"score": #}',
+    );
+    fc.assert(
+      fc.property(fc.array(sentence), mark, fc.constantFrom(...grades), (reasoning, form, grade) => {
+        expect(read(grades, [...reasoning, form.replace('#', grade)].join(' ')).found?.label).toBe(grade);
+      }),
+      { seed: 1 },
+    );
   });
 
   test('and its span is the answer as written, whatever surrounds it', () => {
@@ -100,7 +139,7 @@ describe('a reply is read', () => {
         fc.constantFrom('Not Relevant', 'NOT\u00a0relevant', 'ｎot_relevant'),
         around,
         (before, answer, after) => {
-          const text = `${before} ${answer} ${after}`;
+          const text = `${before}\nAnswer: ${answer}\n${after}`;
           const { start, end } = read(relevance, text).found!;
           expect(text.slice(start, end)).toBe(answer);
         },
@@ -128,17 +167,37 @@ test.each<[string, (string | undefined)[] | undefined]>([
   ["{'answers': ['Bar', Hotel]}", ['Bar', 'Hotel']],
   ['[{"name": "THE HOTEL", "category": "Bar"}, {"name": "THE BAR"}]', ['Bar', undefined]],
   ['["JOE\'S BAR", null, "Cafe"]', [undefined, undefined, undefined]],
+  ['[{"id": 2, "label": "Bar"}, {"id": 1, "label": "Hotel"}]', [undefined, undefined]],
+  ['[{"tags": ["x"], "label": "Bar"}, {"tags": [], "label": "Hotel"}]', ['Bar', 'Hotel']],
   ['["Bar", "Hot', undefined],
 ])('the list in %j is %j', (text, labels) => {
-  expect(readList(text, answerFinder(labelsOf(['Bar', 'Hotel'])))?.map((found) => found?.label)).toEqual(
-    labels,
-  );
+  expect(readList(text, vocabularyOf(['Bar', 'Hotel']))?.map(({ found }) => found?.label)).toEqual(labels);
+});
+
+test.each<[string, boolean]>([
+  ['["spam", "ham"]', true],
+  ['[{"id": 1, "label": "spam"}, {"id": 2, "label": "ham"}]', true],
+  ['[{"id": 57, "label": "spam"}, {"id": 12, "label": "ham"}]', true],
+  [
+    '[{"text": "Win!", "label": "spam", "confidence": 2}, {"text": "Hi", "label": "ham", "confidence": 1}]',
+    true,
+  ],
+  ['[{"id": 2, "label": "spam"}, {"id": 1, "label": "ham"}]', false],
+  ['[{"id": 12, "label": "ham"}, {"id": 57, "label": "spam"}]', false],
+  ['[{"row": 1, "label": "spam"}, {"row": 1, "label": "ham"}]', false],
+  ['[{"index": "1", "label": "spam"}, {"index": "3", "label": "ham"}]', false],
+  ['[{"text": "Hi", "label": "ham"}, {"text": "win!", "label": "spam"}]', false],
+  ['["2. ham", "1. spam"]', false],
+  ['["spam"]', false],
+])('the list %j fits its rows: %j', (text, fits) => {
+  const rows = [{ cells: ['57', 'Win!'] }, { cells: ['12', 'Hi'] }];
+  expect(fitsRows(readList(text, vocabularyOf(spamHam)), rows)).toBe(fits);
 });
 
 describe('replies as an answer', () => {
-  const reading = (replies: Partial<Reply>[], answer: AnswerPlan = {}, names = yesNo) =>
+  const reading = (replies: Partial<Reply>[], answer: AnswerPlan = {}) =>
     readerFor({
-      labels: labelsOf(names),
+      labels: labelsOf(yesNo),
       model: { kind: 'server', name: '', url: '' },
       settings: { answer },
     })({
@@ -163,33 +222,6 @@ describe('replies as an answer', () => {
       predicted: 'NO',
       isUnread: true,
       confidence: null,
-    });
-  });
-
-  test("a server's probabilities are those of the answer's first token, where that tells labels apart", () => {
-    const withTop = (text: string, top: Record<string, number>, names?: string[]) => {
-      const choices = [
-        {
-          start: 7,
-          end: 7 + Object.keys(top)[0]!.length,
-          top: Object.entries(top).map(([token, p]): [string, number] => [token, Math.log(p)]),
-        },
-      ];
-      return reading([{ text: `Answer:${text}`, choices }], {}, names);
-    };
-    const { probabilities, labelMass } = withTop(' Yes', {
-      ' Yes': 0.5,
-      ' YES': 0.1,
-      ' no': 0.2,
-      ' N': 0.1,
-      ' Not': 0.1,
-    });
-    expect([...probabilities!, labelMass]).toEqual(
-      [0.75, 0.25, 0.8].map((value): unknown => expect.closeTo(value, 9)),
-    );
-    expect(withTop(' card fee', { ' card': 0.9 }, ['card fee', 'card lost'])).toMatchObject({
-      predicted: 'card fee',
-      probabilities: null,
     });
   });
 });

@@ -62,8 +62,8 @@ test('changing pattern or unparsed computes nothing, and an empty or cut reply s
   });
   const plain = await run();
   expect([plain.figures.right, plain.figures.unparsed, plain.cautions[0]]).toEqual([
-    3,
-    1,
+    0,
+    6,
     'answer.maxTokens cut off 1 of 6 replies.',
   ]);
   expect((await run(['answer.pattern="(?i)^EITHER|=> (?P<it>\\\\w+)"'])).figures.right).toBe(5);

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { headlineOf } from '../../src/core/results/headline';
 import { messagesOf, type Answer, type Run, type RunRow } from '../../src/core/results/run';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { storeFor } from '../../src/node/store/location';
@@ -28,7 +29,6 @@ async function storedRun() {
     answer,
     cached: false,
   }));
-  const headline = { rows: 3, failed: 0, accuracy: 0, accuracyInterval: null, macroF1: 0 };
   const run: Run = {
     header: {
       ...plans[0]!.header,
@@ -37,16 +37,32 @@ async function storedRun() {
       model: { kind: 'column', name: 'x' },
     },
     rows,
-    ending: { status: 'finished', seconds: 1, headline },
   };
+  run.ending = { status: 'finished', seconds: 1, ...headlineOf(run) };
   const writer = store.create(run.header);
   writer.append(rows);
-  writer.close(run.ending!);
+  writer.close(run.ending);
   const file = path.join(store.folder, 'runs', 'a-run.jsonl');
   return { store, run, folder, file, bytes: readFileSync(file) };
 }
 
 describe('a run', () => {
+  test('whose headline came from older rules is listed by the rules of today, and is not rewritten', async () => {
+    const { store, run } = await storedRun();
+    const reply = (text: string): Answer => ({ kind: 'replies', replies: [{ text, isCutOff: false }] });
+    const rows = run.rows.map((row) => ({ ...row, answer: reply('It is not all bad.\nVerdict: good') }));
+    const writer = store.create({ ...run.header, id: 'older' });
+    writer.append(rows);
+    writer.close({ status: 'finished', seconds: 1, headline: { ...run.ending!.headline, accuracy: 0 } });
+    const file = path.join(store.folder, 'runs', 'older.jsonl');
+    const stored = readFileSync(file);
+    const listed = (await store.list()).runs.find(({ header }) => header.id === 'older')!;
+    expect([listed, await store.read('older')].map(({ ending }) => ending!.headline.accuracy)).toEqual([
+      1, 1,
+    ]);
+    expect(readFileSync(file)).toEqual(stored);
+  });
+
   test('reads back as it was written, in a store that git ignores', async () => {
     const { store, run } = await storedRun();
     expect(whole(await store.read('a-run'))).toEqual(run);

@@ -27,6 +27,8 @@ export interface LabelledRow extends Row {
 export interface Layout extends Pick<Table, 'file' | 'columns'> {
   /** One for each rater. None in a file that is to be labelled. */
   gold: number[];
+  /** What `data.label` names, whether or not the file has it. */
+  goldNames: string[];
   /** Template variable to column. */
   inputs: Map<string, number>;
   text?: number[];
@@ -45,8 +47,8 @@ export interface Dataset extends Layout {
 
 export type PlaceOf = (...path: Path) => Place | undefined;
 
-export function layoutOf({ file, columns, gold, inputs, text, lists, groups }: Layout): Layout {
-  return { file, columns, gold, inputs, text, lists, groups };
+export function layoutOf({ file, columns, gold, goldNames, inputs, text, lists, groups }: Layout): Layout {
+  return { file, columns, gold, goldNames, inputs, text, lists, groups };
 }
 
 export function namedColumns({ columns }: Pick<Table, 'columns'>): string[] {
@@ -126,6 +128,7 @@ export function openDataset(
     file,
     columns,
     gold,
+    goldNames: settings.label,
     inputs: new Map(inputs),
     text,
     lists,

@@ -14,11 +14,15 @@ export function listItems(inside: string, offset = 0): ListItem[] {
     const [start, end] = [offset + index, offset + index + written.length];
     if (!/^(["']).*\1$/s.test(written))
       return { start, end, text: /^(null|None|nan)$/i.test(written) ? null : written };
-    const text = written
-      .slice(1, -1)
-      .replace(/\\(u[\da-f]{4}|.)/gi, (_, escaped: string) =>
-        escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : escaped,
-      );
-    return { start: start + 1, end: end - 1, text };
+    return { start: start + 1, end: end - 1, text: unescaped(written.slice(1, -1)) };
   });
+}
+
+const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+
+/** The text between the quotes of a JSON or Python string. */
+export function unescaped(written: string): string {
+  return written.replace(/\\(u[\da-fA-F]{4}|.)/g, (_, escaped: string) =>
+    escaped.length > 1 ? String.fromCharCode(parseInt(escaped.slice(1), 16)) : (escapes[escaped] ?? escaped),
+  );
 }

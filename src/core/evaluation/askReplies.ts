@@ -1,8 +1,9 @@
 import { inGroups } from '../counting';
 import type { Row } from '../data/dataset';
 import { examplesShownTo, messagesFor } from '../prompt/boundPrompt';
-import { answerFinder } from '../replies/findAnswer';
-import { readList, withoutThinking } from '../replies/readReply';
+import { fitsRows, readList } from '../replies/readList';
+import { withoutThinking } from '../replies/thinking';
+import { Vocabulary } from '../replies/vocabulary';
 import { repliesOf, type Reply } from '../results/run';
 import { sampleSize, type Answered, type Asker, type AskOptions, type Costs } from './asker';
 import type { Asking } from './planModel';
@@ -18,7 +19,7 @@ export async function replyAsker<R extends Row>(
 ): Promise<Asker<R>> {
   const { prompt, patternPlace } = plan;
   const generation = plan.answer.generate!;
-  const { pattern, rowsPerRequest } = generation;
+  const { pattern, field, rowsPerRequest } = generation;
   const questionOf = (rows: R[]) => {
     const examples = examplesShownTo(prompt, ...rows);
     return { examples, messages: messagesFor(prompt, rows, examples) };
@@ -48,30 +49,38 @@ export async function replyAsker<R extends Row>(
         continue;
       }
       const replies = answered.flatMap(({ answer }) => repliesOf(answer));
+      const visible = replies.map(({ text }) => withoutThinking(text));
       const matches = await services.matchPattern(
         pattern,
-        replies.map(({ text }) => withoutThinking(text).text),
+        visible.map(({ text }) => text),
         patternPlace,
       );
-      const matchOf = new Map(replies.map((reply, i) => [reply, matches[i]!]));
-      yield answered.map((one) => withReplies(one, (reply) => ({ match: matchOf.get(reply)! })));
+      const stored = matches.map((match, i): Reply['match'] => {
+        const shift = visible[i]!.offset - visible[i]!.matchOrigin;
+        return match && [match[0] + shift, match[1] + shift];
+      });
+      const matchOf = new Map(replies.map((reply, i) => [reply, stored[i]]));
+      yield answered.map((one) => withReplies(one, (reply) => ({ match: matchOf.get(reply) })));
     }
   }
 
   async function* askInLists(rows: R[]): AsyncGenerator<Answered<R>[]> {
-    const find = answerFinder(prompt.labels);
-    const isSound = (answer: Sampled['answer'], length: number) =>
+    const vocabulary = new Vocabulary(prompt.labels, prompt.goldNames);
+    const isSound = (answer: Sampled['answer'], asked: R[]) =>
       answer.kind === 'replies' &&
-      answer.replies.every(({ text }) => {
-        const items = readList(text, find);
-        return items?.length === length && items.every(Boolean);
-      });
+      answer.replies.every(({ text }) => fitsRows(readList(text, vocabulary, field), asked));
     const again = new Map<R, { wasCached: boolean }>();
     for await (const groups of askGroups(inGroups(rows, size))) {
       yield groups.flatMap((group) => {
         const { answer, cached } = group[0]!;
         const of = group.length;
-        if (of === 1 || isSound(answer, of))
+        if (
+          of === 1 ||
+          isSound(
+            answer,
+            group.map(({ row }) => row),
+          )
+        )
           return group.map((one, index) => withReplies(one, () => ({ item: { index, of } })));
         for (const { row } of group) again.set(row, { wasCached: cached });
         return [];

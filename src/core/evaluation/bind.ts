@@ -102,7 +102,15 @@ export function bindTemplate(
   const textColumns = data.text ?? (bindings.columnsRead.length ? bindings.columnsRead : others);
   const { source, template } = prompt;
   return {
-    bound: { source, template, bindings, labels, textColumns, dataFile: data.file },
+    bound: {
+      source,
+      template,
+      bindings,
+      labels,
+      textColumns,
+      dataFile: data.file,
+      goldNames: data.goldNames,
+    },
     warnings: diagnostics,
     included,
   };

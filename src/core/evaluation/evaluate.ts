@@ -1,7 +1,6 @@
 import type { LabelledRow } from '../data/dataset';
 import { messageOf } from '../diagnostics';
-import { computeFigures } from '../results/figures';
-import { judgeRun } from '../results/outcome';
+import { headlineOf } from '../results/headline';
 import type { Run, RunEnding, RunHeader, RunRow } from '../results/run';
 import { askerFor } from './ask';
 import type { Answered, AskOptions } from './asker';
@@ -36,17 +35,7 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
   let writer: RunWriter | undefined;
 
   const end = (status: RunEnding['status'], reason?: string) => {
-    const { rows, failed, accuracy, accuracyInterval, macroF1 } = computeFigures(
-      header.labels,
-      judgeRun(run),
-    );
-    run.ending = {
-      status,
-      reason,
-      seconds: seconds(),
-      usage: asker.costs.usage,
-      headline: { rows, failed, accuracy, accuracyInterval, macroF1 },
-    };
+    run.ending = { status, reason, seconds: seconds(), usage: asker.costs.usage, ...headlineOf(run) };
     writer?.close(run.ending);
     if (writer) onProgress?.(run);
   };

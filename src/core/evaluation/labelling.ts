@@ -5,7 +5,7 @@ import { count } from '../format';
 import { findName, quote } from '../names';
 import { biasOf, calibrated } from '../results/calibration';
 import { judgeFor } from '../results/outcome';
-import { outputOf, readerFor } from '../results/reading';
+import { outputOf, readerFor, whyUnparsed } from '../results/reading';
 import type { ModelIdentity, Usage } from '../results/run';
 import { askerFor } from './ask';
 import type { AskOptions } from './asker';
@@ -38,7 +38,7 @@ export async function labelAll(
   const read = readerFor({
     labels,
     model,
-    settings: { answer: plan.answer, data: { relabel: plan.relabel } },
+    settings: { answer: plan.answer, data: { label: plan.prompt.goldNames, relabel: plan.relabel } },
   });
   const bias = plan.answer.calibrate && (await evaluatedBias(plan, model, services));
   const start = performance.now();
@@ -46,15 +46,15 @@ export async function labelAll(
   const totals = { unparsed: 0, failed: 0, computed: 0 };
   for await (const answered of answerAll(asker, plan.rows, options)) {
     for (const { row, answer, cached } of answered) {
-      const { predicted, confidence, isUnread } = bias
-        ? calibrated(read(answer), bias, labels)
-        : read(answer);
+      const reading = bias ? calibrated(read(answer), bias, labels) : read(answer);
+      const { predicted, confidence, isUnread } = reading;
       let failure = '';
       if (answer.kind === 'failed') {
         failure = `failed: ${answer.reason}`;
         totals.failed++;
       } else if (isUnread) {
-        failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}`;
+        const why = whyUnparsed(reading);
+        failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}${why ? ` (the reply ${why})` : ''}`;
         totals.unparsed++;
       }
       if (!cached && answer.kind !== 'failed') totals.computed++;

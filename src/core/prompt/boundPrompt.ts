@@ -20,6 +20,8 @@ export interface BoundPrompt {
   textColumns: number[];
   examples?: ExampleSource;
   dataFile: string;
+  /** What `data.label` names, under which a reply may give its answer. */
+  goldNames: string[];
 }
 
 export function examplesShownTo({ examples, textColumns }: BoundPrompt, ...rows: Row[]): LabelledRow[] {

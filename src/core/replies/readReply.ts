@@ -1,86 +1,140 @@
-import { listItems } from '../data/lists';
 import type { Reply } from '../results/run';
-import { answerFields, answerPart } from './answerPart';
-import type { AnswerFinder, Found } from './findAnswer';
+import type { Span } from '../source';
+import { answerAtPath, answerInObjects } from './jsonAnswer';
+import { longestReply } from './limits';
+import { jsonValuesIn, objectOpening, type JsonValue } from './looseJson';
+import { markedVerdict } from './marks';
+import { answerUnderOtherHeadings } from './otherHeadings';
+import { Passage } from './passage';
+import { plainOf } from './plainText';
+import { openingAnswer, statedAnswer } from './prose';
+import { readList } from './readList';
+import type { Found, Statement, UnparsedReason } from './statement';
+import { blanked, withoutThinking } from './thinking';
+import type { Vocabulary } from './vocabulary';
 
 export interface ReadReply {
   /** Its span is in the reply as given. */
   found?: Found;
+  /** Why nothing was found. */
+  reason?: UnparsedReason;
   /** It has words besides an answer and the wrapping around it. Thinking does not count. */
   saidMore: boolean;
 }
 
-const blanked = (text: string) => ' '.repeat(text.length);
-
-const thinkingTag = /<(\/?)(?:think|thinking|thought|reasoning)>|\[(\/?)THINK\]/gi;
-
-/**
- * A reply without its thinking, which may lack its opening tag, as the template wrote that, or its closing one, as it
- * was cut off. Offsets in `text`, plus `offset`, are those of the reply.
- */
-export function withoutThinking(reply: string): { text: string; offset: number } {
-  let [kept, open] = ['', false];
-  for (const { 0: tag, 1: slash, 2: otherSlash, index } of reply.matchAll(thinkingTag)) {
-    const isClosing = Boolean(slash ?? otherSlash);
-    if (isClosing && !open) kept = blanked(kept);
-    kept +=
-      (open || isClosing ? blanked(reply.slice(kept.length, index)) : reply.slice(kept.length, index)) +
-      blanked(tag);
-    open = !isClosing;
+/** A reply is read only where it says one thing. `field` is `answer.field`. */
+export function readReply(reply: Reply, vocabulary: Vocabulary, field?: string): ReadReply {
+  if (reply.isRefusal) return { reason: 'refused', saidMore: reply.text !== '' };
+  if (reply.text.length > longestReply) return { reason: 'tooLong', saidMore: true };
+  const items = reply.item && readList(reply.text, vocabulary, field);
+  if (items) {
+    const found = items.length === reply.item!.of ? items[reply.item!.index]!.found : undefined;
+    return found ? { found, saidMore: false } : { reason: 'wrongList', saidMore: false };
   }
-  const whole = open ? kept : kept + reply.slice(kept.length);
-  return { text: whole.trim(), offset: whole.length - whole.trimStart().length };
+
+  const { text, offset, matchOrigin } = withoutThinking(reply.text);
+  if (text === '')
+    return { reason: (reply.thinking ?? reply.text).trim() ? 'onlyThinking' : 'empty', saidMore: false };
+  const match = reply.match?.map((place) => place + matchOrigin - offset) as [number, number] | undefined;
+  const statement: Statement =
+    field !== undefined
+      ? answerAtPath(jsonValuesIn(text, objectOpening), field, vocabulary)
+      : reply.match === undefined
+        ? readText(text, vocabulary, reply.isCutOff)
+        : readMatch(text, match, vocabulary, reply.isCutOff);
+
+  const { found, reason } = statement;
+  const mayGoOn = ({ start, label }: Found) =>
+    text.length - start < 1000 && vocabulary.beginsOther(plainOf(text.slice(start)).text, label);
+  if (reply.isCutOff && (!found || mayGoOn(found))) return { reason: 'cutOff', saidMore: true };
+  if (!found) return { reason, saidMore: true };
+  const { frame = found } = statement;
+  const others =
+    text.slice(0, Math.min(frame.start, found.start)) + text.slice(Math.max(frame.end, found.end));
+  return { found: shifted(found, offset), saidMore: /[\p{L}\p{N}]/u.test(others.replace(/```\w*/g, '')) };
 }
 
-const jsonKey = /[{,]\s*["'][^"'\n]{0,100}["']\s*:/g;
+const shifted = <S extends Span>(span: S, by: number): S => ({
+  ...span,
+  start: span.start + by,
+  end: span.end + by,
+});
 
-export function readReply(reply: Reply, find: AnswerFinder): ReadReply {
-  if (reply.isRefusal) return { saidMore: reply.text !== '' };
-  const { text: whole, offset } = withoutThinking(reply.text);
-  if (reply.item) {
-    const items = readList(reply.text, find);
-    if (items)
-      return { found: items.length === reply.item.of ? items[reply.item.index] : undefined, saidMore: false };
+/** What `answer.pattern` picked is read as a reply of its own, unless it is a piece of a longer number. */
+function readMatch(
+  text: string,
+  match: [number, number] | undefined,
+  vocabulary: Vocabulary,
+  isCutOff: boolean,
+): Statement {
+  if (!match || match[0] < 0) return { reason: 'noMatch' };
+  const [start, end] = match;
+  const splitsNumber = (at: number) =>
+    /\d[.,]?$/.test(text.slice(Math.max(0, at - 2), at)) && /^[.,]?\d/.test(text.slice(at, at + 2));
+  if (splitsNumber(start) || (splitsNumber(end) && !/^\.0+(?!\d)/.test(text.slice(end, end + 9))))
+    return { reason: 'otherAnswer' };
+  const { found, reason } = readText(text.slice(start, end), vocabulary, isCutOff && end === text.length);
+  return found ? { found: shifted(found, start), frame: { start, end } } : { reason };
+}
+
+/** The first step that applies decides: JSON, a marked verdict, other headings, an opening answer, plain prose. */
+function readText(text: string, vocabulary: Vocabulary, isCutOff: boolean): Statement {
+  // Most replies are an answer and no more, which needs none of the work below.
+  for (const alone of text.length < 200 ? [text, text.replace(/\.$/, '')] : []) {
+    const label = vocabulary.labelOf(plainOf(alone).text, alone);
+    if (label !== undefined) return { found: { label, start: 0, end: alone.length } };
   }
 
-  const part = reply.match === undefined ? answerPart(whole, find) : undefined;
-  // A key is no answer, or {"relevant": false} would be one.
-  const text = whole.replace(jsonKey, blanked);
-  const [start, end] =
-    reply.match === undefined ? [part?.start ?? 0, part?.end ?? text.length] : (reply.match ?? [0, 0]);
-  const source = reply.match === undefined ? text : whole;
-  const found = find(source.slice(start, end), reply.isCutOff && end === text.length);
-  if (!found) return { saidMore: text !== '' };
+  const objects = jsonValuesIn(text, objectOpening);
+  const json = answerInObjects(objects, vocabulary);
+  // Words inside JSON count only as JSON, even where it breaks off.
+  const broken = objects.findIndex((object) => object.kind !== 'scalar' && !object.isClosed);
+  const spans =
+    broken < 0
+      ? objects
+      : [
+          ...objects.slice(0, broken),
+          { start: objects[broken]!.start, end: Math.max(objects.at(-1)!.end, text.lastIndexOf('}') + 1) },
+        ];
+  const passage = new Passage(withoutNumbering(blanked(text, spans)), vocabulary);
+  const marked = inOriginal(passage, markedVerdict(passage));
 
-  const before = text.slice(0, part?.announced ?? start) + text.slice(start, start + found.start);
-  const others = `${before} ${text.slice(start + found.end)}`.replace(/```\w*|<\/answer>/g, '');
-  const shift = offset + start;
+  if (json && (json.isNamed || !marked?.found)) {
+    const { found } = json.statement;
+    if (!found) return json.statement;
+    // A judge may quote JSON on its way to a verdict of its own.
+    const isOverruled =
+      marked?.found && marked.found.start > found.start && marked.found.label !== found.label;
+    return isOverruled ? { reason: 'twoLabels' } : { found, frame: objects.find(hasOneValue) };
+  }
+  if (marked) return marked;
+  const whole = { start: 0, end: passage.text.length };
+  const statement =
+    answerUnderOtherHeadings(passage, isCutOff) ??
+    openingAnswer(passage) ??
+    (isCutOff ? { reason: 'cutOff' as const } : statedAnswer(passage, whole));
+  return inOriginal(passage, statement)!;
+}
+
+function hasOneValue(value: JsonValue): boolean {
+  return value.kind === 'scalar' || (value.entries.length === 1 && hasOneValue(value.entries[0]!.value));
+}
+
+function inOriginal(passage: Passage, statement: Statement | undefined): Statement | undefined {
+  if (!statement?.found) return statement;
+  const { found, frame } = statement;
   return {
-    found: { ...found, start: shift + found.start, end: shift + found.end },
-    saidMore: /[\p{L}\p{N}]/u.test(others),
+    found: { ...passage.originOf(found), label: found.label },
+    frame: frame && passage.originOf(frame),
   };
 }
 
-/**
- * What each item of a reply's last list says, or undefined if it has no list. An item must be an answer and nothing
- * more, or a list of the rows' own texts could pass for one of answers.
- */
-export function readList(reply: string, find: AnswerFinder): (Found | undefined)[] | undefined {
-  const { text, offset } = withoutThinking(reply);
-  const list = [...text.matchAll(/\[([^[\]]*)\]/g)].at(-1);
-  if (!list) return undefined;
-  const inside = list[1]!;
-  const start = offset + list.index + 1;
-  const items = inside.trimStart().startsWith('{')
-    ? [...inside.matchAll(/\{[^{}]*\}/g)].map(({ 0: object, index }) => {
-        const field = answerFields(object).at(-1);
-        return field && listItems(field[1]!, start + index + field.indices![1]![0])[0];
-      })
-    : listItems(inside, start);
-  return items.map((item) => {
-    const found = item?.text ? find(item.text) : undefined;
-    if (!found || /[\p{L}\p{N}]/u.test(item!.text!.slice(0, found.start) + item!.text!.slice(found.end)))
-      return undefined;
-    return { label: found.label, start: item!.start, end: item!.end };
-  });
+/** The numbers of a list of points are no answers. */
+function withoutNumbering(text: string): string {
+  const numbers = /(?<=^[ \t*#]{0,8})\d{1,2}[.)](?=\**[ \t]+\S)/gm;
+  const found = text.match(numbers)?.map((number) => parseInt(number)) ?? [];
+  const second = found.indexOf(2, found.indexOf(1));
+  return found.includes(1) && second > 0
+    ? text.replace(numbers, (number) => ' '.repeat(number.length))
+    : text;
 }

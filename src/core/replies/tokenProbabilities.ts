@@ -1,6 +1,7 @@
 import type { Label } from '../data/labels';
 import type { Reply } from '../results/run';
-import { plainOf, type Found } from './findAnswer';
+import { plainOf } from './plainText';
+import type { Found } from './statement';
 
 // A shorter beginning of an answer, such as "I" for "Irrelevant", more likely begins something else.
 const shortestBeginning = 3;

@@ -4,16 +4,14 @@ import { quote, quoteAll } from '../names';
 import { isThin, leastRowsToMeasure, type Figures } from './figures';
 import type { JudgedRow } from './outcome';
 import { repliesOf, type RunHeader } from './run';
+import { noteOnUnparsed } from './unparsed';
 
 const lowLabelMass = 0.5;
 
 /** Reasons to read the figures with care. */
-export function cautionsFor(
-  { model, settings, part }: RunHeader,
-  figures: Figures,
-  judged: readonly JudgedRow[],
-): string[] {
-  const cautions = aboutReplies(judged);
+export function cautionsFor(header: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
+  const { model, settings, part } = header;
+  const cautions = [...aboutReplies(judged), ...noteOnUnparsed(header, judged)];
   if (part === 'mistakes')
     cautions.unshift(
       'Not a fair estimate: these are only the rows that the last run got wrong. An edit that fixes them may break others, so evaluate all rows before you believe it.',

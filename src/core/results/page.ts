@@ -4,7 +4,7 @@ import type { LabelWords } from '../analysis/words';
 import type { ComparisonView, HistoryPoint } from '../comparison/page';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
-import type { Found } from '../replies/findAnswer';
+import type { ReadReply } from '../replies/readReply';
 import type { Message } from '../template/messages';
 import type { Figures } from './figures';
 import type { Verdict } from './outcome';
@@ -44,7 +44,7 @@ export type Insight =
   | { topic: 'slices'; slices: Slice[] }
   | { topic: 'confidence'; report?: ConfidenceReport };
 
-export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & { found?: Found };
+export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & Pick<ReadReply, 'found' | 'reason'>;
 
 export interface AnswerDetails {
   replies: ReplyView[];
@@ -67,6 +67,8 @@ export interface RowView extends Verdict {
   confidence: number | null;
   /** The start of what the model said, where that was not just a label. */
   said?: string;
+  /** Why its reply gave no label, as in "names two labels". */
+  whyUnparsed?: string;
   /** The compared run's prediction, where it is another. Null is unparsed. */
   before?: string | null;
   /** Its gold in the run, if it has been corrected since. */

@@ -1,8 +1,10 @@
 import { commonest } from '../counting';
 import { labelMatcher, relabeller, type Label } from '../data/labels';
-import { answerFinder } from '../replies/findAnswer';
 import { readReply, type ReadReply } from '../replies/readReply';
+import { unparsedReasons } from '../replies/statement';
+import { Vocabulary } from '../replies/vocabulary';
 import { tokenWeigher } from '../replies/tokenProbabilities';
+import type { DatasetSettings } from '../settings/schema';
 import type { Answer, AnswerPlan, ModelIdentity, Reply } from './run';
 
 /** What is made of an answer, whatever the gold label. */
@@ -25,7 +27,7 @@ export interface Reading {
 export interface ReadingRules {
   labels: Label[];
   model: ModelIdentity;
-  settings: { answer: AnswerPlan; data?: { relabel?: Record<string, string> } };
+  settings: { answer: AnswerPlan; data?: Partial<Pick<DatasetSettings, 'label' | 'relabel'>> };
 }
 
 const nothing: Reading = {
@@ -48,7 +50,7 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
   const read = (answer: Extract<Answer, { kind: 'cell' | 'replies' }>): Partial<Reading> => {
     if (answer.kind === 'cell')
       return { predicted: match(answer.value) ?? match(relabelled(answer.value)) ?? null };
-    return (readReplies ??= repliesReader(labels))(answer.replies);
+    return (readReplies ??= repliesReader({ labels, settings }))(answer.replies);
   };
   return (answer) => {
     if (answer.kind === 'failed') return nothing;
@@ -63,11 +65,11 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
 }
 
 /** In a vote, unreadable samples abstain, and the earliest sample breaks a tie. */
-function repliesReader(labels: Label[]) {
-  const find = answerFinder(labels);
+function repliesReader({ labels, settings }: Omit<ReadingRules, 'model'>) {
+  const vocabulary = new Vocabulary(labels, settings.data?.label);
   const weigh = tokenWeigher(labels);
   return (given: Reply[]): Partial<Reading> => {
-    const replies = given.map((reply) => readReply(reply, find));
+    const replies = given.map((reply) => readReply(reply, vocabulary, settings.answer.generate?.field));
     const votes = replies.flatMap(({ found }) => found?.label ?? []);
     const [predicted] = commonest(votes);
     if (predicted === undefined) return { replies };
@@ -109,6 +111,15 @@ function readScores(labels: readonly Label[], owners: number[], scores: (number 
     labelMass: Math.min(1, total * Math.exp(best)),
     agreement: null,
   };
+}
+
+/** As in "names two labels". Undefined unless replies were read, and none gave a label. */
+export function whyUnparsed({
+  isUnread,
+  replies,
+}: Pick<Reading, 'isUnread' | 'replies'>): string | undefined {
+  const [reason] = isUnread ? commonest((replies ?? []).map((reply) => reply.reason)) : [];
+  return reason && unparsedReasons[reason];
 }
 
 /** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */

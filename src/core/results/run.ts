@@ -67,7 +67,7 @@ export interface Reply {
   tokens?: { prompt: number; reply: number };
   /** For tokens near the text's ends, the likeliest ones that a server could have written, with log-probabilities. */
   choices?: { start: number; end: number; top: [string, number][] }[];
-  /** What `pattern` picked from the text without its thinking. It is in the run, so that opening one runs no pattern. */
+  /** What `pattern` picked, counted from the text's `matchOrigin`. It is in the run, so that opening one runs no pattern. */
   match?: [number, number] | null;
   /** The row's place in a list. One that `isRetry` was asked about alone, after a wrong list. */
   item?: { index: number; of: number; isRetry?: boolean };
@@ -192,6 +192,8 @@ export interface RunEnding {
   usage?: Usage;
   /** So that runs can be listed without reading their rows. */
   headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1'>;
+  /** The version of the rules that gave `headline`. The first release stored none. */
+  rules?: number;
 }
 
 /** A run without an ending is still going, or was cut off. */

@@ -11,7 +11,7 @@ import {
 } from './describe';
 import type { JudgedRow } from './outcome';
 import type { AnswerDetails, RowDetails, RowView, RunOutline } from './page';
-import { outputOf } from './reading';
+import { outputOf, whyUnparsed } from './reading';
 import { saidMore, type RowContext } from './rowList';
 import { hasCutOffReply, isPrompted, messagesOf, repliesOf, statusOf, type Run, type RunHeader } from './run';
 import { describeCalibration, type Summary } from './summary';
@@ -69,6 +69,7 @@ export function viewRow(
     confidence,
     isUnread,
     said: output?.slice(0, longestPreview),
+    whyUnparsed: whyUnparsed(one),
     isCutOff: hasCutOffReply(row.answer),
     before: context.changed?.get(id)?.first.predicted,
     goldWas: context.corrected?.get(id),
@@ -99,6 +100,7 @@ export function answerDetailsOf(
       thinking,
       isCutOff,
       found: replies![i]!.found,
+      reason: replies![i]!.reason,
     })),
     probabilities: (probabilities ?? [])
       .map((probability, i) => ({ label: labels[i]!.name, probability }))

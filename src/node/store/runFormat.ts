@@ -80,6 +80,7 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
       accuracyInterval: z.tuple([z.number(), z.number()]).nullable(),
       macroF1: share,
     }),
+    rules: z.int().optional(),
   }),
 });
 

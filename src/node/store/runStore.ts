@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import {
   InputError,
@@ -12,13 +12,18 @@ import {
 } from '../../core/diagnostics';
 import type { RunWriter } from '../../core/evaluation/ports';
 import { quote } from '../../core/names';
+import { hasOutdatedHeadline, headlineOf } from '../../core/results/headline';
 import type { Run, RunHeader, RunSummary } from '../../core/results/run';
+import { stampOf } from '../digest';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, writing } from './location';
 import { rowDecoder, rowEncoder } from './rowLines';
 import * as format from './runFormat';
 
 const extension = '.jsonl';
+
+/** A stored run is never rewritten, so one with an outdated headline is judged again, once in each process. */
+const renewedEndings = new Map<string, RunSummary['ending']>();
 
 /** Sorts by time, to the second. */
 export function newRunId(): string {
@@ -103,6 +108,7 @@ export class RunStore {
       }
     const headline = run.ending?.headline;
     if (headline && headline.rows + headline.failed !== run.rows.length) throw damaged(file, number);
+    if (hasOutdatedHeadline(run)) Object.assign(run.ending!, headlineOf(run));
     return run;
   }
 
@@ -130,7 +136,11 @@ export class RunStore {
   private async summarize(id: string): Promise<RunSummary> {
     const file = this.fileOf(id);
     const header = await this.readHeader(file);
-    return { header, ending: format.endingLine.safeParse(parseLine(await readLastLine(file))).data?.ending };
+    const ending = format.endingLine.safeParse(parseLine(await readLastLine(file))).data?.ending;
+    if (!hasOutdatedHeadline({ header, ending })) return { header, ending };
+    const key = [file, stampOf(await stat(file))].join();
+    if (!renewedEndings.has(key)) renewedEndings.set(key, (await this.read(id)).ending);
+    return { header, ending: renewedEndings.get(key) };
   }
 
   private async readHeader(file: string): Promise<RunHeader> {

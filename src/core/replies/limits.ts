@@ -1,0 +1,1 @@
+export const longestReply = 1_000_000;
