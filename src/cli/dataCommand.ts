@@ -64,7 +64,16 @@ async function printRows(subject: Subject): Promise<void> {
 }
 
 // These fields are public. One that was released keeps its name and meaning.
-function inspectionJson({ settings, reading, columns, counts, labels, repeats, agreement }: Inspection) {
+function inspectionJson({
+  settings,
+  reading,
+  columns,
+  counts,
+  labels,
+  repeats,
+  agreement,
+  warnings,
+}: Inspection) {
   const { planned, ...others } = counts;
   const named = (role: string) => columns.filter((column) => column.role === role).map(({ name }) => name);
   return {
@@ -79,6 +88,7 @@ function inspectionJson({ settings, reading, columns, counts, labels, repeats, a
     rareLabels: labels.filter(isRare).map(({ name }) => name),
     repeats: { texts: repeats.texts, rows: repeats.rows, conflicting: repeats.conflicting },
     agreement,
+    warnings,
   };
 }
 

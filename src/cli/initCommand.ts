@@ -2,10 +2,13 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { firstModel, firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
-import { inputError } from '../core/diagnostics';
+import { settlements } from '../core/data/doubtfulGold';
+import { unpackedName } from '../core/data/table';
+import { diagnosticsIn, InputError, inputError } from '../core/diagnostics';
 import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
-import { parseOverride } from '../core/settings/overrides';
+import { parseOverride, textOverride } from '../core/settings/overrides';
+import { scalarText } from '../core/settings/yamlText';
 import { writeWhole } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { exitStatus, print, printable, showPath, warn } from './terminal';
@@ -22,7 +25,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
   const files = diskFiles(process.cwd());
   const file = path.resolve(data);
   const promptFile = path.resolve(
-    flags.out ?? path.format({ ...path.parse(file), base: undefined, ext: '.prompty' }),
+    flags.out ?? path.format({ ...path.parse(unpackedName(file)), base: undefined, ext: '.prompty' }),
   );
   if (!isPromptFile(promptFile)) throw inputError(undefined, '--out needs a name that ends in .prompty.');
   if (existsSync(promptFile))
@@ -36,7 +39,8 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     );
   const given = overrides.findLast(({ key }) => key === 'data.label')?.value;
 
-  const survey = await surveyOf({ file, overrides }, files);
+  const named = flags.label === undefined ? [] : [textOverride('data.label', flags.label)];
+  const survey = await surveyOf({ file, overrides: [...named, ...overrides] }, files);
   const names = survey.columns.map(({ name }) => name);
   const gold =
     flags.label ??
@@ -56,15 +60,26 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
           names.filter((name) => name !== gold),
         ));
 
-  await writeWhole(
-    promptFile,
-    await firstPrompt({ file, overrides, promptFile, gold, text, model: flags.model ?? firstModel }, files),
-  );
+  const choices = { file, overrides, promptFile, gold, text, model: flags.model ?? firstModel };
+  await writeWhole(promptFile, await firstPrompt(choices, files).catch(withFlagsToSettle));
   print(showPath(promptFile));
   warn(
     `It reads ${quoteAll(text)}, and is measured against ${quote(gold)}. To run it: assay eval ${showPath(promptFile)}`,
   );
   return exitStatus.done;
+}
+
+/** There is no prompt yet to write a setting into, so each doubt about gold says how to give it here. */
+function withFlagsToSettle(thrown: unknown): never {
+  throw new InputError(
+    diagnosticsIn(thrown).map((diagnostic) => {
+      const { slip, message } = diagnostic;
+      if (slip?.kind !== 'doubtfulGold') return diagnostic;
+      const flag = (label: string) => `--set 'data.relabel.${slip.value}=${scalarText(label)}'`;
+      const ways = settlements(slip).map(({ title, label }) => `\n  ${title}: ${flag(label)}`);
+      return { ...diagnostic, message: message + ways.join('') };
+    }),
+  );
 }
 
 /** Asks on a terminal. Elsewhere it takes the guess, and says so. */

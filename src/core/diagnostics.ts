@@ -12,6 +12,10 @@ export type Slip =
   | { kind: 'noData' | 'noModel' | 'goldInTemplate' | 'unusedExamples' }
   | { kind: 'unknownVariable' | 'unknownColumn' | 'readsNothing'; columns: string[] }
   | { kind: 'strayGold'; value: string; labels: string[] }
+  /** Without `meant`, the value may stand for no label. */
+  | { kind: 'doubtfulGold'; value: string; meant?: string }
+  /** `yaml` is the value for `data.where` that leaves the rejected rows out. */
+  | { kind: 'rejectedGold'; column: string; yaml: string }
   | { kind: 'unusedLabel' | 'sharedAnswer'; label: string }
   /** `row` is where the template first reads the row. */
   | { kind: 'lateText'; row: Place };

@@ -217,13 +217,6 @@ test('rows that are too long for the model are named', async () => {
   ]);
 });
 
-test('a gold value that differs from another by its full stop is pointed out', async () => {
-  const check = workspace({ 'data.csv': `${reviews}fine,Good.\n` });
-  expect((await check(promptText())).messages).toEqual([
-    expect.stringContaining('data.csv:6:1: warning: "Good." is counted as another label than "good"'),
-  ]);
-});
-
 test('a key of relabel that misses its value by a slip is pointed out', async () => {
   const messages = async (relabel: string, more = '') =>
     (

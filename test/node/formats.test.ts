@@ -193,7 +193,6 @@ test.each<[string, string, Content | Promise<Content>, RegExp]>([
     /d\.json:2:1: The key "x" repeats the one on line 1/,
   ],
   ['two lists of rows', 'd.json', '{"train": [{}], "test": [{}]}', /"train", "test".*data\.sheet/],
-  ["pandas' split", 'd.json', '{"columns": ["a"], "index": [0], "data": [[1]]}', /orient="records"/],
   ['deep nesting', 'd.json', '['.repeat(100_000), /nested more than 50 deep/],
   ['two sheets of rows', 'd.xlsx', workbook({ One: grid, Two: grid }), /"One", "Two".*data\.sheet/],
   ['a CSV named .xlsx', 'd.xlsx', 'a,b\n', /cannot be read as xlsx/],
@@ -219,7 +218,7 @@ test('any written JSON reads back, and each span selects its record', () => {
     fc.property(table, layouts, (written, write) => {
       const objects = written.map(([a, b]) => ({ a, b }));
       const text = write(objects);
-      const { records } = readJson(text, { file: 'd.json' });
+      const { records } = readJson(text, { file: 'd.json', label: ['a'] });
       expect(records.map(({ cells }) => cells.slice(-2))).toEqual(written);
       const selected = records.map(({ line, lastLine, within }): unknown => {
         const spanned = text.split(/\r?\n/).slice(line - 1, lastLine);

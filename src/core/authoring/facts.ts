@@ -96,7 +96,7 @@ async function read(dataset: Tree | undefined, files: Files) {
     inputs: new Map(Object.entries(settings.inputs ?? {})),
   };
   const values = () =>
-    labelsFromGold(table.records.flatMap(votesIn({ gold }, settings.relabel))).slice(
+    labelsFromGold(table.records.flatMap(votesIn({ gold, table }, settings.relabel))).slice(
       0,
       mostListedValues * 10,
     );

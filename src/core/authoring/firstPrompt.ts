@@ -5,7 +5,7 @@ import { planRuns, type Plan } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
 import { baseName } from '../format';
 import { openSubject } from '../inspection/subject';
-import { applyOverrides, type Override } from '../settings/overrides';
+import { applyOverrides, parseOverride, type Override } from '../settings/overrides';
 import { entriesOf, find } from '../settings/tree';
 import { scalarText, yamlText } from '../settings/yamlText';
 import { fieldText, variableText } from '../template/writing';
@@ -47,7 +47,9 @@ export async function surveyOf(subject: Beginning, files: Files): Promise<Survey
   const { columns: gold, isSure } = guessGold(table, profiles);
   const namesOf = (columns: number[]) => columns.map((column) => table.columns[column]!);
   return {
-    columns: contentColumns({ ...table, gold: [] }).map((column) => profiles[column]!),
+    columns: [...contentColumns({ ...table, gold: [] }), ...(table.derived?.keys() ?? [])].map(
+      (column) => profiles[column]!,
+    ),
     gold: namesOf(gold),
     isGoldSure: isSure,
     text: namesOf(guessText(table, profiles, gold.slice(0, 1))),
@@ -70,6 +72,18 @@ export function dataEntries(
 
 /** A prompt that has been planned, and so runs as it is. It has examples where the data can spare some. */
 export async function firstPrompt(choices: Choices, files: Files): Promise<string> {
+  try {
+    return await plannedPrompt(choices, files);
+  } catch (thrown) {
+    const slip = diagnosticsIn(thrown)[0]?.slip;
+    if (slip?.kind !== 'rejectedGold') throw thrown;
+    const where = { ...parseOverride(`where=${slip.yaml}`), key: `data.where.${slip.column}` };
+    if (choices.overrides.some(({ key }) => key === where.key)) throw thrown;
+    return firstPrompt({ ...choices, overrides: [...choices.overrides, where] }, files);
+  }
+}
+
+async function plannedPrompt(choices: Choices, files: Files): Promise<string> {
   const planned = async (text: string) => {
     const { plans, diagnostics } = await planRuns({ file: choices.promptFile, text, overrides: [] }, files);
     if (diagnostics.some(isError)) throw new InputError(diagnostics);

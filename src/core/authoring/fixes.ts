@@ -1,3 +1,4 @@
+import { settlements } from '../data/doubtfulGold';
 import type { Diagnostic, Slip } from '../diagnostics';
 import { nearestName, quote, suggestedIn } from '../names';
 import { entriesOf, find, type Tree } from '../settings/tree';
@@ -98,6 +99,15 @@ function settingFixes(
         ...fix(`Skip the rows with ${quote(slip.value)}`, relabelled('')),
       ];
     }
+    case 'doubtfulGold':
+      return settlements(slip).flatMap(({ title, label }) =>
+        fix(title, withDataSetting(draft, ['relabel', scalarText(slip.value)], scalarText(label))),
+      );
+    case 'rejectedGold':
+      return fix(
+        'Leave out the labels that were turned down',
+        withDataSetting(draft, ['where', scalarText(slip.column)], slip.yaml),
+      );
     case 'unusedLabel': {
       const label = labelNamed(slip.label);
       return fix(`Remove the label ${quote(slip.label)}`, label && withoutChild(source, labels!, label));

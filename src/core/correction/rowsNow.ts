@@ -1,7 +1,8 @@
 import { tally } from '../counting';
 import { openDataset, type Row } from '../data/dataset';
 import { votesIn, winnersOf } from '../data/gold';
-import { labelMatcher, relabeller, valueMatcher } from '../data/labels';
+import { labelMatcher, valueMatcher } from '../data/labels';
+import { listIn } from '../data/lists';
 import { whereIn, type Table, type TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
 import { inputError } from '../diagnostics';
@@ -22,14 +23,11 @@ function datasetNow(table: Table, { settings: { data }, labels, columns, textCol
   const dataset = openDataset(table, { ...data, where }, () => undefined);
   const texts = textColumns.map((column) => findName(table.columns, columns[column]!));
   const rows = new Map(cleanRows(dataset.rows, texts, data.clean).map((row) => [row.id, row]));
-  const votesOf = votesIn(
-    dataset,
-    data.relabel,
-    labels.map(({ name }) => name),
-  );
+  const votesOf = votesIn(dataset, data.relabel, labels);
   const match = labelMatcher(labels);
   return {
     dataset,
+    votesOf,
     /** Undefined if it is gone, or its text is another. */
     find({ id, cells }: Known): Row | undefined {
       const row = rows.get(id);
@@ -90,7 +88,12 @@ export function cellToCorrect(table: Table, { header, row: known, label }: Corre
     );
 
   const { relabel = {} } = header.settings.data;
-  const [match, relabelled] = [labelMatcher(header.labels), relabeller(relabel)];
+  const match = labelMatcher(header.labels);
+  // A value means what it would in the gold column. A list is no one value.
+  const relabelled = (value: string) =>
+    match(value) === undefined && !Object.hasOwn(relabel, value) && listIn(value)
+      ? ''
+      : (now.votesOf({ cells: table.columns.map(() => value) })[0] ?? '');
   const [column, ...otherRaters] = now.dataset.gold;
   if (otherRaters.length || match(relabelled(row.cells[column!]!)) === undefined)
     throw inputError(

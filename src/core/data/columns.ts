@@ -1,4 +1,6 @@
 import { contentColumns } from './dataset';
+import { mostLabels } from './labels';
+import { isReviewColumn, reviewedColumns } from './reviews';
 import type { Table } from './table';
 
 export interface ColumnProfile {
@@ -39,7 +41,17 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
     return distinct > 1 && distinct <= Math.min(mostGuessedLabels, filled / (goldName.test(name) ? 1 : 3));
   });
   const named = (pattern: RegExp) => fitting.filter((column) => pattern.test(profiles[column]!.name));
-  const tiers = [named(/^(label|gold)$/i), named(goldName), fitting.toReversed()];
+  const isFew = (column: number) =>
+    profiles[column]!.distinct > 1 && profiles[column]!.distinct <= mostLabels;
+  const classes = [...(table.classNames?.keys() ?? [])];
+  const declared = [...new Set([...(table.likely?.gold ?? []), ...reviewedColumns(table)])].filter(isFew);
+  const tiers = [
+    declared,
+    named(/^(label|gold)$/i),
+    classes.filter(isFew),
+    named(goldName),
+    fitting.toReversed(),
+  ];
   return { columns: [...new Set(tiers.flat())], isSure: tiers.find(({ length }) => length)?.length === 1 };
 }
 
@@ -61,9 +73,11 @@ export function givesGoldAway<R extends { cells: string[] }>(
 
 /** The columns that hold prose, or else the one with the most letters. */
 export function guessText(table: Table, profiles: ColumnProfile[], gold: number[]): number[] {
-  const others = contentColumns({ ...table, gold }).filter(
+  const declared = table.likely?.text.filter((column) => !gold.includes(column)) ?? [];
+  const others = (declared.length ? declared : contentColumns({ ...table, gold })).filter(
     (column) =>
       !table.jsonColumns.includes(column) &&
+      !isReviewColumn(profiles[column]!.name, profiles[column]!.sample) &&
       !(gold.length === 1 && givesGoldAway(table.records, column, ({ cells }) => cells[gold[0]!]!)),
   );
   const weightOf = (column: number) => profiles[column]!.letters * Math.log(1 + profiles[column]!.distinct);

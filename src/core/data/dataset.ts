@@ -5,9 +5,9 @@ import type { DatasetSettings } from '../settings/schema';
 import type { Path } from '../settings/tree';
 import { normalizeLineEnds } from '../source';
 import { hash } from './hash';
-import { valueMatcher } from './labels';
 import { memory } from './remembered';
 import { whereIn, type Table } from './table';
+import { cellsWith } from './where';
 
 export interface Row {
   id: string;
@@ -24,7 +24,10 @@ export interface LabelledRow extends Row {
 }
 
 /** What a dataset's settings make of its columns. Numbers are indices into `columns`. */
-export interface Layout extends Pick<Table, 'file' | 'columns'> {
+export interface Layout extends Pick<
+  Table,
+  'file' | 'columns' | 'derived' | 'uncomputed' | 'hasDecimalCommas'
+> {
   /** One for each rater. None in a file that is to be labelled. */
   gold: number[];
   /** What `data.label` names, whether or not the file has it. */
@@ -47,28 +50,52 @@ export interface Dataset extends Layout {
 
 export type PlaceOf = (...path: Path) => Place | undefined;
 
-export function layoutOf({ file, columns, gold, goldNames, inputs, text, lists, groups }: Layout): Layout {
-  return { file, columns, gold, goldNames, inputs, text, lists, groups };
+export function layoutOf(dataset: Dataset): Layout {
+  const { table, rows, warnings, ...layout } = dataset;
+  return layout;
 }
 
 export function namedColumns({ columns }: Pick<Table, 'columns'>): string[] {
   return columns.filter(Boolean);
 }
 
+/** Whether a column is gold, or what a tool's gold was taken from. */
+export function holdsGold({ gold, derived }: Pick<Layout, 'gold' | 'derived'>, column: number): boolean {
+  return gold.some((own) => own === column || derived?.get(own) === column);
+}
+
 /** The columns other than gold and a saved index, which pandas names when it saves a file again. */
-export function contentColumns({ columns, gold }: Pick<Layout, 'columns' | 'gold'>): number[] {
+export function contentColumns(layout: Pick<Layout, 'columns' | 'gold' | 'derived'>): number[] {
+  const { columns, gold, derived } = layout;
+  // A tool's derived columns repeat the file's own, so they count only in place of one that holds gold.
+  const isRepeat = (i: number) => derived?.has(i) && !gold.some((own) => derived.get(own) === derived.get(i));
   return [...columns.keys()].filter(
-    (i) => !gold.includes(i) && !/^(|Unnamed: \d+|__index_level_\d+__)$/.test(columns[i]!),
+    (i) =>
+      !holdsGold(layout, i) && !isRepeat(i) && !/^(|Unnamed: \d+|__index_level_\d+__)$/.test(columns[i]!),
+  );
+}
+
+/** Throws if one of these columns, which are about to be used, has formulas without results. */
+export function requireComputed(
+  { file, columns, uncomputed }: Pick<Table, 'file' | 'columns' | 'uncomputed'>,
+  used: number[],
+): void {
+  const column = used.find((one) => uncomputed?.has(one));
+  if (column === undefined) return;
+  throw inputError(
+    wholeLine(file, uncomputed!.get(column)!),
+    `The column ${quote(columns[column]!)} has formulas that were never computed, as happens when a program writes a workbook. Open ${baseName(file)} in a spreadsheet, recalculate it and save it, or write values in place of the formulas.`,
   );
 }
 
 export function requireColumn(
-  table: Pick<Table, 'file' | 'columns'>,
+  table: Pick<Table, 'file' | 'columns' | 'uncomputed'>,
   name: string,
   place: Place | undefined,
   remedy = '',
 ): number {
   const index = findName(table.columns, name);
+  requireComputed(table, [index]);
   if (index >= 0) return index;
   const hint = suggest(name, namedColumns(table), 'columns');
   const isSlip = nearestName(name, namedColumns(table)) !== undefined;
@@ -88,7 +115,7 @@ export function openDataset(
   placeOf: PlaceOf,
   needsGold = true,
 ): Dataset {
-  const { file, columns, records } = table;
+  const { file, columns, records, derived, uncomputed, hasDecimalCommas } = table;
   if (records.length === 0) {
     throw inputError(placeOf('file'), `${baseName(file)} has no rows. Add some, or name another file.`);
   }
@@ -104,7 +131,7 @@ export function openDataset(
     ([variable, name]) => [variable, column(name, 'inputs', variable)] as const,
   );
   const text = settings.text?.map((name, i) => column(name, 'text', i));
-  if (text?.some((one) => gold.includes(one)))
+  if (text?.some((one) => holdsGold({ gold, derived }, one)))
     throw inputError(
       placeOf('text'),
       'data.text names the gold column, which gives the answer away. Remove it.',
@@ -114,7 +141,7 @@ export function openDataset(
   );
 
   const idColumn = settings.id === undefined ? undefined : column(settings.id, 'id');
-  const contentId = contentIds({ columns, gold });
+  const contentId = contentIds({ columns, gold, derived });
   const all = withIds(table, [gold, idColumn], () =>
     records.map(({ line, cells: saved }, index) => {
       const cells = saved.some((cell) => cell.includes('\r')) ? saved.map(normalizeLineEnds) : saved;
@@ -127,6 +154,9 @@ export function openDataset(
     table,
     file,
     columns,
+    derived,
+    uncomputed,
+    hasDecimalCommas,
     gold,
     goldNames: settings.label,
     inputs: new Map(inputs),
@@ -150,7 +180,7 @@ function groupsIn({ columns, records }: Table): string[] {
 }
 
 /** Ids that survive correcting a label, moving rows or columns, and saving with an index column. */
-function contentIds(layout: Pick<Layout, 'columns' | 'gold'>) {
+function contentIds(layout: Pick<Layout, 'columns' | 'gold' | 'derived'>) {
   const { columns } = layout;
   const hashed = contentColumns(layout).sort((a, b) => (fold(columns[a]!) < fold(columns[b]!) ? -1 : 1));
   const seen = new Map<string, number>();
@@ -183,8 +213,7 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
     const present = [...new Set(all.map(({ cells }) => cells[column]!))];
     const kept = new Set<string>();
     for (const value of values) {
-      const match = valueMatcher([value]);
-      const matching = present.filter((cell) => match(cell) !== undefined);
+      const matching = cellsWith(value, present, table, column);
       for (const cell of matching) kept.add(cell);
       if (matching.length) continue;
       const message = `No row has ${quote(value)} in the column ${quote(name)}. ${suggest(value, present.slice(0, 1000), 'values')}`;

@@ -2,36 +2,67 @@ import { commonest } from '../counting';
 import { error, InputError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { quote, suggest } from '../names';
+import { classSpeller } from './classNames';
 import type { Dataset, LabelledRow, Row } from './dataset';
-import { labelMatcher, relabeller, type Label } from './labels';
-import { listItems } from './lists';
+import { labelMatcher, relabeller, savedForm, withDecimalPoint, type Label } from './labels';
+import { listIn, valuesIn } from './lists';
 import { memory } from './remembered';
+import { isRejected, statusColumnOf } from './reviews';
 
 /** A row's gold values after `relabel`, one for each rater who gave one. */
 export type Votes = (row: Pick<Row, 'cells'>) => string[];
 
-/** A cell that is one of the `known` labels is that label, even if it looks like a list. */
-export function votesIn(
-  { gold }: Pick<Dataset, 'gold'>,
+const cellsOfColumn = memory();
+
+/** A cell that is one of the `labels`, or a key of `relabel`, is that value, even if it looks like a list or a number. */
+export function isStatedValue(
   relabel: Record<string, string> = {},
-  known: readonly string[] = [],
-): Votes {
-  const relabelled = relabeller(relabel);
-  const read = (cell: string) =>
-    (known.includes(cell) || Object.hasOwn(relabel, cell) ? [cell] : (listIn(cell) ?? [cell]))
-      .map(relabelled)
-      .filter((value) => value.trim() !== '');
-  const readings = new Map<string, string[]>();
-  const votesOf = (cell: string) => readings.get(cell) ?? readings.set(cell, read(cell)).get(cell)!;
-  return ({ cells }) =>
-    gold.length === 1 ? votesOf(cells[gold[0]!]!) : gold.flatMap((column) => votesOf(cells[column]!));
+  labels: readonly Label[],
+): (cell: string) => boolean {
+  const stated = new Set([...labels.map(({ name }) => name), ...Object.keys(relabel)]);
+  return (cell) => stated.has(cell.trim());
 }
 
-function listIn(cell: string): string[] | undefined {
-  const inside = /^\[([^]*)\]$/.exec(cell.trim())?.[1];
-  return inside === undefined
-    ? undefined
-    : listItems(inside.replace(/np\.\w+\(([^()]*)\)/g, '$1')).flatMap(({ text }) => text ?? []);
+/** `labels` are those that the settings give, if they give any. */
+export function votesIn(
+  { gold, table }: Pick<Dataset, 'gold' | 'table'>,
+  relabel: Record<string, string> = {},
+  labels: readonly Label[] = [],
+): Votes {
+  const isStated = isStatedValue(relabel, labels);
+  const raters = gold.map((column) => {
+    const names = table.classNames?.get(column);
+    const spelt = names
+      ? classSpeller(names, labels, Object.keys(relabel))
+      : (value: string) => (table.hasDecimalCommas && !isStated(value) ? withDecimalPoint(value) : value);
+    const valuesOf = (cell: string, states = '') => {
+      const items = (isStated(cell) ? undefined : listIn(cell)) ?? [cell];
+      const rejected = (listIn(states) ?? []).map((state) => typeof state === 'string' && isRejected(state));
+      return valuesIn(items.filter((_, i) => !rejected[i])).map(spelt);
+    };
+    const cells = () =>
+      cellsOfColumn(table, column, () => [...new Set(table.records.map((row) => row.cells[column]!))]);
+    return { column, status: statusColumnOf(table, column), valuesOf, cells };
+  });
+  const present = Object.keys(relabel).length
+    ? raters.flatMap(({ cells, valuesOf }) => cells().flatMap((cell) => valuesOf(cell)))
+    : [];
+  const relabelled = relabeller(relabel, present);
+  const readers = raters.map(({ column, status, valuesOf }): Votes => {
+    const readings = new Map<string, string[]>();
+    return ({ cells }) => {
+      const key = status < 0 ? cells[column]! : JSON.stringify([cells[column], cells[status]]);
+      if (!readings.has(key))
+        readings.set(
+          key,
+          valuesOf(cells[column]!, cells[status])
+            .map(relabelled)
+            .filter((value) => value.trim() !== ''),
+        );
+      return readings.get(key)!;
+    };
+  });
+  return readers.length === 1 ? readers[0]! : (row) => readers.flatMap((read) => read(row));
 }
 
 export interface Gold {
@@ -56,7 +87,11 @@ const mostReportedValues = 10;
 const [kindsOfGold, labelled] = [memory(), memory()];
 
 /** The rows by their gold cells, which most share. `kinds` has each row's group. */
-function groupByGold({ rows, gold }: Pick<Dataset, 'rows' | 'gold'>) {
+export function groupByGold({ rows, gold: raters, table }: Pick<Dataset, 'rows' | 'gold' | 'table'>) {
+  const gold = [
+    ...raters,
+    ...raters.map((column) => statusColumnOf(table, column)).filter((column) => column >= 0),
+  ];
   return kindsOfGold(rows, gold, () => {
     const groups = new Map<string, { first: Row; rows: number; index: number }>();
     const kinds = rows.map((row) => {
@@ -72,8 +107,19 @@ function groupByGold({ rows, gold }: Pick<Dataset, 'rows' | 'gold'>) {
 
 /** Matches each vote to a label, and gives each row the one with the most votes. */
 export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
-  const match = labelMatcher(labels);
   const { groups, kinds } = groupByGold(dataset);
+  const matchAny = labelMatcher(labels);
+  const written = new Set(groups.flatMap(({ first }) => votesOf(first)).map(savedForm));
+  // Where the column has 3.1 as well, 3.10 is another value.
+  const match = (vote: string) => {
+    const name = matchAny(vote);
+    const isLonger =
+      name !== undefined &&
+      /\.\d/.test(name) &&
+      Number(vote) === Number(name) &&
+      savedForm(vote) !== savedForm(name);
+    return isLonger && written.has(savedForm(name)) ? undefined : name;
+  };
   const strays = new Map<string, { line: number; rows: number }>();
   const outcomes = groups.map(({ first, rows: more }) => {
     const votes = votesOf(first);

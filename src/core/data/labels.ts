@@ -7,6 +7,8 @@ export interface Label {
   name: string;
   /** The answers that count for it. The first is the one that prompts show. */
   answers: string[];
+  /** Other spellings that the dataset gives it, which are read and never asked for. */
+  aliases?: string[];
 }
 
 export const mostLabels = 1000;
@@ -56,7 +58,13 @@ function letterCases(word: string): string[] {
   return [...new Set([lower, raise(/^./u), raise(/(?<=^| )./gu), word.toUpperCase()])];
 }
 
-const withoutFinalZeros = (text: string) => text.trim().replace(/^(-?\d+)\.0*$/, '$1');
+const withoutFinalZeros = (text: string) => text.trim().replace(/^(-?\d+)(?:\.0*|,00)$/, '$1');
+
+/** Equal for values that differ only in how a file was saved: in case, padding or a final ".0". */
+export const savedForm = (text: string) => fold(withoutFinalZeros(text));
+
+/** For a file in which `1,5` is a number. */
+export const withDecimalPoint = (text: string) => text.replace(/^(\s*[-+]?\d+),(\d+\s*)$/, '$1.$2');
 
 /** The distinct gold values, sorted. Spellings that differ in case, padding or a final ".0" are one label. */
 export function labelsFromGold(cells: Iterable<string>): string[] {
@@ -84,7 +92,12 @@ function asNumber(text: string): string | undefined {
 /** Matches a cell to a label, then to an answer: exactly, then trimmed and case-folded, then as a number. */
 export function labelMatcher(labels: readonly Label[]): (cell: string) => string | undefined {
   const forms = [(text: string) => text, (text: string) => text.trim(), fold, withoutFinalZeros, asNumber];
-  const lookups = [(label: Label) => [label.name], (label: Label) => label.answers].flatMap((wordsOf) =>
+  const spellings = [
+    (label: Label) => [label.name],
+    (label: Label) => label.answers,
+    (label: Label) => label.aliases ?? [],
+  ];
+  const lookups = spellings.flatMap((wordsOf) =>
     forms.map((form) => {
       // A form that fits two labels matches neither.
       const names = new Map<string | undefined, string | undefined>([[undefined, undefined]]);
@@ -114,9 +127,30 @@ export function valueMatcher(values: readonly string[]): (cell: string) => strin
   return labelMatcher(values.map((name) => ({ name, answers: [] })));
 }
 
-/** Applies `data.relabel` to a value. */
-export function relabeller(relabel: Record<string, string> = {}): (value: string) => string {
+/**
+ * As `valueMatcher`, for a column with the values `present`. A cell is not matched as a number to a value that the
+ * column has as it is written, since 3.1 and 3.10 are then two things.
+ */
+export function closestMatcher(
+  values: readonly string[],
+  present: Iterable<string>,
+): (cell: string) => string | undefined {
+  const match = valueMatcher(values);
+  const written = new Set(Array.from(present, savedForm));
+  return (cell) => {
+    const value = match(cell);
+    return value !== undefined && savedForm(value) !== savedForm(cell) && written.has(savedForm(value))
+      ? undefined
+      : value;
+  };
+}
+
+/** Applies `data.relabel` to a value, which is one of those `present`. */
+export function relabeller(
+  relabel: Record<string, string> = {},
+  present: Iterable<string> = [],
+): (value: string) => string {
   const targets = new Map(Object.entries(relabel));
-  const sourceOf = valueMatcher([...targets.keys()]);
+  const sourceOf = closestMatcher([...targets.keys()], targets.size ? present : []);
   return (value) => targets.get(sourceOf(value) ?? value) ?? value;
 }

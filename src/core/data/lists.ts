@@ -1,21 +1,31 @@
-import type { Span } from '../source';
+/** A value, a list within the list, or null for a missing value. */
+export type ListItem = string | null | ListItem[];
 
-/** `text` is null for a missing value. The span is without quotes. */
-export interface ListItem extends Span {
-  text: string | null;
+const quoted = `"[^"\\\\]*(?:\\\\.[^"\\\\]*)*"|'[^'\\\\]*(?:\\\\.[^'\\\\]*)*'`;
+const item = new RegExp(
+  `${quoted}|\\[(?:${quoted}|[^\\]"'])*\\]|(?:[-+]?[\\d.]+|True|False|nan)(?![^\\s,])|[^\\s,](?:[^,]*[^\\s,])?`,
+  'g',
+);
+
+/** The items of a cell that is a list, as JSON, Python or NumPy prints one. Undefined for any other cell. */
+export function listIn(cell: string): ListItem[] | undefined {
+  // Round and curly brackets make a list only around quoted texts, since "(none)" may be a label.
+  const [, square, other] = /^(?:\[([^]*)\]|[({]((["'])[^:]*\3),?[)}])$/.exec(cell.trim()) ?? [];
+  const inside = (square ?? other)
+    ?.replace(/np\.\w+\(([^()]*)\)/g, '$1')
+    .replace(/\b(?:array|list)\((\[[^[\]]*\])[^()]*\)/g, '$1');
+  return inside?.match(item)?.map(itemOf) ?? (inside === undefined ? undefined : []);
 }
 
-const item =
-  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:[-+]?[\d.]+|True|False|nan)(?![^\s,])|[^\s,](?:[^,]*[^\s,])?/g;
+function itemOf(written: string): ListItem {
+  if (/^(["']).*\1$/s.test(written)) return unescaped(written.slice(1, -1));
+  if (/^(null|None|nan)$/i.test(written)) return null;
+  return (!written.startsWith('[[') && listIn(written)) || written;
+}
 
-/** The items between a list's brackets, as JSON, Python or NumPy prints them. `offset` is where `inside` begins. */
-export function listItems(inside: string, offset = 0): ListItem[] {
-  return [...inside.matchAll(item)].map(({ 0: written, index }) => {
-    const [start, end] = [offset + index, offset + index + written.length];
-    if (!/^(["']).*\1$/s.test(written))
-      return { start, end, text: /^(null|None|nan)$/i.test(written) ? null : written };
-    return { start: start + 1, end: end - 1, text: unescaped(written.slice(1, -1)) };
-  });
+/** Every value of a list, and of the lists within it. */
+export function valuesIn(items: ListItem[]): string[] {
+  return items.flatMap((one) => (Array.isArray(one) ? valuesIn(one) : (one ?? [])));
 }
 
 const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };

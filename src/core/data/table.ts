@@ -13,6 +13,16 @@ export interface Table {
   /** It came from a spreadsheet, which needs a byte-order mark to open UTF-8. */
   wantsMark: boolean;
   records: TableRecord[];
+  /** `1,5` is a number, as it is wherever semicolons stand between cells. */
+  hasDecimalCommas?: boolean;
+  /** For columns that hold a class's number, the classes' names. */
+  classNames?: Map<number, string[]>;
+  /** Columns that Assay worked out from a tool's nested export, each with the column that it came from. */
+  derived?: Map<number, number>;
+  /** Columns with a formula that was never computed, each with the first row that has one. */
+  uncomputed?: Map<number, number>;
+  /** Where the format itself says which columns can be gold, or the text. */
+  likely?: { gold: number[]; text: number[] };
 }
 
 export interface TableRecord {
@@ -39,10 +49,21 @@ export const datasetExtensions = [
   'pq',
   'xlsx',
   'xlsm',
+  'gz',
 ];
 
+/** The name that says what format a file has, which is without the ending of gzip. */
+export function unpackedName(file: string): string {
+  return file.replace(/\.gz$/i, '');
+}
+
 export function hasLines(file: string): boolean {
-  return !/\.(parquet|pq|xls[xm])$/i.test(file);
+  return !/\.(parquet|pq|xls[xm])$/i.test(unpackedName(file));
+}
+
+/** Whether an editor can show the file's lines, and change them. */
+export function opensAsText(file: string): boolean {
+  return hasLines(file) && file === unpackedName(file);
 }
 
 /** As in "line 7". */

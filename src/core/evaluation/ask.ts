@@ -1,4 +1,5 @@
 import type { Row } from '../data/dataset';
+import { labelMatcher, withDecimalPoint } from '../data/labels';
 import { textOf } from '../data/text';
 import type { ModelIdentity } from '../results/run';
 import type { Asker, AskOptions } from './asker';
@@ -20,8 +21,13 @@ export async function askerFor<R extends Row>(
     prompt: await withNearest(plan.prompt, rows, services, options),
   });
   switch (model.kind) {
-    case 'column':
-      return cellAsker({ kind: 'column', name: model.name }, ({ cells }) => cells[model.column]!);
+    case 'column': {
+      const match = labelMatcher(plan.prompt.labels);
+      return cellAsker({ kind: 'column', name: model.name }, ({ cells }) => {
+        const cell = cells[model.column]!;
+        return model.hasDecimalCommas && match(cell) === undefined ? withDecimalPoint(cell) : cell;
+      });
+    }
     case 'baseline': {
       const { name, training } = model;
       options.onActivity({ title: `Training the ${name} baseline` });

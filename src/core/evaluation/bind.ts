@@ -1,4 +1,4 @@
-import { contentColumns, layoutOf, type Layout } from '../data/dataset';
+import { contentColumns, layoutOf, requireComputed, type Layout } from '../data/dataset';
 import { exampleSource, type Pool } from '../data/examples';
 import { hash } from '../data/hash';
 import { stratifiedSample } from '../data/sample';
@@ -12,7 +12,16 @@ import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
 import type { Files } from './ports';
-import { labelsFor, open, prepare, type Opened, type Prepared } from './prepare';
+import {
+  checkGoldLists,
+  checkReviews,
+  doubtsAbout,
+  labelsFor,
+  open,
+  prepare,
+  type Opened,
+  type Prepared,
+} from './prepare';
 
 export interface Bound {
   data: Opened;
@@ -34,13 +43,20 @@ export async function bindToDataset(
   needsGold = true,
 ): Promise<Bound> {
   const { settings, placeOf } = read;
-  const known = settings.labels?.map(({ name }) => name);
   const data = await open(settings.data[index]!, (...path) => placeOf('data', index, ...path), files, {
     needsGold,
-    known,
+    labels: settings.labels,
   });
+  const other = await openExamples(data, read, files);
+  // A file that is only to be labelled may hold any gold.
+  const usesGold = needsGold || !settings.labels || data.settings.split !== undefined;
+  for (const opened of [...(usesGold ? [data] : []), ...(other ? [other] : [])]) {
+    checkReviews(opened, opened === data ? 'data' : 'examples.from');
+    checkGoldLists(opened);
+  }
   const labels = labelsFor(data, read);
-  const other = await openExamples(data, read, files, known);
+  const doubts = doubtsAbout(data, labels);
+  if (doubts.length) throw new InputError(doubts);
   if (settings.examples && !other && !data.settings.split) {
     const message =
       'The examples have no source. Name a file in examples.from, or set aside a training part with data.split.';
@@ -100,6 +116,10 @@ export function bindTemplate(
   const predictions = findName(data.columns, settings.model?.column ?? '');
   const others = contentColumns(data).filter((column) => column !== predictions);
   const textColumns = data.text ?? (bindings.columnsRead.length ? bindings.columnsRead : others);
+  if (!settings.model?.column) {
+    requireComputed(data, [...textColumns, ...bindings.columnsRead]);
+    if (examples) requireComputed(examples, columnsShown(bindings));
+  }
   const { source, template } = prompt;
   return {
     bound: {
@@ -116,12 +136,14 @@ export function bindTemplate(
   };
 }
 
-function openExamples({ settings }: Opened, read: ReadSettings, files: Files, known?: string[]) {
+function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
   const from = read.settings.examples?.from;
   if (!from) return undefined;
   const { where, split, limit, ...columnSettings } = settings;
   const given = read.examplesInherit ? { ...columnSettings, file: from.file } : from;
-  return open(given, (...path) => read.placeOf('examples', 'from', ...path), files, { known });
+  return open(given, (...path) => read.placeOf('examples', 'from', ...path), files, {
+    labels: read.settings.labels,
+  });
 }
 
 function trainingPool({ dataset, settings }: Opened, { training }: Prepared, { textColumns }: BoundPrompt) {
@@ -132,6 +154,7 @@ function trainingPool({ dataset, settings }: Opened, { training }: Prepared, { t
 function poolOf(opened: Opened, data: Opened, bound: BoundPrompt) {
   const { dataset, settings } = opened;
   const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
+  requireComputed(dataset, textColumns);
   const { training, labelled } = prepare(opened, bound.labels, textColumns, data.settings);
   const rows = stratifiedSample(training ?? labelled, settings.limit);
   return { name: baseName(dataset.file), settings, layout: layoutOf(dataset), rows, textColumns };
@@ -147,10 +170,12 @@ function poolTextColumns(data: Layout, textColumns: number[], pool: Layout, bind
       .find((found) => found >= 0 && !pool.gold.includes(found));
   });
   if (counterparts.length && counterparts.every((column) => column !== undefined)) return counterparts;
-  const shown = [...bindings.exampleFields.values()].flatMap((field) =>
-    field === 'group' ? [] : field.column,
-  );
+  const shown = columnsShown(bindings);
   return contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
+}
+
+function columnsShown({ exampleFields }: Bindings): number[] {
+  return [...exampleFields.values()].flatMap((field) => (field === 'group' ? [] : field.column));
 }
 
 /** Equal for two prompts that ask the same of any row, whichever rows are evaluated and however answers are read. */

@@ -1,4 +1,4 @@
-import type { Row } from '../data/dataset';
+import { requireComputed, type Row } from '../data/dataset';
 import type { Table } from '../data/table';
 import { cleanRows } from '../data/text';
 import { inputError, type Diagnostic, type Place } from '../diagnostics';
@@ -56,6 +56,8 @@ export async function planLabelling(
   const { dataset } = await open(settings, (...path) => read.placeOf('data', 0, ...path), files, {
     needsGold: false,
   });
+  // Every column is written out again.
+  requireComputed(dataset, [...dataset.columns.keys()]);
   const { bound } = bindTemplate(prompt, read, { data: dataset, examples: own.pool?.layout, labels }, files);
   const { records, jsonColumns, wantsMark } = dataset.table;
   const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean, own.pool?.settings.clean).map(

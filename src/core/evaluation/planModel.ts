@@ -17,7 +17,7 @@ export interface Asking {
   model:
     | LocalModel
     | ServerModel
-    | { kind: 'column'; name: string; column: number }
+    | { kind: 'column'; name: string; column: number; hasDecimalCommas?: boolean }
     | ({ kind: 'baseline' } & Omit<BaselineRequest, 'texts'>);
   answer: AnswerPlan;
   patternPlace?: Place;
@@ -82,7 +82,8 @@ function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, fi
     };
   if (name !== undefined) {
     const column = requireColumn(layout, name, place('model', 'column'));
-    if (!layout.gold.includes(column)) return { kind: 'column', name, column };
+    if (!layout.gold.includes(column))
+      return { kind: 'column', name, column, hasDecimalCommas: layout.hasDecimalCommas };
     const message = `${quote(name)} is the gold column, which is always right. Name the column with the predictions.`;
     throw inputError(place('model', 'column'), message);
   }

@@ -45,7 +45,6 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     ...headerAsRow(bound),
     ...remappedPredictions(bound, read),
     ...goldByAnotherName(bound, read),
-    ...punctuatedLabels(bound, read),
     ...mistypedRelabels(bound, read),
     ...unusedLabels,
     ...blank,
@@ -67,16 +66,6 @@ function goldByAnotherName({ data, prepared, prompt }: Bound, { settings }: Read
     );
 }
 
-function punctuatedLabels({ data, prompt, prepared }: Bound, { settings }: ReadSettings): Diagnostic[] {
-  const match = labelMatcher(prompt.labels);
-  return (settings.labels ? [] : prompt.labels).flatMap(({ name }) => {
-    const bare = match(name.replace(/[.,;:!]+$/, '')) ?? name;
-    const row = bare === name ? undefined : prepared.labelled.find(({ gold }) => gold === name);
-    const message = `${quote(name)} is counted as another label than ${quote(bare)}. If they are one, correct the cell, or map it with data.relabel.`;
-    return row ? warning(wholeLine(data.dataset.file, row.line), message) : [];
-  });
-}
-
 /** Without `labels`, the value that a mistyped key was meant for becomes a label of its own. */
 function mistypedRelabels({ data, prompt }: Bound, { settings }: ReadSettings): Diagnostic[] {
   const { relabel = {} } = data.settings;
@@ -85,7 +74,7 @@ function mistypedRelabels({ data, prompt }: Bound, { settings }: ReadSettings): 
   return (settings.labels ? [] : Object.keys(relabel)).flatMap((key) => {
     const meant = nearestName(key, unmapped);
     if (meant === undefined) return [];
-    const [votesOf, match] = [votesIn(data.dataset, {}, [key]), valueMatcher([key])];
+    const [votesOf, match] = [votesIn(data.dataset, {}, [{ name: key, answers: [] }]), valueMatcher([key])];
     if (data.dataset.table.records.some((row) => votesOf(row).some(match))) return [];
     const message = `No row has the gold value ${quote(key)}. Did you mean ${quote(meant)}?`;
     return warning(data.placeOf('relabel'), message);

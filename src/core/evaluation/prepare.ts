@@ -1,15 +1,26 @@
+import { classNamesOf, withClassAliases } from '../data/classNames';
 import { openDataset, type Dataset, type LabelledRow, type PlaceOf, type Row } from '../data/dataset';
-import { labelRows, votesIn, type Gold, type Votes } from '../data/gold';
-import { labelsFromGold, mostLabels, resolveLabels, type Label } from '../data/labels';
+import { doubtsAboutGold } from '../data/doubtfulGold';
+import { isStatedValue, labelRows, votesIn, type Gold, type Votes } from '../data/gold';
+import { refuseOtherLists } from '../data/goldShape';
+import {
+  labelMatcher,
+  labelsFromGold,
+  mostLabels,
+  relabeller,
+  resolveLabels,
+  type Label,
+} from '../data/labels';
 import { memory } from '../data/remembered';
+import { refuseRejectedGold, type DatasetRole } from '../data/reviews';
 import { splitRows, stratifiedSample } from '../data/sample';
 import { cleanRows } from '../data/text';
-import { inputError } from '../diagnostics';
+import { inputError, type Diagnostic } from '../diagnostics';
 import { count } from '../format';
 import { quoteAll } from '../names';
 import type { RowCounts } from '../results/run';
 import type { ReadSettings } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings, LabelSetting } from '../settings/schema';
 import type { Files } from './ports';
 
 // From a dataset's settings to its rows: `where`, `relabel`, the raters' vote, `split`, `limit`.
@@ -19,6 +30,8 @@ export interface Opened {
   settings: DatasetSettings;
   dataset: Dataset;
   votesOf: Votes;
+  /** The labels that the settings give, if they give any. */
+  known: Label[];
   placeOf: PlaceOf;
 }
 
@@ -26,17 +39,53 @@ export async function open(
   given: DatasetSettings,
   placeOf: PlaceOf,
   files: Files,
-  { needsGold = true, known = [] }: { needsGold?: boolean; known?: string[] } = {},
+  { needsGold = true, labels = [] }: { needsGold?: boolean; labels?: LabelSetting[] } = {},
 ): Promise<Opened> {
   const place = placeOf('file');
   const settings = { ...given, file: files.resolve(given.file, place?.file) };
   const dataset = openDataset(await files.readTable(settings, place), settings, placeOf, needsGold);
-  return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), placeOf };
+  const known = labels.map(({ name, answer }) => ({ name, answers: [answer].flat() }));
+  return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), known, placeOf };
+}
+
+const [checkedLists, checkedReviews, doubts] = [memory(), memory(), memory()];
+
+/** Throws if the gold cells are not one label each, or the votes of raters. */
+export function checkGoldLists({ dataset, settings, known }: Opened): void {
+  checkedLists(dataset.rows, [dataset.gold, settings.relabel, known], () => {
+    refuseOtherLists(dataset, isStatedValue(settings.relabel, known), relabeller(settings.relabel));
+  });
+}
+
+/** Throws if rows whose label was turned down are still among the dataset's. */
+export function checkReviews({ dataset, settings }: Opened, role: DatasetRole = 'data'): void {
+  checkedReviews(dataset.rows, [dataset.gold, settings.where], () => {
+    refuseRejectedGold(dataset, settings, role);
+  });
+}
+
+/** About labels that were taken from the gold column, and probably are none. */
+export function doubtsAbout({ dataset, settings, votesOf, known }: Opened, labels: Label[]): Diagnostic[] {
+  if (known.length) return [];
+  const names = labels.map(({ name }) => name);
+  return doubts(dataset.rows, [dataset.gold, settings.relabel], () =>
+    doubtsAboutGold(dataset, votesOf, names, settings.relabel),
+  );
 }
 
 const foundLabels = memory();
 
-export function labelsFor({ settings, dataset, votesOf, placeOf }: Opened, read: ReadSettings): Label[] {
+export function labelsFor(opened: Opened, read: ReadSettings): Label[] {
+  const { dataset, votesOf } = opened;
+  const labels = namedLabels(opened, read);
+  const names = classNamesOf(dataset.table, dataset.gold);
+  if (!names) return labels;
+  const match = labelMatcher(labels);
+  const labelOf = (cell: string) => match(votesOf({ cells: dataset.columns.map(() => cell) })[0] ?? '');
+  return withClassAliases(labels, names, labelOf);
+}
+
+function namedLabels({ settings, dataset, votesOf, placeOf }: Opened, read: ReadSettings): Label[] {
   if (read.settings.labels) return resolveLabels(read.settings.labels, (i) => read.placeOf('labels', i));
   const names = foundLabels(dataset.rows, [dataset.gold, settings.relabel], () =>
     labelsFromGold(dataset.rows.flatMap(votesOf)),

@@ -4,11 +4,22 @@ import { guessGold, guessText, profileColumns, type ColumnProfile } from '../dat
 import { openDataset, type Row } from '../data/dataset';
 import { votesIn } from '../data/gold';
 import { labelMatcher, type Label } from '../data/labels';
+import { whereIn } from '../data/table';
 import { textKeyOf, textOf } from '../data/text';
+import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { bindToDataset } from '../evaluation/bind';
 import { readPrompt } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
-import { labelsFor, prepare, selectRows, type Opened, type Prepared } from '../evaluation/prepare';
+import {
+  checkGoldLists,
+  checkReviews,
+  doubtsAbout,
+  labelsFor,
+  prepare,
+  selectRows,
+  type Opened,
+  type Prepared,
+} from '../evaluation/prepare';
 import type { RowCounts } from '../results/run';
 import type { DatasetSettings } from '../settings/schema';
 import { openSubject, type Subject } from './subject';
@@ -60,8 +71,12 @@ export async function inspect(subject: Subject, files: Files): Promise<Inspectio
   const { opened: given, read } = await openSubject(subject, files, true);
   const { table } = given.dataset;
   const profiles = profileColumns(table);
+  checkGoldLists(given);
   const guessed = given.dataset.gold.length ? undefined : guessGold(table, profiles).columns[0];
-  const opened = guessed === undefined ? given : withGold(given, table.columns[guessed]!);
+  const likely = guessed === undefined ? given : withGold(given, table.columns[guessed]!);
+  // A guess that turns out to be no gold must not keep the user from seeing the file.
+  const unfit = guessed === undefined ? [] : faultsOf(() => checkGoldLists(likely));
+  const opened = unfit.length ? given : likely;
   const labels = labelsFor(opened, read);
   const textColumns = opened.dataset.text ?? guessText(table, profiles, opened.dataset.gold);
   const inspection = summarize(opened, prepare(opened, labels, textColumns), {
@@ -69,7 +84,21 @@ export async function inspect(subject: Subject, files: Files): Promise<Inspectio
     textColumns,
     profiles,
   });
-  return [{ ...inspection, isGoldGuessed: guessed !== undefined }];
+  // These stop a run. Here the counts are the file's own, and help to settle them.
+  const faults = [...unfit, ...faultsOf(() => checkReviews(opened)), ...doubtsAbout(opened, labels)];
+  const warnings = faults.map(({ message, place }) => `On ${whereIn(table.file, place!.line)}: ${message}`);
+  return [
+    { ...inspection, isGoldGuessed: opened !== given, warnings: [...warnings, ...inspection.warnings] },
+  ];
+}
+
+function faultsOf(check: () => void): Diagnostic[] {
+  try {
+    check();
+    return [];
+  } catch (thrown) {
+    return diagnosticsIn(thrown);
+  }
 }
 
 function withGold(opened: Opened, column: string): Opened {

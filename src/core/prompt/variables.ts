@@ -1,4 +1,4 @@
-import { contentColumns, namedColumns, type Layout } from '../data/dataset';
+import { contentColumns, holdsGold, namedColumns, type Layout } from '../data/dataset';
 import type { Label } from '../data/labels';
 import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
@@ -76,8 +76,11 @@ export function bindVariables(
     layout.lists.includes(column) ? { kind: 'list', item: { kind: 'unknown' } } : scalar;
 
   const readCell = (column: number): Shape | Unusable => {
-    if (data.gold.includes(column)) {
-      const message = `This is the gold column ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
+    if (holdsGold(data, column)) {
+      const what = data.gold.includes(column)
+        ? 'This is the gold column'
+        : 'The gold label is inside the column';
+      const message = `${what} ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
       return { kind: 'forbidden', message, slip: { kind: 'goldInTemplate' } };
     }
     if (!bindings.columnsRead.includes(column)) bindings.columnsRead.push(column);
@@ -102,7 +105,7 @@ export function bindVariables(
         const known = owner === 'row' ? namedColumns(layout) : usableNames(layout);
         return missingColumn(layout, name, isJudged ? known : ['expected', ...known]);
       }
-      if (!isJudged || !data.gold.includes(column)) fields.set(name, cellOf(layout, column));
+      if (!isJudged || !holdsGold(data, column)) fields.set(name, cellOf(layout, column));
       return isJudged ? readCell(column) : shapeIn(layout, column);
     },
   });
@@ -144,8 +147,7 @@ export function bindVariables(
         'With answer.rowsPerRequest, a prompt is about several rows. Loop over them: {% for item in rows %}{{ item.text }}{% endfor %}.';
       return { kind: 'forbidden', message };
     }
-    if (binding.kind !== 'column' || !data.gold.includes(binding.column))
-      bindings.variables.set(name, binding);
+    if (binding.kind !== 'column' || !holdsGold(data, binding.column)) bindings.variables.set(name, binding);
     if (binding.kind === 'column') return readCell(binding.column);
     if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
     if (binding.kind !== 'constant')

@@ -1,5 +1,6 @@
 import { commonest } from '../counting';
-import { labelMatcher, relabeller, type Label } from '../data/labels';
+import { labelMatcher, relabeller, withDecimalPoint, type Label } from '../data/labels';
+import { listIn, valuesIn } from '../data/lists';
 import { readReply, type ReadReply } from '../replies/readReply';
 import { unparsedReasons } from '../replies/statement';
 import { Vocabulary } from '../replies/vocabulary';
@@ -45,11 +46,16 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
   const owners =
     classes?.map((own) => labels.findIndex(({ name }) => name === match(own))) ??
     labels.flatMap(({ answers }, i) => answers.map(() => i));
-  const relabelled = relabeller(settings.data?.relabel);
+  const relabelled = relabeller(withDecimalKeys(settings.data?.relabel));
+  const labelOf = (value: string) => match(value) ?? match(relabelled(value));
+  const labelOfCell = (cell: string) => {
+    const label = labelOf(cell);
+    const items = label === undefined ? valuesIn(listIn(cell) ?? []) : [];
+    return items.length === 1 ? labelOf(items[0]!) : label;
+  };
   let readReplies: ReturnType<typeof repliesReader> | undefined;
   const read = (answer: Extract<Answer, { kind: 'cell' | 'replies' }>): Partial<Reading> => {
-    if (answer.kind === 'cell')
-      return { predicted: match(answer.value) ?? match(relabelled(answer.value)) ?? null };
+    if (answer.kind === 'cell') return { predicted: labelOfCell(answer.value) ?? null };
     return (readReplies ??= repliesReader({ labels, settings }))(answer.replies);
   };
   return (answer) => {
@@ -64,12 +70,29 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
   };
 }
 
+/** A prediction of `1,5` from a file with semicolons is stored as `1.5`. */
+function withDecimalKeys(relabel: Record<string, string> = {}): Record<string, string> {
+  return {
+    ...Object.fromEntries(Object.entries(relabel).map(([key, label]) => [withDecimalPoint(key), label])),
+    ...relabel,
+  };
+}
+
 /** In a vote, unreadable samples abstain, and the earliest sample breaks a tie. */
 function repliesReader({ labels, settings }: Omit<ReadingRules, 'model'>) {
   const vocabulary = new Vocabulary(labels, settings.data?.label);
+  const aliased = labels.flatMap(({ name, aliases }) => (aliases ? { name, answers: aliases } : []));
+  const ofAliases = aliased.length ? new Vocabulary(aliased, settings.data?.label) : undefined;
+  const { field } = settings.answer.generate ?? {};
+  const read = (reply: Reply) => {
+    const first = readReply(reply, vocabulary, field);
+    const namesNone = first.reason === 'noLabel' || first.reason === 'otherAnswer';
+    const second = ofAliases && namesNone ? readReply(reply, ofAliases, field) : undefined;
+    return second?.found ? second : first;
+  };
   const weigh = tokenWeigher(labels);
   return (given: Reply[]): Partial<Reading> => {
-    const replies = given.map((reply) => readReply(reply, vocabulary, settings.answer.generate?.field));
+    const replies = given.map(read);
     const votes = replies.flatMap(({ found }) => found?.label ?? []);
     const [predicted] = commonest(votes);
     if (predicted === undefined) return { replies };

@@ -5,7 +5,7 @@ import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumb
 
 const datasetSchema = group({
   file: text.describe(
-    'A CSV, TSV, JSON Lines, JSON, Parquet or xlsx file, relative to the file that names it.',
+    'A CSV, TSV, text, JSON Lines, JSON, Parquet or xlsx file, which may be gzipped, relative to the file that names it.',
   ),
   label: texts
     .default(['label'])

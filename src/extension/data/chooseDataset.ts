@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { datasetExtensions } from '../../core/data/table';
+import { datasetExtensions, unpackedName } from '../../core/data/table';
 import { writtenExtensions } from '../../node/datasets/writeTable';
 
 const mostListed = 500;
@@ -11,7 +11,10 @@ export function isDataset({ scheme, fsPath }: vscode.Uri): boolean {
 
 /** The workspace's datasets, or any other file. */
 export async function chooseDataset(title: string, placeHolder: string): Promise<vscode.Uri | undefined> {
-  const pattern = `**/*.{${datasetExtensions.filter((ending) => ending !== 'txt').join()}}`;
+  const pattern = `**/*.{${datasetExtensions
+    .filter((ending) => !['txt', 'gz'].includes(ending))
+    .flatMap((ending) => [ending, `${ending}.gz`])
+    .join()}}`;
   const found = await vscode.workspace.findFiles(pattern, '**/{node_modules,.*}/**', mostListed);
   const items = found
     .map((uri) => ({ label: vscode.workspace.asRelativePath(uri), uri }))
@@ -32,7 +35,7 @@ export async function chooseOutput(
   dataset: string,
   suffix: string,
 ): Promise<string | undefined> {
-  const { dir, name, ext } = path.parse(dataset);
+  const { dir, name, ext } = path.parse(unpackedName(dataset));
   const ending = /json|parquet/i.test(ext) ? 'jsonl' : /tsv|tab/i.test(ext) ? 'tsv' : 'csv';
   const defaultUri = vscode.Uri.file(path.join(dir, `${name}-${suffix}.${ending}`));
   return (await vscode.window.showSaveDialog({ title, defaultUri, filters: { Tables: writtenExtensions } }))

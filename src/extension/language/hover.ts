@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { mostListedValues } from '../../core/authoring/facts';
 import { wordAt, type Word } from '../../core/authoring/vocabulary';
-import { hasLines } from '../../core/data/table';
+import { opensAsText } from '../../core/data/table';
 import { baseName, count } from '../../core/format';
 import { literalPattern } from '../../core/names';
 import type { Checker } from './checker';
@@ -58,7 +58,7 @@ export async function columnAt(
 ): Promise<vscode.LocationLink[]> {
   const spot = await spotAt(document, position, checker);
   const column = spot && wordAt(spot.draft, spot.cursor, spot.facts)?.column;
-  if (!column || !hasLines(column.file)) return [];
+  if (!column || !opensAsText(column.file)) return [];
   const data = await vscode.workspace.openTextDocument(column.file);
   const top = data.getText(new vscode.Range(0, 0, searchedLines, 0));
   const found = [column.name, column.name.split('.').at(-1)!]

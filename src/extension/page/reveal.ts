@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { hasLines, whereIn } from '../../core/data/table';
+import { opensAsText, whereIn } from '../../core/data/table';
 import type { Place } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -14,7 +14,7 @@ export async function revealRow(
   viewColumn: vscode.ViewColumn,
 ): Promise<void> {
   const record = await readDatasets('locate', { data, id: row.id });
-  if (hasLines(data.file)) {
+  if (opensAsText(data.file)) {
     const document = await vscode.workspace.openTextDocument(data.file);
     const [start, end] = record?.within ?? [0, Number.MAX_SAFE_INTEGER];
     const range = record
@@ -41,13 +41,13 @@ export async function revealRow(
 
 export async function revealFile(file: string, viewColumn: vscode.ViewColumn): Promise<void> {
   const uri = vscode.Uri.file(file);
-  await (hasLines(file)
+  await (opensAsText(file)
     ? vscode.window.showTextDocument(uri, { viewColumn })
     : vscode.commands.executeCommand('revealInExplorer', uri));
 }
 
 export async function revealPlace(place: Place, viewColumn: vscode.ViewColumn): Promise<void> {
-  if (!hasLines(place.file)) return revealFile(place.file, viewColumn);
+  if (!opensAsText(place.file)) return revealFile(place.file, viewColumn);
   await select(await vscode.workspace.openTextDocument(place.file), rangeOf(place), viewColumn);
 }
 

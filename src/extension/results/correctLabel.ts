@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
 import type { Correction } from '../../core/correction/rowsNow';
-import { hasLines } from '../../core/data/table';
+import { opensAsText } from '../../core/data/table';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { quote } from '../../core/names';
@@ -22,7 +22,7 @@ const changesOnSave = [
 export async function correctLabel(correction: Correction, viewColumn: vscode.ViewColumn): Promise<void> {
   const { file, encoding } = correction.header.settings.data;
   const name = baseName(file);
-  if (!hasLines(file))
+  if (!opensAsText(file))
     throw inputError(
       undefined,
       `Assay cannot change one cell of ${name}. Correct it in the program that made it, or save it as CSV.`,

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { firstModel } from '../../core/authoring/firstPrompt';
+import { unpackedName } from '../../core/data/table';
 import { chooseDataset, isDataset } from '../data/chooseDataset';
 import { readDatasets } from '../workspace';
-import { askForGold, askForTexts, askToRead } from './questions';
+import { askForGold, askForTexts, askToRead, settlingGold } from './questions';
 import { completeStep } from './walkthrough';
 
 const title = 'New Prompt from Dataset';
@@ -23,19 +24,15 @@ export async function newPrompt(given: unknown): Promise<void> {
   const text = gold && (await askForTexts(read.survey, gold, title));
   if (!text) return;
 
-  const { dir, name } = path.parse(read.file);
+  const { dir, name } = path.parse(unpackedName(read.file));
   let promptFile = path.join(dir, `${name}.prompty`);
   for (let number = 2; existsSync(promptFile); number++)
     promptFile = path.join(dir, `${name}-${number}.prompty`);
   const model = vscode.workspace.getConfiguration('assay').get('newPromptModel', '').trim() || firstModel;
-  const written = await readDatasets('firstPrompt', {
-    file: read.file,
-    overrides: read.overrides,
-    promptFile,
-    gold,
-    text,
-    model,
-  });
+  const written = await settlingGold(read.overrides, title, (overrides) =>
+    readDatasets('firstPrompt', { file: read.file, overrides, promptFile, gold, text, model }),
+  );
+  if (written === undefined) return;
   await vscode.workspace.fs.writeFile(vscode.Uri.file(promptFile), Buffer.from(written));
   await vscode.window.showTextDocument(vscode.Uri.file(promptFile), { preview: false });
   await completeStep('ownPrompt');

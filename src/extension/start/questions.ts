@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import type { Beginning, Survey } from '../../core/authoring/firstPrompt';
+import { settlements } from '../../core/data/doubtfulGold';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
-import { parseOverride } from '../../core/settings/overrides';
+import { quote } from '../../core/names';
+import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
 import { plainText } from '../errors';
 import { readDatasets } from '../workspace';
 
@@ -14,6 +16,7 @@ const likelyValues = {
   header: '',
   delimiter: '',
   sheet: '',
+  label: '',
 };
 
 /** Reads a dataset, asking for the setting that its reader wants, if it wants one. */
@@ -38,7 +41,7 @@ export async function askToRead(
       };
     } catch (thrown) {
       const { message } = diagnosticsIn(thrown)[0]!;
-      const key = /data\.(columns|encoding|header|delimiter|sheet)/.exec(message)?.[1] as
+      const key = /data\.(columns|encoding|header|delimiter|sheet|label)/.exec(message)?.[1] as
         keyof typeof likelyValues | undefined;
       if (!key) throw thrown;
       const value = await vscode.window.showInputBox({
@@ -50,6 +53,28 @@ export async function askToRead(
       if (value === undefined) return undefined;
       answers.set(key, value);
     }
+  }
+}
+
+/** Does some work with a dataset's gold, asking what each doubtful value in it means. */
+export async function settlingGold<T>(
+  overrides: Override[],
+  title: string,
+  work: (overrides: Override[]) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await work(overrides);
+  } catch (thrown) {
+    const { slip } = diagnosticsIn(thrown)[0]!;
+    if (slip?.kind !== 'doubtfulGold') throw thrown;
+    const chosen = await vscode.window.showQuickPick(
+      settlements(slip).map((one) => ({ label: one.title, to: one.label })),
+      { title, placeHolder: `What does the gold value ${quote(slip.value)} mean?`, ignoreFocusOut: true },
+    );
+    return (
+      chosen &&
+      settlingGold([...overrides, textOverride(`data.relabel.${slip.value}`, chosen.to)], title, work)
+    );
   }
 }
 

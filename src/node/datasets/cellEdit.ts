@@ -35,7 +35,9 @@ export async function planCorrection(
     });
     const isAsMeant = ({ cells }: TableRecord, i: number) =>
       cells.every((cell, j) =>
-        i === record && j === column ? cell.trim() === value : cell === table.records[i]!.cells[j],
+        i === record && j === column
+          ? cell.trim() === value
+          : cell === table.records[i]!.cells[j] || (i === record && j === table.derived?.get(column)),
       );
     if (
       edited?.columns.join() === table.columns.join() &&
@@ -100,7 +102,7 @@ function jsonAttempts(text: string, span: Span, { table, found, column, value }:
     Number(table.columns[column]!.endsWith(tokens[i - 2]?.value.trim() ?? '\n'));
   const isLiteral = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value);
   return [...tokens.keys()]
-    .filter((i) => tokens[i]!.value === found.cells[column] && text[tokens[i - 1]?.start ?? -1] === ':')
+    .filter((i) => tokens[i]!.value === found.cells[column] && text[tokens[i + 1]?.start ?? -1] !== ':')
     .sort((a, b) => isUnderKey(b) - isUnderKey(a))
     .map((i) => {
       const { start, end } = tokens[i]!;

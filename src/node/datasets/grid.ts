@@ -3,31 +3,47 @@ import { inputError, wholeLine } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { findName, fold, quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
+import { hasColumnName, hasGoldName } from './familiarNames';
+import type { HeaderTool } from './tools/headerTool';
+import { qualtrics } from './tools/qualtrics';
+import { surveyMonkey } from './tools/surveyMonkey';
 
 export type GridSettings = Pick<DatasetSettings, 'file' | 'label' | 'columns' | 'header'>;
 
 const mostTitleRows = 10;
+const headerTools: HeaderTool[] = [qualtrics, surveyMonkey];
 
 export const isBlank = (cell: string) => cell.trim() === '';
 
 /**
  * Finds the header among the records of a CSV file or a sheet, which are not blank, and gives each row its width.
- * `remedy` is for a row that does not fit.
+ * `remedy` is for a row that does not fit. `origins` has each column's place in the records as they were given.
  */
 export function tableOfGrid(
   all: TableRecord[],
   settings: GridSettings,
   remedy: string,
-): Pick<Table, 'columns' | 'records' | 'reading'> {
+): Pick<Table, 'columns' | 'records' | 'reading'> & { origins: number[] } {
   const { file } = settings;
   const start = headerIndex(all, settings) + 1;
   const header = all[start - 1];
-  const names = settings.columns ?? header?.cells.map((name) => name.trim()) ?? [];
-  const folded = header?.cells.map(fold);
+  const headings = header?.cells.map((name) => name.trim()) ?? [];
+  const below = header ? all.slice(start, start + 2).map(({ cells }) => cells) : [];
+  const [more] = headerTools.flatMap((tool) => {
+    const found = tool.inspect(headings, below);
+    return found ? { ...found, tool: tool.name } : [];
+  });
+  const extraRows = more?.extraRows ?? 0;
+  const names = settings.columns ?? more?.names ?? headings;
+  const headerRows = (header ? all.slice(start - 1, start + extraRows) : []).map(({ cells }) =>
+    cells.map(fold),
+  );
   const isHeaderAgain = ({ cells }: TableRecord) =>
     names.length > 1 &&
-    folded?.every((name, i) => name === fold(cells[i]?.slice(0, 2 * name.length + 20) ?? ''));
-  const records = all.slice(start).filter((record) => !isHeaderAgain(record));
+    headerRows.some((row) =>
+      row.every((name, i) => name === fold(cells[i]?.slice(0, 2 * name.length + 20) ?? '')),
+    );
+  const records = all.slice(start + extraRows).filter((record) => !isHeaderAgain(record));
   checkSize(file, records.length, names.length);
   if (header && !settings.columns && !settings.header) refuseRowAsHeader(header, records, settings);
   refuseRepeatedNames(names, file, header?.line ?? 1);
@@ -53,17 +69,18 @@ export function tableOfGrid(
       record.cells = kept.map((i) => cells[i] ?? '');
   }
 
-  const repeats = all.length - start - records.length;
+  const repeats = all.length - start - extraRows - records.length;
   const reading = [
     header ? `header on ${whereIn(file, header.line)}` : 'no header',
     ...(start > 1 ? [`${count(start - 1, 'row')} above it skipped`] : []),
+    ...(more ? [`${count(extraRows, 'more header row')} of ${more.tool} skipped`] : []),
     ...(repeats ? [`${count(repeats, 'repeat')} of it skipped`] : []),
   ];
-  return { columns: kept.map((i) => names[i]!), records, reading };
+  return { columns: kept.map((i) => names[i]!), records, reading, origins: kept };
 }
 
 /** -1 if there is none. */
-function headerIndex(records: TableRecord[], { file, columns, header }: GridSettings): number {
+function headerIndex(records: TableRecord[], { file, columns, header, label }: GridSettings): number {
   if (header !== undefined) {
     const index = records.findIndex(({ line }) => line === header);
     if (index >= 0) return index;
@@ -78,7 +95,19 @@ function headerIndex(records: TableRecord[], { file, columns, header }: GridSett
   const isAsWide = (other: TableRecord) => other.cells.length === start[index]!.cells.length;
   // Otherwise this is a file of one column, in which a row holds the delimiter.
   const below = records.slice(index + 1, index + 21);
-  return index > 0 && below.filter(isAsWide).length >= below.length / 2 ? index : 0;
+  if (index <= 0 || below.filter(isAsWide).length < below.length / 2) return 0;
+  return isTitled(start.slice(0, index), start[index]!, label) ? index : 0;
+}
+
+/** The other reading is one column, whose rows have a comma. A title needs a sign that it is none. */
+function isTitled(above: TableRecord[], { cells, line }: TableRecord, gold: string[]): boolean {
+  const title = above[0]!.cells[0]!.trim();
+  if (hasGoldName(cells, gold) || above.some((record) => record.cells.length > 1)) return true;
+  if (hasColumnName(cells, gold))
+    return !hasColumnName([title], gold) || !cells.some((cell) => /^ |\S \S/.test(cell));
+  const isSentence = cells.some((cell, i) => (i > 0 && cell.startsWith(' ')) || /[.!?]$/.test(cell));
+  const standsApart = line > above.at(-1)!.lastLine + 1 || title.split(/\s+/).length > 2 || /^#/.test(title);
+  return !isSentence && standsApart;
 }
 
 /** A first row is no header if one of its cells recurs as a value, and it also holds a number or a sentence. */

@@ -1,12 +1,16 @@
-import type { Table } from '../../core/data/table';
+import { unpackedName, type Table } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { findName, fold, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
-import { jsonValues, type Value } from './jsonValues';
+import { hasGoldName } from './familiarNames';
+import { asColumns } from './jsonColumns';
+import { addLists } from './jsonGrid';
+import { fieldOf, itemsOf, jsonValues, textOf, type ObjectValue, type Value } from './jsonValues';
 import { NestedRows } from './nested';
 
-type ObjectValue = Value & { kind: 'object' };
-type JsonSettings = Pick<DatasetSettings, 'file' | 'sheet'>;
+type JsonSettings = Pick<DatasetSettings, 'file' | 'sheet' | 'label' | 'columns' | 'header'>;
+
+const idNames = ['id', 'key', 'row key'];
 
 const isObject = (value: Value) => value.kind === 'object';
 
@@ -18,10 +22,13 @@ export function readJson(text: string, settings: JsonSettings): Table {
   const values = jsonValues(file, text.replace(/^\uFEFF/gm, ' '));
   const [first, second] = [values.next(), values.next()];
   if (first.done) return rows.table(['JSON']);
-  if (second.done && (first.value.kind === 'list' || /\.json$/i.test(file)))
+  if (second.done && (first.value.kind === 'list' || /\.json$/i.test(unpackedName(file))))
     return rows.table(addDocument(rows, first.value, settings));
-  for (const some of [[first.value], second.done ? [] : [second.value], values])
-    for (const value of some) addRow(rows, value, file, 1);
+  function* lines() {
+    for (const some of [[first.value as Value], second.done ? [] : [second.value], values]) yield* some;
+  }
+  if (first.value.kind === 'list') return rows.table(['JSON Lines', ...addLists(rows, lines(), settings)]);
+  for (const value of lines()) addRow(rows, value, file, 1);
   return rows.table(['JSON Lines']);
 }
 
@@ -37,8 +44,11 @@ function addRow(rows: NestedRows, value: Value, file: string, line: number): voi
 }
 
 /** Returns how it was read. */
-function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSettings): string[] {
+function addDocument(rows: NestedRows, document: Value, settings: JsonSettings): string[] {
+  const { file, sheet } = settings;
   if (document.kind === 'list') {
+    if (document.items[0]?.kind === 'list')
+      return ['JSON array', ...addLists(rows, document.items, settings)];
     let line = document.span!.line;
     for (const item of document.items) {
       addRow(rows, item, file, line);
@@ -47,11 +57,26 @@ function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSet
     return ['JSON array'];
   }
   if (document.kind !== 'object')
-    throw inputError(wholeLine(file, 1), `${quote(sheet!)} holds no rows. Correct data.sheet.`);
+    throw inputError(wholeLine(file, 1), 'There are no rows here. Name another file.');
 
   const { keys, items } = document;
-  const holders = keys.filter((_, i) => items[i]!.kind === 'list' && items[i]!.items.some(isObject));
-  const columns = asColumns(document);
+  const [names, data] = [itemsOf(fieldOf(document, 'columns')).map(textOf), fieldOf(document, 'data')];
+  if (
+    sheet === undefined &&
+    names.length &&
+    names.every((name) => name !== undefined) &&
+    !itemsOf(data).some(isObject) &&
+    data
+  )
+    return [
+      'JSON, split into columns and data',
+      ...addLists(rows, itemsOf(data), { columns: names, ...settings }),
+    ];
+
+  const isRow = (item: Value) =>
+    isObject(item) || (item.kind === 'list' && !hasGoldName(keys, settings.label));
+  const holders = keys.filter((_, i) => itemsOf(items[i]).some(isRow));
+  const columns = sheet === undefined ? asColumns(document, settings) : undefined;
   const key = sheet ?? (columns && holders.length < keys.length ? undefined : holders[0]);
   if (key !== undefined) {
     const index = findName(keys, key);
@@ -65,17 +90,29 @@ function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSet
         wholeLine(file, 1),
         `There are rows under ${quoteAll(holders)}. Choose one with data.sheet.`,
       );
-    return [...addDocument(rows, items[index]!, { file }), `under ${quote(keys[index]!)}`];
+    if (!('items' in items[index]!))
+      throw inputError(wholeLine(file, 1), `${quote(key)} holds no rows. Correct data.sheet.`);
+    return [
+      ...addDocument(rows, items[index], { ...settings, sheet: undefined }),
+      `under ${quote(keys[index]!)}`,
+    ];
   }
 
-  if (keys.includes('columns') && keys.includes('data'))
-    throw inputError(wholeLine(file, 1), 'This is pandas\' orient="split". Save it with orient="records".');
   if (columns) {
     // A row is spread over the file, so it is shown where its first cell's column starts.
     const { line } = columns[0]!.span!;
+    const index = columns[0]!.kind === 'object' ? columns[0]!.keys : [];
+    // An index of texts names the rows, and so is kept.
+    const indexName = index.some((one) => /\D/.test(one))
+      ? idNames.find((name) => findName(keys, name) < 0)
+      : undefined;
     columns[0]!.items.forEach((_, row) => {
       const cells = columns.map((column) => column.items[row]!);
-      rows.add({ kind: 'object', keys, items: cells }, { line, lastLine: line });
+      const id: Value[] = indexName ? [{ kind: 'string', text: index[row]! }] : [];
+      rows.add(
+        { kind: 'object', keys: indexName ? [indexName, ...keys] : keys, items: [...id, ...cells] },
+        { line, lastLine: line },
+      );
     });
     return ['JSON, a column at a time'];
   }
@@ -85,18 +122,6 @@ function addDocument(rows: NestedRows, document: Value, { file, sheet }: JsonSet
   }
   addKeyed(rows, document, file);
   return ['JSON keyed by id'];
-}
-
-/** pandas saves each column as an object keyed by row number, and Python's own tables as a list. */
-function asColumns({ items }: ObjectValue) {
-  const columns = items.filter((item) => item.kind === 'list' || item.kind === 'object');
-  const shapeOf = (column: (typeof columns)[number]) =>
-    column.kind === 'list' ? column.items.length : column.keys.join();
-  const [first] = columns;
-  if (!first || columns.length < items.length) return undefined;
-  if (first.kind === 'object' && !first.keys.every((key) => /^\d+$/.test(key))) return undefined;
-  const shape = shapeOf(first);
-  return columns.every((column) => shapeOf(column) === shape) ? columns : undefined;
 }
 
 /** The keys become a column, unless a field repeats them. Row numbers are a saved index, and get no name. */
@@ -109,7 +134,7 @@ function addKeyed(rows: NestedRows, { keys, items, span }: ObjectValue, file: st
     });
   const taken = new Set(objects.flatMap((row) => row.keys).map(fold));
   const isIndex = keys.every((key, i) => key === String(i));
-  const name = (isIndex ? ['', 'key'] : ['id', 'key', 'row key']).find((one) => !taken.has(one)) ?? 'key';
+  const name = (isIndex ? ['', 'key'] : idNames).find((one) => !taken.has(one)) ?? 'key';
   const isRepeated = objects[0]!.keys.some(holdsKeys);
   const lines = new Map<string, number>();
   items.forEach((item, i) => {

@@ -1,6 +1,7 @@
 import { createScanner } from 'jsonc-parser';
 import { inputError, type InputError } from '../../core/diagnostics';
 import { quote } from '../../core/names';
+import { fence, fenceError } from './fence';
 
 /** A value with its keys in the file's order and its numbers as written, neither of which `JSON.parse` keeps. */
 export type Value =
@@ -8,6 +9,16 @@ export type Value =
   | { kind: 'null' }
   | { kind: 'list'; items: Value[]; span?: Span }
   | { kind: 'object'; keys: string[]; items: Value[]; span?: Span };
+
+export type ListValue = Value & { kind: 'list' };
+export type ObjectValue = Value & { kind: 'object' };
+
+export const fieldOf = (value: Value | undefined, key: string): Value | undefined =>
+  value?.kind === 'object' ? value.items[value.keys.indexOf(key)] : undefined;
+export const itemsOf = (value: Value | undefined): Value[] => (value?.kind === 'list' ? value.items : []);
+export const textOf = (value: Value | undefined): string | undefined =>
+  value && 'text' in value ? value.text : undefined;
+export const listOf = (items: Value[]): Value => ({ kind: 'list', items });
 
 /** Lines count from 1, and places within them from 0. */
 export interface Span {
@@ -57,6 +68,14 @@ export function* jsonValues(file: string, text: string): Generator<Value> {
     // Python writes a missing number as NaN.
     if (kind === tokens.null || (kind === tokens.unknown && source() === 'NaN'))
       return (take(), { kind: 'null' });
+    if (
+      kind === tokens.unknown &&
+      /^-?Infinity/.test(text.slice(scanner.getTokenOffset(), scanner.getPosition() + 8))
+    ) {
+      // Python writes this too. The scanner takes its sign for a token of its own.
+      const sign = isAt('-') ? take() : '';
+      return { kind: 'string', text: sign + take() };
+    }
     const isObject = isAt('{');
     if (!isObject && !isAt('[')) throw unexpected('a value');
     if (depth > deepestNesting)
@@ -83,6 +102,8 @@ export function* jsonValues(file: string, text: string): Generator<Value> {
   };
 
   while (kind !== tokens.end) {
+    const fenced = isAt('{') || isAt('[') ? -1 : text.search(fence);
+    if (fenced >= 0) throw fenceError(file, text.slice(0, fenced).split('\n').length);
     if (!isAt('{') && !isAt('[')) throw unexpected('an object, as in {"text": "…"}');
     yield read(0);
     skip(',');

@@ -1,7 +1,16 @@
 import { checkSize, type Table, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { fold, quote } from '../../core/names';
-import { jsonOf, type Value } from './jsonValues';
+import { jsonOf, type ObjectValue, type Value } from './jsonValues';
+import { argilla } from './tools/argilla';
+import { chat } from './tools/chat';
+import { labelStudio } from './tools/labelStudio';
+import type { DerivedField, RowTool } from './tools/rowTool';
+
+const tools: RowTool[] = [labelStudio, argilla, chat];
+
+const cellOf = (value: Value) =>
+  value.kind === 'string' ? value.text : value.kind === 'null' ? '' : jsonOf(value);
 
 /** Makes a table of objects. A nested field is a column with a dotted name, and a list is one cell. */
 export class NestedRows {
@@ -10,10 +19,16 @@ export class NestedRows {
   private readonly byFoldedName = new Map<string, number>();
   private readonly textColumns = new Set<number>();
   private readonly records: TableRecord[] = [];
+  private tool: RowTool | undefined;
+  /** By name, with their cells by row. They become columns once all of the file's own are known. */
+  private readonly derived = new Map<
+    string,
+    DerivedField & { cells: Map<number, string>; hasText?: boolean }
+  >();
 
   constructor(private readonly file: string) {}
 
-  add(object: Value & { kind: 'object' }, place: Omit<TableRecord, 'cells'>): void {
+  add(object: ObjectValue, place: Omit<TableRecord, 'cells'>): void {
     const cells: string[] = [];
     const visit = (name: string, value: Value) => {
       if (value.kind === 'object') {
@@ -28,18 +43,62 @@ export class NestedRows {
         );
       }
       if (value.kind === 'string') this.textColumns.add(column);
-      cells[column] = value.kind === 'string' ? value.text : value.kind === 'null' ? '' : jsonOf(value);
+      cells[column] = cellOf(value);
     };
     object.items.forEach((item, i) => visit(object.keys[i]!.trim(), item));
+    this.derive(object);
     this.records.push({ ...place, cells });
-    checkSize(this.file, this.records.length, this.columns.length, place.line);
+    checkSize(this.file, this.records.length, this.columns.length + this.derived.size, place.line);
   }
 
   table(reading: string[]): Table {
-    const { file, columns, records } = this;
-    for (const record of records) record.cells = columns.map((_, i) => record.cells[i] ?? '');
-    const jsonColumns = [...columns.keys()].filter((column) => !this.textColumns.has(column));
-    return { file, reading, columns, jsonColumns, wantsMark: false, records };
+    const { file, records, tool } = this;
+    const own = this.columns;
+    const fields = [...this.derived.values()];
+    const isTaken = ({ name }: DerivedField) => this.byFoldedName.has(fold(name));
+    const columns = [...own, ...fields.map((field) => (isTaken(field) ? field.otherName : field.name))];
+    records.forEach((record, row) => {
+      record.cells = columns.map((_, i) => record.cells[i] ?? fields[i - own.length]?.cells.get(row) ?? '');
+    });
+    const jsonColumns = [...columns.keys()].filter(
+      (i) => !this.textColumns.has(i) && !fields[i - own.length]?.hasText,
+    );
+    const table = { file, reading, columns, jsonColumns, wantsMark: false, records };
+    if (!tool || fields.length === 0) return table;
+
+    // Where the file has a column of that name itself, it is the likelier one.
+    const inRole = (role: DerivedField['role']) =>
+      fields.flatMap((field, i) =>
+        field.role === role ? (this.byFoldedName.get(fold(field.name)) ?? own.length + i) : [],
+      );
+    return {
+      ...table,
+      reading: [...reading, tool.reading],
+      derived: new Map(fields.map(({ source }, i) => [own.length + i, this.byFoldedName.get(fold(source))!])),
+      likely: {
+        gold: inRole('gold'),
+        text: [...inRole('text'), ...[...own.keys()].filter((i) => tool.isContent?.(own[i]!))],
+      },
+    };
+  }
+
+  private derive(object: ObjectValue): void {
+    for (const tool of this.tool ? [this.tool] : tools) {
+      const fields = tool.derive(object);
+      if (!fields) continue;
+      this.tool = tool;
+      for (const field of fields) {
+        const column = this.derived.get(field.name) ?? {
+          ...field,
+          cells: new Map<number, string>(),
+          hasText: false,
+        };
+        column.cells.set(this.records.length, cellOf(field.value));
+        column.hasText ||= field.value.kind === 'string';
+        this.derived.set(field.name, column);
+      }
+      return;
+    }
   }
 
   /** A name in another letter case is the same column, unless one row has both. */

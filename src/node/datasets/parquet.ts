@@ -7,6 +7,7 @@ import { quote } from '../../core/names';
 import { dateText } from './dates';
 import type { Value } from './jsonValues';
 import { NestedRows } from './nested';
+import { classNamesIn } from './tools/huggingFace';
 
 export async function readParquet(bytes: Uint8Array, file: string): Promise<Table> {
   const buffer = new Uint8Array(bytes).buffer;
@@ -35,6 +36,13 @@ export async function readParquet(bytes: Uint8Array, file: string): Promise<Tabl
       });
       rows.add({ kind: 'object', keys, items }, { line: i + 1, lastLine: i + 1 });
     });
+    const table = rows.table(['Parquet']);
+    const named = [...classNamesIn(metadata.key_value_metadata)].filter(([name]) =>
+      table.columns.includes(name),
+    );
+    if (named.length === 0) return table;
+    const classNames = new Map(named.map(([name, names]) => [table.columns.indexOf(name), names]));
+    return { ...table, reading: [...table.reading, 'classes named by the schema'], classNames };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw inputError(
@@ -42,7 +50,6 @@ export async function readParquet(bytes: Uint8Array, file: string): Promise<Tabl
       `${baseName(file)} cannot be read as Parquet (${messageOf(error)}). Export it again.`,
     );
   }
-  return rows.table(['Parquet']);
 }
 
 /** Its 0.1 would otherwise read 0.10000000149011612. */

@@ -1,13 +1,15 @@
+import { gunzipSync } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding.js';
-import { checkCellLengths, type Table } from '../../core/data/table';
-import { inputError, wholeLine } from '../../core/diagnostics';
-import { baseName } from '../../core/format';
+import { checkCellLengths, limits, unpackedName, type Table } from '../../core/data/table';
+import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
+import { baseName, bytes as formatBytes } from '../../core/format';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { readCsv } from './csv';
 import { decode } from './decode';
 import { readJson } from './json';
+import { readLines } from './lines';
 
-export const isJsonFile = (file: string): boolean => /\.(jsonl?|ndjson)$/i.test(file);
+export const isJsonFile = (file: string): boolean => /\.(jsonl?|ndjson)$/i.test(unpackedName(file));
 
 /** `content` is a file's bytes, or its text in an editor. The name's ending says which format it has. */
 export async function readTable(content: Buffer | string, settings: DatasetSettings): Promise<Table> {
@@ -17,12 +19,27 @@ export async function readTable(content: Buffer | string, settings: DatasetSetti
   return table;
 }
 
-async function readBytes(bytes: Buffer, settings: DatasetSettings): Promise<Table> {
+function unpack(bytes: Buffer, file: string): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: limits.bytes });
+  } catch (error) {
+    throw inputError(
+      wholeLine(file, 1),
+      error instanceof RangeError
+        ? `Unpacked, ${baseName(file)} has more than ${formatBytes(limits.bytes)}, which is the limit. Split it.`
+        : `${baseName(file)} cannot be unpacked as gzip (${messageOf(error)}). Get it again, or if it is unpacked already, take .gz off its name.`,
+    );
+  }
+}
+
+async function readBytes(saved: Buffer, settings: DatasetSettings): Promise<Table> {
   const { file, encoding } = settings;
+  const name = unpackedName(file);
+  const bytes = name === file ? saved : unpack(saved, file);
   // These two readers take a while to load, and most runs need neither.
-  if (/\.(parquet|pq)$/i.test(file)) return (await import('./parquet')).readParquet(bytes, file);
-  if (/\.xls[xm]$/i.test(file)) return (await import('./xlsx')).readXlsx(bytes, settings);
-  if (/\.(xls|ods|numbers|gz|zip|arrow|feather)$/i.test(file)) {
+  if (/\.(parquet|pq)$/i.test(name)) return (await import('./parquet')).readParquet(bytes, file);
+  if (/\.xls[xm]$/i.test(name)) return (await import('./xlsx')).readXlsx(bytes, settings);
+  if (/\.(xls|ods|numbers|gz|tar|tgz|zip|bz2|xz|zst|arrow|feather)$/i.test(name)) {
     throw inputError(
       wholeLine(file, 1),
       `Assay does not read this format. Save ${baseName(file)} as CSV, TSV, JSON Lines, JSON, Parquet or xlsx.`,
@@ -42,5 +59,6 @@ function readText(text: string, settings: DatasetSettings): Table {
       'There is a NUL character here. Remove it, or if the file is UTF-16 without a byte-order mark, set data.encoding to utf-16le.',
     );
   }
-  return isJsonFile(file) ? readJson(text, settings) : readCsv(text, settings);
+  if (isJsonFile(file)) return readJson(text, settings);
+  return readLines(text, settings, /\.txt$/i.test(unpackedName(file))) ?? readCsv(text, settings);
 }

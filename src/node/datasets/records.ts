@@ -3,6 +3,7 @@ import { tally } from '../../core/counting';
 import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
+import { literalPattern } from '../../core/names';
 import { isBlank } from './grid';
 
 const lineBreak = /\r\n?|\n/g;
@@ -57,12 +58,28 @@ export function readRecords(
   if (Array.isArray(strict)) {
     const isSuspect = ({ line, lastLine, cells }: TableRecord) =>
       line < lastLine && cells.some((cell) => cell.includes(delimiter));
-    const suspects = strict.filter(isSuspect);
+    // TSV is usually written with no quoting at all. In any other file, a valid parse that gives a table wins.
+    const suspects = delimiter === '\t' || !isRectangular(strict) ? strict.filter(isSuspect) : [];
     const byLine =
       suspects.length && hasEvenLines(text, delimiter) ? (attempt({ quote: false }) as TableRecord[]) : [];
     return hidesRows(suspects, byLine)
       ? { records: byLine, quoting: 'all quotes read as text' }
       : { records: strict };
+  }
+
+  if (hasBackslashedQuotes(text, delimiter)) {
+    // The parser would drop a backslash before any character. The text has no NUL, so one stands in for the others.
+    const guarded = text.replace(/\\["\\]?/g, (mark) => (mark === '\\' ? '\0' : mark));
+    const records = attempt({ escape: '\\' }, guarded);
+    if (Array.isArray(records)) {
+      for (const record of records) record.cells = record.cells.map((cell) => cell.replaceAll('\0', '\\'));
+      return { records, quoting: 'quotes escaped with a backslash' };
+    }
+    if (delimiter !== '\t')
+      throw inputError(
+        wholeLine(file, firstLine + (records.lines as number) - 1),
+        'This file writes \\" for a quote inside a quoted cell, but a quote here has no backslash. Give it one, or double every quote inside a cell instead.',
+      );
   }
 
   // Some quote is out of place. Within one line it can only be text. Across lines it may have swallowed rows.
@@ -82,6 +99,12 @@ export function readRecords(
     wholeLine(file, unsound?.line ?? firstLine + linesIn(relaxed as CsvError)),
     `A quote opens a cell here and is not properly closed${(relaxed as CsvError).code === 'CSV_MAX_RECORD_SIZE' ? ` within ${bytes(longestRecord)}` : ''}, so it is unclear where the row ends. Put the cell in quotes, and double the quotes inside it.`,
   );
+}
+
+/** As Spark and R write them. One before a delimiter may be a backslash that ends its cell. */
+function hasBackslashedQuotes(text: string, delimiter: string): boolean {
+  const mark = literalPattern(delimiter);
+  return text.includes('\\"') && new RegExp(`(?:^|${mark}) ?"[^"]*\\\\"(?!${mark}|$)`, 'm').test(text);
 }
 
 function hasEvenLines(text: string, delimiter: string): boolean {
@@ -126,18 +149,24 @@ function isRectangular(records: TableRecord[]): boolean {
   return records.every(({ cells }) => cells.length === records[0]!.cells.length);
 }
 
+/** The cells of a text's first records, however they are quoted. */
+export function firstRecords(text: string, delimiter: string): string[][] {
+  const options = {
+    delimiter,
+    relax_quotes: true,
+    skip_empty_lines: true,
+    skip_records_with_error: true,
+    to: 100,
+  };
+  return parse(text.slice(0, 200_000), { ...base, ...options });
+}
+
 /** The delimiter under which most of the first records have one and the same width, of two or more. */
 export function detectDelimiter(text: string, preferred: string): string {
-  const start = text.slice(0, 200_000);
   const fit = (delimiter: string) => {
-    const options = {
-      delimiter,
-      relax_quotes: true,
-      skip_empty_lines: true,
-      skip_records_with_error: true,
-      to: 100,
-    };
-    const widths = parse(start, { ...base, ...options }).map(({ length }) => length);
+    const widths = firstRecords(text.slice(0, 200_000).replace(/\\"(?![,;\t|\r\n])/g, ''), delimiter).map(
+      ({ length }) => length,
+    );
     const counts = widths.map((width) => (width > 1 ? widths.filter((other) => other === width).length : 0));
     return Math.max(0, ...counts) / Math.max(1, widths.length);
   };

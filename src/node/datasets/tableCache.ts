@@ -1,4 +1,4 @@
-import { hasLines, type Table } from '../../core/data/table';
+import type { Table } from '../../core/data/table';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { contentDigest } from '../digest';
 import { readTable } from './readTable';
@@ -21,8 +21,8 @@ export class TableCache {
     const { file, label, columns, header, sheet, encoding, delimiter } = dataset;
     const key = JSON.stringify([file, columns, header, sheet, encoding, delimiter]);
     let entry = this.kept.get(key);
-    // Gold's name only chooses a sheet, or confirms a header that was in doubt.
-    const fits = entry?.label === label.join() || (entry?.isRead && hasLines(file));
+    // In these formats, gold's name only confirms a header that was in doubt.
+    const fits = entry?.label === label.join() || (entry?.isRead && /\.(csv|tsv|jsonl)$/i.test(file));
     if (entry?.version !== version || !fits) {
       const content = read();
       const digest = contentDigest(content);

@@ -2,11 +2,12 @@ import { unzipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { limits, type Table, type TableRecord } from '../../core/data/table';
 import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
-import { baseName, bytes as formatBytes } from '../../core/format';
+import { baseName, bytes as formatBytes, count } from '../../core/format';
 import { findName, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { dateText } from './dates';
 import { isBlank, tableOfGrid, type GridSettings } from './grid';
+import { notesOnSheet, type SheetNotes } from './workbookNotes';
 
 type SheetSettings = GridSettings & Pick<DatasetSettings, 'sheet'>;
 
@@ -24,9 +25,46 @@ export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<
     );
   });
   const { name, records } = chooseSheet(sheets, settings);
-  const grid = tableOfGrid(records, settings, 'Name every column that has values.');
-  const reading = ['xlsx', `sheet ${quote(name)}`, ...grid.reading];
-  return { ...grid, file, reading, jsonColumns: [], wantsMark: true };
+  const notes = notesOnSheet(bytes, name);
+  const byRow = new Map(records.map((record) => [record.line, record]));
+  const filled = fillMerged(byRow, notes.merges);
+  const margin = records.reduce(
+    (least, { cells }) =>
+      Math.min(
+        least,
+        cells.findIndex((cell) => !isBlank(cell)),
+      ),
+    Infinity,
+  );
+  if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
+  const { origins, ...grid } = tableOfGrid(records, settings, 'Name every column that has values.');
+
+  const firstRow = grid.records[0]?.line ?? Infinity;
+  const uncomputed = new Map<number, number>();
+  for (const { row, column } of notes.uncomputed.toReversed())
+    if (row >= firstRow && byRow.has(row)) uncomputed.set(origins.indexOf(column - margin), row);
+  uncomputed.delete(-1);
+  const merged = filled ? [`${count(filled, 'merged cell')} given the value above`] : [];
+  const reading = ['xlsx', `sheet ${quote(name)}`, ...grid.reading, ...merged];
+  return { ...grid, file, reading, jsonColumns: [], wantsMark: true, uncomputed };
+}
+
+/**
+ * A value that is merged down belongs to each row beside it. It stays in its own column, since one that is merged
+ * across is a title or a note. Returns how many cells were filled.
+ */
+function fillMerged(byRow: Map<number, TableRecord>, merges: SheetNotes['merges']): number {
+  let filled = 0;
+  for (const [first, last] of merges) {
+    const value = byRow.get(first.row)?.cells[first.column] ?? '';
+    for (let row = first.row + 1; value !== '' && row <= Math.min(last.row, limits.rows); row++) {
+      const record = byRow.get(row);
+      if (!record) continue;
+      record.cells[first.column] = value;
+      filled++;
+    }
+  }
+  return filled;
 }
 
 async function readSheets(bytes: Buffer): Promise<Sheet[]> {
@@ -41,15 +79,6 @@ async function readSheets(bytes: Buffer): Promise<Sheet[]> {
     const records = data
       .map((row, i) => ({ line: i + 1, lastLine: i + 1, cells: row.map(cellText) }))
       .filter(({ cells }) => !cells.every(isBlank));
-    const margin = records.reduce(
-      (least, { cells }) =>
-        Math.min(
-          least,
-          cells.findIndex((cell) => !isBlank(cell)),
-        ),
-      Infinity,
-    );
-    if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
     return { name: sheet, records };
   });
 }

@@ -35,7 +35,11 @@ export const headerLine = z.object({
       examples: z.looseObject({ from: dataset }).optional(),
     }),
     model: z.looseObject({ kind: z.string(), name: z.string() }),
-    labels: z.array(z.object({ name: z.string(), answers: z.array(z.string()) })).min(1),
+    labels: z
+      .array(
+        z.object({ name: z.string(), answers: z.array(z.string()), aliases: z.array(z.string()).optional() }),
+      )
+      .min(1),
     reading: z.array(z.string()),
     examples: z.array(z.looseObject({ id: z.string(), line: z.int(), gold: z.string() })),
     columns: z.array(z.string()),
