@@ -1,8 +1,9 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { readSpec } from '../../src/engine/checkpoint/spec';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
-import { build } from '../support/reference';
+import { build, referenceModel } from '../support/reference';
 
 test.each<[object, RegExp]>([
   [{ model_type: 'mamba' }, /family is "mamba"/],
@@ -26,11 +27,40 @@ test.each<[string, object, RegExp]>([
   ['bert', { position_embedding_type: 'relative_key' }, /position_embedding_type/],
   ['bert', { architectures: ['BertForMaskedLM'] }, /fine-tuned to classify/],
   ['bert', { problem_type: 'multi_label_classification' }, /problem_type/],
+  ['bert', { add_cross_attention: true }, /add_cross_attention/],
+  ['roberta', { attention_window: [512, 512] }, /attention_window/],
+  ['llama', { sliding_window: 16 }, /sliding_window/],
+  ['llama', { layer_types: ['sliding_attention'] }, /layer_types/],
+  ['llama', { layer_norm_eps: 0.5 }, /layer_norm_eps/],
   ['roberta', { is_decoder: true }, /is_decoder/],
   ['gemma3', { use_bidirectional_attention: true }, /use_bidirectional_attention/],
   ['gemma3', { layer_types: ['chunked_attention'] }, /layer_types/],
 ])('%s with %j is refused', async (name, change, message) => {
   await expect(build(alteredCheckpoint(name, { 'config.json': change }), 'float32')).rejects.toThrow(message);
+});
+
+test.each<[string, object]>([
+  [
+    'bert',
+    {
+      directionality: 'bidi',
+      pooler_fc_size: 768,
+      pooler_num_attention_heads: 12,
+      pooler_num_fc_layers: 3,
+      pooler_size_per_head: 128,
+      pooler_type: 'first_token_transform',
+    },
+  ],
+  ['bert', { sbert_ce_default_activation_function: 'torch.nn.Identity', summary_activation: 'tanh' }],
+  ['roberta', { attn_implementation: 'sdpa', output_past: true, gradient_checkpointing: true }],
+  ['distilbert', { hidden_act: 'gelu', tie_weights_: true, sinusoidal_pos_embds: true }],
+  ['modernbert', { position_embedding_type: 'sans_pos', hidden_act: 'gelu' }],
+  ['llama', { use_flash_attention: true, max_window_layers: 2, sliding_window: 4096, layer_norm_eps: 2e-3 }],
+  ['granite', { layer_types: ['full_attention', 'full_attention'], original_max_position_embeddings: 4096 }],
+])('%s with %j, which changes nothing, is read as without it', (name, change) => {
+  expect(readSpec(alteredCheckpoint(name, { 'config.json': change }))).toEqual(
+    readSpec(referenceModel(name)),
+  );
 });
 
 test('weights that are cut off, or whose header lies, are refused', async () => {

@@ -5,7 +5,18 @@ import { jsonObject, validate } from './json';
 // Names that speak of the computation. Such a key, switched on and never read, is a feature that the engine lacks.
 const computational =
   /rope|rotary|attention|attn|window|softcap|expert|moe|norm|scal|bias|clip|multiplier|alibi|quant|activation|_act|position|layer|causal|sparse/;
-const harmless = /dropout|pdrop|layerdrop|^_|^output_|^initializer_|^gradient_|^transformers\.js_config$/;
+
+// Names of that kind which published configs carry, and which change no result.
+const harmless = [
+  // They act in training only, or on what the library returns.
+  /dropout|pdrop|layerdrop|^_|^output_|^initializer_|^gradient_|^transformers\.js_config$/,
+  // They choose among kernels that compute the same thing.
+  /^(attn|attention)_implementation$|^(use_)?flash_(attn|attention|rotary)(_2)?$|^attention_softmax_in_fp32$/,
+  // Google's first BERT checkpoints describe a pooler that their code never built.
+  /^pooler_(num_attention_heads|num_fc_layers)$/,
+  // They are for heads that are not run, or for what other libraries do with the logits.
+  /^summary_|^sbert_ce_default_activation_function$|^renormalize_logits$/,
+];
 
 /** Typed access to config.json that remembers what was read, so that nothing that matters is ignored. */
 export class Config {
@@ -60,10 +71,20 @@ export class Config {
     for (const key of keys) this.read.add(key);
   }
 
+  /** Marks a key that has no effect as long as its value is one of these. */
+  ignoreWhere(key: string, idleValues: z.ZodType): void {
+    if (idleValues.safeParse(this.values[key]).success) this.ignore(key);
+  }
+
   refuseUnread(): void {
     for (const [key, value] of Object.entries(this.values)) {
       const isOn = value !== null && value !== false;
-      if (isOn && !this.read.has(key) && computational.test(key) && !harmless.test(key)) {
+      if (
+        isOn &&
+        !this.read.has(key) &&
+        computational.test(key) &&
+        !harmless.some((names) => names.test(key))
+      ) {
         throw unsupported(key, value);
       }
     }

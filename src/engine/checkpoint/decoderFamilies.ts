@@ -107,7 +107,6 @@ const smollm3: DecoderFamily = {
     max_position_embeddings: 32_768,
   },
   differences(config, llama) {
-    config.ignore('max_window_layers');
     const interval = config.count('no_rope_layer_interval', 4);
     const listed = config.get('no_rope_layers', z.array(z.int()).min(llama.layers.length).nullable(), null);
     // Despite its name, a 1 in the list means that the layer does use rope.

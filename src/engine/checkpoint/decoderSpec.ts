@@ -95,8 +95,20 @@ export function readDecoderSpec(values: Record<string, unknown>, family: Decoder
   };
   const spec = { ...llama, ...family.differences?.(config, llama) };
   config.ignore('rope_scaling');
+  ignoreIdleKeys(config, spec);
   config.refuseUnread();
   return spec;
+}
+
+/** Fine-tunes and conversions carry keys of other families. One that asks for what is computed anyway does no harm. */
+function ignoreIdleKeys(config: Config, { contextLength, normEpsilon }: DecoderSpec): void {
+  config.ignoreWhere('sliding_window', z.number().min(contextLength));
+  config.ignoreWhere('layer_types', z.array(z.literal('full_attention')));
+  config.ignoreWhere('original_max_position_embeddings', z.literal(contextLength));
+  config.ignoreWhere('layer_norm_eps', z.literal(normEpsilon));
+  config.ignoreWhere('layer_norm_epsilon', z.literal(normEpsilon));
+  // It only says where windows begin, if another key switches them on.
+  config.ignore('max_window_layers');
 }
 
 /** 5.x's `rope_parameters`, which some families split by the kind of layer. */

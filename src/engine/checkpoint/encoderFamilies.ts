@@ -14,7 +14,7 @@ const bertKeys = {
 
 /** What the families share, under each one's keys. */
 function classic(config: Config, names: EncoderNames, keys = bertKeys): EncoderSpec {
-  config.choice('position_embedding_type', { absolute: true }, 'absolute');
+  if (names.positions) config.choice('position_embedding_type', { absolute: true }, 'absolute');
   return {
     kind: 'encoder',
     hidden: config.count(keys.hidden),
@@ -88,6 +88,8 @@ function distilbert(config: Config): EncoderSpec {
     layers: 'n_layers',
     activation: 'activation',
   };
+  // Left by conversion from BERT. DistilBERT reads `activation`.
+  config.ignore('hidden_act');
   return { ...classic(config, names, keys), normEpsilon: 1e-12, denseActivation: 'Relu' };
 }
 
@@ -108,6 +110,8 @@ function modernbert(config: Config): EncoderSpec {
     classifier: 'classifier',
   };
   config.ignore('sparse_prediction', 'sparse_pred_ignore_index', 'decoder_bias', 'deterministic_flash_attn');
+  // Left by training code that began as BERT's. ModernBERT's positions are always rope.
+  config.ignore('position_embedding_type', 'hidden_act');
   const spec = classic(config, names, { ...bertKeys, activation: 'hidden_activation' });
   const every = config.count('global_attn_every_n_layers', 3);
   const rope = (kind: 'full_attention' | 'sliding_attention', theta: number) =>
