@@ -29,7 +29,7 @@ test('the date is pinned, and thinking is off unless it is allowed', () => {
     '{% if strftime_now is defined %}{{ strftime_now("%d %b %Y") }}{% endif %}{% if enable_thinking is false %}!{% endif %}{{ messages[0].content }}',
   );
   expect(tokenizer.encodeChat(hello)).toEqual(tokenizer.encodeText('26 Jul 2024!hello'));
-  expect(tokenizer.encodeChat(hello, true)).toEqual(tokenizer.encodeText('26 Jul 2024hello'));
+  expect(tokenizer.encodeForReply(hello, undefined).prompt).toEqual(tokenizer.encodeText('26 Jul 2024hello'));
 });
 
 test("a template's refusal is explained", () => {

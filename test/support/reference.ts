@@ -4,7 +4,7 @@ import { buildModel } from '../../src/engine/build/buildModel';
 import type { ChatModel } from '../../src/engine/models/chatModel';
 import { loadModel } from '../../src/engine/models/load';
 import type { Update } from '../../src/engine/models/updates';
-import type { ChatMessage } from '../../src/engine/text/chatTokenizer';
+import type { ChatMessage } from '../../src/engine/text/chatFormat';
 import type { Weights } from '../../src/engine/weights/formats';
 import { repository, scratchFolder } from './scratch';
 

@@ -56,6 +56,7 @@ export function lengthCheckFor({ model, prompt, rows, answer, chatProblems }: Pl
       texts: late ? [late.text] : [],
       answers: prompt.labels.flatMap(({ answers }) => answers),
       maxTokens: answer.generate?.decoding.maxTokens,
+      thinking: answer.generate?.decoding.thinking,
     },
     dataFile: prompt.dataFile,
     lines: chosen.map(({ line }) => line),

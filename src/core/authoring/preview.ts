@@ -35,6 +35,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
           texts,
           answers: prompt.labels.flatMap(({ answers }) => answers),
           maxTokens: asking.answer.generate?.decoding.maxTokens,
+          thinking: asking.answer.generate?.decoding.thinking,
         })
       : undefined;
   const counts = counted?.isClassifier ? undefined : counted;

@@ -13,6 +13,7 @@ export interface TokenRequest {
   answers: string[];
   /** Absent if answers are scored. */
   maxTokens?: number;
+  thinking?: boolean;
 }
 
 export interface TokenCounts {

@@ -19,8 +19,13 @@ export function parseJson<T>(schema: z.ZodType<T>, text: string, what: string): 
   return validate(schema, value, what);
 }
 
+/** Without the byte order mark that some Windows editors put first. */
+export function readText(file: string): string {
+  return new TextDecoder().decode(readFileSync(file));
+}
+
 export function readJson<T>(schema: z.ZodType<T>, file: string): T {
-  return parseJson(schema, readFileSync(file, 'utf8'), file);
+  return parseJson(schema, readText(file), file);
 }
 
 export const jsonObject = z.record(z.string(), z.unknown());

@@ -2,7 +2,8 @@ import { CheckpointError } from '../checkpointError';
 import { generate, type Decoding, type Generated } from '../decoding/generation';
 import type { Steps, Task } from '../decoding/scheduler';
 import { answerTree, scoreAnswers } from '../decoding/scoring';
-import type { ChatMessage, ChatTokenizer } from '../text/chatTokenizer';
+import type { ChatMessage } from '../text/chatFormat';
+import type { ChatTokenizer, ReplyPrompt } from '../text/chatTokenizer';
 import { tooLong, type Result, type Scores, type Update } from './updates';
 
 export interface Prompts {
@@ -18,7 +19,7 @@ export interface ScoreRequest extends Prompts {
 }
 
 /** With `streams`, the replies so far are sent after every token. That is for one prompt at a time. */
-export type GenerateRequest = Prompts & Decoding & { streams?: boolean };
+export type GenerateRequest = Prompts & Decoding & { thinking?: boolean; streams?: boolean };
 
 export interface Reply extends Generated {
   text: string;
@@ -33,6 +34,9 @@ export interface ChatBackend {
   run<Value>(tasks: IterableIterator<Task<Result<Value>>>, sample: number[][]): AsyncGenerator<Update<Value>>;
 }
 
+/** A prompt's task, with the most tokens that one of its answers or replies can have. */
+type PromptTask<Value> = Task<Value> & { longest: number };
+
 /** A loaded chat model. */
 export class ChatModel {
   constructor(
@@ -41,11 +45,13 @@ export class ChatModel {
   ) {}
 
   score({ answers, negligible = 1e-4, ...prompts }: ScoreRequest): AsyncGenerator<Update<Scores>> {
-    const tokens = answers.map((answer) => this.checked(this.tokenizer.encodeText(answer)));
-    const tree = answerTree(tokens);
-    const longest = Math.max(...tokens.map(({ length }) => length));
-    const reply = { longest, total: longest, allowThinking: false };
-    return this.run(prompts, reply, () => scoreAnswers(tree, answers.length, negligible));
+    return this.run(prompts, (messages) => {
+      const encoded = this.tokenizer.encodeForAnswers(messages, answers);
+      const tokens = encoded.answers.map((answer) => this.checked(answer));
+      const longest = Math.max(...tokens.map(({ length }) => length));
+      const steps = scoreAnswers(answerTree(tokens), answers.length, negligible);
+      return { prompt: this.checked(encoded.prompt), longest, growth: longest, steps };
+    });
   }
 
   /** A reply for each sample of each prompt. */
@@ -53,16 +59,23 @@ export class ChatModel {
     prompts,
     sample,
     streams,
+    thinking,
     ...decoding
   }: GenerateRequest): AsyncGenerator<Update<Reply[]>> {
     const { tokenizer } = this;
     const { maxTokens, samples } = decoding;
-    const reply = { longest: maxTokens, total: maxTokens * samples.length, allowThinking: true };
     const written: string[][] = [];
-    const onStep = (sofar: Generated[]) => written.push(sofar.map(({ tokens }) => tokenizer.decode(tokens)));
-    const updates = this.run({ prompts, sample }, reply, function* (prompt) {
+    function* repliesTo({ prompt, opening }: ReplyPrompt): Steps<Reply[]> {
+      // Without the tag that the prompt opened it with, thinking that is cut off would be read as an answer.
+      const textOf = ({ tokens }: Generated) => opening + tokenizer.decode(tokens);
+      const onStep = (sofar: Generated[]) => written.push(sofar.map(textOf));
       const generated = yield* generate(prompt, decoding, tokenizer.endTokens, streams ? onStep : undefined);
-      return generated.map((one) => ({ ...one, text: tokenizer.decode(one.tokens) }));
+      return generated.map((one) => ({ ...one, text: textOf(one) }));
+    }
+    const updates = this.run({ prompts, sample }, (messages) => {
+      const encoded = tokenizer.encodeForReply(messages, thinking);
+      const prompt = this.checked(encoded.prompt);
+      return { prompt, longest: maxTokens, growth: maxTokens * samples.length, steps: repliesTo(encoded) };
     });
     for await (const update of updates) {
       for (const texts of written.splice(0)) yield { results: [], written: texts };
@@ -72,22 +85,23 @@ export class ChatModel {
 
   private async *run<Value>(
     { prompts, sample }: Prompts,
-    reply: { longest: number; total: number; allowThinking: boolean },
-    stepsFor: (prompt: number[]) => Steps<Value>,
+    taskFor: (messages: ChatMessage[]) => PromptTask<Value>,
   ): AsyncGenerator<Update<Value>> {
-    const room = this.backend.contextLength - reply.longest;
-    const encode = (messages: ChatMessage[]) =>
-      this.checked(this.tokenizer.encodeChat(messages, reply.allowThinking));
+    const { contextLength } = this.backend;
     const failures: Result<Value>[] = [];
     function* tasks(): Generator<Task<Result<Value>>> {
       for (const [index, messages] of prompts.entries()) {
-        const prompt = encode(messages);
+        const { prompt, longest, growth, steps } = taskFor(messages);
+        const room = contextLength - longest;
         if (prompt.length > room) failures.push(tooLong(index, prompt.length, room));
-        else yield { prompt, growth: reply.total, steps: numbered(index, stepsFor(prompt)) };
+        else yield { prompt, growth, steps: numbered(index, steps) };
       }
     }
 
-    const fitting = sample.map(encode).filter(({ length }) => length <= room);
+    const fitting = sample
+      .map(taskFor)
+      .filter(({ prompt, longest }) => prompt.length + longest <= contextLength)
+      .map(({ prompt }) => prompt);
     for await (const update of this.backend.run(tasks(), fitting)) {
       yield 'trunk' in update ? update : { results: [...failures.splice(0), ...update.results] };
     }

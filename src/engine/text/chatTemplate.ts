@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { readText } from '../checkpoint/json';
 import { CheckpointError } from '../checkpointError';
 import { readOptionalJson, readTokenizerConfig } from './tokenizerFiles';
 
@@ -8,9 +9,14 @@ const namedTemplates = z.array(z.object({ name: z.string(), template: z.string()
 
 export const chatTemplateFiles = ['chat_template.jinja', 'chat_template.json'];
 
+/** Python's Jinja reads every kind of line end as a line feed. The template library here does not. */
 export function readChatTemplate(folder: string): string {
+  return templateAsSaved(folder).replace(/\r\n?/g, '\n');
+}
+
+function templateAsSaved(folder: string): string {
   const file = path.join(folder, 'chat_template.jinja');
-  if (existsSync(file)) return readFileSync(file, 'utf8');
+  if (existsSync(file)) return readText(file);
   const given =
     readTokenizerConfig(folder).chat_template ?? readOptionalJson(folder, 'chat_template.json').chat_template;
   if (typeof given === 'string') return given;

@@ -1,12 +1,22 @@
 import { PreTrainedTokenizer } from '@huggingface/transformers';
-import { CheckpointError } from '../checkpointError';
+import { sharedLength } from '../decoding/tokenTree';
+import { ChatFormat, type ChatMessage } from './chatFormat';
 import { pinDate, pinnedDateVariables, readChatTemplate } from './chatTemplate';
 import { ControlTokens } from './controlTokens';
-import { readOptionalJson, readTokenizerConfig, readTokenizerDefinition } from './tokenizerFiles';
+import { openingTagAtEnd } from './thinkingTags';
+import { readTokenizerDefinition } from './tokenizerDefinition';
+import { readOptionalJson, readTokenizerConfig } from './tokenizerFiles';
 
-export interface ChatMessage {
-  role: string;
-  content: string;
+export interface ReplyPrompt {
+  prompt: number[];
+  /** The tag with which the prompt has opened the model's thinking, or nothing. The reply's text begins with it. */
+  opening: string;
+}
+
+export interface AnswerPrompt {
+  prompt: number[];
+  /** Each answer's tokens, as they follow this prompt. */
+  answers: number[][];
 }
 
 /** Turns messages into token ids, where only the chat template can write a control token. */
@@ -14,27 +24,44 @@ export class ChatTokenizer {
   /** Every token that the checkpoint names as ending a reply. */
   readonly endTokens: ReadonlySet<number>;
   private readonly tokenizer: PreTrainedTokenizer;
-  private readonly template: string;
+  private readonly format: ChatFormat;
   private readonly controls: ControlTokens;
   /** Control tokens that leave the text before them alone, so that a prompt can be cut there and encoded in pieces. */
   private readonly boundaries: string[];
+  /** Control tokens that the normalizer gives a space in front, so that Python finds them only where a word begins. */
+  private readonly wordStarts: string[];
   /** The last prompt's pieces, most of which the next one repeats. */
   private lastPieces = new Map<string, number[]>();
+  /** The last prompt's final piece with each answer after it. With most templates, every prompt has the same. */
+  private lastEndings = new Map<string, number[]>();
 
   constructor(folder: string) {
     const config = readTokenizerConfig(folder);
     const definition = readTokenizerDefinition(folder, config);
-    this.template = pinDate(readChatTemplate(folder));
+    const template = pinDate(readChatTemplate(folder));
     // Some control tokens, such as <think>, are not marked special. The template's use of them gives them away.
     const controls = definition.added_tokens.filter(
-      ({ special, content }) =>
-        special || (/^(<.+>|\[.+\])$/.test(content) && this.template.includes(content)),
+      ({ special, content }) => special || (/^(<.+>|\[.+\])$/.test(content) && template.includes(content)),
     );
     this.controls = new ControlTokens(controls.map(({ content }) => content));
     this.boundaries = controls
       .filter(({ lstrip, normalized }) => !lstrip && normalized === false)
       .map(({ content }) => content);
+    const prepends = JSON.stringify(definition.normalizer ?? null).includes('"type":"Prepend"');
+    this.wordStarts = controls
+      .filter(({ normalized }) => prepends && normalized)
+      .map(({ content }) => content);
     this.tokenizer = new PreTrainedTokenizer(this.controls.renameIn(definition), config);
+    this.format = new ChatFormat(template, (messages, { asksForReply, thinking }) =>
+      this.tokenizer.apply_chat_template([...messages], {
+        chat_template: template,
+        add_generation_prompt: asksForReply,
+        tokenize: false,
+        ...pinnedDateVariables,
+        // Qwen's and SmolLM3's name for the switch, and Granite's.
+        ...(thinking !== undefined && { enable_thinking: thinking, thinking }),
+      }),
+    );
 
     const listed = ['config.json', 'generation_config.json'].flatMap(
       (name) => readOptionalJson(folder, name).eos_token_id,
@@ -43,15 +70,34 @@ export class ChatTokenizer {
     this.endTokens = new Set([...listed, named].filter((token) => typeof token === 'number'));
   }
 
-  /** The prompt, up to where the assistant's reply begins. */
-  encodeChat(messages: readonly ChatMessage[], allowThinking = false): number[] {
-    const { controls } = this;
-    const hidden = messages.map(({ role, content }) => ({ role, content: controls.hide(content, 'text') }));
-    const text = controls.reveal(controls.hide(this.applyTemplate(hidden, allowThinking), 'control'), 'text');
-    const pieces = controls.cutBefore(text, this.boundaries);
-    const known = this.lastPieces;
-    this.lastPieces = new Map(pieces.map((piece) => [piece, known.get(piece) ?? this.encodeText(piece)]));
-    return pieces.flatMap((piece) => this.lastPieces.get(piece)!);
+  /** The prompt, up to where the assistant's reply begins, with thinking off. */
+  encodeChat(messages: readonly ChatMessage[]): number[] {
+    return this.encodeForReply(messages, false).prompt;
+  }
+
+  /** With `thinking` undefined, the model does as it would by itself. */
+  encodeForReply(messages: readonly ChatMessage[], thinking: boolean | undefined): ReplyPrompt {
+    const text = this.format.beforeReply(this.withoutControls(messages), thinking);
+    return { prompt: this.encodePieces(this.piecesOf(text)).flat(), opening: openingTagAtEnd(text) };
+  }
+
+  /**
+   * An answer is encoded together with the text before it. By itself it would get a space in front from SentencePiece,
+   * and would not merge with white space that the prompt ends in. The prompt stops before any token that does merge.
+   */
+  encodeForAnswers(messages: readonly ChatMessage[], answers: readonly string[]): AnswerPrompt {
+    const { prompt, space } = this.format.beforeAnswer(this.withoutControls(messages));
+    const pieces = this.piecesOf(prompt);
+    const encoded = this.encodePieces(pieces);
+    const last = encoded.pop()!;
+    const texts = answers.map((answer) => pieces.at(-1)! + space + answer);
+    this.lastEndings = this.encodeEach(texts, this.lastEndings);
+    const endings = texts.map((text) => this.lastEndings.get(text)!);
+    const kept = Math.min(last.length, ...endings.map((ending) => sharedLength(last, ending)));
+    return {
+      prompt: [...encoded.flat(), ...last.slice(0, kept)],
+      answers: endings.map((ending) => ending.slice(kept)),
+    };
   }
 
   encodeText(text: string): number[] {
@@ -77,25 +123,22 @@ export class ChatTokenizer {
     });
   }
 
-  private applyTemplate(messages: ChatMessage[], allowThinking: boolean): string {
-    const variables = { ...pinnedDateVariables, ...(!allowThinking && { enable_thinking: false }) };
-    const roles = messages.map(({ role }) => role).join(', ');
-    let text: string;
-    try {
-      const options = { chat_template: this.template, add_generation_prompt: true, tokenize: false } as const;
-      text = this.tokenizer.apply_chat_template(messages, { ...options, ...variables });
-    } catch (error) {
-      throw new CheckpointError(
-        `Its chat template refuses the prompt's turns (${roles}): "${(error as Error).message}". ${remedy}`,
-      );
-    }
-    // Some templates skip a role that they do not know. The run would then measure another prompt than the one written.
-    const dropped = messages.find(({ content }) => !text.includes(content.trim().split('\n').at(-1)!.trim()));
-    if (dropped)
-      throw new CheckpointError(`Its chat template leaves out the text of a ${dropped.role} turn. ${remedy}`);
-    return text;
+  private withoutControls(messages: readonly ChatMessage[]): ChatMessage[] {
+    return messages.map(({ role, content }) => ({ role, content: this.controls.hide(content, 'text') }));
+  }
+
+  private piecesOf(rendered: string): string[] {
+    const { controls } = this;
+    const text = controls.reveal(controls.hide(rendered, 'control'), 'text');
+    return controls.cutBefore(controls.revealInsideWords(text, this.wordStarts), this.boundaries);
+  }
+
+  private encodePieces(pieces: string[]): number[][] {
+    this.lastPieces = this.encodeEach(pieces, this.lastPieces);
+    return pieces.map((piece) => this.lastPieces.get(piece)!);
+  }
+
+  private encodeEach(texts: string[], known: Map<string, number[]>): Map<string, number[]> {
+    return new Map(texts.map((text) => [text, known.get(text) ?? this.encodeText(text)]));
   }
 }
-
-const remedy =
-  'Most templates want at most one system turn, first, and then user and assistant turns in alternation. Some take no system turn: move its text into the first user turn.';

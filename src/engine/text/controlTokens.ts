@@ -47,6 +47,14 @@ export class ControlTokens {
     return text.split(new RegExp(`(?=${this.secret}control(?:${indices.join('|')})\u{F0001})`, 'u'));
   }
 
+  /** Makes the named control tokens ordinary text again, except after a space, another kind of control token, or nothing. */
+  revealInsideWords(text: string, names: string[]): string {
+    if (names.length === 0) return text;
+    const named = `${this.secret}control(?:${names.map((name) => this.names.indexOf(name)).join('|')})\u{F0001}`;
+    const insideWord = new RegExp(`(?<=[^ ▁\u{F0001}]|${named})${named}`, 'gu');
+    return text.replace(insideWord, (hidden) => this.reveal(hidden, 'control'));
+  }
+
   reveal(text: string, as: Disguise): string {
     const disguised = new RegExp(`${this.secret}${as}(\\d+)\u{F0001}`, 'gu');
     return text.replace(disguised, (_, index: string) => this.names[Number(index)]!);

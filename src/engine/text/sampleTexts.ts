@@ -1,4 +1,4 @@
-import type { ChatMessage } from './chatTokenizer';
+import type { ChatMessage } from './chatFormat';
 
 // Ordinary text of several kinds, for measuring activations and for checking a device. Changing it changes results.
 

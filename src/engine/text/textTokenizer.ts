@@ -1,6 +1,7 @@
 import { PreTrainedTokenizer } from '@huggingface/transformers';
 import { ControlTokens } from './controlTokens';
-import { readTokenizerConfig, readTokenizerDefinition } from './tokenizerFiles';
+import { readTokenizerDefinition } from './tokenizerDefinition';
+import { readTokenizerConfig } from './tokenizerFiles';
 
 export interface EncodedText {
   ids: number[];

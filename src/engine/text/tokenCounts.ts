@@ -1,5 +1,6 @@
 import { readSpec } from '../checkpoint/spec';
-import { ChatTokenizer, type ChatMessage } from './chatTokenizer';
+import type { ChatMessage } from './chatFormat';
+import { ChatTokenizer } from './chatTokenizer';
 import { sharedLength } from '../decoding/tokenTree';
 import { TextTokenizer } from './textTokenizer';
 
@@ -10,12 +11,14 @@ export interface CountRequest {
   texts: string[];
   answers: string[];
   maxTokens?: number;
+  thinking?: boolean;
 }
 
 let last: { checkpoint: string; context: number; tokenizer: ChatTokenizer | TextTokenizer } | undefined;
 
 /** Counts as a run would, and needs no weights. */
-export function countTokens({ checkpoint, prompts, inputs, texts, answers, maxTokens }: CountRequest) {
+export function countTokens(request: CountRequest) {
+  const { checkpoint, prompts, inputs, texts, answers, maxTokens, thinking } = request;
   if (last?.checkpoint !== checkpoint) {
     const { kind, contextLength: context } = readSpec(checkpoint);
     last = {
@@ -34,13 +37,20 @@ export function countTokens({ checkpoint, prompts, inputs, texts, answers, maxTo
       texts: [],
     };
 
-  const lengthOf = (text: string) => tokenizer.encodeText(text).length;
-  const encoded = prompts.map((messages) => tokenizer.encodeChat(messages, maxTokens !== undefined));
+  const asked = prompts.map((messages) =>
+    maxTokens === undefined
+      ? tokenizer.encodeForAnswers(messages, answers)
+      : { ...tokenizer.encodeForReply(messages, thinking), answers: [] },
+  );
+  const encoded = asked.map(({ prompt }) => prompt);
+  const longestAnswer = asked
+    .flatMap((one) => one.answers)
+    .reduce((longest, { length }) => Math.max(longest, length), 0);
   return {
     isClassifier: false,
     prompts: encoded.map(({ length }) => length),
     shared: encoded.length && Math.min(...encoded.map((tokens) => sharedLength(encoded[0]!, tokens))),
-    room: context - (maxTokens ?? Math.max(0, ...answers.map(lengthOf))),
-    texts: texts.map(lengthOf),
+    room: context - (maxTokens ?? longestAnswer),
+    texts: texts.map((text) => tokenizer.encodeText(text).length),
   };
 }

@@ -7,7 +7,7 @@ import { shardsOf, singleWeightsFile, weightsIndexFile } from '../../engine/chec
 import { configFile, readConfig, readSpec, type Spec } from '../../engine/checkpoint/spec';
 import { CheckpointError } from '../../engine/checkpointError';
 import { chatTemplateFiles, readChatTemplate } from '../../engine/text/chatTemplate';
-import { tokenizerFileSets } from '../../engine/text/tokenizerFiles';
+import { tokenizerFilesAmong, tokenizerKind } from '../../engine/text/tokenizerKind';
 import type { Weights } from '../../engine/weights/formats';
 
 /** How a checkpoint is run: through a graph that Assay builds, or through the repository's own ONNX export. */
@@ -22,8 +22,8 @@ function missing(name: string): CheckpointError {
 /** Of a repository's files, the small ones that say what the model is. */
 export function descriptionFiles(names: readonly string[]): string[] {
   if (!names.includes(configFile)) throw missing(configFile);
-  const tokenizer = tokenizerFileSets.find((set) => set.every((name) => names.includes(name)));
-  if (!tokenizer) throw missing('tokenizer.json');
+  const tokenizer = tokenizerFilesAmong(names);
+  if (tokenizer.length === 0) throw missing('tokenizer.json');
   const optional = [
     'generation_config.json',
     'tokenizer_config.json',
@@ -57,6 +57,7 @@ export function chooseRoute(folder: string, names: readonly string[]): Route {
       classes: exported === 'classify' ? readClasses(new Config(values)) : undefined,
     };
   }
+  tokenizerKind(folder);
   if (!route.classes) readChatTemplate(folder);
   return route;
 }
