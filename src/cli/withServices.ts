@@ -5,7 +5,7 @@ import type { Services, Work } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { quote } from '../core/names';
 import { EngineProcess } from '../node/engine/engineProcess';
-import { modelLocations } from '../node/models/locations';
+import { hubTokenIn, modelLocations } from '../node/models/locations';
 import { keyFromEnvironment, type ServerAccess } from '../node/servers/access';
 import { createServices } from '../node/services';
 import { storeFor } from '../node/store/location';
@@ -32,7 +32,7 @@ export async function withServices<T>(
   const services = createServices(storeOf(promptFile), {
     engine,
     locations: modelLocations(process.env),
-    hubToken: process.env.HF_TOKEN?.trim() || undefined,
+    hubToken: hubTokenIn(process.env),
     beforeDownload: (id, size) =>
       progress.say(`${id} is a download of ${bytes(size)}, this once. Ctrl+C stops it.`),
     servers: accessFrom(allowRemote),

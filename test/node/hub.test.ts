@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { InputError, RunError } from '../../src/core/diagnostics';
 import type { Activity } from '../../src/core/evaluation/ports';
 import { EngineProcess } from '../../src/node/engine/engineProcess';
 import { openCheckpoint } from '../../src/node/models/checkpoint';
-import { modelLocations } from '../../src/node/models/locations';
+import { hubTokenIn, modelLocations } from '../../src/node/models/locations';
 import llamaConfig from '../fixtures/models/llama/config.json';
 import { commit, startMockHub } from '../support/mockHub';
 import { referenceModel } from '../support/reference';
@@ -15,29 +15,31 @@ async function setUp(name = 'llama') {
   const hub = await startMockHub(referenceModel(name));
   onTestFinished(() => hub.close());
   const home = scratchFolder();
-  const locations = modelLocations({
-    HF_HOME: home,
-    HF_ENDPOINT: hub.endpoint,
-    ASSAY_CACHE: scratchFolder(),
-  });
+  const cache = scratchFolder();
   const engine = new EngineProcess({ script: path.join(repository, 'dist', 'engine.js') });
   const activities: Activity[] = [];
+  const cancellation = new AbortController();
   const work = {
-    signal: new AbortController().signal,
+    signal: cancellation.signal,
     onActivity: (activity: Activity) => activities.push(activity),
   };
   const fetchModel = ({
     id = 'test/tiny',
     revision,
     token,
-  }: { id?: string; revision?: string; token?: string } = {}) =>
+    env,
+  }: { id?: string; revision?: string; token?: string; env?: NodeJS.ProcessEnv } = {}) =>
     openCheckpoint(
       { kind: 'local', id, revision },
-      { engine, locations, hubToken: token },
+      {
+        engine,
+        locations: modelLocations({ HF_HOME: home, HF_ENDPOINT: hub.endpoint, ASSAY_CACHE: cache, ...env }),
+        hubToken: token ?? hubTokenIn(env ?? {}),
+      },
       work,
       () => undefined,
     );
-  return { hub, home, activities, fetchModel };
+  return { hub, home, activities, cancellation, fetchModel };
 }
 
 test('downloads only what is needed, with progress, into the standard cache', async () => {
@@ -102,6 +104,109 @@ test('a gated model needs its token', async () => {
   hub.token = 'secret';
   await expect(fetchModel()).rejects.toThrow(/HF_TOKEN/);
   expect((await fetchModel({ token: 'secret' })).revision).toBe(commit);
+});
+
+const tokensSentTo = ({ requests }: { requests: { authorization: string | undefined }[] }) => [
+  ...new Set(requests.map(({ authorization }) => authorization)),
+];
+
+test.each<[string, NodeJS.ProcessEnv, string | undefined]>([
+  ['the token that "hf auth login" saved is sent', {}, 'Bearer saved'],
+  ['HF_TOKEN comes before the saved token', { HF_TOKEN: 'given' }, 'Bearer given'],
+  [
+    'HF_HUB_DISABLE_IMPLICIT_TOKEN holds both back',
+    { HF_TOKEN: 'given', HF_HUB_DISABLE_IMPLICIT_TOKEN: 'true' },
+    undefined,
+  ],
+])('%s', async (_, env, sent) => {
+  const { hub, home, fetchModel } = await setUp();
+  writeFileSync(path.join(home, 'token'), 'saved\r\n');
+  await fetchModel({ env });
+  expect(tokensSentTo(hub)).toEqual([sent]);
+});
+
+test('HF_TOKEN_PATH names the file, and one that holds no token is named without being shown', async () => {
+  const { hub, home, fetchModel } = await setUp();
+  const env = { HF_TOKEN_PATH: path.join(home, 'elsewhere') };
+  writeFileSync(env.HF_TOKEN_PATH, 'two\nsecrets');
+  const { message } = (await fetchModel({ env }).catch((error: unknown) => error)) as Error;
+  expect(message).toContain(env.HF_TOKEN_PATH);
+  expect(message).not.toContain('secrets');
+  writeFileSync(env.HF_TOKEN_PATH, 'saved');
+  await fetchModel({ env });
+  expect(tokensSentTo(hub)).toEqual(['Bearer saved']);
+});
+
+test('the token follows neither a redirect nor a next page to another origin', async () => {
+  const { hub, home, fetchModel } = await setUp();
+  const { hub: other } = await setUp();
+  writeFileSync(path.join(home, 'token'), 'saved');
+  const link = `<${other.endpoint}/api/models/test/tiny/tree/${commit}>; rel="next"`;
+  const location = `${other.endpoint}/test/tiny/resolve/${commit}/model.safetensors`;
+  hub.interruptions.push(
+    { part: '/tree/', status: 200, headers: { link }, body: '[]' },
+    { part: 'model.safetensors', status: 302, headers: { location } },
+  );
+  await fetchModel();
+  expect(other.requests.map(({ authorization }) => authorization)).toEqual([undefined, undefined]);
+  expect(tokensSentTo(hub)).toEqual(['Bearer saved']);
+});
+
+test('HF_HUB_OFFLINE makes no request, and uses the cache or says what it lacks', async () => {
+  const { hub, fetchModel } = await setUp();
+  const env = { HF_HUB_OFFLINE: '1' };
+  await expect(fetchModel({ env })).rejects.toThrow(/HF_HUB_OFFLINE is set.* lacks every file of test\/tiny/);
+  expect(hub.requests).toEqual([]);
+
+  const online = await fetchModel({ env: { HF_HUB_OFFLINE: '0' } });
+  hub.requests.length = 0;
+  // With an empty cache of its own, Assay finds the model as Python would have left it.
+  const fromPython = { ...env, ASSAY_CACHE: scratchFolder() };
+  expect([await fetchModel({ env }), await fetchModel({ env: fromPython })]).toEqual([online, online]);
+  rmSync(path.join(online.folder, 'model.safetensors'));
+  await expect(fetchModel({ env })).rejects.toThrow(/lacks model\.safetensors of test\/tiny/);
+  await expect(fetchModel({ env: fromPython })).rejects.toThrow(/lacks the weights of test\/tiny/);
+  expect(hub.requests).toEqual([]);
+});
+
+test.each([
+  ['/revision/', { ratelimit: '"api";r=0;t=1' }],
+  ['/tree/', {}],
+  ['model.safetensors', { 'retry-after': '1' }],
+])('a 429 for %s with %j is waited out', async (part, headers) => {
+  const { hub, activities, fetchModel } = await setUp();
+  hub.interruptions.push({ part, status: 429, headers });
+  const start = performance.now();
+  expect((await fetchModel()).revision).toBe(commit);
+  expect(performance.now() - start).toBeGreaterThan(900);
+  expect(activities.map(({ title }) => title).join()).toMatch(/is limiting requests\. Trying again in 1 s/);
+});
+
+test.each([
+  ['too often', { 'retry-after': '0' }, 6],
+  ['for too long', { ratelimit: '"api";r=0;t=3600' }, 1],
+  ['until a distant date', { 'retry-after': new Date(Date.now() + 36e5).toUTCString() }, 1],
+])('a hub that asks to wait %s ends the run', async (_, headers, requests) => {
+  const { hub, fetchModel } = await setUp();
+  hub.interruptions.push(...Array.from({ length: 20 }, () => ({ part: '/', status: 429, headers })));
+  await expect(fetchModel()).rejects.toThrow(/is limiting requests \(HTTP 429\).*hf auth login/);
+  expect(hub.requests).toHaveLength(requests);
+});
+
+test('waiting on a 429 can be cancelled', async () => {
+  const { hub, activities, cancellation, fetchModel } = await setUp();
+  hub.interruptions.push({ part: '/', status: 429, headers: { ratelimit: '"api";r=0;t=280' } });
+  const fetching = fetchModel();
+  await expect.poll(() => activities.at(-1)?.title).toMatch(/Trying again in 5 min/);
+  cancellation.abort(new Error('Cancelled'));
+  await expect(fetching).rejects.toThrow('Cancelled');
+});
+
+test('a tokenizer that would be misread is refused before the weights are downloaded', async () => {
+  const { hub, fetchModel } = await setUp('bert');
+  hub.files.set('tokenizer_config.json', Buffer.from('{ "tokenizer_class": "BertJapaneseTokenizer" }'));
+  await expect(fetchModel()).rejects.toThrow(/BertJapaneseTokenizer/);
+  expect(hub.downloads).not.toContain('model.safetensors');
 });
 
 test('another family is refused by name before its weights are downloaded', async () => {

@@ -22,6 +22,9 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     /** Applied to the next download of weights. */
     fault: undefined as 'cut' | 'corrupt' | undefined,
     token: undefined as string | undefined,
+    requests: [] as { url: string; authorization: string | undefined }[],
+    /** Each answers one request whose address contains `part`, in place of the usual answer. */
+    interruptions: [] as { part: string; status: number; headers: Record<string, string>; body?: string }[],
   };
   const entry = ([name, bytes]: [string, Buffer]) => ({
     type: 'file',
@@ -37,6 +40,12 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     const json = (value: unknown) =>
       response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
     const name = new RegExp(`^/${id}/resolve/${commit}/(.+)`).exec(url)?.[1] ?? '';
+    hub.requests.push({ url, authorization: headers.authorization });
+    const interruption = hub.interruptions.find(({ part }) => url.includes(part));
+    if (interruption) {
+      hub.interruptions.splice(hub.interruptions.indexOf(interruption), 1);
+      return void response.writeHead(interruption.status, interruption.headers).end(interruption.body);
+    }
     if (hub.token && headers.authorization !== `Bearer ${hub.token}`)
       return void response.writeHead(401).end();
     if (url.startsWith(`/api/models/${id}/revision/`)) return void json({ id, sha: commit });

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { hubTokenIn } from '../../node/models/locations';
 
 const name = 'huggingFaceToken';
 
 export async function hubToken(secrets: vscode.SecretStorage): Promise<string | undefined> {
-  return (await secrets.get(name)) ?? (process.env.HF_TOKEN?.trim() || undefined);
+  return (await secrets.get(name)) ?? hubTokenIn(process.env);
 }
 
 export function setHubToken(secrets: vscode.SecretStorage): Promise<void> {

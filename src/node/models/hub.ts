@@ -1,7 +1,8 @@
 import { HubApiError, listFiles, modelInfo } from '@huggingface/hub';
-import { inputError, messageOf, RunError } from '../../core/diagnostics';
+import { InputError, inputError, messageOf, RunError } from '../../core/diagnostics';
 import type { LocalModel } from '../../core/evaluation/ports';
 import { quote } from '../../core/names';
+import { NetworkError, type HubConnection } from './hubConnection';
 
 export interface HubFile {
   name: string;
@@ -12,22 +13,21 @@ export interface HubFile {
 
 export const isGitHash = ({ hash }: HubFile): boolean => hash.length === 40;
 
-export class NetworkError extends RunError {}
-
 const answerWithin = 30_000;
 
 /** One model's repository on Hugging Face or a mirror. */
 export class Repository {
   constructor(
     private readonly model: LocalModel,
-    private readonly access: { endpoint: string; token: string | undefined; signal: AbortSignal },
+    private readonly hub: HubConnection,
   ) {}
 
   async resolve(revision: string): Promise<{ commit: string; files: HubFile[] }> {
     const name = this.model.id;
     const options = {
-      hubUrl: this.access.endpoint,
-      fetch: (url: string | URL | Request) => this.fetch(url, {}, AbortSignal.timeout(answerWithin)),
+      hubUrl: this.hub.endpoint,
+      fetch: (url: string | URL | Request) =>
+        this.hub.fetch(url instanceof Request ? url.url : url, {}, answerWithin),
     };
     try {
       const { sha: commit } = await modelInfo({ name, revision, additionalFields: ['sha'], ...options });
@@ -52,26 +52,26 @@ export class Repository {
 
   /** The file from byte `from` on, or from its start if the status is not 206. */
   async open(commit: string, file: HubFile, from: number): Promise<Response> {
-    const url = `${this.access.endpoint}/${this.model.id}/resolve/${commit}/${encodeURI(file.name)}`;
-    const response = await this.fetch(url, from ? { range: `bytes=${from}-` } : {}).catch(
-      (error: unknown) => {
+    const url = `${this.hub.endpoint}/${this.model.id}/resolve/${commit}/${encodeURI(file.name)}`;
+    const response = await this.hub
+      .fetch(url, from ? { range: `bytes=${from}-` } : {})
+      .catch((error: unknown) => {
         throw this.explain(error);
-      },
-    );
+      });
     if (response.ok) return response;
     throw this.explain(response.status);
   }
 
   explain(statusOrError: unknown, revision = 'main'): unknown {
-    const { endpoint, signal, token } = this.access;
+    const { host, signal, hasSentToken } = this.hub;
     const { id, place } = this.model;
     if (signal.aborted) return signal.reason;
-    const host = new URL(endpoint).host;
+    if (statusOrError instanceof InputError || statusOrError instanceof RunError) return statusOrError;
     if (statusOrError === 401 || statusOrError === 403 || statusOrError === 404) {
       const what = `${quote(id)}${revision === 'main' ? '' : ` at revision ${quote(revision)}`}`;
-      const access = token
-        ? 'check that your token has access'
-        : 'set HF_TOKEN, or run "Assay: Set Hugging Face Token"';
+      const access = hasSentToken
+        ? 'check that your token has access and has not expired'
+        : 'give a token: run "hf auth login" or "Assay: Set Hugging Face Token", or set HF_TOKEN';
       return inputError(
         place,
         `Unknown model: ${host} has no ${what} that you may read (HTTP ${statusOrError}). Check the spelling. If it is gated or private, accept its terms there and ${access}.`,
@@ -84,14 +84,5 @@ export class Repository {
     return new NetworkError(
       `${id} is not on this machine yet, and ${host} cannot be reached (${messageOf(cause) || 'no connection'}). Check the network and try again: a download continues where it stopped.`,
     );
-  }
-
-  // fetch drops the token when it follows a redirect to another origin.
-  private fetch(url: string | URL | Request, headers: Record<string, string>, timeout?: AbortSignal) {
-    const { token, signal } = this.access;
-    return fetch(url, {
-      headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
-      signal: timeout ? AbortSignal.any([signal, timeout]) : signal,
-    });
   }
 }

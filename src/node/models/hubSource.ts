@@ -9,8 +9,9 @@ import { rename } from '../rename';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
 import { notedHash } from './fileHashes';
-import { isGitHash, NetworkError, Repository, type HubFile } from './hub';
+import { isGitHash, Repository, type HubFile } from './hub';
 import { hasSize, isRevision, listingSchema, repositoryPaths } from './hubCache';
+import { HubConnection, NetworkError } from './hubConnection';
 import type { ModelLocations } from './locations';
 import { withLock } from './lock';
 import { readNote, writeNote } from './notes';
@@ -34,30 +35,28 @@ export async function hubSource(
     );
   }
   const paths = repositoryPaths(locations, id);
-  const repository = new Repository(model, { endpoint: locations.endpoint, token, signal: work.signal });
+  const repository = new Repository(model, new HubConnection(locations, token, work));
   const known = (await readFile(paths.reference(revision), 'utf8').catch(() => revision)).trim();
+
+  const offlineError = (what: string) =>
+    new NetworkError(
+      `HF_HUB_OFFLINE is set, and ${locations.hubCache} lacks ${what}. Unset it for one run to download that, or point HF_HOME at a cache that has it.`,
+    );
 
   let listing = await readNote(paths.listing(known), listingSchema);
   if (!listing) {
+    const snapshot = paths.snapshot(known);
+    if (locations.isOffline) {
+      const lacking = lackingIn(snapshot);
+      if (lacking) throw offlineError(`${lacking} of ${id} at revision ${quote(revision)}`);
+      return snapshotSource(snapshot, known);
+    }
     work.onActivity({ title: `Looking up ${id}` });
     try {
       listing = { id, ...(await repository.resolve(revision)) };
     } catch (error) {
-      // Another program may have downloaded it.
-      const folder = paths.snapshot(known);
-      const names = error instanceof NetworkError && existsSync(folder) ? filesIn(folder) : [];
-      if (
-        !names.some((name) => /\.(safetensors|onnx)$/.test(name)) ||
-        !names.includes('tokenizer_config.json')
-      )
-        throw error;
-      return {
-        folder,
-        names,
-        missingBytes: () => Promise.resolve(0),
-        fetch: () => Promise.resolve(),
-        revision: () => Promise.resolve(known),
-      };
+      if (!(error instanceof NetworkError) || lackingIn(snapshot)) throw error;
+      return snapshotSource(snapshot, known);
     }
     await writeNote(paths.listing(listing.commit), listing);
   }
@@ -71,6 +70,8 @@ export async function hubSource(
     for (const file of files)
       if (names.includes(file.name) && !(await isSound(path.join(folder, file.name), file)))
         lacking.push(file);
+    if (lacking.length && locations.isOffline)
+      throw offlineError(`${lacking.map(({ name }) => name).join(', ')} of ${id}`);
     return lacking;
   };
   const sizeOf = (some: HubFile[]) => some.reduce((sum, { size }) => sum + size, 0);
@@ -107,6 +108,24 @@ export async function hubSource(
       }
       return commit;
     },
+  };
+}
+
+/** What a snapshot needs before it can be used with no list of its files. Another program may have downloaded it. */
+function lackingIn(snapshot: string): string | undefined {
+  if (!existsSync(snapshot)) return 'every file';
+  const names = filesIn(snapshot);
+  if (!names.some((name) => /\.(safetensors|onnx)$/.test(name))) return 'the weights';
+  return names.includes('tokenizer_config.json') ? undefined : 'tokenizer_config.json';
+}
+
+function snapshotSource(folder: string, commit: string): CheckpointSource {
+  return {
+    folder,
+    names: filesIn(folder),
+    missingBytes: () => Promise.resolve(0),
+    fetch: () => Promise.resolve(),
+    revision: () => Promise.resolve(commit),
   };
 }
 
