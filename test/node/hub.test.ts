@@ -65,6 +65,17 @@ test('a cached model works offline, by branch and by commit', async () => {
   expect([await fetchModel(), await fetchModel({ revision: commit })]).toEqual([online, online]);
 });
 
+test("a mirror that lists only a branch's files works, unless the branch moves meanwhile", async () => {
+  const { hub, fetchModel } = await setUp();
+  const earlier = JSON.stringify({ sha: 'a'.repeat(40) });
+  hub.interruptions.push(
+    { part: '/revision/', status: 200, headers: {}, body: earlier },
+    { part: `/tree/${commit}`, status: 404, headers: {} },
+  );
+  await expect(fetchModel()).rejects.toThrow(/changed while its files were being listed/);
+  expect((await fetchModel()).revision).toBe(commit);
+});
+
 test('a download that was cut off continues', async () => {
   const { hub, fetchModel } = await setUp();
   hub.fault = 'cut';

@@ -29,18 +29,23 @@ export class Repository {
       fetch: (url: string | URL | Request) =>
         this.hub.fetch(url instanceof Request ? url.url : url, {}, answerWithin),
     };
+    const currentCommit = async () =>
+      (await modelInfo({ name, revision, additionalFields: ['sha'], ...options })).sha;
     try {
-      const { sha: commit } = await modelInfo({ name, revision, additionalFields: ['sha'], ...options });
+      const commit = await currentCommit();
       const files: HubFile[] = [];
       for await (const entry of listFiles({
         repo: { type: 'model', name },
-        revision: commit,
+        // Some mirrors list a branch's files, and not those of its commit.
+        revision,
         recursive: true,
         ...options,
       })) {
         const hash = entry.lfs?.oid ?? entry.oid ?? '';
         if (entry.type === 'file') files.push({ name: entry.path, size: entry.size, hash });
       }
+      if ((await currentCommit()) !== commit)
+        throw new RunError(`${name} changed while its files were being listed. Try again.`);
       // Both become names of files here.
       if ([commit, ...files.map(({ hash }) => hash)].every((id) => /^[0-9a-f]{40,64}$/.test(id)))
         return { commit, files };
