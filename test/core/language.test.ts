@@ -63,7 +63,7 @@ describe('completion', () => {
     ],
     [promptText(fewShot, '{% for e in examples %}{{ e.§ }}'), 'expected text source'],
     [promptText(fewShot, '{% for e in examples %}{% endfor %}{{ e.§ }}'), ''],
-    [promptText(undefined, '{{ text | § }}'), 'default upper lower trim join length'],
+    [promptText(undefined, '{{ text | § }}'), 'default upper lower trim join length truncate'],
     [promptText(undefined, 'Plain §text {{ text }}'), ''],
     [promptText(undefined, '{{ labels | join("§") }}'), ''],
     ['prompts: [p.prompty]\ndata.label: §', 'text The Language label'],

@@ -40,9 +40,55 @@ describe('rendering', () => {
     ['{{ " A b " | trim | lower }}{{ a | upper }}{{ "😀é" | length }}', 'a bX2'],
     ['{{ list | join("\\n") }}', "p\nq's"],
     ['{{ list }} {{ true }} {{ "}}" }}', `['p', "q's"] True }}`],
+    ['{% set b = a | upper %}{{ b }}{% if n %}{% set a = "y" %}{% endif %}{{ a }}', 'Xy'],
+    ['{% for i in list %}{{ a }}{% set a = i %}{{ a }}{% endfor %}{{ a }}', "xpxq'sx"],
+    [
+      '{% for k, v in map.items() %}{{ k }}={{ v }}{% endfor %} {{ map.keys() | join }}{{ map.values() | join }}',
+      'odd name=v odd namev',
+    ],
+    [
+      '{% set m = {2: "b", "x": {"c": 1},} %}{% for (k, v) in m.items() %}{{ k }}{% endfor %}{{ m[2] }}{{ m.x.c }}',
+      '2xb1',
+    ],
+    ['{% for a, b in [[1, 2], [3, 4]] %}{{ b }}{{ a }}{% endfor %}', '2143'],
+    [
+      '{{ "😀bcde"[:2] }} {{ "abcde"[-2:] }} {{ "abcde"[1:-1:2] }} {{ "abc"[::-1] }} {{ "abc"[5:] }}{{ list[1:] }}',
+      `😀b de bd cba ["q's"]`,
+    ],
+    ['{{ "one two three four" | truncate(12) }}', 'one two...'],
+    ['{{ "one two three four" | truncate(13) }}', 'one two three four'],
+    ['{{ "one two three four" | truncate(12, true) }}', 'one two t...'],
+    ['{{ "😀😀😀😀😀" | truncate(length=4, end="…", leeway=0) }}', '😀😀😀…'],
     ['{{ a.constructor }}{{ map.__proto__ }}{{ list.length }}', ''],
   ])('%s', (template, expected) => {
     expect(rendered(template, inputs)).toBe(expected);
+  });
+
+  test.each(['', ' ', 'false', 'FALSE', 'False', '0', '0.0', '0,00'])(
+    'the cell %j is false in a condition, and is shown as it is',
+    (cell) => {
+      const conditions =
+        '{% if cell %}a{% endif %}{% if not cell %}b{% endif %}{% if cell or cell %}c{% endif %}{% set both = cell and 1 %}{% if both %}d{% endif %}';
+      expect(rendered(`${conditions}{{ cell | default("", true) }}{{ cell or "" }}`, { cell })).toBe(
+        `b${cell}${cell}`,
+      );
+    },
+  );
+
+  test.each(['true', '1', '0.5', 'no', '00', 'None'])('the cell %j is true in a condition', (cell) => {
+    expect(rendered('{% if cell %}yes{% endif %}', { cell })).toBe('yes');
+  });
+
+  test.each([
+    ['{{ a | truncate("9") }}', /whole number/],
+    ['{{ a | truncate(2) }}', /room for its ending/],
+    ['{{ a | truncate(size=9) }}', /no argument "size"/],
+    ['{{ a.strip() }}', /cannot call "strip"/],
+    ['{% for k, v in list %}{% endfor %}', /2 parts/],
+    [`{% set l = [a, a] %}${'{% set l = [l, l] %}'.repeat(40)}`, /8 million/],
+    ['{% set a = [a] %}'.repeat(200), /nested too deeply/],
+  ])('refuses %s', (template, message) => {
+    expect(() => rendered(template, inputs)).toThrow(message);
   });
 
   test('refuses to compare a cell with a number, which could never be true', () => {

@@ -24,6 +24,8 @@ export interface TagCursor extends Span {
   isQuoted: boolean;
   /** The enclosing loops' variables, with what each loops over. */
   loops: Map<string, string>;
+  /** The names that earlier `set` tags give. */
+  assigned: string[];
 }
 
 export type Cursor = YamlCursor | TagCursor;
@@ -93,10 +95,16 @@ function inTag(draft: Draft, offset: number): TagCursor | undefined {
   ];
   const loops = new Map(
     blocksIn(draft).flatMap(({ start, end, opening }) => {
-      const [, variable, items] = /^for\s+(\S+)\s+in\s+([^\s|]+)/.exec(opening) ?? [];
-      return variable && start < tag.start && offset < end + 1 ? [[variable, items!] as const] : [];
+      const [, variables, items] = /^for\s+(.+?)\s+in\s+([^\s|[]+)/.exec(opening) ?? [];
+      const names =
+        start < tag.start && offset < end + 1 ? variables?.match(new RegExp(`${wordCharacters}+`, 'gu')) : [];
+      return (names ?? []).map((name) => [name, items!] as const);
     }),
   );
+  const setTags = text
+    .slice(draft.bodyStart, tag.start)
+    .matchAll(new RegExp(`\\{%-?\\s*set\\s+(${wordCharacters}+)`, 'gu'));
+  const assigned = [...setTags].map(([, name]) => name!);
   const at = (
     kind: TagCursor['in'],
     head: string,
@@ -111,6 +119,7 @@ function inTag(draft: Draft, offset: number): TagCursor | undefined {
     owner: owner && (loops.get(owner) ?? owner),
     isQuoted,
     loops,
+    assigned,
   });
 
   const quoted = new RegExp(`(${wordCharacters}+)\\[\\s*["']([^"']*)$`, 'u').exec(before);
@@ -121,7 +130,7 @@ function inTag(draft: Draft, offset: number): TagCursor | undefined {
   )!;
   const tail = new RegExp(`^${wordCharacters}*`, 'u').exec(after)![0];
   const lead = before.slice(0, before.length - head.length).trimEnd();
-  if (/^\{%-?\s*for$/.test(lead)) return undefined;
+  if (/^\{%-?\s*(for|set|for\s+\S+,)$/.test(lead)) return undefined;
   return at(
     owner ? 'field' : lead.endsWith('|') ? 'filter' : /^\{%-?$/.test(lead) ? 'keyword' : 'variable',
     head,

@@ -6,6 +6,7 @@ import { studyKeys } from '../study/studyFile';
 import { filters } from '../template/filters';
 import { keywords } from '../template/parse';
 import { loopFields } from '../template/render';
+import { jsonOfData } from '../template/values';
 import type { Cursor, TagCursor, YamlCursor } from './cursor';
 import { settingAt, valueKindOf, type Draft } from './draft';
 import { mostListedValues, type ColumnFacts, type DatasetFacts, type Facts } from './facts';
@@ -141,7 +142,7 @@ function wordsInYaml(draft: Draft, cursor: YamlCursor, facts: Facts): Word[] {
   }
 }
 
-function wordsInTag(draft: Draft, { in: kind, owner, loops }: TagCursor, facts: Facts): Word[] {
+function wordsInTag(draft: Draft, { in: kind, owner, loops, assigned }: TagCursor, facts: Facts): Word[] {
   if (kind === 'keyword') return named('keyword', keywords);
   if (kind === 'filter')
     return explained(
@@ -178,7 +179,7 @@ function wordsInTag(draft: Draft, { in: kind, owner, loops }: TagCursor, facts: 
   };
   const { inputs } = parsePrompt(draft.source.file, draft.source.text).prompt;
   const words: Word[] = [
-    ...named('variable', [...loops.keys(), ...(loops.size ? ['loop'] : [])]),
+    ...named('variable', [...assigned, ...loops.keys(), ...(loops.size ? ['loop'] : [])]),
     ...fieldsOf(facts.data),
     ...explained('variable', Object.entries(builtIns)).map((word) => ({
       ...word,
@@ -192,7 +193,7 @@ function wordsInTag(draft: Draft, { in: kind, owner, loops }: TagCursor, facts: 
             name,
             kind: 'variable',
             meaning: 'An input with a default.',
-            values: [JSON.stringify(input.default).slice(0, 500)],
+            values: [jsonOfData(input.default).slice(0, 500)],
           },
     ),
   ];

@@ -11,6 +11,7 @@ import { bindVariables, columnFor, type Bindings, type Context } from '../prompt
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
+import { jsonOfData } from '../template/values';
 import type { Files } from './ports';
 import {
   checkGoldLists,
@@ -195,5 +196,5 @@ export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: B
     examples?.settings,
     shown?.map(({ cells, gold }) => [cells, gold]),
   ];
-  return hash(source.text.slice(bodyStart), JSON.stringify(parts));
+  return hash(source.text.slice(bodyStart), jsonOfData(parts));
 }

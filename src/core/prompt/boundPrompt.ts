@@ -47,7 +47,7 @@ export function turnsFor(prompt: BoundPrompt, asked: Row | Row[], shown?: Labell
       rows,
       shown ?? examplesShownTo(prompt, ...rows),
     );
-    const turns = toTurns(render(prompt.template, variables));
+    const turns = toTurns(render(prompt.template, variables, prompt.bindings.defaults));
     // An empty assistant turn at the end only marks where the answer goes.
     const last = turns.at(-1);
     return last?.role === 'assistant' && messageOfTurn(last).content.trim() === ''

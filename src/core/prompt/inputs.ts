@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import { inputError, messageOf } from '../diagnostics';
 import { quote } from '../names';
+import { orderedData } from '../settings/tree';
 
 /** An input that the front matter declares. */
 export interface Input {
@@ -9,7 +10,7 @@ export interface Input {
 }
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Map);
 
 /** Prompty's second version lists its inputs, and its first maps names to descriptions or to bare defaults. */
 export function inputsOf(frontMatter: unknown): Map<string, Input> {
@@ -38,6 +39,8 @@ export function referenceIn(text: string): { scheme: 'env' | 'file'; target: str
 /** A default with the files that it names read in: JSON and YAML as data, and others as text. */
 export function resolveDefault(value: unknown, include: (path: string) => string): unknown {
   if (Array.isArray(value)) return value.map((item) => resolveDefault(item, include));
+  if (value instanceof Map)
+    return new Map([...value].map(([key, inner]) => [key, resolveDefault(inner, include)]));
   if (isRecord(value))
     return Object.fromEntries(
       Object.entries(value).map(([key, inner]) => [key, resolveDefault(inner, include)]),
@@ -52,9 +55,10 @@ export function resolveDefault(value: unknown, include: (path: string) => string
     );
   const text = include(target);
   try {
-    if (/\.json$/i.test(target)) return JSON.parse(text);
+    if (!/\.(json|ya?ml)$/i.test(target)) return text;
     // Through JSON, which refuses a list that holds itself.
-    return /\.ya?ml$/i.test(target) ? JSON.parse(JSON.stringify(parse(text))) : text;
+    const data: unknown = JSON.parse(/\.json$/i.test(target) ? text : JSON.stringify(parse(text)));
+    return /[{,]"\d+":/.test(JSON.stringify(data)) ? orderedData(parse(text, { mapAsMap: true })) : data;
   } catch (error) {
     throw inputError(
       undefined,

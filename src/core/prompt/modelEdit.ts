@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { InputError, isError, type Place } from '../diagnostics';
 import { find } from '../settings/tree';
 import { placeOf } from '../source';
-import { parsePrompt } from './prompty';
+import { frontMatterIn, parsePrompt } from './prompty';
 
 export interface TextEdit {
   place: Place;
@@ -19,7 +19,7 @@ export function modelEdit(file: string, text: string, id: string): TextEdit {
 
   const model = find(settings, ['model']) ?? find(frontMatter, ['model']);
   if (!model) {
-    const start = bodyStart > 0 ? source.text.indexOf('\n', source.text.indexOf('---')) + 1 : 0;
+    const start = frontMatterIn(source.text)?.start ?? 0;
     const line = `model: ${value}\n`;
     return {
       place: placeOf(source, { start, end: start }),

@@ -43,7 +43,7 @@ export const isPromptFile = (file: string): boolean => /\.prompty$/i.test(file);
 export function parsePrompt(file: string, text: string): { prompt: Prompt; diagnostics: Diagnostic[] } {
   const source = sourceOf(file, text.length > longestFile ? '' : text);
   const top = placeOf(source, { start: 0, end: source.lineStarts[1] ?? source.text.length });
-  const { tree, data, bodyStart, diagnostics } = readFrontMatter(source);
+  const { tree, ordered, bodyStart, diagnostics } = readFrontMatter(source);
   if (text.length > longestFile)
     diagnostics.push(error(top, 'A prompt file can have at most a million characters.'));
 
@@ -77,7 +77,7 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     name: name?.kind === 'text' ? name.text : baseName(file).replace(/\.prompty$/, ''),
     frontMatter: tree,
     settings: { place: top, ...settingsOf(tree, diagnostics) },
-    inputs: inputsOf(data),
+    inputs: inputsOf(ordered),
     notes: unsupportedIn(source, tree, bodyStart),
     template: parsed.nodes,
     bodyStart,
@@ -87,9 +87,12 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
 
 /** Where the YAML lies. One that is not closed takes the rest of the text. */
 export function frontMatterIn(text: string): (Span & { bodyStart: number; isClosed: boolean }) | undefined {
-  const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
+  const start = /^\s*(?:---|\+\+\+)[ \t]*\n/.exec(text)?.[0].length;
   if (start === undefined) return undefined;
-  const closing = /^---[ \t]*(?:\n|$)/m.exec(text.slice(start));
+  // Only a front matter that opens with "+++" can end with it.
+  const closing = (
+    text.trimStart().startsWith('+') ? /^(?:---|\+\+\+)[ \t]*(?:\n|$)/m : /^---[ \t]*(?:\n|$)/m
+  ).exec(text.slice(start));
   const end = closing ? start + closing.index : text.length;
   return { start, end, bodyStart: end + (closing?.[0].length ?? 0), isClosed: closing !== null };
 }
@@ -105,7 +108,7 @@ function readFrontMatter(source: Source): ParsedYaml & { bodyStart: number } {
   const { start, end, bodyStart, isClosed } = found;
   if (!isClosed) {
     const place = placeOf(source, { start: 0, end: start - 1 });
-    const message = 'The front matter is not closed. End it with a line of "---".';
+    const message = `The front matter is not closed. End it with a line of ${quote(source.text.slice(0, start).trim())}.`;
     return { bodyStart, diagnostics: [error(place, message)] };
   }
   try {

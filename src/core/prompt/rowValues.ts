@@ -1,7 +1,7 @@
 import type { LabelledRow, Row } from '../data/dataset';
 import type { Label } from '../data/labels';
 import { valueOf, type Fields } from '../template/values';
-import type { Bindings, Cell, FieldBindings } from './variables';
+import type { Bindings, Cell, FieldOwner } from './variables';
 
 // The values that a template's names have for some rows.
 
@@ -13,15 +13,22 @@ export function variablesFor(
 ): Fields {
   const row = rows[0]!;
   const read = (owner: Row, cell: Cell) => valueOf(cellValue(owner, cell));
-  const fieldsOf = (owner: Row, fields: FieldBindings, prefix = ''): Fields => {
-    return (name) => {
-      const field = fields.get(prefix + name);
-      return field === 'group' ? fieldsOf(owner, fields, `${prefix}${name}.`) : field && read(owner, field);
+  const fieldsOf = (one: Row, owner: FieldOwner, prefix = ''): Fields => {
+    const valueOfField = (name: string) => {
+      const field = bindings[`${owner}Fields`].get(prefix + name);
+      return field === 'group' ? fieldsOf(one, owner, `${prefix}${name}.`) : field && read(one, field);
     };
+    // A nested field that only other rows have is a blank cell in this one.
+    const isAbsent = (name: string) => prefix !== '' && valueOfField(name) === '';
+    const names = () =>
+      (bindings.fieldNames.get(`${owner}:${prefix}`) ?? []).filter((name) => !isAbsent(name));
+    return Object.assign(valueOfField, { names });
   };
   const exampleFields = (example: LabelledRow): Fields => {
-    const expected = expectedOf(labels, example);
-    return (name) => (name === 'expected' ? expected : fieldsOf(example, bindings.exampleFields)(name));
+    const [expected, own] = [expectedOf(labels, example), fieldsOf(example, 'example')];
+    return Object.assign((name: string) => (name === 'expected' ? expected : own(name)), {
+      names: own.names,
+    });
   };
   return (name) => {
     const binding = bindings.variables.get(name);
@@ -31,9 +38,9 @@ export function variablesFor(
       case 'constant':
         return valueOf(binding.value);
       case 'row':
-        return fieldsOf(row, bindings.rowFields, binding.prefix);
+        return fieldsOf(row, 'row', binding.prefix);
       case 'rows':
-        return rows.map((one) => fieldsOf(one, bindings.listedFields));
+        return rows.map((one) => fieldsOf(one, 'listed'));
       case 'examples':
         return examples.map(exampleFields);
       case undefined:

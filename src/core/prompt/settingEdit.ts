@@ -1,7 +1,7 @@
 import { InputError, isError } from '../diagnostics';
 import { find } from '../settings/tree';
 import { blockOf, withEntry } from '../settings/yamlEdit';
-import { parsePrompt } from './prompty';
+import { frontMatterIn, parsePrompt } from './prompty';
 
 /** A prompt's text with these settings, each given as one line of YAML. Nothing else in it changes, but its line ends. With `keepsModel`, its own `model` stays for other tools. */
 export function withSettings(
@@ -24,7 +24,7 @@ export function withSettings(
       find(frontMatter, [key])?.kind !== 'map';
     const path = isPlainModel ? [key] : own;
     if (frontMatter?.kind === 'map') return withEntry(source, frontMatter, path, yaml);
-    const start = bodyStart > 0 ? source.text.indexOf('\n', source.text.indexOf('---')) + 1 : 0;
+    const start = frontMatterIn(source.text)?.start ?? 0;
     const lines = `${path[0]!}:${blockOf(path.slice(1), yaml, '')}\n`;
     return (
       source.text.slice(0, start) + (bodyStart > 0 ? lines : `---\n${lines}---\n`) + source.text.slice(start)

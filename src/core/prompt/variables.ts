@@ -4,7 +4,8 @@ import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold, quote, suggest } from '../names';
 import { placeOf } from '../source';
-import { checkTemplate, scalar, shapeOf, type Shape, type Unusable } from '../template/check';
+import { checkTemplate } from '../template/check';
+import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
 import { resolveDefault } from './inputs';
 import type { Prompt } from './prompty';
 import { unsupportedInputs } from './unsupported';
@@ -32,7 +33,13 @@ export interface Bindings {
   exampleFields: FieldBindings;
   /** The judged row's columns that the template reads, in order of first use. */
   columnsRead: number[];
+  /** The variables that have an input's default, other than `labels`. */
+  defaults: string[];
+  /** For each row or nested object that is looped over, as in "example:meta.", the names of its fields. */
+  fieldNames: Map<string, string[]>;
 }
+
+export type FieldOwner = 'row' | 'listed' | 'example';
 
 export interface Context {
   data: Layout;
@@ -65,6 +72,8 @@ export function bindVariables(
     listedFields: new Map(),
     exampleFields: new Map(),
     columnsRead: [],
+    defaults: [],
+    fieldNames: new Map(),
   };
   const usableNames = (layout: Layout) => [...layout.inputs.keys(), ...namedColumns(layout)];
   const missingColumn = (layout: Layout, name: string, known: string[]): Unusable => ({
@@ -88,8 +97,16 @@ export function bindVariables(
   };
 
   /** The fields of a judged row or of an example. A nested one has the `prefix` of its dotted name. */
-  const fieldsOf = (owner: 'row' | 'listed' | 'example', prefix = ''): Shape => ({
+  const fieldsOf = (owner: FieldOwner, prefix = ''): Shape => ({
     kind: 'fields',
+    names() {
+      const inner = namedColumns(owner === 'example' ? examples! : data).filter((name) =>
+        fold(name).startsWith(fold(prefix)),
+      );
+      const names = [...new Set(inner.map((name) => name.slice(prefix.length).split('.')[0]!))];
+      bindings.fieldNames.set(`${owner}:${prefix}`, names);
+      return names;
+    },
     field(part) {
       const name = prefix + part;
       const isJudged = owner !== 'example';
@@ -152,6 +169,7 @@ export function bindVariables(
     if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
     if (binding.kind !== 'constant')
       return { kind: 'list', item: fieldsOf(binding.kind === 'rows' ? 'listed' : 'example') };
+    if (name !== 'labels' && !bindings.defaults.includes(name)) bindings.defaults.push(name);
     return shapeOf(binding.value);
   };
 
@@ -162,7 +180,7 @@ export function bindVariables(
   return { bindings, diagnostics };
 }
 
-/** The names that the template reads, other than loops' own variables. */
+/** The names that the template reads, other than those that it gives itself. */
 export function namesRead({ template }: Prompt): string[] {
   const names = new Set<string>();
   checkTemplate(template, (one) => (names.add(one), { kind: 'unknown' }));

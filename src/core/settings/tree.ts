@@ -27,6 +27,8 @@ export interface ParsedYaml {
   tree?: Tree;
   /** The same document with YAML's own types. */
   data?: unknown;
+  /** The same again, as `orderedData` gives it. */
+  ordered?: unknown;
   diagnostics: Diagnostic[];
 }
 
@@ -41,7 +43,18 @@ export function parseYaml(text: string, locate: (span: Span) => Place | undefine
     return { diagnostics: [error(place, `This is not valid YAML: ${problem.message}.`)] };
   }
   const tree = toTree(document, locate);
-  return { tree, data: document.toJS({ maxAliasCount: -1 }), diagnostics: [] };
+  const [data, maps] = [false, true].map((mapAsMap): unknown =>
+    document.toJS({ maxAliasCount: -1, mapAsMap }),
+  );
+  return { tree, data, ordered: orderedData(maps), diagnostics: [] };
+}
+
+/** Makes objects of maps, but for those with numbers as keys, which an object would put in another order. */
+export function orderedData(data: unknown): unknown {
+  if (Array.isArray(data)) return data.map(orderedData);
+  if (!(data instanceof Map)) return data;
+  const entries = [...data].map(([key, value]): [string, unknown] => [String(key), orderedData(value)]);
+  return entries.some(([key]) => /^\d+$/.test(key)) ? new Map(entries) : Object.fromEntries(entries);
 }
 
 /** Before it is built, which takes far more time and memory, and overflows the stack. */

@@ -1,6 +1,6 @@
 import { quote, suggest } from '../names';
 import { filters } from './filters';
-import { deepestNesting, TemplateError, type Comparison, type Expression } from './syntax';
+import { deepestNesting, methods, TemplateError, type Comparison, type Expression } from './syntax';
 import type { Token } from './tokens';
 
 const constants = new Map([
@@ -31,6 +31,15 @@ export class TagParser {
   name(what: string): Token {
     if (this.next.kind !== 'name') throw this.expected(what);
     return this.tokens[this.at++]!;
+  }
+
+  /** One name, or several with commas between them, in brackets or not. */
+  names(what: string): string[] {
+    const isBracketed = this.accept('(');
+    const names = [this.name(what).text];
+    while (this.accept(',')) names.push(this.name(what).text);
+    if (isBracketed) this.expect(')');
+    return names;
   }
 
   expect(text: string): Token {
@@ -85,13 +94,7 @@ export class TagParser {
         const hint = suggest(token.text, [...filters.keys()], 'filters');
         throw new TemplateError(token, `Unknown filter ${quote(token.text)}. ${hint}`);
       }
-      const given = this.accept('(') ? this.listUntil(')') : [];
-      if (given.length > filter.mostArguments) {
-        throw new TemplateError(
-          token,
-          `${quote(token.text)} takes at most ${filter.mostArguments} arguments.`,
-        );
-      }
+      const given = this.accept('(') ? this.argumentsOf(token, filter.parameters) : [];
       of = {
         kind: 'filter',
         of,
@@ -104,25 +107,77 @@ export class TagParser {
     return of;
   }
 
+  private argumentsOf(filter: Token, parameters: string[]): (Expression | undefined)[] {
+    const given: (Expression | undefined)[] = [];
+    this.listUntil(')', () => {
+      const name = this.tokens[this.at + 1]?.text === '=' ? this.name('a name') : undefined;
+      const place = name ? parameters.indexOf(name.text) : given.length;
+      if (name && place < 0)
+        throw new TemplateError(
+          name,
+          `${quote(filter.text)} has no argument ${quote(name.text)}. ${parameters.length ? suggest(name.text, parameters, 'arguments') : 'Remove it.'}`,
+        );
+      if (place >= parameters.length)
+        throw new TemplateError(
+          filter,
+          `${quote(filter.text)} takes at most ${parameters.length} arguments.`,
+        );
+      if (name) this.expect('=');
+      given[place] = this.expression();
+    });
+    return Array.from(given);
+  }
+
   private members(): Expression {
     for (let of = this.primary(); ;) {
-      let key: Expression;
-      if (this.accept('.')) {
-        const { text, start, end } = this.name('a name');
-        key = { kind: 'literal', value: text, start, end };
-      } else if (this.accept('[')) {
-        key = this.expression();
-        this.expect(']');
-      } else {
-        return of;
-      }
-      of = { kind: 'member', of, key, start: of.start, end: this.previous.end };
+      if (this.accept('.')) of = this.fieldOf(of);
+      else if (this.accept('[')) of = this.partOf(of);
+      else return of;
     }
+  }
+
+  private fieldOf(of: Expression): Expression {
+    const { text, start, end } = this.name('a name');
+    if (!this.accept('('))
+      return { kind: 'member', of, key: { kind: 'literal', value: text, start, end }, start: of.start, end };
+    const name = methods.find((method) => method === text);
+    if (!name)
+      throw new TemplateError(
+        { start, end },
+        `A template cannot call ${quote(text)}. It has items(), keys() and values(), and filters such as "| lower".`,
+      );
+    return { kind: 'method', of, name, start: of.start, end: this.expect(')').end };
+  }
+
+  /** What stands in square brackets: a key, an index, or a slice. */
+  private partOf(of: Expression): Expression {
+    const bound = () => ([':', ']'].includes(this.next.text) ? undefined : this.expression());
+    const bounds = [this.next.text === ':' ? undefined : this.expression()];
+    while (bounds.length < 3 && this.accept(':')) bounds.push(bound());
+    const span = { start: of.start, end: this.expect(']').end };
+    return bounds.length === 1
+      ? { kind: 'member', of, key: bounds[0]!, ...span }
+      : { kind: 'slice', of, bounds, ...span };
+  }
+
+  private entry(): [string, Expression] {
+    const key = this.expression();
+    if (key.kind !== 'literal') throw new TemplateError(key, 'A key must be a number, or text in quotes.');
+    this.expect(':');
+    return [String(key.value), this.expression()];
   }
 
   private primary(): Expression {
     const { kind, text, start, end } = this.next;
-    if (this.accept('[')) return { kind: 'list', items: this.listUntil(']'), start, end: this.previous.end };
+    if (this.accept('['))
+      return {
+        kind: 'list',
+        items: this.listUntil(']', () => this.expression()),
+        start,
+        end: this.previous.end,
+      };
+    if (this.accept('{'))
+      return { kind: 'map', entries: this.listUntil('}', () => this.entry()), start, end: this.previous.end };
     if (this.accept('(')) {
       const inner = this.expression();
       this.expect(')');
@@ -135,11 +190,11 @@ export class TagParser {
     return { kind: 'literal', value, start, end };
   }
 
-  private listUntil(closing: string): Expression[] {
-    const items: Expression[] = [];
+  private listUntil<T>(closing: string, item: () => T): T[] {
+    const items: T[] = [];
     while (!this.accept(closing)) {
-      if (items.length) this.expect(',');
-      items.push(this.expression());
+      items.push(item());
+      if (this.next.text !== closing) this.expect(',');
     }
     return items;
   }

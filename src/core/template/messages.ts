@@ -21,7 +21,7 @@ export interface Turn {
   pieces: Piece[];
 }
 
-/** Splits at role lines. A line is one only if the template wrote all of it, and the line breaks around it. */
+/** Splits at role lines. Nothing from the dataset can be part of one, or of the line breaks around it. */
 export function toTurns(pieces: Piece[]): Turn[] {
   const lines: Piece[][] = [[]];
   for (const piece of pieces) {
@@ -32,7 +32,7 @@ export function toTurns(pieces: Piece[]): Turn[] {
 
   const turns: Turn[] = [{ role: 'system', pieces: [] }];
   for (const line of lines) {
-    const role = line.some(({ origin }) => origin === 'value') ? undefined : roleIn(joined(line));
+    const role = mayStartTurn(line) ? roleIn(joined(line)) : undefined;
     if (role) turns.push({ role, pieces: [] });
     else
       for (const piece of [{ ...line[0], text: '\n', origin: 'template' as const }, ...line])
@@ -41,6 +41,14 @@ export function toTurns(pieces: Piece[]): Turn[] {
   return turns
     .map(({ role, pieces: own }) => ({ role, pieces: trimLineBreaks(own) }))
     .filter((turn, i) => i > 0 || joined(turn.pieces).trim() !== '');
+}
+
+/** The prompt's own values may name the role, as in `{{ item.role }}:`. The template's text must have the colon. */
+function mayStartTurn(line: Piece[]): boolean {
+  return (
+    line.every(({ origin, isOwn }) => origin === 'template' || isOwn) &&
+    line.findLast(({ text }) => text.trim() !== '')?.origin === 'template'
+  );
 }
 
 export function messageOfTurn({ role, pieces }: Turn): Message {

@@ -6,7 +6,7 @@ import { readTag } from './tokens';
 
 type Block = Extract<TemplateNode, { kind: 'if' | 'for' }>;
 
-export const keywords = ['if', 'elif', 'else', 'endif', 'for', 'endfor'];
+export const keywords = ['if', 'elif', 'else', 'endif', 'for', 'endfor', 'set'];
 
 /** Parses `text` from `from` on. On a syntax error, `nodes` is what came before it. */
 export function parseTemplate(text: string, from = 0): { nodes: TemplateNode[]; error?: TemplateError } {
@@ -28,7 +28,7 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
   };
 
   const readStatement = (tag: TagParser) => {
-    const keyword = tag.name('"if" or "for"');
+    const keyword = tag.name('"if", "for" or "set"');
     const innermost = open.at(-1)?.block;
     const misplaced = () =>
       new TemplateError(
@@ -45,9 +45,13 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
     if (keyword.text === 'if') {
       begin({ kind: 'if', branches: [{ test: tag.expression(), body: [] }] });
     } else if (keyword.text === 'for') {
-      const variable = tag.name('a name for each item').text;
+      const variables = tag.names('a name for each item');
       tag.expect('in');
-      begin({ kind: 'for', variable, items: tag.expression(), body: [] });
+      begin({ kind: 'for', variables, items: tag.expression(), body: [] });
+    } else if (keyword.text === 'set') {
+      const variable = tag.name('a name').text;
+      tag.expect('=');
+      add({ kind: 'set', variable, value: tag.expression() });
     } else if (keyword.text === 'elif' || keyword.text === 'else') {
       if (innermost?.kind !== 'if' || !innermost.branches.at(-1)!.test) throw misplaced();
       innermost.branches.push({ test: keyword.text === 'elif' ? tag.expression() : undefined, body: [] });

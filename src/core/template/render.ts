@@ -1,7 +1,9 @@
 import type { Span } from '../source';
-import { filters } from './filters';
-import { TemplateError, type Comparison, type Expression, type TemplateNode } from './syntax';
+import { at, evaluate } from './evaluate';
+import { Scope } from './scope';
+import { TemplateError, type Expression, type TemplateNode } from './syntax';
 import {
+  holds,
   isTrue,
   itemsOf,
   longestPrompt,
@@ -19,6 +21,14 @@ export interface Piece {
   origin: 'template' | 'value';
   /** Of the text or the expression that gave it. */
   span?: Span;
+  /** A value that owes nothing to the dataset, and so may name a role. */
+  isOwn?: boolean;
+}
+
+/** `isOwn` if it comes from the prompt file alone. */
+interface Traced {
+  value: Value;
+  isOwn: boolean;
 }
 
 const mostIterations = 100_000;
@@ -38,11 +48,12 @@ export function loopFields(index: number, length: number) {
   };
 }
 
-export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
+/** `ownNames` are the variables whose values are written in the prompt file. */
+export function render(nodes: TemplateNode[], variables: Fields, ownNames: readonly string[] = []): Piece[] {
   const pieces: Piece[] = [];
   const used = { characters: 0, ownCharacters: 0, parts: 0, iterations: 0 };
   const checkTime = timeLimit();
-  const emit = (text: string, origin: Piece['origin'], span: Span) => {
+  const emit = (text: string, origin: Piece['origin'], span: Span, isOwn?: boolean) => {
     used.characters += text.length;
     used.ownCharacters += origin === 'template' ? text.length : 0;
     used.parts += origin === 'template' ? text.split('\n').length : 1;
@@ -52,50 +63,63 @@ export function render(nodes: TemplateNode[], variables: Fields): Piece[] {
         span,
         'The template repeats itself into over a million characters, or 200,000 lines and values, for one row. Shorten its loops.',
       );
-    pieces.push({ text, origin, span });
+    pieces.push({ text, origin, span, isOwn });
   };
-  const valueFor = (expression: Expression, scope: Fields) => evaluate(expression, scope, checkTime);
+  const trace = (expression: Expression, scope: Scope<Traced>, truth = holds): Traced => {
+    let isOwn = true;
+    const valueOfName = (name: string) => {
+      const found = scope.get(name);
+      isOwn &&= found.isOwn;
+      return found.value;
+    };
+    const value = evaluate(expression, { valueOfName, isTrue: truth, checkTime });
+    return { value, isOwn };
+  };
 
-  const renderAll = (body: TemplateNode[], scope: Fields) => {
+  const renderLoop = (node: TemplateNode & { kind: 'for' }, scope: Scope<Traced>) => {
+    const { value, isOwn } = trace(node.items, scope);
+    itemsOf(value).forEach((item, index, { length }) => {
+      if (++used.iterations > mostIterations)
+        throw new ValueError('Loops run over 100,000 times for one row. Shorten them.');
+      const parts = node.variables.length === 1 ? [item] : item;
+      if (!Array.isArray(parts) || parts.length !== node.variables.length)
+        throw new ValueError(
+          `Each item must have ${node.variables.length} parts, one for each name. For a map, add .items().`,
+        );
+      const inner = scope.inner();
+      inner.own.set('loop', { value: valueOf(loopFields(index, length)), isOwn });
+      node.variables.forEach((name, i) => inner.own.set(name, { value: parts[i], isOwn }));
+      renderAll(node.body, inner);
+    });
+  };
+
+  const renderAll = (body: TemplateNode[], scope: Scope<Traced>) => {
     for (const node of body) {
       if (node.kind === 'text') {
         emit(node.text, 'template', node);
       } else if (node.kind === 'output') {
-        at(node.value, () => {
-          emit(textOf(valueFor(node.value, scope)), 'value', node.value);
-        });
+        // Shown, `{{ count or "none" }}` is the cell unless that is empty.
+        const { value, isOwn } = trace(node.value, scope, isTrue);
+        emit(
+          at(node.value, () => textOf(value)),
+          'value',
+          node.value,
+          isOwn,
+        );
+      } else if (node.kind === 'set') {
+        scope.own.set(node.variable, trace(node.value, scope));
       } else if (node.kind === 'if') {
         renderAll(
-          node.branches.find(({ test }) => !test || isTrue(valueFor(test, scope)))?.body ?? [],
+          node.branches.find(({ test }) => !test || holds(trace(test, scope).value))?.body ?? [],
           scope,
         );
       } else {
-        at(node.items, () => {
-          itemsOf(valueFor(node.items, scope)).forEach((item, index, { length }) => {
-            if (++used.iterations > mostIterations)
-              throw new ValueError('Loops run over 100,000 times for one row. Shorten them.');
-            renderAll(node.body, (name) =>
-              name === node.variable
-                ? item
-                : name === 'loop'
-                  ? valueOf(loopFields(index, length))
-                  : scope(name),
-            );
-          });
-        });
+        at(node.items, () => renderLoop(node, scope));
       }
     }
   };
-  renderAll(nodes, variables);
+  renderAll(nodes, new Scope((name) => ({ value: variables(name), isOwn: ownNames.includes(name) })));
   return pieces;
-}
-
-function at<T>(expression: Expression, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof ValueError ? new TemplateError(expression, error.message) : error;
-  }
 }
 
 /** A single step counts for little, so that a machine that sleeps in the middle of one is not blamed on the template. */
@@ -108,65 +132,4 @@ function timeLimit(): () => void {
     if (spent > mostMilliseconds)
       throw new ValueError('The template takes over 2 s for one row. Shorten its loops, or the row.');
   };
-}
-
-function evaluate(expression: Expression, scope: Fields, checkTime: () => void): Value {
-  const valueFor = (inner: Expression) => evaluate(inner, scope, checkTime);
-  return at(expression, () => {
-    checkTime();
-    switch (expression.kind) {
-      case 'literal':
-        return expression.value;
-      case 'list':
-        return expression.items.map(valueFor);
-      case 'name':
-        return scope(expression.name);
-      case 'member':
-        return member(valueFor(expression.of), valueFor(expression.key));
-      case 'filter':
-        return filters
-          .get(expression.name)!
-          .apply(valueFor(expression.of), ...expression.arguments.map(valueFor));
-      case 'not':
-        return !isTrue(valueFor(expression.of));
-      case 'binary': {
-        const left = valueFor(expression.left);
-        if (expression.operator === 'and') return isTrue(left) ? valueFor(expression.right) : left;
-        if (expression.operator === 'or') return isTrue(left) ? left : valueFor(expression.right);
-        return compare(expression.operator, left, valueFor(expression.right));
-      }
-    }
-  });
-}
-
-function member(of: Value, key: Value): Value {
-  if (typeof of === 'function') return of(textOf(key));
-  if (typeof key !== 'number') return undefined;
-  return typeof of === 'string' ? [...of].at(key) : itemsOf(of).at(key);
-}
-
-function compare(operator: Comparison, left: Value, right: Value): boolean {
-  if (operator === 'not in') return !compare('in', left, right);
-  if (operator === 'in') {
-    if (typeof right === 'string') return right.includes(textOf(left));
-    return itemsOf(right).some((item) => compare('==', left, item));
-  }
-  // Jinja would call these unequal for every row, and the branch would silently never be taken.
-  if (typeof left !== typeof right && [left, right].some((value) => typeof value === 'string')) {
-    if ([left, right].some((value) => typeof value === 'number' || typeof value === 'boolean')) {
-      throw new ValueError(
-        'This compares text with a number or truth value. Cells are text, so quote the other side.',
-      );
-    }
-  }
-  if (operator === '==' || operator === '!=') {
-    const areEqual =
-      Array.isArray(left) && Array.isArray(right) ? textOf(left) === textOf(right) : left === right;
-    return areEqual === (operator === '==');
-  }
-  if (typeof left !== typeof right || (typeof left !== 'number' && typeof left !== 'string')) {
-    throw new ValueError(`"${operator}" needs two numbers or two texts.`);
-  }
-  const other = right as typeof left;
-  return { '<': left < other, '<=': left <= other, '>': left > other, '>=': left >= other }[operator];
 }

@@ -2,13 +2,20 @@ import type { Span } from '../source';
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
 
+export const methods = ['items', 'keys', 'values'] as const;
+export type Method = (typeof methods)[number];
+
 export type Expression = Span &
   (
     | { kind: 'literal'; value: string | number | boolean | null }
     | { kind: 'list'; items: Expression[] }
+    | { kind: 'map'; entries: [key: string, value: Expression][] }
     | { kind: 'name'; name: string }
     | { kind: 'member'; of: Expression; key: Expression }
-    | { kind: 'filter'; of: Expression; name: string; arguments: Expression[] }
+    | { kind: 'slice'; of: Expression; bounds: (Expression | undefined)[] }
+    | { kind: 'method'; of: Expression; name: Method }
+    /** The arguments are in the order of the filter's parameters. */
+    | { kind: 'filter'; of: Expression; name: string; arguments: (Expression | undefined)[] }
     | { kind: 'not'; of: Expression }
     | { kind: 'binary'; operator: Comparison | 'and' | 'or'; left: Expression; right: Expression }
   );
@@ -17,7 +24,9 @@ export type TemplateNode =
   | ({ kind: 'text'; text: string } & Span)
   | { kind: 'output'; value: Expression }
   | { kind: 'if'; branches: { test?: Expression; body: TemplateNode[] }[] }
-  | { kind: 'for'; variable: string; items: Expression; body: TemplateNode[] };
+  | { kind: 'set'; variable: string; value: Expression }
+  /** Several variables take the parts of each item. */
+  | { kind: 'for'; variables: string[]; items: Expression; body: TemplateNode[] };
 
 export class TemplateError extends Error {
   constructor(

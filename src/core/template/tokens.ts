@@ -12,7 +12,7 @@ const patterns = [
   ['name', new RegExp(namePattern, 'uy')],
   ['number', /-?\d+(?:\.\d+)?/y],
   ['string', /"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'/y],
-  ['symbol', /[=!<>]=|[<>|.,()[\]]/y],
+  ['symbol', /[=!<>]=|[<>|.,:=()[\]]/y],
 ] as const;
 
 const mostTokens = 1000;
@@ -20,8 +20,19 @@ const mostTokens = 1000;
 /** The tokens of one tag, whose opening mark is at `opening`. The last is its closing mark. */
 export function readTag(text: string, opening: Span, closing: '}}' | '%}'): Token[] {
   const tokens: Token[] = [];
+  let openMaps = 0;
   for (let start = opening.end; tokens.length < mostTokens; start = tokens.at(-1)!.end) {
     while (/\s/.test(text[start] ?? '')) start++;
+    // Anywhere else, a brace is the sign of a tag that was not closed.
+    const opensMap =
+      text[start] === '{' &&
+      /^(?:[=:,([]|in)$/.test(tokens.at(-1)?.text ?? '') &&
+      !/^[{%#]/.test(text[start + 1] ?? '');
+    if (opensMap || (text[start] === '}' && openMaps > 0)) {
+      openMaps += opensMap ? 1 : -1;
+      tokens.push({ kind: 'symbol', text: text[start]!, start, end: start + 1 });
+      continue;
+    }
     const mark = [closing, `-${closing}`].find((candidate) => text.startsWith(candidate, start));
     if (mark) return [...tokens, { kind: 'end', text: mark, start, end: start + mark.length }];
     tokens.push(readToken(text, start) ?? refuse(text, start, opening, closing));
