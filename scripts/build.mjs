@@ -9,7 +9,7 @@ import { root } from './run.mjs';
 const esbuild = await import('esbuild');
 
 // Large and seldom needed. In files of their own, they are not parsed at every start, nor shipped once for each bundle.
-const libraries = ['openai', 'iconv-lite', 'stopword', '@exodus/bytes/encoding.js'];
+const libraries = ['undici', 'iconv-lite', 'stopword', '@exodus/bytes/encoding.js'];
 const fileOf = (library) => `library-${library.match(/\w+/)[0]}`;
 const apart = {
   name: 'libraries apart',

@@ -136,3 +136,15 @@ test('a key in the address is refused, and not repeated', async () => {
   const { status, all } = await evaluateAt('http://me:secret@localhost:1/v1', '');
   expect([status, all.includes('secret')]).toEqual([2, false]);
 });
+
+test("Azure's key goes in its own header, and only to the endpoint that the user named", async () => {
+  const [own, other] = [await server(), await server()];
+  for (const { origin } of [own, other]) await evaluateAt(origin, own.origin, '--set', 'model.service=azure');
+  expect(own.requests[0]!.headers['api-key']).toBe(keys.ASSAY_API_KEY);
+  expect(own.requests[0]!.headers).not.toHaveProperty('authorization');
+  expect([other.requests.length, JSON.stringify(other.requests).includes('secret')]).toEqual([4, false]);
+
+  const env = { AZURE_OPENAI_API_KEY: 'key', AZURE_OPENAI_ENDPOINT: 'https://mine.openai.azure.com/' };
+  const origins = ['https://mine.openai.azure.com', 'https://yours.openai.azure.com'];
+  expect(origins.map((origin) => keyFromEnvironment(origin, env))).toEqual(['key', undefined]);
+});

@@ -1,42 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import { cautionsFor } from '../../src/core/results/cautions';
-import { workOf } from '../../src/core/results/describe';
-import { summarize } from '../../src/core/results/summary';
-import { RunStore } from '../../src/node/store/runStore';
-import { refuse, startMockServer, type Script } from '../support/mockServer';
-import { planOf, promptText, type Setup } from '../support/prompts';
-import { scratchFolder } from '../support/scratch';
-import { quietly, servicesIn } from '../support/services';
-
-const dataOf = (rows: number) =>
-  `text,label\n${Array.from({ length: rows }, (_, i) => `${i % 2 ? 'nice' : 'poor'} ${i},${i % 2 ? 'good' : 'bad'}\n`).join('')}`;
-const rightly = (text: string) => (text.includes('nice') ? 'good' : 'bad');
-
-async function served(script: Script, setup: Setup = {}) {
-  const mock = await startMockServer(script);
-  onTestFinished(() => mock.close());
-  const store = new RunStore(scratchFolder());
-  const run = async (set: string[] = [], signal = quietly.signal) => {
-    mock.requests.length = 0;
-    const plan = await planOf({
-      data: dataOf(6),
-      ...setup,
-      set: [`model.url=${mock.url}`, ...(setup.set ?? []), ...set],
-    });
-    const result = await evaluate(plan, servicesIn(store), { ...quietly, signal });
-    const stored = await store.read(result.header.id);
-    const summary = summarize(stored);
-    return {
-      ...summary,
-      ...workOf(stored),
-      run: stored,
-      cautions: cautionsFor(stored.header, summary.figures, summary.judged),
-    };
-  };
-  return { mock, run, store };
-}
+import { describe, expect, test } from 'vitest';
+import { refuse, type Script } from '../support/mockServer';
+import { promptText } from '../support/prompts';
+import { dataOf, rightly, served } from '../support/served';
 
 test('replies are read, tokens are recorded, and a second run asks nothing', async () => {
   const { mock, run } = await served(({ said }) => `**${rightly(said)}**`);
@@ -235,7 +201,7 @@ describe('a server that is', () => {
       controller.abort();
       return undefined;
     });
-    await expect(run([], controller.signal)).rejects.toThrow(/abort/i);
+    await expect(run([], { signal: controller.signal })).rejects.toThrow(/abort/i);
   });
 });
 

@@ -7,6 +7,8 @@ export interface MockRequest {
   body: Record<string, unknown> & { messages: { content: string }[] };
   /** The last message's content. */
   said: string;
+  /** With its query. A proxy gets a whole address. */
+  path: string;
   headers: IncomingHttpHeaders;
   time: number;
 }
@@ -24,6 +26,7 @@ export async function startMockServer(script: Script) {
       const request = {
         body,
         said: body.messages.at(-1)!.content,
+        path: incoming.url!,
         headers: incoming.headers,
         time: performance.now(),
       };
@@ -48,8 +51,14 @@ export async function startMockServer(script: Script) {
   };
 }
 
-export function refuse(response: ServerResponse, status: number, message = 'No', headers = {}): undefined {
+/** A text is sent as it is, and anything else as JSON. */
+export function respond(response: ServerResponse, status: number, body: unknown, headers = {}): undefined {
+  const isText = typeof body === 'string';
   response
-    .writeHead(status, { 'content-type': 'application/json', ...headers })
-    .end(JSON.stringify({ error: { message } }));
+    .writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers })
+    .end(isText ? body : JSON.stringify(body));
+}
+
+export function refuse(response: ServerResponse, status: number, message = 'No', headers = {}): undefined {
+  respond(response, status, { error: { message } }, headers);
 }

@@ -10,6 +10,7 @@ import type { ReadSettings } from '../settings/read';
 import { placeOf } from '../source';
 import { planAnswer } from './planAnswer';
 import { trainingFor } from './planBaseline';
+import { planServer } from './planServer';
 import type { Files, LocalModel, ServerModel } from './ports';
 
 /** Who is asked what. Plain data, so that it can cross from a worker. */
@@ -62,7 +63,8 @@ export function planAsking(input: AskingInput, files: Files): { asking: Asking; 
   return { asking: { ...common, model, chatProblems }, warnings };
 }
 
-function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, files: Files): Asking['model'] {
+function modelFor(read: ReadSettings, layout: Layout, files: Files): Asking['model'] {
+  const { settings, placeOf: place } = read;
   if (!settings.model) {
     throw inputError(
       place('model'),
@@ -70,16 +72,8 @@ function modelFor({ settings, placeOf: place }: ReadSettings, layout: Layout, fi
       { kind: 'noModel' },
     );
   }
-  const { column: name, id = '', url, concurrency = 4, requestsPerMinute, timeout = 120 } = settings.model;
-  if (url !== undefined)
-    return {
-      kind: 'server',
-      id,
-      url: new URL(url).href.replace(/\/+$/, ''),
-      concurrency,
-      requestsPerMinute,
-      timeout,
-    };
+  const { column: name, id = '', url } = settings.model;
+  if (url !== undefined) return planServer({ ...settings.model, id, url }, read);
   if (name !== undefined) {
     const column = requireColumn(layout, name, place('model', 'column'));
     if (!layout.gold.includes(column))

@@ -41,7 +41,7 @@ export interface LocalModel extends Pick<ModelSettings, 'revision' | 'weights' |
   place?: Place;
 }
 
-export interface ServerModel {
+export interface ServerModel extends Pick<ServerIdentity, 'service' | 'request'> {
   kind: 'server';
   id: string;
   url: string;
@@ -49,6 +49,8 @@ export interface ServerModel {
   requestsPerMinute?: number;
   /** In seconds. */
   timeout: number;
+  /** The user wrote `answer.temperature`, so the server's own cannot stand in for it. */
+  isTemperatureGiven: boolean;
 }
 
 /** What is being waited for, with the share of it that is done where that is known. */
@@ -88,6 +90,8 @@ export type Generated = { index: number; number: number } & ({ reply: Reply } | 
 
 export interface TextModel {
   identity: LocalIdentity | ServerIdentity;
+  /** Whether a cached reply still answers what is asked. By default, every one does. */
+  canReuse?(reply: Reply): boolean;
   /** Called only if some answer is not cached. */
   load(work: Work): Promise<void>;
   /** Yields samples as they finish. */

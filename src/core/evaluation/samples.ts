@@ -3,7 +3,7 @@ import { RunError } from '../diagnostics';
 import type { Answer, Generation, Reply } from '../results/run';
 import type { Message } from '../template/messages';
 import { loadingOnce, type AskOptions, type Costs } from './asker';
-import type { TextModel, Services } from './ports';
+import type { AnswerCache, TextModel, Services } from './ports';
 
 export interface Sampled {
   /** Of the prompt. */
@@ -32,7 +32,8 @@ export async function samplerFor(
       const messages = prompts[indices[0]!]!;
       const replies = numbers.map((number) => {
         const answer = work.useCache ? cache.get(messages, number) : undefined;
-        return answer?.kind === 'replies' ? answer.replies[0] : undefined;
+        const reply = answer?.kind === 'replies' ? answer.replies[0] : undefined;
+        return reply && (model.canReuse?.(reply) ?? true) ? reply : undefined;
       });
       const missing = numbers.filter((number) => !replies[number]);
       return {
@@ -66,11 +67,13 @@ export async function samplerFor(
     for await (const results of model.generate(request, work)) {
       const given = results.filter((result) => 'reply' in result);
       cache.put(
-        given.map(({ index, number, reply }) => ({
-          messages: asked[index]!.messages,
-          number,
-          answer: { kind: 'replies', replies: [reply] },
-        })),
+        results.flatMap((result): Parameters<AnswerCache['put']>[0] => {
+          const key = { messages: asked[result.index]!.messages, number: result.number };
+          if ('reply' in result) return [{ ...key, answer: { kind: 'replies', replies: [result.reply] } }];
+          // A row that fails when asked afresh must not get its older reply back in the next run.
+          const hasOlderReply = cache.get(key.messages, key.number)?.kind === 'replies';
+          return hasOlderReply ? [{ ...key, answer: { kind: 'failed', reason: result.failure } }] : [];
+        }),
       );
       for (const { reply } of given) if (model.identity.kind === 'server') addUsage(costs, reply);
       yield results.flatMap((result) => {

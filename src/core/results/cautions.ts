@@ -3,7 +3,7 @@ import { count } from '../format';
 import { quote, quoteAll } from '../names';
 import { isThin, leastRowsToMeasure, type Figures } from './figures';
 import type { JudgedRow } from './outcome';
-import { repliesOf, type RunHeader } from './run';
+import { repliesOf, showsThinking, type AnswerPlan, type Reply, type RunHeader } from './run';
 import { noteOnUnparsed } from './unparsed';
 
 const lowLabelMass = 0.5;
@@ -11,7 +11,12 @@ const lowLabelMass = 0.5;
 /** Reasons to read the figures with care. */
 export function cautionsFor(header: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
   const { model, settings, part } = header;
-  const cautions = [...aboutReplies(judged), ...noteOnUnparsed(header, judged)];
+  const served = model.kind === 'server' ? judged.flatMap(({ row }) => repliesOf(row.answer)) : undefined;
+  const cautions = [
+    ...aboutReplies(judged),
+    ...(served ? aboutServer(served, settings.answer) : []),
+    ...noteOnUnparsed(header, judged),
+  ];
   if (part === 'mistakes')
     cautions.unshift(
       'Not a fair estimate: these are only the rows that the last run got wrong. An edit that fixes them may break others, so evaluate all rows before you believe it.',
@@ -68,6 +73,38 @@ export function noteOnThinLabels({ labels }: Figures): string | undefined {
       ? 'Every label has'
       : `${quoteAll(thin)} ${thin.length > 1 ? 'have' : 'has'}`;
   return `${which} under ${leastRowsToMeasure} rows, so ${thin.length > 1 ? 'their' : 'its'} figures can be off by 20 points or more.`;
+}
+
+/** Where a server gave no text to read, or did not do as it was asked. */
+function aboutServer(replies: Reply[], { generate }: AnswerPlan): string[] {
+  const empty = replies.filter(({ text, isRefusal }) => !isRefusal && text.trim() === '');
+  const thinking = empty.filter(showsThinking);
+  const counted: [Reply[], string][] = [
+    [
+      thinking.filter(({ isCutOff }) => isCutOff),
+      'ran out of tokens while thinking, and gave no answer. Raise answer.maxTokens, or set answer.thinking to false.',
+    ],
+    [
+      thinking.filter(({ isCutOff }) => !isCutOff),
+      "had only thinking (reasoning_content), from which no label is read. Set answer.thinking to false, or check that the server's reasoning parser suits the model.",
+    ],
+    [
+      empty.filter((reply) => !reply.isCutOff && !showsThinking(reply)),
+      "came back empty, with no text and no tool call. Check the server's log and the model's chat template.",
+    ],
+    [
+      replies.filter(({ hasServerTemperature }) => hasServerTemperature),
+      `came at the server's own temperature, since it refuses Assay's default of ${generate?.decoding.temperature ?? 0}. Asking again may give other labels.`,
+    ],
+  ];
+  const cautions = counted.flatMap(([some, what]) =>
+    some.length ? `${count(some.length)} of ${count(replies.length)} replies ${what}` : [],
+  );
+  if (generate?.decoding.thinking && replies.length && !replies.some(showsThinking))
+    cautions.push(
+      "answer.thinking is true, but no reply shows any thinking, so these may be the figures without it. Check that the model can think, or put the server's own switch in model.request.",
+    );
+  return cautions;
 }
 
 function aboutReplies(judged: readonly JudgedRow[]): string[] {

@@ -10,12 +10,20 @@ export function describeModel(model: ModelIdentity): string {
     case 'local':
       return `${model.name} (${model.weights}, ${model.device})`;
     case 'server':
-      return `${model.name} (at ${new URL(model.url).host})`;
+      return `${model.name} (at ${[new URL(model.url).host, ...describeRequest(model.request)].join(', ')})`;
     case 'baseline':
       return `${model.name} baseline (trained on ${count(model.trainedOn, 'row')})`;
     case 'column':
       return `column ${quote(model.name)}`;
   }
+}
+
+/** A long value, such as a schema, is left out. */
+function describeRequest(request: Record<string, unknown> = {}): string[] {
+  return Object.entries(request).map(([field, value]) => {
+    const text = JSON.stringify(value);
+    return text.length > 40 ? field : `${field} ${text}`;
+  });
 }
 
 /** As in "examples.perLabel 2, examples.seed 0". */

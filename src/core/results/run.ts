@@ -21,6 +21,9 @@ export interface ServerIdentity {
   kind: 'server';
   name: string;
   url: string;
+  service?: ModelSettings['service'];
+  /** The user's extra fields. Absent if there are none, since the identity is part of the cache key. */
+  request?: Record<string, unknown>;
 }
 
 export type ModelIdentity =
@@ -64,7 +67,10 @@ export interface Reply {
   isRefusal?: boolean;
   /** What a server gave apart from the text. */
   thinking?: string;
-  tokens?: { prompt: number; reply: number };
+  /** The server refused Assay's default temperature, and used its own. */
+  hasServerTemperature?: boolean;
+  /** `thinking` is the part of `reply` that a server says went into thinking, which it may not show. */
+  tokens?: { prompt: number; reply: number; thinking?: number };
   /** For tokens near the text's ends, the likeliest ones that a server could have written, with log-probabilities. */
   choices?: { start: number; end: number; top: [string, number][] }[];
   /** What `pattern` picked, counted from the text's `matchOrigin`. It is in the run, so that opening one runs no pattern. */
@@ -93,6 +99,13 @@ export type Answer =
 export const repliesOf = (answer: Answer): Reply[] => (answer.kind === 'replies' ? answer.replies : []);
 
 export const hasCutOffReply = (answer: Answer): boolean => repliesOf(answer).some(({ isCutOff }) => isCutOff);
+
+/** An empty pair of tags is what some models write when their thinking is off. */
+export function showsThinking({ text, thinking, tokens }: Reply): boolean {
+  const isTagged = text.trimStart().startsWith('<think>') || text.includes('</think>');
+  const inText = isTagged ? text.split('</think>', 1)[0]!.replace('<think>', '') : '';
+  return Boolean(tokens?.thinking) || `${thinking ?? ''}${inText}`.trim() !== '';
+}
 
 /** Where the file's rows went. What these leave over was left out by the limit. */
 export interface RowCounts {

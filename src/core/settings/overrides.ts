@@ -48,6 +48,7 @@ export function applyOverrides(base: Tree | undefined, overrides: Override[]): T
 
 function pathOf(key: string): [string, ...string[]] {
   const parts = key.split('.') as [string, ...string[]];
+  if (key.startsWith('model.request.')) return parts;
   const end = parts.findIndex((part) => mapsOfFreeKeys.includes(part)) + 1;
   if (end > 0 && end < parts.length) parts.splice(end, Infinity, parts.slice(end).join('.'));
   return parts;

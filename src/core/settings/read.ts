@@ -1,7 +1,7 @@
 import { error, InputError, type Place } from '../diagnostics';
 import { applyOverrides, mapsOfFreeKeys, type Override } from './overrides';
 import { settingsSchema, type Settings } from './schema';
-import { entriesOf, find, mapOf, nearestPlace, type Path, type Tree } from './tree';
+import { entriesOf, find, mapOf, nearestPlace, typedValueOf, type Path, type Tree } from './tree';
 
 export interface ReadSettings {
   settings: Settings;
@@ -75,6 +75,8 @@ function labelList(labels: Tree): Tree {
 function plain(tree: Tree, path: Path): unknown {
   if (tree.kind === 'list') return tree.items.map((item) => plain(item, path));
   if (tree.kind !== 'map') return tree.kind === 'text' ? tree.text : undefined;
+  if (path.join('.') === 'model.request')
+    return typedValueOf(mapOf([...tree.entries].filter(([, value]) => value.kind !== 'null')));
   const isFree = mapsOfFreeKeys.includes(String(path.at(-1)));
   const entries = [...tree.entries].filter(([, value]) => value.kind !== 'null' || !isFree);
   return Object.fromEntries(entries.map(([key, value]) => [key, plain(value, [...path, key])]));

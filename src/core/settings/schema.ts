@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { cleanings } from '../data/text';
 import { urlFault } from '../evaluation/origins';
 import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumber } from './kinds';
+import { requestFields } from './requestFields';
 
 const datasetSchema = group({
   file: text.describe(
@@ -126,7 +127,7 @@ const answerSchema = group({
 
 const keysOfModel = {
   local: ['id', 'revision', 'weights', 'device'],
-  server: ['id', 'url', 'concurrency', 'requestsPerMinute', 'timeout'],
+  server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout'],
   baseline: ['baseline'],
   column: ['column'],
 };
@@ -149,6 +150,16 @@ const modelSchema = group({
       '`cpu`, or `gpu`, which fails rather than fall back. The default, `auto`, takes a GPU that is faster and agrees with the CPU.',
     ),
   url: text.optional().describe("A server that speaks OpenAI's chat API, as in `http://localhost:8000/v1`."),
+  service: oneOf(['azure'])
+    .optional()
+    .describe(
+      "`azure`: Azure OpenAI's address form and `api-key` header. `url` is the resource's endpoint, and `id` is the deployment.",
+    ),
+  request: requestFields
+    .optional()
+    .describe(
+      'Extra fields for each request to a server, as in `{ reasoning_effort: low, top_p: 0.9 }`. They are part of the cache key.',
+    ),
   concurrency: wholeNumber(1, 1024)
     .optional()
     .describe('How many requests a server is sent at a time. By default, 4.'),
@@ -166,7 +177,7 @@ const modelSchema = group({
   const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
   const kind = model.column ? 'column' : model.baseline ? 'baseline' : model.url ? 'server' : 'local';
   const stray = given.find((key) => !keysOfModel[kind].includes(key));
-  const fault = model.url === undefined ? undefined : urlFault(model.url);
+  const fault = model.url === undefined ? undefined : urlFault(model.url, model.service);
   const report = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
   if (stray) report(`is not a setting of a ${kind === 'local' ? 'local model' : kind}. Remove it`, stray);
   else if (!given.includes(keysOfModel[kind][0]!))

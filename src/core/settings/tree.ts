@@ -5,10 +5,10 @@ import type { Span } from '../source';
 
 /**
  * YAML as it was typed, with places. Every scalar stays text, so that the labels `0`, `1.0`, `true` and `NO` are
- * words. The schema reads numbers where it wants them.
+ * words. The schema reads numbers where it wants them. `typed` is what YAML itself makes of a scalar.
  */
 export type Tree = { place?: Place; keyPlace?: Place } & (
-  | { kind: 'text'; text: string }
+  | { kind: 'text'; text: string; typed?: unknown }
   | { kind: 'null'; text: string }
   | { kind: 'list'; items: Tree[] }
   | { kind: 'map'; entries: Map<string, Tree> }
@@ -101,9 +101,21 @@ function toTree(document: Document, locate: (span: Span) => Place | undefined): 
       return { kind: 'map', place, entries };
     }
     if (!isScalar(node)) return { kind: 'null', place, text: '' };
-    return { kind: node.value === null ? 'null' : 'text', place, text: node.source ?? '' };
+    const text = node.source ?? '';
+    return node.value === null
+      ? { kind: 'null', place, text }
+      : { kind: 'text', place, text, typed: node.value };
   };
   return convert(document.contents, 0);
+}
+
+/** A tree's value with YAML's own types, for what is passed on and not read as a setting. */
+export function typedValueOf(tree: Tree): unknown {
+  if (tree.kind === 'list') return tree.items.map(typedValueOf);
+  if (tree.kind === 'map')
+    return Object.fromEntries([...tree.entries].map(([key, value]) => [key, typedValueOf(value)]));
+  if (tree.kind === 'null') return null;
+  return typeof tree.typed === 'number' || typeof tree.typed === 'boolean' ? tree.typed : tree.text;
 }
 
 export function mapOf(entries: Iterable<[string, Tree]>, like?: Tree): Tree {

@@ -13,6 +13,8 @@ export function promptSettingsFor(
   files: Files,
 ): Record<string, string> {
   const fromPrompt = (tree: Tree, path: Path): Tree => {
+    // Inside a request's field, a null is a value.
+    if (path[1] === 'request' && path.length > 2) return tree;
     if (tree.kind === 'map') {
       const given = [...tree.entries].filter(([, value]) => value.kind !== 'null' || path[0] === 'labels');
       return mapOf(given.map(([key, value]) => [key, fromPrompt(value, [...path, key])]));

@@ -15,7 +15,9 @@ export function modelKey({ model }: Plan): string {
       model.weights ?? 'auto',
       model.device ?? 'auto',
     ]);
-  return JSON.stringify(model.kind === 'server' ? [model.url, model.id] : [model.kind, model.name]);
+  return JSON.stringify(
+    model.kind === 'server' ? [model.url, model.id, model.service, model.request] : [model.kind, model.name],
+  );
 }
 
 /** Equal for two plans that are the same to a model which reads only the rows' text. */

@@ -1,3 +1,4 @@
+import type { Agent } from 'node:http';
 import { originOf } from '../../core/evaluation/origins';
 
 /** What the user, and never a file in the workspace, decides about servers. */
@@ -5,6 +6,8 @@ export interface ServerAccess {
   keyFor(origin: string): Promise<string | undefined>;
   /** Throws unless rows may be sent to this origin, which is not loopback. */
   requireConsent(origin: string): Promise<void>;
+  /** The editor has none, since VS Code applies the user's proxy to every request itself. */
+  proxyFor?(origin: string): Promise<Agent | undefined>;
 }
 
 // Spaces and dedicated endpoints are left out, since anybody can run one.
@@ -21,6 +24,8 @@ export function isHuggingFace(origin: string): boolean {
 /** The one variable whose key an origin may get. */
 function keyVariableFor(origin: string, env: NodeJS.ProcessEnv): string | undefined {
   if (env.ASSAY_API_KEY && originOf(env.ASSAY_API_ORIGIN ?? '') === origin) return 'ASSAY_API_KEY';
+  if (env.AZURE_OPENAI_API_KEY && originOf(env.AZURE_OPENAI_ENDPOINT ?? '') === origin)
+    return 'AZURE_OPENAI_API_KEY';
   if (isHuggingFace(origin)) return 'HF_TOKEN';
   return origin === 'https://api.openai.com' ? 'OPENAI_API_KEY' : undefined;
 }

@@ -1,93 +1,69 @@
-import { APIConnectionError, APIError, OpenAI } from 'openai';
-import { hash } from '../../core/data/hash';
+import type { Agent, IncomingMessage } from 'node:http';
+import { text as wholeText } from 'node:stream/consumers';
 import { messageOf, RunError } from '../../core/diagnostics';
 import type { ServerModel } from '../../core/evaluation/ports';
-import type { Decoding, Reply } from '../../core/results/run';
-import type { Message } from '../../core/template/messages';
-import { howToGiveKey } from './access';
+import { bytes, count } from '../../core/format';
+import { longestReply } from '../../core/replies/limits';
+import type { Reply } from '../../core/results/run';
 import { replyIn } from './completion';
-import { post } from './post';
-
-export interface ChatRequest {
-  messages: Message[];
-  decoding: Decoding;
-  /** Of the sample. */
-  number: number;
-  /** Asks for the reply as it is written. */
-  onText?: (sofar: string) => void;
-}
-
-export interface Fault {
-  /** `refused` and `forbidden` will be so again, `adapted` will go differently, and the others may pass. */
-  kind: 'refused' | 'forbidden' | 'adapted' | 'busy' | 'slow' | 'broken' | 'unreachable';
-  message: string;
-  /** If it turns out to be the server's fault, and not the row's. */
-  remedy?: string;
-  /** From Retry-After, in milliseconds. */
-  wait?: number;
-}
+import { isFromContentFilter } from './contentFilter';
+import { endpointOf } from './endpoint';
+import { errorIn, errorInSuccess, isRecord, jsonOrText, type ServerError } from './errorBody';
+import { faultOf, type Fault } from './faults';
+import { BodyTooLargeError, piecesOf, post, type Endpoint } from './post';
+import { RequestFields, type ChatRequest } from './requestFields';
+import { completionInStream } from './stream';
 
 const longestMessage = 300;
 // A shorter key is a placeholder, and may well be a word of a reply.
 const shortestSecret = 12;
 
+// JSON takes up to six bytes for a character, and each token comes with its alternatives.
+const mostBytesFor = ({ decoding }: ChatRequest) => 8 * longestReply + 2000 * decoding.maxTokens;
+
+const tooLong = (size: string): Fault => ({
+  kind: 'refused',
+  message: `Its reply is too long: ${size}. Check that the server keeps to answer.maxTokens.`,
+});
+
 /** Makes single attempts. A fault that no row can get past is thrown. */
 export class ChatClient {
-  private readonly client: OpenAI;
-  private readonly origin: string;
-  /** Parameters that this server has turned down. */
-  private readonly unsupported = new Set<string>();
+  readonly fields: RequestFields;
+  /** Whether a reply has said that it is Ollama's. */
+  isOllama = false;
+  private readonly endpoint: Endpoint;
+  private canStream = true;
 
   constructor(
     private readonly server: ServerModel,
     private readonly key: string | undefined,
+    proxy: Agent | undefined,
   ) {
-    this.origin = new URL(server.url).origin;
-    if (key !== undefined && !/^[!-~]+$/.test(key))
-      throw new RunError(
-        `The key for ${this.origin} holds a space or an accented letter. ${howToGiveKey(this.origin)}`,
-      );
-    const headers = {
-      'content-type': 'application/json',
-      accept: 'application/json',
-      'user-agent': 'Assay',
-      ...(key && { authorization: `Bearer ${key}` }),
-    };
-    this.client = new OpenAI({
-      baseURL: server.url,
-      apiKey: 'unused',
-      maxRetries: 0,
-      timeout: 2000 * server.timeout,
-      logLevel: 'off',
-      // The library's own headers can come from OPENAI_* variables, which are not for every server.
-      fetch: (url, init) => post(url as string, headers, init!.body as string, init!.signal ?? undefined),
-    });
+    this.endpoint = { ...endpointOf(server, key), proxy };
+    this.fields = new RequestFields(server);
   }
 
   async attempt(request: ChatRequest, signal: AbortSignal): Promise<Reply | Fault> {
     signal.throwIfAborted();
-    // The library's own time-out cannot be told from a failure to connect.
     const limit = new AbortController();
     const abort = () => limit.abort();
     const timer = setTimeout(abort, 1000 * this.server.timeout);
     signal.addEventListener('abort', abort);
-    const body = this.bodyOf(request);
-    const onText = this.unsupported.has('stream') ? undefined : request.onText;
+    const sent = this.fields.bodyOf(request);
+    const onText = this.canStream ? request.onText : undefined;
+    let response: IncomingMessage | undefined;
+    let body: unknown;
     try {
-      const { completions } = this.client.chat;
-      const options = { signal: limit.signal };
-      const completion: unknown = await (onText
-        ? completions
-            .stream({ ...body, stream: true }, options)
-            .on('content', (_, text) => onText(this.withoutKey({ text, isCutOff: false }).text))
-            .finalChatCompletion()
-        : completions.create(body, options));
-      const reply = replyIn(completion);
-      if (reply) return this.withoutKey(reply);
-      return {
-        kind: 'broken',
-        message: `Its reply is not a chat completion: ${this.excerpt(JSON.stringify(completion ?? ''))}`,
-      };
+      // Without its count of tokens, a prompt that was cut would go unnoticed.
+      const streaming = onText && { stream: true, stream_options: { include_usage: true } };
+      response = await post(this.endpoint, { ...sent, ...streaming }, limit.signal);
+      const pieces = piecesOf(response, mostBytesFor(request));
+      body =
+        onText && response.headers['content-type']?.startsWith('text/event-stream')
+          ? await completionInStream(pieces, (text) =>
+              onText(this.withoutKey({ text, isCutOff: false }).text),
+            )
+          : jsonOrText(await wholeText(pieces));
     } catch (error) {
       signal.throwIfAborted();
       if (limit.signal.aborted)
@@ -95,69 +71,69 @@ export class ChatClient {
           kind: 'slow',
           message: `It gave no reply in ${this.server.timeout} s. Raise model.timeout, or lower model.concurrency.`,
         };
-      if (!onText) return this.faultOf(error, body);
-      // Whatever the fault is, a plain request gets past it or says what it is.
-      this.unsupported.add('stream');
-      return { kind: 'adapted', message: 'It did not stream its reply.' };
+      if (error instanceof BodyTooLargeError)
+        return tooLong(`Assay stopped reading at ${bytes(mostBytesFor(request))}`);
+      return onText ? this.stopStreaming() : this.connectionFault(error, response !== undefined);
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);
     }
+    if (onText && response.statusCode !== 200) return this.stopStreaming();
+    return this.resultOf(response, body, request, sent);
   }
 
-  private bodyOf({ messages, decoding, number }: ChatRequest): OpenAI.ChatCompletionCreateParamsNonStreaming {
-    const { maxTokens, temperature, seed } = decoding;
-    const allows = (parameter: string) => !this.unsupported.has(parameter);
-    const sampling = temperature > 0 &&
-      allows('seed') && { seed: parseInt(hash(seed, number).slice(0, 7), 16) };
-    return {
-      model: this.server.id,
-      messages,
-      temperature,
-      // Ollama ignores the newer name, and some of OpenAI's models refuse the older.
-      [allows('max_tokens') ? 'max_tokens' : 'max_completion_tokens']: maxTokens,
-      ...(allows('logprobs') && { logprobs: true, top_logprobs: 5 }),
-      ...sampling,
-    };
+  /** Whatever a stream's fault is, a plain request gets past it or says what it is. */
+  private stopStreaming(): Fault {
+    this.canStream = false;
+    return { kind: 'adapted', message: 'It did not stream its reply.' };
   }
 
-  private faultOf(error: unknown, body: object): Fault {
-    if (!(error instanceof APIError) || error instanceof APIConnectionError) {
-      let cause = error as NodeJS.ErrnoException;
-      while (cause.cause instanceof Error) cause = cause.cause;
-      const isCut = !(error instanceof APIConnectionError) || /ECONNRESET|EPIPE|HPE_/.test(cause.code ?? '');
-      if (error instanceof SyntaxError) return { kind: 'broken', message: 'Its reply is not valid JSON.' };
-      const detail = this.excerpt(messageOf(cause) || (cause.code ?? 'no connection'));
-      return isCut
-        ? { kind: 'broken', message: `The connection broke off (${detail}).` }
-        : { kind: 'unreachable', message: detail };
+  private connectionFault(error: unknown, hadResponse: boolean): Fault {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    const route = this.endpoint.proxy ? ', through the proxy that the environment names' : '';
+    const detail = this.excerpt(messageOf(error) || code || 'no connection') + route;
+    return hadResponse || /ECONNRESET|EPIPE|HPE_/.test(code)
+      ? { kind: 'broken', message: `The connection broke off (${detail}).` }
+      : { kind: 'unreachable', message: detail };
+  }
+
+  private resultOf(
+    { statusCode = 0, headers }: IncomingMessage,
+    body: unknown,
+    request: ChatRequest,
+    sent: object,
+  ): Reply | Fault {
+    if (statusCode >= 300 && statusCode < 400)
+      throw new RunError(
+        `${new URL(this.server.url).origin} redirects to ${this.excerpt(headers.location ?? 'another address')}. Assay follows no redirect: put the final address in model.url.`,
+      );
+    const whole = () => (typeof body === 'string' ? body : JSON.stringify(body));
+    const error: (ServerError & { status: number }) | undefined =
+      statusCode >= 400 ? { ...errorIn(body), status: statusCode } : errorInSuccess(body);
+    if (error) {
+      const { status, codes } = error;
+      const message = error.message || whole();
+      if (status !== 401 && status !== 429 && isFromContentFilter(error, request.messages))
+        return { text: '', isCutOff: false, isRefusal: true };
+      const said = `HTTP ${statusCode}${status === statusCode ? '' : ' with an error:'} ${this.excerpt(message) || 'with no message'}`;
+      const fault = faultOf({ status, headers, codes, said }, this.server, Boolean(this.key));
+      return fault.kind === 'busy'
+        ? fault
+        : { ...fault, fields: this.fields.namedIn({ ...error, message }, sent) };
     }
 
-    const { status = 0, headers, code } = error as APIError;
-    const said = `HTTP ${this.excerpt(error.message)}`;
-    const stop = (remedy: string) => new RunError(`${this.origin} answered ${said}. ${remedy}`);
-    if (status < 400)
-      throw new RunError(
-        `${this.origin} redirects to ${this.excerpt(headers?.get('location') ?? 'another address')}. Assay follows no redirect: put the final address in model.url.`,
-      );
-    const aboutKey = `${this.key ? 'It may not accept the key.' : 'It needs a key, and Assay has none for this origin.'} ${howToGiveKey(this.origin)}`;
-    if (status === 401) throw stop(aboutKey);
-    if (status === 402 || code === 'insufficient_quota') throw stop('The account has no credit left.');
-    if (status === 404 || status === 405)
-      throw stop(`Check that model.url ends in /v1, and that the server has the model "${this.server.id}".`);
-
-    const parameter = Object.entries({
-      logprobs: /logprob/i,
-      max_tokens: /unsupported.*max_tokens|use .?max_completion_tokens/i,
-      seed: /\bseed\b/i,
-    }).find(([name, mention]) => name in body && mention.test(error.message))?.[0];
-    if (parameter) this.unsupported.add(parameter);
-    const message = `It answered ${said}.`;
-    if (parameter) return { kind: 'adapted', message };
-    if (status === 403) return { kind: 'forbidden', message, remedy: aboutKey };
-    const wait = waitIn(headers);
-    if (status === 429 || (status === 503 && wait !== undefined)) return { kind: 'busy', message, wait };
-    return { kind: status >= 500 || status === 408 || status === 409 ? 'broken' : 'refused', message, wait };
+    const reply = replyIn(body);
+    if (!reply) {
+      const isMalformed = typeof body === 'string' && body && headers['content-type']?.includes('json');
+      const what = isMalformed
+        ? 'valid JSON.'
+        : `a chat completion: ${this.excerpt(whole()) || 'it is empty.'}`;
+      return { kind: 'broken', message: `Its reply is not ${what}` };
+    }
+    this.isOllama ||= isRecord(body) && body.system_fingerprint === 'fp_ollama';
+    if (Math.max(reply.text.length, reply.thinking?.length ?? 0) > longestReply)
+      return tooLong(`the limit is ${count(longestReply)} characters`);
+    return this.withoutKey('temperature' in sent ? reply : { ...reply, hasServerTemperature: true });
   }
 
   /** Servers quote the key that they refuse. */
@@ -179,11 +155,4 @@ export class ChatClient {
       choices: undefined,
     };
   }
-}
-
-/** Retry-After holds seconds or a date. */
-function waitIn(headers: Headers | undefined): number | undefined {
-  const given = headers?.get('retry-after') ?? '';
-  const wait = /^[\d.]+$/.test(given) ? 1000 * Number(given) : Date.parse(given) - Date.now();
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }

@@ -1,22 +1,32 @@
 import * as z from 'zod';
 import type { Reply } from '../../core/results/run';
+import { isFilteredFinish } from './contentFilter';
 
 const token = z.object({
   token: z.string(),
   top_logprobs: z.array(z.object({ token: z.string(), logprob: z.number() })),
 });
 const text = z.string().nullish();
+// Some servers give a call's arguments as an object, in place of its JSON.
+const call = z
+  .object({ arguments: z.union([z.string(), z.looseObject({}).transform((given) => JSON.stringify(given))]) })
+  .optional()
+  .catch(undefined);
 
 const completionSchema = z.object({
   choices: z.tuple(
     [
       z.object({
-        message: z.object({
-          content: z.union([text, z.array(z.object({ text: z.string().optional() }))]),
-          refusal: text.catch(undefined),
-          reasoning: text.catch(undefined),
-          reasoning_content: text.catch(undefined),
-        }),
+        message: z
+          .object({
+            content: z.union([text, z.array(z.object({ text: z.string().optional() }))]).optional(),
+            refusal: text.catch(undefined),
+            reasoning: text.catch(undefined),
+            reasoning_content: text.catch(undefined),
+            tool_calls: z.array(z.object({ function: call })).catch([]),
+            function_call: call,
+          })
+          .nullish(),
         finish_reason: text,
         logprobs: z
           .object({ content: z.array(token) })
@@ -26,7 +36,14 @@ const completionSchema = z.object({
     ],
     z.unknown(),
   ),
-  usage: z.object({ prompt_tokens: z.int(), completion_tokens: z.int() }).optional().catch(undefined),
+  usage: z
+    .object({
+      prompt_tokens: z.int(),
+      completion_tokens: z.int(),
+      completion_tokens_details: z.object({ reasoning_tokens: z.int() }).optional().catch(undefined),
+    })
+    .optional()
+    .catch(undefined),
 });
 
 // An answer stands at the start of a reply or at its end, so only those tokens' alternatives are stored.
@@ -37,16 +54,25 @@ export function replyIn(body: unknown): Reply | undefined {
   const { data } = completionSchema.safeParse(body);
   if (!data || data.choices[0].finish_reason === 'error') return undefined;
   const [{ message, finish_reason, logprobs }] = data.choices;
-  const { content } = message;
-  const written = (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ?? '';
+  const isFiltered = isFilteredFinish(finish_reason);
+  if (!message) return isFiltered ? { text: '', isCutOff: false, isRefusal: true } : undefined;
+  const { content, tool_calls, function_call } = message;
+  const prose = (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ?? '';
+  const calls = tool_calls.length ? tool_calls.map((one) => one.function) : [function_call];
+  const written = [prose, ...calls.map((one) => one?.arguments)].filter(Boolean).join('\n');
   const refusal = written ? '' : (message.refusal ?? '');
   const said = written + refusal;
+  const { usage } = data;
   return {
     text: said,
     isCutOff: finish_reason === 'length',
-    isRefusal: refusal !== '' || finish_reason === 'content_filter' || undefined,
-    thinking: message.reasoning_content ?? message.reasoning ?? undefined,
-    tokens: data.usage && { prompt: data.usage.prompt_tokens, reply: data.usage.completion_tokens },
+    isRefusal: refusal !== '' || isFiltered || undefined,
+    thinking: message.reasoning_content || message.reasoning || undefined,
+    tokens: usage && {
+      prompt: usage.prompt_tokens,
+      reply: usage.completion_tokens,
+      thinking: usage.completion_tokens_details?.reasoning_tokens || undefined,
+    },
     choices: logprobs && choicesIn(said, logprobs.content),
   };
 }

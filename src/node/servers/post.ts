@@ -1,23 +1,28 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { Readable } from 'node:stream';
+
+export interface Endpoint {
+  url: string;
+  headers: Record<string, string>;
+  /** Set if requests go through a proxy that Assay itself must apply. */
+  proxy?: Agent;
+}
 
 const connectWithin = 5000;
 
 /**
- * What the openai library needs of `fetch`, at under half the CPU time of Node's own, which also gives up on a reply
- * after 300 s. It follows no redirect, since one would take rows to an origin that nobody agreed to.
+ * Takes under half the CPU time of Node's `fetch`, which also gives up on a reply after 300 s. It follows no
+ * redirect, since one would take rows to an origin that nobody agreed to.
  */
-export async function post(
-  url: string,
-  headers: Record<string, string>,
-  body: string,
-  signal: AbortSignal | undefined,
-): Promise<Response> {
-  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+export function post(
+  { url, headers, proxy }: Endpoint,
+  body: object,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
     const outgoing = (url.startsWith('https:') ? httpsRequest : httpRequest)(
       url,
-      { method: 'POST', headers, signal },
+      { method: 'POST', headers, signal, ...(proxy && { agent: proxy }) },
       resolve,
     );
     outgoing.on('socket', (socket) => {
@@ -25,21 +30,18 @@ export async function post(
       const timer = setTimeout(() => outgoing.destroy(new Error('no connection within 5 s')), connectWithin);
       for (const event of ['connect', 'close']) socket.once(event, () => clearTimeout(timer));
     });
-    outgoing.on('error', reject).end(body);
+    outgoing.on('error', reject).end(JSON.stringify(body));
   });
-  if (incoming.statusCode === 200 && incoming.headers['content-type']?.startsWith('text/event-stream'))
-    return new Response(Readable.toWeb(incoming) as ReadableStream);
-  const chunks: Buffer[] = [];
-  for await (const chunk of incoming) chunks.push(chunk as Buffer);
-  const text = Buffer.concat(chunks).toString();
-  const status = incoming.statusCode!;
-  const answer: Pick<Response, 'ok' | 'status' | 'url' | 'headers' | 'text' | 'json'> = {
-    ok: status < 300,
-    status,
-    url,
-    headers: new Headers(incoming.headers as Record<string, string>),
-    text: () => Promise.resolve(text),
-    json: () => Promise.resolve(text).then(JSON.parse),
-  };
-  return answer as Response;
+}
+
+export class BodyTooLargeError extends Error {}
+
+/** A response's text as it arrives. Past `mostBytes`, it throws and closes the connection. */
+export async function* piecesOf(response: IncomingMessage, mostBytes: number): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let bytes = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    if ((bytes += chunk.length) > mostBytes) throw new BodyTooLargeError();
+    yield decoder.decode(chunk, { stream: true });
+  }
 }

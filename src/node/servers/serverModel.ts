@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { isLoopback } from '../../core/evaluation/origins';
 import type { Generated, TextModel, ServerModel } from '../../core/evaluation/ports';
 import type { ServerAccess } from './access';
-import { Requests } from './retries';
+import type { AskServer } from './checkedReplies';
 
 // Replies are stored together if they come within this many milliseconds.
 const gatheringTime = 40;
@@ -11,15 +11,23 @@ const gatheringTime = 40;
 /** A server that speaks OpenAI's chat API. Nothing is asked of it, or of the user, until a reply is needed. */
 export function openServer(server: ServerModel, access: ServerAccess): TextModel {
   const { origin } = new URL(server.url);
-  let requests: Requests;
+  let ask: AskServer;
   return {
-    identity: { kind: 'server', name: server.id, url: server.url },
+    identity: {
+      kind: 'server',
+      name: server.id,
+      url: server.url,
+      service: server.service,
+      request: server.request,
+    },
+
+    canReuse: (reply) => !(reply.hasServerTemperature && server.isTemperatureGiven),
 
     async load({ onActivity }) {
       if (!isLoopback(origin)) await access.requireConsent(origin);
       onActivity({ title: `Asking ${origin}` });
-      const { ChatClient } = await import('./client');
-      requests = new Requests(new ChatClient(server, await access.keyFor(origin)), server);
+      const { checkedReplies } = await import('./checkedReplies');
+      ask = checkedReplies(server, await access.keyFor(origin), await access.proxyFor?.(origin));
     },
 
     async *generate({ prompts, decoding }, work) {
@@ -40,10 +48,7 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
           finished.push({
             index,
             number,
-            ...(await requests.send(
-              { messages, decoding, number, onText: writer(number) },
-              { ...work, signal },
-            )),
+            ...(await ask({ messages, decoding, number, onText: writer(number) }, { ...work, signal })),
           });
       };
       const all = Promise.all(Array.from({ length: server.concurrency }, drain));

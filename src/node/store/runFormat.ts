@@ -54,7 +54,8 @@ const reply = z.object({
   isCutOff: z.boolean(),
   isRefusal: z.boolean().optional(),
   thinking: z.string().optional(),
-  tokens: z.object({ prompt: z.int(), reply: z.int() }).optional(),
+  hasServerTemperature: z.boolean().optional(),
+  tokens: z.object({ prompt: z.int(), reply: z.int(), thinking: z.int().optional() }).optional(),
   choices: z
     .array(z.object({ start: z.int(), end: z.int(), top: z.array(z.tuple([z.string(), z.number()])) }))
     .optional(),

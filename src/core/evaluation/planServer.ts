@@ -1,0 +1,37 @@
+import { inputError } from '../diagnostics';
+import { quote } from '../names';
+import type { ReadSettings } from '../settings/read';
+import type { ModelSettings } from '../settings/schema';
+import type { ServerModel } from './ports';
+
+/** A server's settings with their defaults, checked against the others. */
+export function planServer(
+  model: ModelSettings & { id: string; url: string },
+  { settings: { answer = {} }, placeOf }: ReadSettings,
+): ServerModel {
+  const { id, url, service, request = {}, concurrency = 4, requestsPerMinute, timeout = 120 } = model;
+  if ('seed' in request && (answer.samples ?? 1) > 1)
+    throw inputError(
+      placeOf('model', 'request', 'seed'),
+      'With one seed, every sample is the same, so they would always agree. Use answer.seed in place of model.request.seed.',
+    );
+  const deployment = service && /\/openai\/deployments\/([^/]+)/.exec(new URL(url).pathname)?.[1];
+  if (deployment && deployment !== encodeURIComponent(id))
+    throw inputError(
+      placeOf('model', 'id'),
+      `model.id is ${quote(id)}, but model.url names the deployment ${quote(deployment)}. Make them the same, or end model.url before /openai.`,
+    );
+  // In one order, so that moving a line of the settings keeps the cached replies.
+  const fields = Object.entries(request).sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    kind: 'server',
+    id,
+    url: new URL(url).href.replace(/\/+$/, ''),
+    service,
+    request: fields.length ? Object.fromEntries(fields) : undefined,
+    concurrency,
+    requestsPerMinute,
+    timeout,
+    isTemperatureGiven: answer.temperature !== undefined,
+  };
+}
