@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
 import { evalCommand } from './evalCommand';
 import { checkCommand, exportCommand, renderCommand } from './promptCommands';
+import { applyProxyToFetch } from './proxy';
 import { diagnosticLines, exitStatus, warn } from './terminal';
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -22,6 +23,7 @@ function lazily<Arguments extends unknown[]>(load: () => Promise<(...given: Argu
 const program = new Command('assay')
   .description('Measure classification prompts on labelled data.')
   .version(version)
+  .hook('preAction', applyProxyToFetch)
   .exitOverride();
 
 const setOption = [

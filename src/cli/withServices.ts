@@ -11,6 +11,7 @@ import { createServices } from '../node/services';
 import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { showProgress } from './progress';
+import { proxyFor } from './proxy';
 import { exitStatus } from './terminal';
 
 const signals = ['SIGINT', 'SIGTERM'];
@@ -65,6 +66,7 @@ function accessFrom(allowRemote: string[]): ServerAccess {
     );
   return {
     keyFor: (origin) => Promise.resolve(keyFromEnvironment(origin, process.env)),
+    proxyFor,
     requireConsent: (origin) =>
       allowRemote.map(originOf).includes(origin)
         ? Promise.resolve()
