@@ -1,5 +1,6 @@
 import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
-import { compareRuns, lastRunBefore } from '../core/comparison/compare';
+import { compareRuns } from '../core/comparison/compare';
+import { lastRunBefore } from '../core/comparison/history';
 import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';

@@ -1,4 +1,5 @@
-import { compareRuns, historyOf } from '../core/comparison/compare';
+import { compareRuns } from '../core/comparison/compare';
+import { historyOf } from '../core/comparison/history';
 import { changedGold, mistakesNow, type MarkedMistake } from '../core/correction/rowsNow';
 import { InputError, warning } from '../core/diagnostics';
 import { mistakePlans, samplePlan, type Part } from '../core/evaluation/parts';

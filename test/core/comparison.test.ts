@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compareRuns, lastRunBefore } from '../../src/core/comparison/compare';
+import { compareRuns } from '../../src/core/comparison/compare';
+import { lastRunBefore } from '../../src/core/comparison/history';
 import { describeDifference, notesOn, signedPoints } from '../../src/core/comparison/describe';
 import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/comparison/paired';
 import { marked, type Marked } from '../../src/core/results/outcome';

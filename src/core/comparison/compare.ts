@@ -1,7 +1,6 @@
 import { groupBy } from '../counting';
 import { computeFigures } from '../results/figures';
 import type { Marked, RowVerdict, Verdict } from '../results/outcome';
-import type { RunHeader, RunSummary } from '../results/run';
 import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
 
 /** A row that both runs have a result for, judged by the newer run's gold. */
@@ -131,39 +130,4 @@ function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
     ...changes.get(name)!,
     f1: [before[i]!.f1, after[i]!.f1],
   }));
-}
-
-/** Whether a run can stand for its prompt: it finished, is no study's, and its rows were not chosen for being wrong. */
-export function isResult({ header, ending }: RunSummary): boolean {
-  return ending?.status === 'finished' && !header.study && header.part !== 'mistakes';
-}
-
-/** The results of the same prompt file on the same data file, up to and with this one, the oldest first. Samples are only in a sample's. */
-export function historyOf<R extends RunSummary>(
-  { prompt, settings, started, study, part }: Omit<RunHeader, 'id' | 'model'>,
-  runs: readonly R[],
-): R[] {
-  if (study || part === 'mistakes') return [];
-  const onFile = runs
-    .filter(isResult)
-    .filter(
-      ({ header }) =>
-        (part === 'sample' || !header.part) &&
-        header.prompt.file === prompt.file &&
-        header.settings.data.file === settings.data.file &&
-        header.started <= started,
-    )
-    .sort((a, b) => a.header.started.localeCompare(b.header.started));
-  // A prompt can list several parts of one file, and each then has a history of its own.
-  const onPart = onFile.filter(({ header }) => datasetKey(header) === datasetKey({ settings }));
-  return onPart.some(({ header }) => header.started < started) ? onPart : onFile;
-}
-
-export function datasetKey({ settings: { data } }: Pick<RunHeader, 'settings'>): string {
-  return JSON.stringify([data.file, data.sheet, data.where, data.label]);
-}
-
-/** The run that a finished one is compared with by itself. */
-export function lastRunBefore<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R | undefined {
-  return historyOf(header, runs).findLast((run) => run.header.id !== header.id);
 }

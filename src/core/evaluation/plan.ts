@@ -6,7 +6,7 @@ import { diagnosticsIn, distinct, InputError, inputError, isError, type Diagnost
 import { baseName, count } from '../format';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
 import type { RunHeader } from '../results/run';
-import type { Override } from '../settings/overrides';
+import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
 import { bindToDataset, fingerprintOf } from './bind';
 import { planAsking, type Asking } from './planModel';
@@ -84,6 +84,7 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
       model: read.settings.model!,
       positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
     },
+    overrides: read.overrides.map(overrideText),
     sources: bound.sources.map((file) => ({ file, digest: files.digestOf(file) })),
     labels,
     reading: dataset.table.reading,

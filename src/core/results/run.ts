@@ -144,6 +144,8 @@ export interface StudyMark {
   vary: Record<string, string>;
   /** What to write into the prompt to get this run from it: YAML, by setting. */
   settings: Record<string, string>;
+  /** The flags that the study was evaluated with, each as `KEY=YAML`. The first release stored none. */
+  flags?: string[];
 }
 
 export interface RunHeader {
@@ -152,6 +154,8 @@ export interface RunHeader {
   study?: StudyMark;
   /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
   part?: 'sample' | 'mistakes';
+  /** The settings that flags or a study changed, each as `KEY=YAML`. */
+  overrides: string[];
   /** The files that were read, to tell when one has changed. */
   sources?: { file: string; digest: string }[];
   /** Two prompts with one `fingerprint` ask the same of any row. */

@@ -1,6 +1,7 @@
 import { inputError } from '../diagnostics';
 import { quote } from '../names';
 import { entriesOf, mapOf, parseYaml, type Tree } from './tree';
+import { yamlText } from './yamlText';
 
 /** A value for a setting, named by its dotted key. */
 export interface Override {
@@ -29,6 +30,11 @@ export function parseOverride(assignment: string): Override {
   const { tree, diagnostics } = parseYaml(yaml!, () => undefined);
   if (!tree) throw inputError(undefined, `In ${quote(assignment)}: ${diagnostics[0]!.message}`);
   return { key: key.trim(), value: tree };
+}
+
+/** The inverse of `parseOverride`. */
+export function overrideText({ key, value }: Override): string {
+  return `${key}=${yamlText(value) || 'null'}`;
 }
 
 /** Applies overrides in order. In the result, shorthands are written out and `data` is a list. */

@@ -11,6 +11,7 @@ export interface ReadSettings {
   isGiven: (...path: Path) => boolean;
   /** Whether `examples.from` is a bare path, which takes the evaluated dataset's column settings. */
   examplesInherit: boolean;
+  overrides: Override[];
 }
 
 export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
@@ -30,7 +31,7 @@ export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
   if (result.success) {
     const placeOf = (...path: Path) => nearestPlace(tree, path);
     const isGiven = (...path: Path) => (find(tree, path)?.kind ?? 'null') !== 'null';
-    return { settings: result.data, placeOf, isGiven, examplesInherit: from?.kind === 'text' };
+    return { settings: result.data, placeOf, isGiven, examplesInherit: from?.kind === 'text', overrides };
   }
   // A misspelt key also makes the right one missing, which would only be noise.
   const unknownKeys = result.error.issues.filter((issue) => issue.code === 'unrecognized_keys');

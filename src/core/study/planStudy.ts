@@ -4,6 +4,7 @@ import { planRun, readPrompt, type Plan, type PromptInput } from '../evaluation/
 import type { Files } from '../evaluation/ports';
 import { baseName, count } from '../format';
 import type { RunHeader, StudyMark } from '../results/run';
+import { overrideText } from '../settings/overrides';
 import { readSettings } from '../settings/read';
 import { combinationsOf, type Combination } from './combinations';
 import { promptSettingsFor } from './promptSettings';
@@ -131,6 +132,7 @@ export async function planStudy(
         runs: kept.length,
         dataset: datasetName,
         prompt: needsPrompt ? files.relative(prompt.source.file, file) : null,
+        flags: flags.map(overrideText),
         vary: decisiveValues(candidate, study),
         settings: hasPrompt ? promptSettingsFor(combination, dataset, files) : {},
       },

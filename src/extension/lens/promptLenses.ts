@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isResult } from '../../core/comparison/compare';
+import { isResult } from '../../core/comparison/history';
 import { describeBriefly } from '../../core/comparison/describe';
 import { baseName, count, dateAndTime } from '../../core/format';
 import { describeHeadline, describeModel } from '../../core/results/describe';

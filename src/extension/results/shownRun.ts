@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { otherOpinions } from '../../core/analysis/suspects';
-import { historyOf, lastRunBefore } from '../../core/comparison/compare';
+import { historyOf, lastRunBefore } from '../../core/comparison/history';
 import { InputError } from '../../core/diagnostics';
 import { RunExplorer } from '../../core/results/explorer';
 import { firstQuery, type RunView } from '../../core/results/page';

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { lastRunBefore, type Comparison } from '../../core/comparison/compare';
+import { type Comparison } from '../../core/comparison/compare';
+import { lastRunBefore } from '../../core/comparison/history';
 import { formatDiagnostic } from '../../core/diagnostics';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isResult } from '../../core/comparison/compare';
+import { isResult } from '../../core/comparison/history';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { studiesAmong } from '../runs/studyRuns';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isResult, lastRunBefore } from '../../core/comparison/compare';
+import { isResult, lastRunBefore } from '../../core/comparison/history';
 import { changesBetween } from '../../core/comparison/describe';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';

@@ -27,6 +27,7 @@ export const headerLine = z.object({
       })
       .optional(),
     part: z.enum(['sample', 'mistakes']).optional(),
+    overrides: z.array(z.string()).optional(),
     sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
     prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
     settings: z.looseObject({

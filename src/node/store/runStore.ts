@@ -156,10 +156,9 @@ export class RunStore {
       const header = version ? format.headerLine.safeParse(value).data?.header : undefined;
       if (!header) break;
       // The file's name is the id, even if it was copied.
-      return format.fromStoredPaths(
-        { ...(header as unknown as RunHeader), id: path.basename(file, extension) },
-        this.folder,
-      );
+      const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
+      const overrides = header.overrides ?? (await import('./firstRelease')).overridesOf(stored);
+      return format.fromStoredPaths({ ...stored, overrides }, this.folder);
     }
     throw damaged(file, 1);
   }

@@ -1,6 +1,6 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { datasetKey } from '../../core/comparison/compare';
+import { datasetKey } from '../../core/comparison/history';
 import { groupBy } from '../../core/counting';
 import type { RunSummary } from '../../core/results/run';
 import type { RunStore } from './runStore';
