@@ -29,6 +29,7 @@ export const bundle = (name: string) => path.join(__dirname, '..', name);
 
 const loopbackOnly = {
   keyFor: () => Promise.resolve(undefined),
+  requireFileConsent: () => Promise.resolve(),
   requireConsent: () => Promise.reject(new Error('Benchmarks send nothing off this machine.')),
 };
 

@@ -1,10 +1,12 @@
 import { signedPoints } from '../src/core/comparison/describe';
 import type { ComparisonView, HistoryPoint } from '../src/core/comparison/page';
 import { count, dateAndTime, interval, percent, ratio } from '../src/core/format';
+import { columnName, type Prediction } from '../src/core/results/confusion';
 import type { RowQuery } from '../src/core/results/page';
 import { send } from './host';
 import { showing } from './queries';
 
+const nameOf = (predicted: Prediction) => columnName({ labels: [] }, predicted);
 const marks = { better: '▲', worse: '▼', unclear: '≈' };
 
 export function Comparison({
@@ -115,7 +117,7 @@ function Disagreements({
             <tr>
               <th scope="row">
                 <button class="link" {...showing(query, { before: first, predicted: second })}>
-                  <bdi>{first ?? 'unparsed'}</bdi> → <bdi>{second ?? 'unparsed'}</bdi>
+                  <bdi>{nameOf(first)}</bdi> → <bdi>{nameOf(second)}</bdi>
                 </button>
               </th>
               <td>{count(rows)}</td>

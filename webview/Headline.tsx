@@ -1,5 +1,6 @@
 import { count, interval, percent, ratio } from '../src/core/format';
 import type { Figures } from '../src/core/results/figures';
+import { describeAbsent, describeCeiling } from '../src/core/results/gaps';
 import { Explained } from './Explained';
 import { explainAccuracy, explainLabel, explainMajority, explanations } from './explanations';
 
@@ -7,11 +8,13 @@ export function Headline({
   figures,
   positive,
   unparsedAs,
+  absentLabels,
   name: accuracyName,
 }: {
   figures: Figures;
   positive?: string;
   unparsedAs?: string;
+  absentLabels: string[];
   name: string;
 }) {
   const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
@@ -28,7 +31,7 @@ export function Headline({
       <Figure
         name="Macro F1"
         value={ratio(figures.macroF1)}
-        note={count(rows, 'row')}
+        note={[count(rows, 'row'), describeAbsent(absentLabels)].filter(Boolean).join(', ')}
         explanation={explanations.macroF1}
       />
       {label && (
@@ -58,8 +61,8 @@ export function Headline({
       {failed > 0 && (
         <Figure
           name="Failed"
-          value={count(failed)}
-          note="outside the figures"
+          value={percent(failed / rows)}
+          note={`${count(failed, 'row')}: ${describeCeiling(figures)}`}
           explanation={explanations.failed}
         />
       )}

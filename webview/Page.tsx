@@ -34,6 +34,7 @@ export function Page({ state }: { state: PageState }) {
             </button>
             {` · ${run.model}`}
             {run.generation && ` · ${run.generation}`}
+            {run.overrides.length > 0 && ` · With ${run.overrides.join(', ')}`}
             {run.study && (
               <>
                 {' · '}
@@ -109,6 +110,7 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
         <Headline
           figures={figures}
           positive={run.positive}
+          absentLabels={run.absentLabels}
           unparsedAs={run.unparsedAs}
           name={status !== 'finished' ? 'Accuracy so far' : run.part ? 'Accuracy on a sample' : 'Accuracy'}
         />

@@ -62,7 +62,7 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
             {whyUnparsed && `: the reply ${whyUnparsed}`}
             {before !== undefined && (
               <>
-                , previously <bdi>{before ?? 'unparsed'}</bdi>
+                , previously <bdi>{before}</bdi>
               </>
             )}
             {isCutOff && !whyUnparsed && ', cut off'}

@@ -71,7 +71,9 @@ export function RowFilters({ run }: { run: RunView }) {
   ];
   const predictions = [
     [undefined, 'Any prediction'] as const,
-    ...predictedColumns(figures).map((name) => [name, `Predicted ${columnName(figures, name)}`] as const),
+    ...predictedColumns(figures).map(
+      ({ predicted: one }) => [one, `Predicted ${columnName(figures, one)}`] as const,
+    ),
   ];
   const band = confidence?.join();
   const bands = confidences.some(([value]) => value === band)

@@ -8,7 +8,7 @@ export const explanations = {
     'Rows whose answer matches no label. They count as mistakes, in a column of their own, unless answer.unparsed names a label for them.',
   agreement: "The winning label's share of all the row's samples, the unreadable ones included.",
   failed:
-    'Rows that got no answer, such as those too long for the model, or that a server kept failing on. They are outside every figure.',
+    'Rows that got no answer, such as those too long for the model, or that a server kept failing on. They count as mistakes, in a column of their own, and are asked again in the next run.',
   precision: 'Of the rows predicted as this label, the share that really have it.',
   recall: 'Of the rows that have this label, the share that were found.',
   f1: 'The harmonic mean of precision and recall. It is high only when both are.',

@@ -20,9 +20,9 @@ export function MatrixTable({ figures, only, asShares, wrap = (_, __, text) => t
   const { labels, confusion } = figures;
   const all = predictedColumns(figures);
   const rows = only ?? [...labels.keys()];
-  const columns = all.at(-1) === null ? [...rows, labels.length] : rows;
+  const columns = [...rows.map((row) => all[row]!), ...all.slice(labels.length)];
   const names = [
-    ...columns.map((column) => columnName(figures, all[column] ?? null)),
+    ...columns.map(({ predicted }) => columnName(figures, predicted)),
     ...(only ? ['(any other)'] : []),
   ];
   const looks = [
@@ -55,21 +55,17 @@ export function MatrixTable({ figures, only, asShares, wrap = (_, __, text) => t
       <tbody>
         {rows.map((row) => {
           const { name: gold, support } = labels[row]!;
-          const others = columns.reduce((left, column) => left - confusion[row]![column]!, support);
+          const others = columns.reduce((left, { column }) => left - confusion[row]![column]!, support);
           return (
             <tr key={gold}>
               <th scope="row" title={gold}>
                 {gold}
               </th>
-              {columns.map((column) => {
-                const [amount, predicted, kind] = [
-                  confusion[row]![column]!,
-                  all[column] ?? null,
-                  row === column ? 'right' : 'wrong',
-                ];
+              {columns.map(({ column, predicted }) => {
+                const [amount, kind] = [confusion[row]![column]!, row === column ? 'right' : 'wrong'];
                 if (amount === 0) return <td class={`empty ${kind}`}>0</td>;
                 const share = amount / support;
-                const description = `Gold ${gold}, ${predicted === null ? 'unparsed' : `predicted ${predicted}`}: ${count(amount, 'row')}`;
+                const description = `Gold ${gold}, ${typeof predicted === 'string' ? 'predicted ' : ''}${columnName(figures, predicted)}: ${count(amount, 'row')}`;
                 return (
                   <td
                     class={kind}

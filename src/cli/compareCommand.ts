@@ -1,8 +1,15 @@
 import { compareRuns, isDisagreement, type Comparison, type Pair } from '../core/comparison/compare';
-import { changesBetween, describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
+import {
+  changesBetween,
+  describeDifference,
+  describeVerdict,
+  notesOn,
+  whyNoVerdict,
+} from '../core/comparison/describe';
 import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
+import { columnName, noAnswer, predictionOf, type Prediction } from '../core/results/confusion';
 import { describeModel } from '../core/results/describe';
 import { marked, type JudgedRow } from '../core/results/outcome';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
@@ -19,27 +26,37 @@ export async function compareCommand(
   flags: { json?: boolean },
 ): Promise<number> {
   const [first, second] = [await nearestStore().read(firstId), await nearestStore().read(secondId)];
-  const result = compareRuns(marked(first), marked(second));
-  if (!result) {
-    throw inputError(
-      undefined,
-      'These runs share no row with a result. Rows are paired by id, which is a hash of their cells unless data.id names a column.',
-    );
-  }
+  const { comparison, pairs } = compareRuns(marked(first), marked(second));
+  if (!comparison) throw inputError(undefined, `There is no verdict. ${whyNoVerdict(pairs.length)}`);
   for (const run of [first, second])
     if (statusOf(run) !== 'finished')
       warn(
         `Run ${run.header.id} is not complete (${statusOf(run)}), so only the rows that it reached are compared.`,
       );
-  if (flags.json) printJson(comparisonJson(first, second, result.comparison));
-  else print(report(first.header, second.header, result.comparison, result.pairs));
+  if (flags.json) printJson(comparisonJson(first, second, comparison));
+  else print(report(first.header, second.header, comparison, pairs));
   return exitStatus.done;
 }
 
 // These fields are public. One that was released keeps its name and meaning.
-function comparisonJson(first: Run, second: Run, { labels, hasOtherLabels, ...comparison }: Comparison) {
-  const byName = Object.fromEntries(labels.map(({ name, ...changes }) => [name, changes]));
-  return { runs: [first.header.id, second.header.id], ...comparison, labels: byName };
+function comparisonJson({ header: first }: Run, { header: second }: Run, whole: Comparison) {
+  const { labels, hasOtherLabels, disagreements, ...comparison } = whole;
+  const labelOf = (predicted: Prediction) => (typeof predicted === 'string' ? predicted : null);
+  return {
+    runs: [first.id, second.id],
+    ...comparison,
+    disagreements: disagreements.map((one) => ({
+      first: labelOf(one.first),
+      second: labelOf(one.second),
+      rows: one.rows,
+      ...([one.first, one.second].includes(noAnswer) && {
+        failed: one.first === noAnswer ? 'first' : 'second',
+      }),
+    })),
+    labels: Object.fromEntries(labels.map(({ name, ...changes }) => [name, changes])),
+    changes: changesBetween(first, second),
+    warnings: notesOn(whole),
+  };
 }
 
 function report(
@@ -63,7 +80,8 @@ function report(
       ...[support, fixed, broke].map((amount) => count(amount)),
       ...f1.map(ratio),
     ]);
-  const name = (label: string | null) => (label === null ? noValue : shorten(label, 30));
+  const name = (predicted: Prediction) =>
+    predicted === null ? noValue : shorten(columnName(second, predicted), 30);
   const disagreements = comparison.disagreements
     .slice(0, shownRows)
     .map((one) => [name(one.first), name(one.second), count(one.rows)]);
@@ -73,7 +91,7 @@ function report(
       .slice(0, shownRows)
       .map((pair) => [
         `${showPath(second.settings.data.file)}:${pair.second.row.line}`,
-        `${name(pair.first.predicted)} → ${name(pair.second.predicted)}`,
+        `${name(predictionOf(pair.first))} → ${name(predictionOf(pair.second))}`,
         shorten(textOf(pair.second.row, second.textColumns), 56),
       ]);
     return rows.length

@@ -14,7 +14,7 @@ import { diskFiles } from '../node/files';
 import { planPart } from '../node/runJobs';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
-import { promptInput, type OverrideFlags } from './promptInput';
+import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { noteStaleness, reportWithChange } from './report';
 import { writeRowsFile } from './rowsFile';
 import { studyJson, studyReport } from './studyReport';
@@ -54,7 +54,12 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
 
   const runs: Run[] = [];
   await withServices(
-    { promptFile: input.file, verb: 'evaluate', allowRemote: flags.allowRemote },
+    {
+      promptFile: input.file,
+      verb: 'evaluate',
+      allowRemote: flags.allowRemote,
+      agreedFiles: agreedFiles(flags),
+    },
     async (services, work) => {
       for await (const run of job.run(services, { ...work, useCache: flags.cache })) runs.push(run);
     },
@@ -71,8 +76,8 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   const missed = results.flatMap((result) => missedGates(result, gates));
   missed.forEach(warn);
   if (missed.length) return exitStatus.gateMissed;
-  if (results.some(({ rows }) => rows === 0))
-    throw new RunError('Every row of a run failed, so it has no figures.');
+  if (results.some(({ rows, failed }) => failed === rows))
+    throw new RunError('Every row of a run failed, so its figures say nothing about the prompt.');
   return exitStatus.done;
 }
 

@@ -1,6 +1,6 @@
 import { inputError } from '../core/diagnostics';
 import { count } from '../core/format';
-import { quote, suggest } from '../core/names';
+import { quote, quoteAll, suggest } from '../core/names';
 import type { RunJson } from './json';
 
 const figures = ['accuracy', 'macroF1', 'weightedF1', 'microF1', 'kappa', 'mcc'] as const;
@@ -24,7 +24,7 @@ export function parseGate(given: string): Gate {
   return { figure, least: Number(value) };
 }
 
-/** Why a run misses its gates. Failed rows miss any, since the figures leave them out. */
+/** Why a run misses its gates. Failed rows miss any, since what the model would have said of them is unknown. */
 export function missedGates(run: RunJson, gates: Gate[]): string[] {
   const name = run.study
     ? [
@@ -39,6 +39,8 @@ export function missedGates(run: RunJson, gates: Gate[]): string[] {
   if (gates.length && run.failed)
     return [`${name}: --min is missed, because ${count(run.failed, 'row')} failed.`];
   return gates.flatMap(({ figure, least }) => {
+    if (figure.endsWith('F1') && run.absentLabels.length)
+      return `${name}: --min ${figure} is missed, because no evaluated row has ${quoteAll(run.absentLabels)}. Evaluate more rows.`;
     const value = run[figure];
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && value >= least - 1e-12) return [];

@@ -1,4 +1,6 @@
 import { hasLines } from '../core/data/table';
+import { cautionsFor, noteOnThinLabels } from '../core/results/cautions';
+import { absentLabels } from '../core/results/gaps';
 import { workOf } from '../core/results/describe';
 import { columnName, predictedColumns } from '../core/results/confusion';
 import { judgeRun } from '../core/results/outcome';
@@ -16,13 +18,25 @@ export function variedJson(vary: Record<string, string>): Record<string, unknown
   return Object.fromEntries(Object.entries(vary).map(([key, text]) => [key, valueOf(text)]));
 }
 
-export function headerJson({ id, started, prompt, model, settings, study, part }: RunHeader) {
+export function headerJson({
+  id,
+  started,
+  prompt,
+  model,
+  settings,
+  study,
+  part,
+  overrides,
+  ownData,
+}: RunHeader) {
   return {
     id,
     prompt: study?.prompt === null ? null : showPath(prompt.file),
     model: model.name,
     data: showPath(settings.data.file),
     vary: variedJson(study?.vary ?? {}),
+    flags: study ? (study.flags ?? []) : overrides,
+    ...(ownData && { fittedOn: showPath(ownData) }),
     ...(study && { study: study.id }),
     ...(part && { part }),
     started,
@@ -33,7 +47,7 @@ export function headerJson({ id, started, prompt, model, settings, study, part }
 
 export function runJson(run: Run) {
   const { header } = run;
-  const { figures, calibration } = summarize(run);
+  const { judged, figures, calibration } = summarize(run);
   const { rows, unparsed, failed, accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc, majority } =
     figures;
   const { computed, rowsPerSecond } = workOf(run);
@@ -44,11 +58,13 @@ export function runJson(run: Run) {
     ]),
   );
   const names = figures.labels.map(({ name }) => name);
-  const columns = predictedColumns(figures).map((predicted) => columnName(figures, predicted));
+  const columns = predictedColumns(figures);
   const confusion = Object.fromEntries(
     figures.confusion.map((counts, gold) => [
       names[gold]!,
-      Object.fromEntries(columns.map((name, i) => [name, counts[i]!])),
+      Object.fromEntries(
+        columns.map(({ predicted, column }) => [columnName(figures, predicted), counts[column]!]),
+      ),
     ]),
   );
   const { positive } = header.settings;
@@ -65,6 +81,8 @@ export function runJson(run: Run) {
     computed,
     accuracy,
     accuracyInterval,
+    accuracyAtMost: figures.accuracyAtMost,
+    absentLabels: absentLabels(header, figures),
     macroF1,
     weightedF1,
     microF1: figures.averages.micro.f1,
@@ -79,6 +97,11 @@ export function runJson(run: Run) {
     cutOff: run.rows.filter(({ answer }) => hasCutOffReply(answer)).length,
     calibration,
     usage: run.ending?.usage ?? null,
+    warnings: [
+      ...header.warnings,
+      ...cautionsFor(header, figures, judged),
+      noteOnThinLabels(figures) ?? [],
+    ].flat(),
   };
 }
 

@@ -6,7 +6,7 @@ import { describeModel, describeUsage } from '../core/results/describe';
 import { checkOutput, writeTable } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { alignColumns, shorten } from './columns';
-import { promptInput, type OverrideFlags } from './promptInput';
+import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, warn } from './terminal';
 import { withServices } from './withServices';
 
@@ -29,7 +29,7 @@ export async function labelCommand(
   diagnosticLines(diagnostics).forEach(warn);
 
   const labelled = await withServices(
-    { promptFile: input.file, verb: 'label', allowRemote },
+    { promptFile: input.file, verb: 'label', allowRemote, agreedFiles: agreedFiles({ ...flags, data }) },
     (services, work) => labelAll(plan, services, { ...work, useCache: cache }),
   );
   const { rows, labels, model, computed, failed, seconds, usage } = labelled;

@@ -36,7 +36,15 @@ const remoteOption = [
   'agree to send rows to this server (repeatable)',
   collect,
 ] as const;
-const otherData = new Option('--data <file>', "use this file, with the first dataset's settings");
+const readOption = [
+  '--allow-read <path>',
+  'agree to send a server text from this file or folder outside the workspace (repeatable)',
+  collect,
+] as const;
+const otherData = new Option(
+  '--data <file>',
+  'judge the prompt on this file, with its own examples and labels',
+);
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
   return program
@@ -75,6 +83,7 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--quantization', "compare the prompt's weights with float32, on a sample")
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
+  .option(...readOption)
   .option('--rows <out>', "write each row's result to a .csv, .tsv or .jsonl file")
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
   .option('--json', 'print the figures as JSON')
@@ -88,6 +97,7 @@ promptCommand(
   .requiredOption('--out <out>', 'the .csv, .tsv or .jsonl file to write')
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
+  .option(...readOption)
   .action(lazily(async () => (await import('./labelCommand')).labelCommand));
 
 program

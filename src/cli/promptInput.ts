@@ -5,6 +5,7 @@ import { quote } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
 import { isStudyFile } from '../core/study/studyFile';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
+import { entriesOf, type Tree } from '../core/settings/tree';
 import { diskFiles } from '../node/files';
 
 export interface OverrideFlags {
@@ -12,6 +13,7 @@ export interface OverrideFlags {
   data?: string;
   limit?: string;
   set?: string[];
+  allowRead?: string[];
 }
 
 export function wholeNumberFlag(flag: string, given: string, least: number): number {
@@ -37,7 +39,24 @@ export function promptInput(
   }
   const flags = { model, data, 'data.limit': limit };
   const overrides: Override[] = Object.entries(flags).flatMap(([key, value]) =>
-    value === undefined ? [] : textOverride(key, value),
+    value === undefined ? [] : { ...textOverride(key, value), isHeldOut: key === 'data' },
   );
   return { file, text, overrides: [...overrides, ...set.map(parseOverride)] };
+}
+
+/** The files that the user named on the command line, and so agrees to have read. `--allow-read` may name a folder. */
+export function agreedFiles({ data, set = [], allowRead = [] }: OverrideFlags): string[] {
+  const files = diskFiles(process.cwd());
+  const textsIn = (tree: Tree): string[] =>
+    tree.kind === 'list'
+      ? tree.items.flatMap(textsIn)
+      : tree.kind === 'text'
+        ? [tree.text]
+        : [...entriesOf(tree).values()].flatMap(textsIn);
+  const named = [
+    ...(data === undefined ? [] : [data]),
+    ...set.flatMap((one) => textsIn(parseOverride(one).value)),
+  ];
+  const resolve = (given: string) => files.resolve(given, undefined);
+  return [...named.map(resolve).filter((file) => !files.isFolder(file)), ...allowRead.map(resolve)];
 }

@@ -1,7 +1,13 @@
 import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
 import { compareRuns } from '../core/comparison/compare';
 import { lastRunBefore } from '../core/comparison/history';
-import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
+import {
+  changesBetween,
+  describeDifference,
+  describeVerdict,
+  notesOn,
+  whyNoVerdict,
+} from '../core/comparison/describe';
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { count, noValue, percent } from '../core/format';
@@ -32,13 +38,19 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
   const last = lastRunBefore(run.header, (await store.list()).runs);
   // A damaged earlier run must not cost this one its report.
   const other = last && (await store.read(last.header.id).catch(() => undefined));
-  const comparison = other && compareRuns(marked(other), marked(run, summary.judged))?.comparison;
-  if (!comparison) return report(run, summary);
-  const verdict = `${describeVerdict(comparison)}, against the last run. ${describeDifference(comparison)}`;
-  const details = comparison.disagreed
-    ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
-    : [];
-  return report(run, summary, [verdict, ...details].join('\n'));
+  if (!other) return report(run, summary);
+  const { comparison, pairs } = compareRuns(marked(other), marked(run, summary.judged));
+  const changes = changesBetween(other.header, run.header);
+  const lines = [
+    comparison
+      ? `${describeVerdict(comparison)}, against the last run. ${describeDifference(comparison)}`
+      : `No verdict against the last run. ${whyNoVerdict(pairs.length)}`,
+    ...(changes.length ? [`Changed: ${changes.join('; ')}.`] : []),
+    ...(comparison?.disagreed
+      ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
+      : []),
+  ];
+  return report(run, summary, lines.join('\n'));
 }
 
 export async function noteStaleness(runs: Run[]): Promise<void> {
@@ -56,6 +68,9 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
       .join('. '),
     `${describeCounts(header, figures)}. ${describeWork(run)}.`,
     ...examples(run),
+    ...(!header.study && header.overrides.length
+      ? [`With the flags ${header.overrides.join(', ')}, so it does not become the prompt's last run.`]
+      : []),
     ...(status === 'finished'
       ? []
       : [`This run is not complete (${status}): its figures are for the rows reached.`]),
@@ -94,9 +109,9 @@ function mistakes(header: RunHeader, judged: JudgedRow[]): string {
   const all = judged.filter(isMistake);
   if (all.length === 0) return '';
   const rows = sortRows(all, 'mistakes', header, [0, shownMistakes]).map(
-    ({ row, gold, predicted, confidence }) => [
+    ({ row, gold, predicted, confidence, outcome }) => [
       `${showPath(header.settings.data.file)}:${row.line}`,
-      `${shorten(gold, 20)} → ${predicted === null ? noValue : shorten(predicted, 20)}`,
+      `${shorten(gold, 20)} → ${outcome === 'failed' ? outcome : predicted === null ? noValue : shorten(predicted, 20)}`,
       confidence === null ? '' : percent(confidence, 0),
       shorten(textOf(row, header.textColumns), 56),
     ],

@@ -21,7 +21,8 @@ export function studyReport(runs: Marked[]): string {
 // These fields are public. One that was released keeps its name and meaning.
 export function studyJson(runs: Marked[]) {
   const { id, name } = runs[0]!.header.study!;
-  const ranking = rank(runs).flatMap(({ dataset, entries }) =>
+  const rankings = rank(runs);
+  const ranking = rankings.flatMap(({ dataset, entries }) =>
     entries.map(({ runs: own, prompt, vary, accuracy, macroF1, unparsed, standing, pValue }) => ({
       data: dataset,
       prompt,
@@ -35,7 +36,7 @@ export function studyJson(runs: Marked[]) {
       pValue,
     })),
   );
-  return { id, name, ranking };
+  return { id, name, ranking, warnings: [...new Set(rankings.flatMap((one) => viewRanking(one).cautions))] };
 }
 
 export type StudyJson = ReturnType<typeof studyJson>;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { inputError, RunError } from '../core/diagnostics';
+import { error, InputError, inputError, RunError } from '../core/diagnostics';
 import { originOf } from '../core/evaluation/origins';
 import type { Services, Work } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
@@ -10,6 +10,7 @@ import { keyFromEnvironment, type ServerAccess } from '../node/servers/access';
 import { createServices } from '../node/services';
 import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
+import { filesOutside, terminalWorkspace } from '../node/workspace';
 import { showProgress } from './progress';
 import { proxyFor } from './proxy';
 import { exitStatus } from './terminal';
@@ -26,7 +27,12 @@ export function storeOf(promptFile: string): RunStore {
 
 /** Does work that may need a model, with progress, until it ends or is interrupted. `verb` is what resumes it. */
 export async function withServices<T>(
-  { promptFile, verb, allowRemote = [] }: { promptFile: string; verb: string; allowRemote?: string[] },
+  {
+    promptFile,
+    verb,
+    allowRemote = [],
+    agreedFiles = [],
+  }: { promptFile: string; verb: string; allowRemote?: string[]; agreedFiles?: string[] },
   act: (services: Services, work: Work) => Promise<T>,
 ): Promise<T> {
   const engine = newEngine();
@@ -36,7 +42,11 @@ export async function withServices<T>(
     hubToken: hubTokenIn(process.env),
     beforeDownload: (id, size) =>
       progress.say(`${id} is a download of ${bytes(size)}, this once. Ctrl+C stops it.`),
-    servers: accessFrom(allowRemote),
+    servers: accessFrom(allowRemote, [
+      ...terminalWorkspace(promptFile, process.cwd()),
+      promptFile,
+      ...agreedFiles,
+    ]),
     readerScript: path.join(__dirname, 'reader-worker.js'),
   });
   const interruption = new AbortController();
@@ -47,8 +57,8 @@ export async function withServices<T>(
   const progress = showProgress();
   try {
     return await act(services, { signal: interruption.signal, onActivity: progress.update });
-  } catch (error) {
-    if (!interruption.signal.aborted) throw error;
+  } catch (thrown) {
+    if (!interruption.signal.aborted) throw thrown;
     throw new RunError(`Cancelled. Finished rows are kept: ${verb} again to continue.`);
   } finally {
     for (const name of signals) process.off(name, interrupt);
@@ -57,7 +67,8 @@ export async function withServices<T>(
   }
 }
 
-function accessFrom(allowRemote: string[]): ServerAccess {
+/** `readable` are the folders and files whose text may go to a server. */
+function accessFrom(allowRemote: string[], readable: string[]): ServerAccess {
   const unusable = allowRemote.find((given) => originOf(given) === undefined);
   if (unusable !== undefined)
     throw inputError(
@@ -67,6 +78,15 @@ function accessFrom(allowRemote: string[]): ServerAccess {
   return {
     keyFor: (origin) => Promise.resolve(keyFromEnvironment(origin, process.env)),
     proxyFor,
+    requireFileConsent(files, origin) {
+      const refusals = filesOutside(readable, [...new Set(files)]).map((file) =>
+        error(
+          undefined,
+          `This would send text from ${file}, which is outside the workspace, to ${origin}. To agree, add --allow-read ${file}`,
+        ),
+      );
+      return refusals.length ? Promise.reject(new InputError(refusals)) : Promise.resolve();
+    },
     requireConsent: (origin) =>
       allowRemote.map(originOf).includes(origin)
         ? Promise.resolve()

@@ -66,7 +66,7 @@ export async function mistakesIn(address: RunAddress, files: Files): Promise<Mar
 }
 
 export async function comparisonOf([first, second]: [RunAddress, RunAddress]) {
-  return compareRuns(marked(await read(first)), marked(await read(second)))?.comparison;
+  return compareRuns(marked(await read(first)), marked(await read(second))).comparison;
 }
 
 export async function goldChangesIn(address: RunAddress, files: Files): Promise<Map<string, string>> {

@@ -19,6 +19,7 @@ export function createServices(store: RunStore, host: Host): Services {
     openModel: async (model, opening) =>
       (await import('./models/localModel')).openLocalModel(model, host, opening),
     openServer: (server) => openServer(server, host.servers),
+    requireFileConsent: (files, { url }) => host.servers.requireFileConsent(files, new URL(url).origin),
     // A revision stands for a model's contents, so its name, or where its folder lies, cannot change an answer.
     openCache: (model, asked) =>
       openAnswerCache(store.folder, {

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { baseName } from '../core/format';
+import { withoutSecrets } from '../core/prompt/secrets';
 import type { RunHeader, RunSummary } from '../core/results/run';
 import { sourceOf } from '../core/source';
 import { textOnDisk } from './datasets/decode';
@@ -50,7 +51,8 @@ async function changeSince(
     // A study need never have had a file, as with --quantization.
     if (now === undefined && file === study?.file) continue;
     if (now === undefined) return `${name} was moved or deleted`;
-    if (sourceOf(file, now).text !== text) return `${name} has changed`;
+    if ((file === study?.file ? sourceOf(file, now).text : withoutSecrets(now)) !== text)
+      return `${name} has changed`;
   }
   for (const { file, digest } of sources) {
     const text = unsaved(file);

@@ -3,11 +3,11 @@ import { confidenceReport, describeCoverage } from '../core/analysis/confidence'
 import { slicesOf } from '../core/analysis/slices';
 import { wordsOfMistakes } from '../core/analysis/words';
 import { compareRuns } from '../core/comparison/compare';
-import { describeDifference, describeVerdict, notesOn } from '../core/comparison/describe';
+import { describeDifference, describeVerdict, notesOn, whyNoVerdict } from '../core/comparison/describe';
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
-import { columnName, mostMatrixLabels } from '../core/results/confusion';
+import { columnName, mostMatrixLabels, predictionOf } from '../core/results/confusion';
 import { describeVaried } from '../core/results/describe';
 import { marked, type JudgedRow, type Marked } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
@@ -26,6 +26,7 @@ import {
   rankingTable,
   wordsTable,
 } from './tables';
+import { whatWasRun } from './whatWasRun';
 
 const shownMistakes = 100;
 const shownWordLabels = 20;
@@ -42,7 +43,11 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
     const blocks = [...figuresOf(runs[0]!, summaries[0]!), ...(await mistakesOf(header, summaries[0]!))];
     return {
       title: titleOf(header),
-      blocks: [...blocks, { kind: 'code', title: 'The prompt', text: header.prompt.text }],
+      blocks: [
+        ...blocks,
+        whatWasRun(header),
+        { kind: 'code', title: 'The prompt', text: header.prompt.text },
+      ],
     };
   }
   const all = runs.map((run, i) => marked(run, summaries[i]!.judged));
@@ -50,6 +55,7 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
   const each = runs.flatMap((run, i): Block[] => [
     { kind: 'heading', text: titleOf(run.header) },
     ...figuresOf(run, summaries[i]!),
+    whatWasRun(run.header),
   ]);
   return {
     title: isOneStudy ? header.study!.name : `${count(runs.length, 'run')} compared`,
@@ -78,8 +84,8 @@ function rankingsOf(runs: Marked[]): Block[] {
 }
 
 function differenceOf(first: Marked, second: Marked): Block[] {
-  const comparison = compareRuns(first, second)?.comparison;
-  if (!comparison) return [];
+  const { comparison, pairs } = compareRuns(first, second);
+  if (!comparison) return [paragraph(`No verdict. ${whyNoVerdict(pairs.length)}`)];
   const { fixed, broke, disagreed } = comparison;
   const changes = `They disagree on ${count(disagreed, 'row')}: the second fixed ${count(fixed)} and broke ${count(broke)}.`;
   const verdict = `The second run below against the first: ${describeVerdict(comparison).toLowerCase()}.`;
@@ -99,12 +105,14 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     dataFile,
     id,
     started,
+    overrides,
   } = outlineOf(run, summary);
   const about = [
     `${baseName(dataFile)}: ${accounts}`,
     model,
     generation,
     examples?.summary,
+    overrides.length > 0 && `With the flags ${overrides.join(', ')}`,
     `Run ${id}, ${started.slice(0, 10)}`,
   ];
   const unfinished =
@@ -153,14 +161,15 @@ async function mistakesOf(header: RunHeader, { judged, figures }: Summary): Prom
 function mistakesTable(header: RunHeader, mistakes: JudgedRow[]): Table {
   const rows = sortRows(mistakes, 'mistakes', header)
     .slice(0, shownMistakes)
-    .map(({ row, gold, predicted, confidence }) => {
+    .map((one) => {
+      const { row, gold, confidence } = one;
       const text = textOf(row, header.textColumns);
       const shown =
         text.length > longestText ? `${[...text.slice(0, longestText)].slice(0, -1).join('')}…` : text;
       return [
         String(row.line),
         gold,
-        columnName(header, predicted),
+        columnName(header, predictionOf(one)),
         confidence === null ? noValue : percent(confidence, 0),
         shown,
       ];

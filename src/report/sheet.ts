@@ -1,3 +1,4 @@
+import { commonIds, identitiesOf } from '../core/comparison/sameRows';
 import { hasLines, type Sheet } from '../core/data/table';
 import { inputError } from '../core/diagnostics';
 import { baseName } from '../core/format';
@@ -12,7 +13,8 @@ export type RowChoice = (typeof rowChoices)[number];
 
 /** One run's rows, or several runs' side by side, in the file's order and judged by the newest gold. */
 export function sheetOf(runs: Run[], choice: RowChoice = runs.length > 1 ? 'all' : 'mistakes'): Sheet {
-  const judged = runs.map((run) => new Map(judgeRun(run).map((one) => [one.id, one])));
+  const ids = commonIds(runs.map(({ header, rows }) => identitiesOf(header, rows)));
+  const judged = runs.map((run, i) => new Map(judgeRun(run).map((one, row) => [ids[i]![row]!, one])));
   const newestFirst = [...runs.keys()].sort((a, b) =>
     runs[b]!.header.started.localeCompare(runs[a]!.header.started),
   );
@@ -20,7 +22,7 @@ export function sheetOf(runs: Run[], choice: RowChoice = runs.length > 1 ? 'all'
   if (choice === 'disagreements' && runs.length === 1)
     throw inputError(undefined, 'One run cannot disagree. Name a second.');
   const other = runs.find(({ header }) => header.settings.data.file !== settings.data.file);
-  if (other && !other.rows.some(({ id }) => judged[newestFirst[0]!]!.has(id)))
+  if (other && !ids[runs.indexOf(other)]!.some((id) => judged[newestFirst[0]!]!.has(id)))
     throw inputError(
       undefined,
       `Runs on ${baseName(settings.data.file)} and ${baseName(other.header.settings.data.file)} share no row, so they cannot stand side by side. Name one dataset's runs.`,
@@ -47,23 +49,37 @@ export function sheetOf(runs: Run[], choice: RowChoice = runs.length > 1 ? 'all'
       Array.isArray(output) ? JSON.stringify(output) : (output ?? ''),
     ];
   };
-  const lines = [...rows.values()]
-    .sort((a, b) => a.one.row.index - b.one.row.index)
-    .flatMap(({ one: { id, gold, row }, cells }) => {
-      const all = judged.map((run) => run.get(id));
-      const answered = all.flatMap((one) => (one && one.outcome !== 'failed' ? one : []));
-      const doAgree = new Set(answered.map(({ predicted }) => predicted)).size < 2;
-      const isWanted = {
-        all: true,
-        disagreements: !doAgree,
-        mistakes: answered.some(({ predicted }) => predicted !== gold),
-      };
-      if (!isWanted[choice]) return [];
-      const agreement = runs.length > 1 ? [answered.length < 2 ? '' : doAgree ? 'yes' : 'no'] : [];
-      return [
-        [String(row.line), ...cells, gold, ...all.flatMap((one, i) => fieldsOf(i, one, gold)), ...agreement],
-      ];
-    });
+  const lines = [...rows]
+    .sort(([, a], [, b]) => a.one.row.index - b.one.row.index)
+    .flatMap(
+      ([
+        id,
+        {
+          one: { gold, row },
+          cells,
+        },
+      ]) => {
+        const all = judged.map((run) => run.get(id));
+        const answered = all.flatMap((one) => (one && one.outcome !== 'failed' ? one : []));
+        const doAgree = new Set(answered.map(({ predicted }) => predicted)).size < 2;
+        const isWanted = {
+          all: true,
+          disagreements: !doAgree,
+          mistakes: all.some((one) => one && one.predicted !== gold),
+        };
+        if (!isWanted[choice]) return [];
+        const agreement = runs.length > 1 ? [answered.length < 2 ? '' : doAgree ? 'yes' : 'no'] : [];
+        return [
+          [
+            String(row.line),
+            ...cells,
+            gold,
+            ...all.flatMap((one, i) => fieldsOf(i, one, gold)),
+            ...agreement,
+          ],
+        ];
+      },
+    );
 
   const names = runs.map(({ header }) =>
     header.study ? titleOf(header) : `${baseName(header.prompt.file)}, ${baseName(header.model.name)}`,

@@ -2,6 +2,7 @@ import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
 import { columnName, confusedPairs, mostMatrixLabels, predictedColumns } from '../core/results/confusion';
+import { absentLabels, describeAbsent } from '../core/results/gaps';
 import type { Figures } from '../core/results/figures';
 import type { RunHeader } from '../core/results/run';
 import { byAccuracy, describeReach, describeStanding, type RankingView } from '../core/study/view';
@@ -19,16 +20,19 @@ const table = (title: string, header: string[], alignment: string, rows: string[
   rows,
 });
 
-export function headlineTable({ settings, part }: RunHeader, figures: Figures): Table {
+export function headlineTable(header: RunHeader, figures: Figures): Table {
+  const { settings, part } = header;
   if (part === 'mistakes')
     return table('Figures', ['Figure', 'Value', ''], 'lrl', [
       ['Now right', count(figures.right), `of ${count(figures.rows, 'earlier mistake')}`],
     ]);
-  const { accuracy, accuracyInterval, majority, unparsed, rows } = figures;
+  const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [
     ['Accuracy', percent(accuracy), accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''],
-    ['Macro F1', ratio(figures.macroF1), ''],
+    failed > 0 && ['Failed', percent(failed / rows), `${count(failed, 'row')}, counted as wrong`],
+    failed > 0 && ['Accuracy at most', percent(figures.accuracyAtMost), 'if every failed row were right'],
+    ['Macro F1', ratio(figures.macroF1), describeAbsent(absentLabels(header, figures))],
     positive && [
       `F1 of ${positive.name}`,
       ratio(positive.f1),
@@ -70,10 +74,11 @@ export function labelTable({ labels, averages, rows }: Figures): Table {
 /** The matrix, or with many labels its fullest cells. */
 export function confusionTable(figures: Figures): Table {
   if (figures.labels.length > mostMatrixLabels) return pairsTable(figures);
-  const names = predictedColumns(figures).map((predicted) => columnName(figures, predicted));
+  const columns = predictedColumns(figures);
+  const names = columns.map(({ predicted }) => columnName(figures, predicted));
   const rows = figures.confusion.map((counts, gold) => [
     names[gold]!,
-    ...names.map((_, i) => count(counts[i]!)),
+    ...columns.map(({ column }) => count(counts[column]!)),
   ]);
   return table('Confusion matrix', ['Gold \\ predicted', ...names], 'lr', rows);
 }

@@ -113,11 +113,11 @@ describe('confidence', () => {
     expect(bins.map((bin) => bin.confidence)).toEqual(near(confidence));
   });
 
-  test('coverage is of all rows but failed ones, and equal confidences are never parted', () => {
+  test('coverage is of all rows, failed ones too, and equal confidences are never parted', () => {
     const report = confidenceReport([
       ...Array.from({ length: 62 }, (_, i) => rated(0.92, i >= 2)),
       ...Array.from({ length: 30 }, (_, i) => rated(0.9, i % 2)),
-      ...Array.from({ length: 8 }, () => rated(null, false)),
+      ...Array.from({ length: 7 }, () => rated(null, false)),
       { confidence: null, outcome: 'failed' },
     ])!;
     expect(describeCoverage(report)).toBe('Above 0.9 confidence it handles 62% of rows at 97%.');

@@ -2,7 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../src/core/comparison/compare';
 import { lastRunBefore } from '../../src/core/comparison/history';
-import { describeDifference, notesOn, signedPoints } from '../../src/core/comparison/describe';
+import {
+  describeDifference,
+  describeVerdict,
+  notesOn,
+  signedPoints,
+} from '../../src/core/comparison/describe';
 import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/comparison/paired';
 import { marked, type Marked } from '../../src/core/results/outcome';
 import type { Answer } from '../../src/core/results/run';
@@ -80,42 +85,43 @@ async function runOf(day: number, ...rows: string[]): Promise<Marked> {
     rows: rows.map((row, index) => {
       const [id, gold, value] = row.split(' ') as [string, string, string];
       const answer: Answer = value === '!' ? { kind: 'failed', reason: '' } : { kind: 'cell', value };
-      return { id, index, line: index, gold, cells: [], answer, cached: false };
+      return { id, index, line: index, gold, cells: [id, gold], answer, cached: false };
     }),
     ending: { status: 'finished', seconds: 1, headline },
   });
 }
 
-test('runs are paired by id, without failed rows, and judged by the newer gold whichever comes first', async () => {
+test('runs are paired row by row, with failed rows as mistakes, and judged by the newer gold whichever comes first', async () => {
   const older = await runOf(1, '1 a a', '2 a b', '3 b b', '4 a b', '5 a b', '6 a !', '7 a a', '9 c ?');
   const newer = await runOf(2, '9 c c', '8 a a', '6 a a', '5 b b', '4 a c', '3 b a', '2 a a', '1 a a');
-  const { comparison } = compareRuns(older, newer)!;
+  const comparison = compareRuns(older, newer).comparison!;
   expect(comparison).toMatchObject({
-    rows: 6,
+    rows: 7,
     bothRight: 2,
-    fixed: 2,
+    fixed: 3,
     broke: 1,
     bothWrong: 1,
-    disagreed: 4,
+    disagreed: 5,
     regraded: 1,
-    unpaired: 3,
+    unpaired: 2,
+    failed: [1, 0],
     verdict: 'no clear difference',
   });
   expect(comparison.labels[1]).toEqual({ name: 'b', support: 2, fixed: 0, broke: 1, f1: [2 / 3, 2 / 3] });
-  expect(notesOn(comparison)).toHaveLength(3);
-  expect(compareRuns(newer, older)!.comparison).toMatchObject({
+  expect(notesOn(comparison)).toHaveLength(4);
+  expect(compareRuns(newer, older).comparison).toMatchObject({
     bothRight: 2,
     fixed: 1,
-    broke: 2,
-    difference: -1 / 6,
+    broke: 3,
+    difference: -2 / 7,
   });
-  expect(compareRuns(older, await runOf(3, 'other a a'))).toBeUndefined();
+  expect(compareRuns(older, await runOf(3, 'other a a')).comparison).toBeUndefined();
 });
 
 test('five fixed rows of five are not yet clear, and six are', async () => {
   const compare = async (rows: number) => {
     const all = (guess: string) => Array.from({ length: rows }, (_, id) => `${id} a ${guess}`);
-    return compareRuns(await runOf(1, ...all('b')), await runOf(2, ...all('a')))!.comparison;
+    return compareRuns(await runOf(1, ...all('b')), await runOf(2, ...all('a'))).comparison!;
   };
   expect(await compare(5)).toMatchObject({ verdict: 'no clear difference', rowsToTell: 6 });
   expect(await compare(6)).toMatchObject({ verdict: 'better', rowsToTell: null });
@@ -128,6 +134,22 @@ test('five fixed rows of five are not yet clear, and six are', async () => {
     '−0.04',
     '+6',
   ]);
+});
+
+test('failed rows alone never make a run better, and the verdict says when they make it worse', async () => {
+  const all = (hard: string, easy = 'a') =>
+    Array.from({ length: 40 }, (_, id) => `${id} a ${id < 10 ? hard : id < 20 ? easy : 'a'}`);
+  const compare = async (first: string[], second: string[]) => {
+    const comparison = compareRuns(await runOf(1, ...first), await runOf(2, ...second)).comparison!;
+    return [comparison.verdict, describeVerdict(comparison)];
+  };
+  expect(await compare(all('!'), all('a'))).toEqual([
+    'no clear difference',
+    'Different only because rows had failed',
+  ]);
+  expect(await compare(all('a'), all('!'))).toEqual(['worse', 'Worse only because rows failed']);
+  expect(await compare(all('!', 'b'), all('a'))).toEqual(['better', 'Better']);
+  expect(await compare(all('b'), all('!'))).toEqual(['no clear difference', 'No clear difference']);
 });
 
 test('the last run is the newest finished one before, of the same prompt and data', async () => {

@@ -102,10 +102,10 @@ test('equal prompts are asked once, and each row is judged', async () => {
   expect(ending!.headline).toMatchObject({ rows: 2, accuracy: 0.5 });
 });
 
-test('a failed row is outside the figures, and is tried again', async () => {
+test('a failed row is a mistake, and is tried again', async () => {
   const { run, seen } = workbench();
   const setup = { data: `${reviews}too long,bad\n` };
-  expect((await run(setup)).ending!.headline).toMatchObject({ rows: 4, failed: 1, accuracy: 1 });
+  expect((await run(setup)).ending!.headline).toMatchObject({ rows: 5, failed: 1, accuracy: 0.8 });
   await run(setup);
   expect(seen.asked).toEqual(['too long']);
 });
@@ -118,7 +118,7 @@ test('a cancelled run is stored as such, and the next one continues it', async (
   expect(seen.asked).toHaveLength(1);
 });
 
-test("a column in gold's own values goes through relabel, and is warned of where those are labels too", async () => {
+test("a column in gold's own values goes through relabel, even where those are labels too", async () => {
   const { run } = workbench();
   const judged = (relabel: string) =>
     run({
@@ -126,9 +126,7 @@ test("a column in gold's own values goes through relabel, and is warned of where
       set: ['model={ column: guess }', `data.relabel=${relabel}`],
     });
   expect((await judged('{ 0: calm, 1: angry, 2: angry }')).ending!.headline.accuracy).toBe(1);
-  expect((await judged('{ 0: 1, 1: 2, 2: 3 }')).header.warnings).toEqual([
-    expect.stringContaining('leaves it among the predictions'),
-  ]);
+  expect((await judged('{ 0: 1, 1: 2, 2: 3 }')).ending!.headline.accuracy).toBe(1);
 });
 
 test('a column is judged with no model', async () => {

@@ -36,19 +36,28 @@ describe('the headline figures', () => {
     return rounded({ accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc });
   };
 
-  test('do not depend on row order, label order, unused labels or failed rows', () => {
+  test('do not depend on row order, label order or unused labels', () => {
     fc.assert(
       fc.property(rows, (pairs) => {
-        expect(headline('cdba', [['a', '!'], ...pairs.toReversed()])).toEqual(headline('abc', pairs));
+        expect(headline('cdba', pairs.toReversed())).toEqual(headline('abc', pairs));
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test('count a failed row as they do an unparsed one', () => {
+    fc.assert(
+      fc.property(rows, (pairs) => {
+        const failing = pairs.map(([gold, guess]) => [gold, guess === '?' ? '!' : guess]);
+        expect(headline('abc', failing)).toEqual(headline('abc', pairs));
       }),
       { seed: 1 },
     );
   });
 
   test('are null without rows', () => {
-    expect(computeFigures(named('ab'), [verdict('a', '!')])).toMatchObject({
+    expect(computeFigures(named('ab'), [])).toMatchObject({
       rows: 0,
-      failed: 1,
       accuracy: null,
       macroF1: null,
       majority: null,

@@ -27,12 +27,12 @@ describe('where', () => {
     ]);
   });
 
-  test('a value that no row has is an error alone, and a warning in a list', async () => {
+  test('a value that no row has is an error, alone or in a list', async () => {
     expect((await planned({ data, set: ['data.where.lang=eng'] })).messages).toEqual([
       'No row has "eng" in the column "lang". Did you mean "en"?',
     ]);
     const { plans, messages } = await planned({ data, set: ['data.where.lang=[en, fr]'] });
-    expect([plans.length, messages]).toEqual([1, [expect.stringContaining('warning: No row has "fr"')]]);
+    expect([plans.length, messages]).toEqual([0, [expect.stringMatching(/^No row has "fr"/)]]);
   });
 });
 

@@ -217,7 +217,7 @@ test('rows that are too long for the model are named', async () => {
   ]);
 });
 
-test('a key of relabel that misses its value by a slip is pointed out', async () => {
+test('a key of relabel that misses its value by a slip stops the run', async () => {
   const messages = async (relabel: string, more = '') =>
     (
       await workspace({ 'data.csv': reviews + more })(
@@ -225,7 +225,7 @@ test('a key of relabel that misses its value by a slip is pointed out', async ()
       )
     ).messages;
   expect(await messages('godo: liked')).toEqual([
-    expect.stringContaining('warning: No row has the gold value "godo". Did you mean "good"?'),
+    expect.stringContaining(':38: No row has the gold value "godo". Did you mean "good"?'),
   ]);
   expect(await messages('goody: liked, 9: ""', 'fine,Goody\n')).toEqual([]);
 });

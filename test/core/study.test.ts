@@ -138,7 +138,8 @@ describe('planning', () => {
 describe('ranking', () => {
   /** Each run is right on the rows from the first number up to the second, of 100. */
   async function ranked(...runs: [vary: Record<string, string>, from: number, to: number][]) {
-    const { header } = briefly(await columnRun('text,guess,label\nx,a,a\ny,a,b\n'));
+    const lines = Array.from({ length: 100 }, (_, i) => `text ${i},a,${i ? 'a' : 'b'}`);
+    const { header, identities } = briefly(await columnRun(['text,guess,label', ...lines].join('\n')));
     const mark = {
       id: 's',
       file: 's',
@@ -152,6 +153,7 @@ describe('ranking', () => {
     return rank(
       runs.map(([vary, from, to], index): Marked => ({
         header: { ...header, id: `run-${index}`, study: { ...mark, index, vary } },
+        identities,
         verdicts: Array.from({ length: 100 }, (_, i) =>
           i >= from && i < to
             ? { id: String(i), gold: 'a', predicted: 'a', outcome: 'right' }

@@ -24,6 +24,7 @@ export function servicesIn(store: RunStore) {
     servers: {
       keyFor: () => Promise.resolve(undefined),
       requireConsent: () => Promise.reject(new Error('No consent.')),
+      requireFileConsent: () => Promise.resolve(),
     },
     readerScript: path.join(repository, 'dist', 'reader-worker.js'),
   });

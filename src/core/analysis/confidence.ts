@@ -40,7 +40,7 @@ type Rated = Pick<JudgedRow, 'confidence' | 'outcome'>;
 
 /** Undefined if no row has a confidence. */
 export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | undefined {
-  const total = judged.filter(({ outcome }) => outcome !== 'failed').length;
+  const total = judged.length;
   const rated = judged
     .filter(({ confidence }) => confidence !== null)
     .sort((a, b) => b.confidence! - a.confidence!);

@@ -40,7 +40,6 @@ export function isInSlice(value: string | number, choice: SliceChoice): boolean 
 export function slicesOf(judged: readonly JudgedRow[], by: SliceBy, textColumns: number[]): Slice[] {
   const values = new Map<string | number, Tally>();
   for (const one of judged) {
-    if (one.outcome === 'failed') continue;
     const value = sliceValue(one, by, textColumns);
     const tally = values.get(value) ?? values.set(value, { value, rows: 0, right: 0 }).get(value)!;
     tally.rows++;

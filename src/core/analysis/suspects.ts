@@ -1,3 +1,4 @@
+import { sameRows } from '../comparison/sameRows';
 import type { JudgedRow, Marked } from '../results/outcome';
 import { isPrompted, type RunHeader, type RunSummary } from '../results/run';
 
@@ -29,14 +30,17 @@ export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: rea
 }
 
 /** By row id, how many runs with this one give the row its label, where that is every run that has it, and three or more. */
-export function agreeingRuns(judged: readonly JudgedRow[], others: readonly Marked[]): Map<string, number> {
+export function agreeingRuns(run: Marked, others: readonly Marked[]): Map<string, number> {
+  const judged = run.verdicts;
   const open = new Map(
     judged.flatMap(({ id, predicted, isUnread }) =>
       predicted === null || isUnread ? [] : [[id, { predicted, runs: 1 }]],
     ),
   );
-  for (const { verdicts } of others) {
-    for (const { id, predicted, outcome, isUnread } of verdicts) {
+  for (const { verdicts, identities } of others) {
+    const places = sameRows(run.identities, identities);
+    for (const [row, { predicted, outcome, isUnread }] of verdicts.entries()) {
+      const id = judged[places[row]!]?.id ?? '';
       const own = open.get(id);
       if (!own || outcome === 'failed') continue;
       if (predicted === own.predicted && !isUnread) own.runs++;

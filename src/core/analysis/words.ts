@@ -55,7 +55,6 @@ export async function wordsOfMistakes(
     if (i % rowsBetweenPauses === rowsBetweenPauses - 1) await new Promise((resolve) => setTimeout(resolve));
     const words = new Set(wordsIn(textOf(row, textColumns, '\n')));
     for (const word of words) (holders.get(word) ?? holders.set(word, []).get(word)!).push(id);
-    if (outcome === 'failed') continue;
     const side = outcome === 'right' ? 'right' : 'mistakes';
     const label =
       labels.get(gold) ?? labels.set(gold, { mistakes: 0, right: 0, words: new Map() }).get(gold)!;

@@ -42,7 +42,7 @@ async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
   }
   const { plans, diagnostics } = await planRuns(input, files);
   return {
-    diagnostics: distinct([...diagnostics, ...prompt.notes]),
+    diagnostics,
     lengths: plans.flatMap((plan) => lengthCheckFor(plan) ?? []),
   };
 }

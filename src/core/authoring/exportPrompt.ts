@@ -1,14 +1,17 @@
-import { isMap, isSeq, parseDocument, visit, type Document } from 'yaml';
+import { isMap, isSeq, parseDocument, visit, type Document, type Node } from 'yaml';
 import { inputError } from '../diagnostics';
 import { bindToDataset, type Bound } from '../evaluation/bind';
 import { readPrompt, type PromptInput } from '../evaluation/plan';
+import { planAnswer } from '../evaluation/planAnswer';
 import type { Files } from '../evaluation/ports';
 import { quote } from '../names';
 import { referenceIn } from '../prompt/inputs';
 import { frontMatterIn } from '../prompt/prompty';
 import { exampleData } from '../prompt/rowValues';
-import type { Settings } from '../settings/schema';
+import { withoutSecrets } from '../prompt/secrets';
+import type { AnswerPlan } from '../results/run';
 import { roleIn } from '../template/messages';
+import { readingOf, writeModel } from './exportModel';
 
 /** A plain Prompty file that renders the same. `notes` are what an application must do for itself. */
 export async function exportPrompt(
@@ -24,15 +27,15 @@ export async function exportPrompt(
       'These examples differ from row to row, so no one file can hold them. Set examples.pick to fixed.',
     );
 
-  const { text } = prompt.source;
+  const text = withoutSecrets(prompt.source.text, '"${env:API_KEY}"');
   const yaml = frontMatterIn(text);
   const document: Document = parseDocument(yaml ? text.slice(yaml.start, yaml.end) : '');
   if (document.hasIn(['metadata', 'assay'])) document.deleteIn(['metadata', 'assay']);
-  const metadata = document.get('metadata');
-  if (isMap(metadata) && metadata.items.length === 0) document.delete('metadata');
-  const { id } = read.settings.model ?? {};
-  const own = document.get('model');
-  if (id !== undefined && id !== (isMap(own) ? own.get('id') : own)) document.set('model', { id });
+  const { answer } = planAnswer(read, labels, bound.prompt.parameters);
+  const reading = readingOf(labels, answer);
+  if (!isMap(document.get('metadata'))) document.set('metadata', document.createNode({}));
+  document.setIn(['metadata', 'reading'], quoted(document.createNode(reading)));
+  writeModel(document, read.settings.model ?? {}, answer);
 
   const written: string[] = [];
   for (const [name, binding] of bindings.variables) {
@@ -58,22 +61,38 @@ export async function exportPrompt(
       `Prompty tools would read ${quote(reference)} as a reference, and not as text. Change that label or example.`,
     );
   return {
-    text: `---\n${document.toString({ lineWidth: 0 })}---\n${text.slice(prompt.bodyStart)}`,
-    notes: notesOn(read.settings, bound, written),
+    text: `---\n${document.toString({ lineWidth: 0 })}---\n${text.slice(yaml?.bodyStart ?? 0)}`,
+    notes: [
+      ...notesOn(answer, bound, written),
+      ...(text === prompt.source.text
+        ? []
+        : ['The file had a key written in it. The export reads the variable API_KEY in its place.']),
+    ],
   };
 }
 
-/** In the form of the file's own version of Prompty. `written` gets the default's texts. */
-function setInput(document: Document, name: string, kind: string, value: unknown, written: string[]): void {
-  const node = value === undefined ? undefined : document.createNode(value, { aliasDuplicateObjects: false });
-  // In quotes, since some YAML readers take NO for false.
-  visit(node ?? null, {
-    Scalar(_, scalar) {
-      if (typeof scalar.value !== 'string') return;
+/** Puts each text in quotes, since some YAML readers take NO for false. `written` gets those texts. */
+function quoted(node: Node, written: string[] = []): Node {
+  visit(node, {
+    Scalar(key, scalar) {
+      if (
+        typeof scalar.value !== 'string' ||
+        (key === 'key' && /^(?!(?:y|n|yes|no|on|off)$)[a-z]+$/i.test(scalar.value))
+      )
+        return;
       scalar.type = 'QUOTE_DOUBLE';
       written.push(scalar.value);
     },
   });
+  return node;
+}
+
+/** In the form of the file's own version of Prompty. `written` gets the default's texts. */
+function setInput(document: Document, name: string, kind: string, value: unknown, written: string[]): void {
+  const node =
+    value === undefined
+      ? undefined
+      : quoted(document.createNode(value, { aliasDuplicateObjects: false }), written);
   const inputs = document.get('inputs');
   if (isMap(inputs)) {
     if (isMap(inputs.get(name)) && node) inputs.setIn([name, 'default'], node);
@@ -90,7 +109,11 @@ function setInput(document: Document, name: string, kind: string, value: unknown
   }
 }
 
-function notesOn({ answer }: Settings, { data: { settings } }: Bound, written: string[]): string[] {
+function notesOn(
+  { generate, unparsed, calibrate }: AnswerPlan,
+  { data: { settings }, prompt }: Bound,
+  written: string[],
+): string[] {
   const inputs = Object.entries(settings.inputs ?? {}).map(
     ([name, column]) => `${name} is the column ${quote(column)}`,
   );
@@ -98,7 +121,17 @@ function notesOn({ answer }: Settings, { data: { settings } }: Bound, written: s
     inputs.length > 0 && `Of the inputs, ${inputs.join(', and ')}.`,
     settings.clean?.length &&
       `Rows were cleaned (${settings.clean.join(', ')}), so an application must clean its inputs too.`,
-    answer?.calibrate === 'batch' && 'Scores were calibrated, which no prompt file can hold.',
+    (prompt.labels.some(({ name, answers }) => answers[0] !== name) ||
+      (generate?.pattern ?? generate?.field ?? unparsed) !== undefined) &&
+      'No Prompty tool turns a reply into a label. metadata.reading says how Assay did, for the application to do the same.',
+    !generate &&
+      'The labels were scored, so every row got one. An application that generates text can get other replies: measure those with answer.mode: generate.',
+    generate &&
+      generate.samples > 1 &&
+      `Each label was a vote of ${generate.samples} replies, which the application must take too.`,
+    generate?.decoding.thinking !== undefined &&
+      `The model's thinking was ${generate.decoding.thinking ? 'on' : 'off'}, which the application must set.`,
+    calibrate === 'batch' && 'Scores were calibrated, which no prompt file can hold.',
     written.some((text) => text.split('\n').some(roleIn)) &&
       'An example or a default has a line such as "user:", at which other Prompty tools start a new message.',
   ];

@@ -1,9 +1,11 @@
 import { groupBy } from '../counting';
+import { predictionOf, type Prediction } from '../results/confusion';
 import { computeFigures } from '../results/figures';
 import type { Marked, RowVerdict, Verdict } from '../results/outcome';
 import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
+import { sameRows } from './sameRows';
 
-/** A row that both runs have a result for, judged by the newer run's gold. */
+/** A row that both runs have, judged by the newer run's gold. */
 export interface Pair<V extends RowVerdict = RowVerdict> {
   first: V;
   second: V;
@@ -16,13 +18,17 @@ export interface Comparison extends PairedCounts {
   rows: number;
   /** Rows with different predictions, whether either is right or not. */
   disagreed: number;
-  /** Those rows by their two predictions, the commonest first. Null is unparsed. */
-  disagreements: { first: string | null; second: string | null; rows: number }[];
+  /** Those rows by their two predictions, the commonest first. */
+  disagreements: { first: Prediction; second: Prediction; rows: number }[];
   accuracy: [first: number, second: number];
   difference: number;
   interval: [number, number];
   pValue: number;
   verdict: 'better' | 'worse' | 'no clear difference';
+  /** Paired rows that failed in the first run, and in the second. They are mistakes. */
+  failed: [first: number, second: number];
+  /** The difference is clear only because of them. The verdict is then never "better". */
+  decidedByFailures: boolean;
   /** For a difference that is not clear. */
   rowsToTell: number | null;
   labels: {
@@ -32,7 +38,7 @@ export interface Comparison extends PairedCounts {
     broke: number;
     f1: [number | null, number | null];
   }[];
-  /** Rows of either run that the other lacks, or that failed in either. */
+  /** Rows of either run that the other lacks. */
   unpaired: number;
   /** Paired rows whose gold differs between the runs. */
   regraded: number;
@@ -43,36 +49,52 @@ export interface Comparison extends PairedCounts {
 
 export const significance = 0.05;
 
-/** Undefined if they share no row. */
+/** A few rows that two runs happen to have in common say nothing about either. */
+export function sharesEnoughRows(shared: number, ...sizes: [number, number]): boolean {
+  return shared >= Math.max(2, Math.min(10, Math.max(...sizes) / 2), Math.min(30, Math.min(...sizes) / 4));
+}
+
+function countsOf(pairs: Pair[]): PairedCounts {
+  const counts: PairedCounts = { bothRight: 0, fixed: 0, broke: 0, bothWrong: 0 };
+  for (const { change } of pairs) counts[change]++;
+  return counts;
+}
+
+function verdictOn(counts: PairedCounts): Comparison['verdict'] {
+  if (mcNemar(counts) >= significance) return 'no clear difference';
+  return counts.fixed > counts.broke ? 'better' : 'worse';
+}
+
+/** There is no `comparison` if they share too few rows. */
 export function compareRuns<V extends RowVerdict>(
   first: Marked<V>,
   second: Marked<V>,
-): { comparison: Comparison; pairs: Pair<V>[] } | undefined {
+): { comparison?: Comparison; pairs: Pair<V>[] } {
   const isSecondNewer = second.header.started >= first.header.started;
-  const earlier = new Map(first.verdicts.map((one) => [one.id, one]));
-  let shared = 0;
-  const pairs: Pair<V>[] = [];
-  for (const after of second.verdicts) {
-    const before = earlier.get(after.id);
-    if (before) shared++;
-    if (!before || before.outcome === 'failed' || after.outcome === 'failed') continue;
+  const pairs = sameRows(first.identities, second.identities).flatMap((place, row): Pair<V> | [] => {
+    const [before, after] = [first.verdicts[place], second.verdicts[row]!];
+    if (!before) return [];
     const { gold } = isSecondNewer ? after : before;
     const [was, is] = [before.predicted === gold, after.predicted === gold];
-    pairs.push({
+    return {
       first: before,
       second: after,
       gold,
       change: was ? (is ? 'bothRight' : 'broke') : is ? 'fixed' : 'bothWrong',
-    });
-  }
+    };
+  });
   const rows = pairs.length;
-  if (rows === 0) return undefined;
+  if (!sharesEnoughRows(rows, first.verdicts.length, second.verdicts.length)) return { pairs };
 
-  const counts: PairedCounts = { bothRight: 0, fixed: 0, broke: 0, bothWrong: 0 };
-  for (const { change } of pairs) counts[change]++;
+  const counts = countsOf(pairs);
   const { bothRight, fixed, broke } = counts;
-  const pValue = mcNemar(counts);
-  const isClear = pValue < significance;
+  const hasFailed = ({ outcome }: Verdict) => outcome === 'failed';
+  const verdict = verdictOn(counts);
+  const isClear = verdict !== 'no clear difference';
+  const decidedByFailures =
+    isClear &&
+    verdict !==
+      verdictOn(countsOf(pairs.filter((pair) => !hasFailed(pair.first) && !hasFailed(pair.second))));
   const names = [...new Set([second, first].flatMap(({ header }) => header.labels.map(({ name }) => name)))];
   const differing = pairs.filter(isDisagreement);
   const comparison: Comparison = {
@@ -81,23 +103,28 @@ export function compareRuns<V extends RowVerdict>(
     disagreed: differing.length,
     disagreements: [
       ...groupBy(differing, ({ first, second }) =>
-        JSON.stringify([first.predicted, second.predicted]),
+        JSON.stringify([predictionOf(first), predictionOf(second)]),
       ).values(),
     ]
       .map((alike) => ({
-        first: alike[0]!.first.predicted,
-        second: alike[0]!.second.predicted,
+        first: predictionOf(alike[0]!.first),
+        second: predictionOf(alike[0]!.second),
         rows: alike.length,
       }))
       .sort((a, b) => b.rows - a.rows),
     accuracy: [(bothRight + broke) / rows, (bothRight + fixed) / rows],
     difference: (fixed - broke) / rows,
     interval: newcombeInterval(counts),
-    pValue,
-    verdict: isClear ? (fixed > broke ? 'better' : 'worse') : 'no clear difference',
+    pValue: mcNemar(counts),
+    verdict: decidedByFailures && verdict === 'better' ? 'no clear difference' : verdict,
+    failed: [
+      pairs.filter((pair) => hasFailed(pair.first)).length,
+      pairs.filter((pair) => hasFailed(pair.second)).length,
+    ],
+    decidedByFailures,
     rowsToTell: isClear ? null : rowsToTell(counts),
     labels: changesByLabel(names, pairs),
-    unpaired: first.verdicts.length + second.verdicts.length - shared - rows,
+    unpaired: first.verdicts.length + second.verdicts.length - 2 * rows,
     regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
     isUnfair: [first, second].some(({ header }) => header.part === 'mistakes'),
@@ -106,7 +133,7 @@ export function compareRuns<V extends RowVerdict>(
 }
 
 export function isDisagreement({ first, second }: Pair): boolean {
-  return first.predicted !== second.predicted;
+  return predictionOf(first) !== predictionOf(second);
 }
 
 function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {

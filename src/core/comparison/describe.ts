@@ -21,9 +21,17 @@ export function describeP(pValue: number): string {
   return `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
 }
 
-export function describeVerdict({ verdict, disagreed, isUnfair }: Comparison): string {
+export function describeVerdict({ verdict, disagreed, isUnfair, decidedByFailures }: Comparison): string {
   if (isUnfair) return 'Not a fair comparison';
+  if (decidedByFailures)
+    return verdict === 'worse' ? 'Worse only because rows failed' : 'Different only because rows had failed';
   return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
+}
+
+/** For two runs without a comparison. */
+export function whyNoVerdict(shared: number): string {
+  const amount = shared ? `only ${count(shared, 'row')}, which is too few to compare` : 'no row';
+  return `The runs share ${amount}. A row is known by its cells, and by data.id where that is set, so one whose text has changed is another row.`;
 }
 
 export function describeDifference({
@@ -40,10 +48,10 @@ export function describeDifference({
 }
 
 /** Short enough for a CodeLens. */
-export function describeBriefly({ verdict, difference, disagreed }: Comparison): string {
+export function describeBriefly({ verdict, difference, disagreed, decidedByFailures }: Comparison): string {
   return disagreed === 0
     ? 'the same as the last run'
-    : `${signedPoints(difference, 0)} on the last run: ${verdict}`;
+    : `${signedPoints(difference, 0)} on the last run: ${decidedByFailures ? 'decided by failed rows' : verdict}`;
 }
 
 export function notesOn({
@@ -53,6 +61,7 @@ export function notesOn({
   regraded,
   hasOtherLabels,
   isUnfair,
+  failed,
 }: Comparison): string[] {
   const roughly = (amount: number) => {
     const step = 10 ** Math.max(0, Math.floor(Math.log10(amount)) - 1);
@@ -67,8 +76,11 @@ export function notesOn({
           `If that difference is real, it would take about ${count(roughly(Math.max(rowsToTell, rows + 1)), 'row')} to tell.`,
         ]
       : []),
-    ...(unpaired
-      ? [`Left out: ${count(unpaired, 'row')} that only one run has a result for, or neither.`]
+    ...(unpaired ? [`Left out: ${count(unpaired, 'row')} that only one run has.`] : []),
+    ...(failed[0] + failed[1]
+      ? [
+          `Failed rows count as mistakes: ${count(failed[0])} in the first run, and ${count(failed[1])} in the second.`,
+        ]
       : []),
     ...(regraded
       ? [`Gold changed on ${count(regraded, 'row')}, and both runs are judged by the newer.`]
@@ -83,7 +95,16 @@ export function notesOn({
 export function changesBetween(first: RunHeader, second: RunHeader): string[] {
   const differ = (partOf: (header: RunHeader) => unknown) =>
     JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
+  const flags = ({ overrides, study }: RunHeader) => (study ? [] : overrides).join(', ');
+  const rowSettings = ['label', 'where', 'relabel', 'clean', 'split', 'limit'] as const;
   const changes: [boolean, string][] = [
+    [differ(flags) && flags(second) !== '', `the flags, which are ${flags(second)}`],
+    [differ(flags) && flags(second) === '', `the flags, which were ${flags(first)}`],
+    ...rowSettings.map((key): [boolean, string] => [
+      differ(({ settings }) => settings.data[key]) &&
+        ![first, second].some((run) => flags(run).includes(`data.${key}`)),
+      `data.${key}`,
+    ]),
     [differ(({ prompt }) => prompt.fingerprint), 'the prompt, its labels or its examples'],
     [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
     [

@@ -2,23 +2,26 @@ import { baseName, dateAndTime } from '../format';
 import type { RunHeader, RunSummary } from '../results/run';
 import type { Marked } from '../results/outcome';
 import { compareRuns, isDisagreement, type Comparison, type Pair } from './compare';
-import { changesBetween, describeDifference, describeVerdict, notesOn } from './describe';
+import { changesBetween, describeDifference, describeVerdict, notesOn, whyNoVerdict } from './describe';
 
 // What the results page is sent about a run's past.
 
-/** An older run that the shown one is compared with. They have no `comparison` if they share no row. */
+/** An older run that the shown one is compared with. They have no `comparison` if they share too few rows. */
 export interface Against {
   header: RunHeader;
   isLast: boolean;
   comparison?: Comparison;
+  shared: number;
   /** By id, the rows whose predictions differ. */
   changed: Map<string, Pair>;
 }
 
 export function setAgainst(other: Marked, shown: Marked, isLast: boolean): Against {
-  const { comparison, pairs = [] } = compareRuns(other, shown) ?? {};
-  const changed = new Map(pairs.filter(isDisagreement).map((pair) => [pair.second.id, pair]));
-  return { header: other.header, isLast, comparison, changed };
+  const { comparison, pairs } = compareRuns(other, shown);
+  const changed = new Map(
+    (comparison ? pairs : []).filter(isDisagreement).map((pair) => [pair.second.id, pair]),
+  );
+  return { header: other.header, isLast, comparison, shared: pairs.length, changed };
 }
 
 export interface ComparisonView {
@@ -36,23 +39,23 @@ export interface ComparisonView {
 
 const mostDisagreements = 12;
 
-export function viewComparison(shown: RunHeader, { header, isLast, comparison }: Against): ComparisonView {
+export function viewComparison(
+  shown: RunHeader,
+  { header, isLast, comparison, shared }: Against,
+): ComparisonView {
   const common = {
     other: isLast ? 'the last run' : `${baseName(header.prompt.file)}, ${dateAndTime(header.started)}`,
     otherId: header.id,
     changes: changesBetween(header, shown),
     hasOtherPrompt: header.prompt.text !== shown.prompt.text,
   };
-  if (!comparison) {
-    const difference =
-      'They share no row. Rows are paired by a hash of their cells, unless data.id names a column.';
-    return { ...common, verdict: 'Not comparable', tone: 'unclear', difference, notes: [] };
-  }
+  if (!comparison)
+    return { ...common, verdict: 'No verdict', tone: 'unclear', difference: whyNoVerdict(shared), notes: [] };
   const { verdict, fixed, broke, disagreed, disagreements, labels } = comparison;
   return {
     ...common,
     verdict: describeVerdict(comparison),
-    tone: verdict === 'no clear difference' ? 'unclear' : verdict,
+    tone: verdict === 'no clear difference' || comparison.decidedByFailures ? 'unclear' : verdict,
     difference: describeDifference(comparison),
     notes: notesOn(comparison),
     figures: { fixed, broke, disagreed, disagreements: disagreements.slice(0, mostDisagreements), labels },

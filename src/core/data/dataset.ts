@@ -1,4 +1,4 @@
-import { inputError, warning, wholeLine, type Diagnostic, type Place } from '../diagnostics';
+import { inputError, wholeLine, type Place } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold, nearestName, quote, suggest } from '../names';
 import type { DatasetSettings } from '../settings/schema';
@@ -17,6 +17,8 @@ export interface Row {
   cells: string[];
   /** Only where it does not follow from the cells: see `cleanRows`. */
   textKey?: string;
+  /** For a row that was cleaned, a `cellHash` of each text column as it was saved. */
+  savedHashes?: number[];
 }
 
 export interface LabelledRow extends Row {
@@ -32,6 +34,7 @@ export interface Layout extends Pick<
   gold: number[];
   /** What `data.label` names, whether or not the file has it. */
   goldNames: string[];
+  relabel?: Record<string, string>;
   /** Template variable to column. */
   inputs: Map<string, number>;
   text?: number[];
@@ -45,13 +48,12 @@ export interface Dataset extends Layout {
   table: Table;
   /** Those that pass `where`. */
   rows: Row[];
-  warnings: Diagnostic[];
 }
 
 export type PlaceOf = (...path: Path) => Place | undefined;
 
 export function layoutOf(dataset: Dataset): Layout {
-  const { table, rows, warnings, ...layout } = dataset;
+  const { table, rows, ...layout } = dataset;
   return layout;
 }
 
@@ -148,7 +150,7 @@ export function openDataset(
       return { id: idColumn === undefined ? contentId(cells) : cells[idColumn]!.trim(), index, line, cells };
     }),
   );
-  const { rows, warnings } = filterRows(table, all, settings.where ?? {}, placeOf);
+  const rows = filterRows(table, all, settings.where ?? {}, placeOf);
   if (idColumn !== undefined) checkedIds(rows, idColumn, () => checkIds(table, rows, idColumn));
   return {
     table,
@@ -159,12 +161,12 @@ export function openDataset(
     hasDecimalCommas,
     gold,
     goldNames: settings.label,
+    relabel: settings.relabel,
     inputs: new Map(inputs),
     text,
     lists,
     groups: groupsIn(table),
     rows,
-    warnings,
   };
 }
 
@@ -206,7 +208,6 @@ function checkIds({ file, columns }: Table, rows: Row[], column: number): void {
 
 function filterRows(table: Table, all: Row[], where: Record<string, string[]>, placeOf: PlaceOf) {
   let rows = all;
-  const warnings: Diagnostic[] = [];
   for (const [name, values] of Object.entries(where)) {
     const place = placeOf('where', name);
     const column = requireColumn(table, name, place);
@@ -216,15 +217,17 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
       const matching = cellsWith(value, present, table, column);
       for (const cell of matching) kept.add(cell);
       if (matching.length) continue;
-      const message = `No row has ${quote(value)} in the column ${quote(name)}. ${suggest(value, present.slice(0, 1000), 'values')}`;
-      if (values.length === 1) throw inputError(place, message);
-      warnings.push(warning(place, message));
+      const hint = suggest(value, present.slice(0, 1000), 'values');
+      throw inputError(
+        placeOf('where', name, values.indexOf(value)) ?? place,
+        `No row has ${quote(value)} in the column ${quote(name)}. ${hint}`,
+      );
     }
     const before = rows;
     rows = filtered(before, [column, [...kept]], () =>
       before.filter(({ cells }) => kept.has(cells[column]!)),
     );
   }
-  if (rows.length) return { rows, warnings };
+  if (rows.length) return rows;
   throw inputError(placeOf('where'), `No row of ${baseName(table.file)} passes data.where. Loosen it.`);
 }

@@ -134,8 +134,9 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
       const gold: Gold = { labelled: [], tied: [], withoutGold: 0 };
       dataset.rows.forEach((row, i) => {
         const winners = outcomes[kinds[i]!]!;
-        const { id, index, line, cells, textKey } = row;
-        if (winners.length === 1) gold.labelled.push({ id, index, line, cells, textKey, gold: winners[0]! });
+        const { id, index, line, cells, textKey, savedHashes } = row;
+        if (winners.length === 1)
+          gold.labelled.push({ id, index, line, cells, textKey, savedHashes, gold: winners[0]! });
         else if (winners.length) gold.tied.push(row);
         else gold.withoutGold++;
       });

@@ -22,10 +22,22 @@ function quotasFor(rows: LabelledRow[], size: number): Map<string, number> {
   return new Map(shares.map(({ label, quota }) => [label, quota]));
 }
 
+/** Gives a row to each label that is due none, the commonest first, from the label that has most, while one can spare it. */
+function withEveryLabel(quotas: Map<string, number>, rows: LabelledRow[]): Map<string, number> {
+  const support = tally(rows.map(({ gold }) => gold));
+  const without = [...quotas.keys()]
+    .filter((label) => quotas.get(label) === 0)
+    .sort((a, b) => support.get(b)! - support.get(a)!);
+  for (const label of without) {
+    const [fullest, most] = [...quotas].reduce((best, next) => (next[1] > best[1] ? next : best));
+    if (most < 2) break;
+    quotas.set(fullest, most - 1).set(label, 1);
+  }
+  return quotas;
+}
+
 /** Takes the lowest-ranked rows of each label, each together with its `companions`. */
-function choose(rows: LabelledRow[], size: number, seed: number, companions = (row: LabelledRow) => [row]) {
-  const order = ranked(rows, seed);
-  const quotas = quotasFor(order, size);
+function choose(order: LabelledRow[], quotas: Map<string, number>, companions = (row: LabelledRow) => [row]) {
   const chosen = new Set<LabelledRow>();
   for (const row of order) {
     if (chosen.has(row) || quotas.get(row.gold)! <= 0) continue;
@@ -37,11 +49,12 @@ function choose(rows: LabelledRow[], size: number, seed: number, companions = (r
   return chosen;
 }
 
-/** `size` rows in the given order. */
+/** `size` rows in the given order, with one of each label where there is room. */
 export function stratifiedSample(rows: LabelledRow[], size = Infinity): LabelledRow[] {
   if (size >= rows.length) return rows;
   return samples(rows, size, () => {
-    const chosen = choose(rows, size, 0);
+    const order = ranked(rows, 0);
+    const chosen = choose(order, withEveryLabel(quotasFor(order, size), order));
     return rows.filter((row) => chosen.has(row));
   });
 }
@@ -55,7 +68,8 @@ export function splitRows(
   return splits(rows, [test, seed, textColumns], () => {
     const copies = groupBy(rows, (row) => textKeyOf(row, textColumns));
     const size = Math.max(1, Math.round(test * rows.length));
-    const chosen = choose(rows, size, seed, (row) => copies.get(textKeyOf(row, textColumns))!);
+    const order = ranked(rows, seed);
+    const chosen = choose(order, quotasFor(order, size), (row) => copies.get(textKeyOf(row, textColumns))!);
     return { test: rows.filter((row) => chosen.has(row)), training: rows.filter((row) => !chosen.has(row)) };
   });
 }

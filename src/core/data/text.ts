@@ -1,5 +1,6 @@
 import emojiPattern from 'emoji-regex';
 import { fold } from '../names';
+import { cellHash } from './cellHash';
 import type { Row } from './dataset';
 import { identityOf, memory } from './remembered';
 
@@ -51,6 +52,7 @@ export function cleanRows<R extends Row>(
     rows.map((row) => ({
       ...row,
       cells: cellsOf(row, clean),
+      ...(chosen.length > 0 && { savedHashes: columns.map((column) => cellHash(row.cells[column]!)) }),
       ...(needsKey && { textKey: textKeyOf({ cells: cellsOf(row, cleanForKey) }, columns) }),
     })),
   );
@@ -60,12 +62,25 @@ export function textOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[]
   return columns.map((column) => cells[column]).join(between);
 }
 
-/** Equal for copies of one text, whatever their letter case and spacing. */
+// A mark before a digit stays, since "-1" and "1.5" are other numbers than "1" and "15".
+const punctuation = /\p{P}(?!\d)|["“”„«»([]/gu;
+
+/** A text without its case, spacing and punctuation, unless it has nothing else. */
+function plainForm(cell: string): string {
+  const folded = fold(cell);
+  const words = folded
+    .replace(/['’‘`´ʼ\p{Default_Ignorable_Code_Point}]/gu, '')
+    .replace(punctuation, ' ')
+    .trim();
+  return (words || folded).replace(/\s+/g, ' ');
+}
+
+/** Equal for copies of one text, whatever their letter case, spacing and punctuation. */
 export function textKeyOf(
   { cells, textKey }: Pick<Row, 'cells' | 'textKey'>,
   columns: readonly number[],
 ): string {
-  return textKey ?? columns.map((column) => fold(cells[column]!).replace(/\s+/g, ' ')).join('\n');
+  return textKey ?? columns.map((column) => plainForm(cells[column]!)).join('\n');
 }
 
 interface Texts<R> {

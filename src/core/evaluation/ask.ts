@@ -39,6 +39,7 @@ export async function askerFor<R extends Row>(
       );
     }
     case 'server':
+      await services.requireFileConsent(plan.prompt.sentFiles, model);
       return replyAsker(await withExamples(), services.openServer(model), services, options);
     case 'local': {
       const opened = await services.openModel(model, {

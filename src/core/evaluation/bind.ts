@@ -1,10 +1,12 @@
-import { contentColumns, layoutOf, requireComputed, type Layout } from '../data/dataset';
+import { givesGoldAway } from '../data/columns';
+import { contentColumns, layoutOf, requireComputed, type Dataset, type Layout } from '../data/dataset';
 import { exampleSource, type Pool } from '../data/examples';
 import { hash } from '../data/hash';
 import { stratifiedSample } from '../data/sample';
+import { plainText, withoutIdentifiers } from '../data/textColumns';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { findName } from '../names';
+import { findName, quoteAll } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
 import { bindVariables, columnFor, type Bindings, type Context } from '../prompt/variables';
@@ -12,6 +14,8 @@ import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
 import { jsonOfData } from '../template/values';
+import { bindToHeldOut } from './heldOut';
+import { planParameters } from './planParameters';
 import type { Files } from './ports';
 import {
   checkGoldLists,
@@ -43,6 +47,14 @@ export async function bindToDataset(
   files: Files,
   needsGold = true,
 ): Promise<Bound> {
+  if (read.own)
+    return bindToHeldOut(
+      prompt,
+      read,
+      await bindToDataset(prompt, read.own, 0, files, needsGold),
+      files,
+      needsGold,
+    );
   const { settings, placeOf } = read;
   const data = await open(settings.data[index]!, (...path) => placeOf('data', index, ...path), files, {
     needsGold,
@@ -83,22 +95,17 @@ export async function bindToDataset(
     warnings.push(warning(placeOf('examples'), message, { kind: 'unusedExamples' }));
   }
   const sources = [...new Set([data.dataset.file, (other ?? data).dataset.file, ...included])];
-  const all = [
-    ...prompt.notes.filter(({ severity }) => severity !== 'hint'),
-    ...warnings,
-    ...data.dataset.warnings,
-    ...(other?.dataset.warnings ?? []),
-  ];
-  return { data, prepared, pool, prompt: bound, sources, warnings: all };
+  return { data, prepared, pool, prompt: bound, sources, warnings };
 }
 
 /** Ties the template's names to columns. The result has no examples yet. */
 export function bindTemplate(
   prompt: Prompt,
-  { settings }: ReadSettings,
-  { data, examples, labels }: Pick<Context, 'data' | 'examples' | 'labels'>,
+  read: ReadSettings,
+  { data, examples, labels }: Pick<Context, 'examples' | 'labels'> & { data: Dataset },
   files: Files,
 ): { bound: BoundPrompt; warnings: Diagnostic[]; included: string[] } {
+  const { settings } = read;
   const included: string[] = [];
   const context = {
     data,
@@ -114,9 +121,7 @@ export function bindTemplate(
   };
   const { bindings, diagnostics } = bindVariables(prompt, context);
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
-  const predictions = findName(data.columns, settings.model?.column ?? '');
-  const others = contentColumns(data).filter((column) => column !== predictions);
-  const textColumns = data.text ?? (bindings.columnsRead.length ? bindings.columnsRead : others);
+  const textColumns = data.text ?? defaultTextColumns(data, bindings.columnsRead, read);
   if (!settings.model?.column) {
     requireComputed(data, [...textColumns, ...bindings.columnsRead]);
     if (examples) requireComputed(examples, columnsShown(bindings));
@@ -131,10 +136,40 @@ export function bindTemplate(
       textColumns,
       dataFile: data.file,
       goldNames: data.goldNames,
+      parameters: planParameters(prompt, read, context.include),
+      sentFiles: [source.file, data.file, ...(examples ? [examples.file] : []), ...included],
     },
     warnings: diagnostics,
     included,
   };
+}
+
+/** Those that the template reads. If it reads none, the one that is plainly the text. */
+function defaultTextColumns(
+  data: Dataset,
+  inTemplate: number[],
+  { settings: { model }, placeOf }: ReadSettings,
+): number[] {
+  const {
+    columns,
+    table: { records },
+    gold,
+  } = data;
+  if (inTemplate.length) return withoutIdentifiers(records, columns, inTemplate);
+  const others = contentColumns(data).filter((column) => column !== findName(columns, model?.column ?? ''));
+  const isGold = (column: number) =>
+    gold.length === 1 && givesGoldAway(records, column, ({ cells }) => cells[gold[0]!]!);
+  const plain = plainText(
+    records,
+    columns,
+    others.length > 1 ? others.filter((column) => !isGold(column)) : others,
+  );
+  if (plain !== undefined) return [plain];
+  if (model?.baseline !== 'tfidf') return withoutIdentifiers(records, columns, others);
+  throw inputError(
+    placeOf('model', 'baseline'),
+    `It is unclear which of the columns ${quoteAll(others.map((column) => columns[column]!))} the baseline should read. Name them with data.text.`,
+  );
 }
 
 function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
@@ -162,7 +197,7 @@ function poolOf(opened: Opened, data: Opened, bound: BoundPrompt) {
 }
 
 /** The pool's columns that match the evaluated rows' text, by name or else by what the template shows of examples. */
-function poolTextColumns(data: Layout, textColumns: number[], pool: Layout, bindings: Bindings): number[] {
+function poolTextColumns(data: Layout, textColumns: number[], pool: Dataset, bindings: Bindings): number[] {
   if (pool.text) return pool.text;
   const counterparts = textColumns.map((column) => {
     const variables = [...data.inputs].filter(([, input]) => input === column).map(([variable]) => variable);
@@ -172,7 +207,9 @@ function poolTextColumns(data: Layout, textColumns: number[], pool: Layout, bind
   });
   if (counterparts.length && counterparts.every((column) => column !== undefined)) return counterparts;
   const shown = columnsShown(bindings);
-  return contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
+  const columns = contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
+  const plain = shown.length === 0 ? plainText(pool.table.records, pool.columns, columns) : undefined;
+  return plain === undefined ? withoutIdentifiers(pool.table.records, pool.columns, columns) : [plain];
 }
 
 function columnsShown({ exampleFields }: Bindings): number[] {

@@ -5,6 +5,7 @@ import type { Run, RunEnding, RunHeader, RunRow } from '../results/run';
 import { askerFor } from './ask';
 import type { Answered, AskOptions } from './asker';
 import { answerAll } from './batches';
+import { ownBias } from './ownBias';
 import type { Plan } from './plan';
 import type { RunWriter, Services } from './ports';
 
@@ -21,12 +22,14 @@ export interface EvaluationOptions extends AskOptions {
  */
 export async function evaluate(plan: Plan, services: Services, options: EvaluationOptions): Promise<Run> {
   const { signal, onProgress, amend = (header: RunHeader) => header } = options;
+  const bias = plan.calibratedOn && (await ownBias(plan.calibratedOn, services, options));
   const asker = await askerFor(plan, services, options);
   const header = amend({
     id: services.newRunId(),
     started: new Date().toISOString(),
     ...plan.header,
     model: asker.identity,
+    bias,
     examples: asker.showsExamples ? plan.header.examples : [],
   });
   const run: Run = { header, rows: [] };
@@ -65,7 +68,7 @@ function runRowOf(
   { row, messages, examples, answer, cached }: Answered<LabelledRow>,
   { prompt }: Plan,
 ): RunRow {
-  const { id, index, line, gold, cells } = row;
+  const { id, index, line, gold, cells, savedHashes } = row;
   const own = examples === prompt.examples?.chosen || !prompt.examples ? undefined : examples;
   return {
     id,
@@ -73,6 +76,7 @@ function runRowOf(
     line,
     gold,
     cells,
+    savedHashes,
     messages,
     examples: own?.map((one) => [one.id, one.line, one.gold]),
     answer,

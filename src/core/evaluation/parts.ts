@@ -1,3 +1,4 @@
+import { identitiesOf, sameRows } from '../comparison/sameRows';
 import { stratifiedSample } from '../data/sample';
 import { inputError } from '../diagnostics';
 import { baseName, count } from '../format';
@@ -38,11 +39,14 @@ export function mistakePlans(plans: Plan[], lastRuns: (Marked | undefined)[]): P
     );
   let lost = 0;
   const narrow = plans.flatMap((plan, i) => {
-    const answered = lastRuns[i]?.verdicts.filter(({ outcome }) => outcome !== 'failed') ?? [];
-    const predictions = new Map(answered.map(({ id, predicted }) => [id, predicted]));
-    const rows = plan.rows.filter(({ id, gold }) => predictions.has(id) && predictions.get(id) !== gold);
-    const ids = new Set(plan.rows.map(({ id }) => id));
-    const gone = answered.filter(({ id, outcome }) => outcome !== 'right' && !ids.has(id)).length;
+    const last = lastRuns[i];
+    const places = last ? sameRows(last.identities, identitiesOf(plan.header, plan.rows)) : [];
+    const rows = plan.rows.filter(
+      ({ gold }, row) => (places[row] ?? -1) >= 0 && last!.verdicts[places[row]!]!.predicted !== gold,
+    );
+    const kept = new Set(places);
+    const gone =
+      last?.verdicts.filter(({ outcome }, place) => outcome !== 'right' && !kept.has(place)).length ?? 0;
     lost += gone;
     const warnings = [...plan.header.warnings, ...(gone ? [describeLost(gone)] : [])];
     return rows.length ? narrowed({ ...plan, header: { ...plan.header, warnings } }, 'mistakes', rows) : [];

@@ -5,11 +5,13 @@ import { textOf } from '../data/text';
 import { diagnosticsIn, distinct, InputError, inputError, isError, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
+import { withoutSecrets } from '../prompt/secrets';
 import type { RunHeader } from '../results/run';
 import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
-import { bindToDataset, fingerprintOf } from './bind';
+import { bindToDataset, fingerprintOf, type Bound } from './bind';
 import { planAsking, type Asking } from './planModel';
+import { doubtsAboutPlan } from './planStops';
 import { planWarnings } from './planWarnings';
 import type { Files } from './ports';
 import { goldNames, selectRows } from './prepare';
@@ -25,6 +27,8 @@ export interface Plan extends Asking {
   header: Omit<RunHeader, 'id' | 'started' | 'model'>;
   /** In the order of evaluation, which is seeded, so that any part of a run is a fair sample. */
   rows: LabelledRow[];
+  /** With `--data` and calibration, the run on the prompt's own data that gives the bias. */
+  calibratedOn?: Plan;
 }
 
 const longestExampleText = 200;
@@ -53,7 +57,13 @@ export function readPrompt({ file, text, overrides }: PromptInput) {
   return { prompt, read: readSettings(prompt.settings, overrides) };
 }
 
-export async function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files) {
+export async function planRun(
+  prompt: Prompt,
+  read: ReadSettings,
+  index: number,
+  files: Files,
+): Promise<{ plan: Plan; warnings: Diagnostic[]; bound: Bound }> {
+  const own = read.own && (await planRun(prompt, read.own, 0, files)).plan;
   const bound = await bindToDataset(prompt, read, index, files);
   const { data, prepared, pool } = bound;
   const { dataset } = data;
@@ -65,16 +75,18 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
       `No row of ${baseName(dataset.file)} has a gold label in the column ${goldNames(dataset)}${ties}. Label some rows, or set data.label.`,
     );
   }
+  const doubts = doubtsAboutPlan(bound, read);
+  if (doubts.some(isError)) throw new InputError(doubts.filter(isError));
   const { rows, counts } = selectRows(data, prepared);
   const input = { prompt, read, layout: dataset, bound: bound.prompt, pool, rows, isMeasured: true };
   const { asking, warnings: more } = planAsking(input, files);
-  const warnings = [...planWarnings(bound, read, rows), ...more];
+  const warnings = [...planWarnings(bound, read, rows), ...doubts, ...more];
   const { positive } = read.settings;
   const header: Plan['header'] = {
     prompt: {
       file: prompt.source.file,
       name: prompt.name,
-      text: prompt.source.text,
+      text: withoutSecrets(prompt.source.text),
       fingerprint: fingerprintOf(prompt, bound),
     },
     settings: {
@@ -84,9 +96,11 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
       model: read.settings.model!,
       positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
     },
-    overrides: read.overrides.map(overrideText),
+    overrides: read.overrides.filter(({ isHeldOut }) => !isHeldOut).map(overrideText),
+    ownData: own?.header.settings.data.file,
     sources: bound.sources.map((file) => ({ file, digest: files.digestOf(file) })),
     labels,
+    labelsInFile: [...new Set(prepared.labelled.map(({ gold }) => gold))],
     reading: dataset.table.reading,
     columns: dataset.columns,
     textColumns,
@@ -99,5 +113,10 @@ export async function planRun(prompt: Prompt, read: ReadSettings, index: number,
     counts,
     warnings: warnings.map(({ message }) => message),
   };
-  return { plan: { ...asking, header, rows: ranked(rows, 'order') }, warnings, bound };
+  // A baseline is the one that the prompt's own run trains.
+  const fitted = own && {
+    model: own.model.kind === 'baseline' ? own.model : asking.model,
+    calibratedOn: own.answer.calibrate && own,
+  };
+  return { plan: { ...asking, ...fitted, header, rows: ranked(rows, 'order') }, warnings, bound };
 }

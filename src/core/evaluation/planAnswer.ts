@@ -3,30 +3,38 @@ import { inputError, messageOf, warning, type Diagnostic } from '../diagnostics'
 import { compilePattern } from '../replies/pattern';
 import type { AnswerPlan } from '../results/run';
 import type { ReadSettings } from '../settings/read';
+import type { Settings } from '../settings/schema';
+import type { OwnParameters } from './planParameters';
 
 const impliesText = ['maxTokens', 'pattern', 'field', 'samples', 'rowsPerRequest'] as const;
 const forText = [...impliesText, 'temperature', 'seed'] as const;
 const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7 };
 
-/** The answer settings with their defaults, checked against each other. */
+export function isGenerated({ answer = {}, model }: Settings): boolean {
+  const needsText =
+    model?.url !== undefined ||
+    answer.thinking === true ||
+    impliesText.some((key) => answer[key] !== undefined);
+  return (answer.mode ?? (needsText ? 'generate' : 'score')) === 'generate';
+}
+
+/** The answer settings with their defaults, checked against each other. `own` are the Prompty file's. */
 export function planAnswer(
   { settings, placeOf }: ReadSettings,
   labels: Label[],
+  own: Pick<OwnParameters, 'temperature' | 'maxTokens'>,
 ): { answer: AnswerPlan; warnings: Diagnostic[] } {
   const { answer: given = {}, model } = settings;
   const refusal = (key: string, message: string) => inputError(placeOf('answer', key), message);
   const isServer = model?.url !== undefined;
   const isAsked = model?.id !== undefined;
-  const needsText =
-    isServer || given.thinking === true || impliesText.some((key) => given[key] !== undefined);
-  const mode = given.mode ?? (needsText ? 'generate' : 'score');
   const unparsed =
     given.unparsed === undefined
       ? undefined
       : requireLabel(labels, given.unparsed, placeOf('answer', 'unparsed'));
   if (!isAsked) return { answer: { unparsed }, warnings: [] };
 
-  if (mode === 'score') {
+  if (!isGenerated(settings)) {
     if (isServer)
       throw refusal(
         'mode',
@@ -54,8 +62,10 @@ export function planAnswer(
   }
 
   const { samples = 1, seed = 0, pattern, field, thinking, rowsPerRequest } = given;
-  const { temperature = samples > 1 ? defaults.votingTemperature : 0 } = given;
-  const { maxTokens = Math.max(defaults.maxTokens, defaults.tokensInItem * (rowsPerRequest ?? 0)) } = given;
+  const { temperature = own.temperature ?? (samples > 1 ? defaults.votingTemperature : 0) } = given;
+  const {
+    maxTokens = own.maxTokens ?? Math.max(defaults.maxTokens, defaults.tokensInItem * (rowsPerRequest ?? 0)),
+  } = given;
   if (given.calibrate === 'batch')
     throw refusal(
       'calibrate',

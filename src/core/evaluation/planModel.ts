@@ -10,6 +10,7 @@ import type { ReadSettings } from '../settings/read';
 import { placeOf } from '../source';
 import { planAnswer } from './planAnswer';
 import { trainingFor } from './planBaseline';
+import { relabelsPredictions } from './planColumn';
 import { planServer } from './planServer';
 import type { Files, LocalModel, ServerModel } from './ports';
 
@@ -41,7 +42,7 @@ export interface AskingInput {
 
 export function planAsking(input: AskingInput, files: Files): { asking: Asking; warnings: Diagnostic[] } {
   const { prompt, read, layout, bound, pool, rows, isMeasured } = input;
-  const { answer, warnings } = planAnswer(read, bound.labels);
+  const { answer, warnings } = planAnswer(read, bound.labels, bound.parameters);
   const common = {
     answer,
     patternPlace: read.placeOf('answer', 'pattern'),
@@ -57,13 +58,23 @@ export function planAsking(input: AskingInput, files: Files): { asking: Asking; 
       warnings: more,
     };
   }
-  const model = modelFor(read, layout, files);
-  const chatProblems = model.kind === 'column' ? [] : chatProblemsOf(prompt, read, layout, bound, rows[0]!);
+  const model = modelFor(read, layout, bound, files);
+  if (model.kind === 'column') {
+    const relabelsAll =
+      relabelsPredictions(read, bound, { rows, column: model.column, relabel: layout.relabel }) || undefined;
+    return { asking: { ...common, answer: { ...answer, relabelsAll }, model, chatProblems: [] }, warnings };
+  }
+  const chatProblems = chatProblemsOf(prompt, read, layout, bound, rows[0]!);
   if (chatProblems.length && (!layout.text || model.kind === 'server')) throw new InputError(chatProblems);
   return { asking: { ...common, model, chatProblems }, warnings };
 }
 
-function modelFor(read: ReadSettings, layout: Layout, files: Files): Asking['model'] {
+function modelFor(
+  read: ReadSettings,
+  layout: Layout,
+  { parameters }: BoundPrompt,
+  files: Files,
+): Asking['model'] {
   const { settings, placeOf: place } = read;
   if (!settings.model) {
     throw inputError(
@@ -73,7 +84,7 @@ function modelFor(read: ReadSettings, layout: Layout, files: Files): Asking['mod
     );
   }
   const { column: name, id = '', url } = settings.model;
-  if (url !== undefined) return planServer({ ...settings.model, id, url }, read);
+  if (url !== undefined) return planServer({ ...settings.model, id, url }, read, parameters);
   if (name !== undefined) {
     const column = requireColumn(layout, name, place('model', 'column'));
     if (!layout.gold.includes(column))
@@ -99,13 +110,16 @@ export function isHubId(id: string): boolean {
 
 /** With a chat model, these prompts would run, and give a figure that means nothing. */
 function chatProblemsOf(
-  { source, bodyStart }: Prompt,
+  { source, bodyStart, notes }: Prompt,
   read: ReadSettings,
   layout: Layout,
   prompt: BoundPrompt,
   row: Row,
 ) {
-  const problems: Diagnostic[] = [];
+  const problems = [
+    ...notes.map(({ place, message }) => error(place, message)),
+    ...prompt.parameters.problems,
+  ];
   if (prompt.labels.length < 2) {
     problems.push(
       error(read.placeOf('labels'), 'With one label, every answer is right. List two or more under labels.'),

@@ -1,15 +1,25 @@
 import { inputError } from '../diagnostics';
 import { quote } from '../names';
+import { isSecretName } from '../prompt/secrets';
 import type { ReadSettings } from '../settings/read';
 import type { ModelSettings } from '../settings/schema';
+import type { OwnParameters } from './planParameters';
 import type { ServerModel } from './ports';
 
 /** A server's settings with their defaults, checked against the others. */
 export function planServer(
   model: ModelSettings & { id: string; url: string },
   { settings: { answer = {} }, placeOf }: ReadSettings,
+  own: OwnParameters,
 ): ServerModel {
-  const { id, url, service, request = {}, concurrency = 4, requestsPerMinute, timeout = 120 } = model;
+  const { id, url, service, concurrency = 4, requestsPerMinute, timeout = 120 } = model;
+  const request = { ...own.request, ...model.request };
+  const secret = Object.keys(request).find(isSecretName);
+  if (secret !== undefined)
+    throw inputError(
+      placeOf('model', 'request', secret),
+      `The field ${quote(secret)} would put a key into every run and report. Remove it, and give the key with ASSAY_API_KEY or "Assay: Set API Key".`,
+    );
   if ('seed' in request && (answer.samples ?? 1) > 1)
     throw inputError(
       placeOf('model', 'request', 'seed'),
@@ -32,6 +42,6 @@ export function planServer(
     concurrency,
     requestsPerMinute,
     timeout,
-    isTemperatureGiven: answer.temperature !== undefined,
+    isTemperatureGiven: (answer.temperature ?? own.temperature) !== undefined,
   };
 }

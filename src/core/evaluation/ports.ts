@@ -129,6 +129,8 @@ export interface Services {
   findNearest(request: NearestRequest, work: Work): Promise<number[][]>;
   openModel(model: LocalModel, opening: ModelOpening): Promise<Model>;
   openServer(server: ServerModel): TextModel;
+  /** Throws unless each file is in the workspace, or the user agrees to its text going to a server. */
+  requireFileConsent(files: string[], server: ServerModel): Promise<void>;
   openCache(
     model: TextModel['identity'],
     asked: { answers: string[] } | { decoding: Decoding },

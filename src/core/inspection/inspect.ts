@@ -87,9 +87,7 @@ export async function inspect(subject: Subject, files: Files): Promise<Inspectio
   // These stop a run. Here the counts are the file's own, and help to settle them.
   const faults = [...unfit, ...faultsOf(() => checkReviews(opened)), ...doubtsAbout(opened, labels)];
   const warnings = faults.map(({ message, place }) => `On ${whereIn(table.file, place!.line)}: ${message}`);
-  return [
-    { ...inspection, isGoldGuessed: opened !== given, warnings: [...warnings, ...inspection.warnings] },
-  ];
+  return [{ ...inspection, isGoldGuessed: opened !== given, warnings }];
 }
 
 function faultsOf(check: () => void): Diagnostic[] {
@@ -131,7 +129,7 @@ function summarize(
     })),
     repeats: repeatsIn(prepared, textColumns),
     agreement: agreementOf(dataset.rows.map((row) => votesOf(row).map((vote) => match(vote)!))),
-    warnings: dataset.warnings.map(({ message }) => message),
+    warnings: [],
   };
 }
 

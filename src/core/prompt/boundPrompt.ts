@@ -4,6 +4,7 @@ import type { Label } from '../data/labels';
 import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
 import { inputError } from '../diagnostics';
+import type { OwnParameters } from '../evaluation/planParameters';
 import { placeOf, type Source } from '../source';
 import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
@@ -20,6 +21,9 @@ export interface BoundPrompt {
   textColumns: number[];
   examples?: ExampleSource;
   dataFile: string;
+  parameters: OwnParameters;
+  /** The files whose text goes into its messages. */
+  sentFiles: string[];
   /** What `data.label` names, under which a reply may give its answer. */
   goldNames: string[];
 }

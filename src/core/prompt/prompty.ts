@@ -7,6 +7,7 @@ import { placeOf, sourceOf, type Source, type Span } from '../source';
 import { parseTemplate } from '../template/parse';
 import type { TemplateNode } from '../template/syntax';
 import { inputsOf, type Input } from './inputs';
+import { parametersOf, type Parameter } from './parameters';
 import { unsupportedIn } from './unsupported';
 
 export interface Prompt {
@@ -17,6 +18,7 @@ export interface Prompt {
   /** `metadata.assay`, over the file's own `model`. */
   settings: Tree;
   inputs: Map<string, Input>;
+  parameters: Map<string, Parameter>;
   /** About what Assay does not support. */
   notes: Diagnostic[];
   template: TemplateNode[];
@@ -78,6 +80,7 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     frontMatter: tree,
     settings: { place: top, ...settingsOf(tree, diagnostics) },
     inputs: inputsOf(ordered),
+    parameters: parametersOf(ordered, tree),
     notes: unsupportedIn(source, tree, bodyStart),
     template: parsed.nodes,
     bodyStart,

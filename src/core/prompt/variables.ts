@@ -2,7 +2,7 @@ import { contentColumns, holdsGold, namedColumns, type Layout } from '../data/da
 import type { Label } from '../data/labels';
 import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { findName, fold, quote, suggest } from '../names';
+import { findName, fold, nearestName, quote, suggest } from '../names';
 import { placeOf } from '../source';
 import { checkTemplate } from '../template/check';
 import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
@@ -79,6 +79,7 @@ export function bindVariables(
   const missingColumn = (layout: Layout, name: string, known: string[]): Unusable => ({
     kind: 'missing',
     message: `${baseName(layout.file)} has no column ${quote(name)}. ${suggest(name, known, 'columns')}`,
+    isNearMiss: nearestName(name, known) !== undefined,
   });
 
   const shapeIn = (layout: Layout, column: number): Shape =>
@@ -156,6 +157,8 @@ export function bindVariables(
       return {
         kind: 'missing',
         message: `Unknown variable ${quote(name)}. ${remedy}`,
+        // One that the front matter declares is an input that the application may leave out.
+        isNearMiss: !prompt.inputs.has(name) && nearestName(name, others) !== undefined,
         slip: { kind: 'unknownVariable', columns },
       };
     }

@@ -2,6 +2,7 @@ import { whereIn } from '../data/table';
 import { count } from '../format';
 import { quote, quoteAll } from '../names';
 import { isThin, leastRowsToMeasure, type Figures } from './figures';
+import { absentLabels } from './gaps';
 import type { JudgedRow } from './outcome';
 import { repliesOf, showsThinking, type AnswerPlan, type Reply, type RunHeader } from './run';
 import { noteOnUnparsed } from './unparsed';
@@ -25,9 +26,14 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   if (failure?.answer.kind === 'failed') {
     const rows = count(figures.failed, 'row');
     cautions.push(
-      `The figures leave out ${rows} that failed, such as the one on ${whereIn(settings.data.file, failure.line)}. ${failure.answer.reason}`,
+      `${rows} failed, such as the one on ${whereIn(settings.data.file, failure.line)}, and failed rows count as mistakes. ${failure.answer.reason}`,
     );
   }
+  const absent = absentLabels(header, figures);
+  if (absent.length && judged.length === header.counts.planned)
+    cautions.push(
+      `No evaluated row has ${quoteAll(absent)}, though the file has, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
+    );
   const reluctant = judged.filter(
     ({ labelMass, replies }) => !replies && labelMass !== null && labelMass < lowLabelMass,
   ).length;

@@ -1,9 +1,20 @@
 import type { Figures } from './figures';
+import type { Verdict } from './outcome';
 
-/** A cell of the matrix. A null `predicted` is the unparsed column. */
+/** Stands for the prediction of a row that failed. */
+export const noAnswer = -1;
+
+/** A column of the matrix: a label, null for unparsed rows, or `noAnswer`. */
+export type Prediction = string | null | typeof noAnswer;
+
+export function predictionOf({ predicted, outcome }: Verdict): Prediction {
+  return outcome === 'failed' ? noAnswer : predicted;
+}
+
+/** A cell of the matrix. */
 export interface Confusion {
   gold: string;
-  predicted: string | null;
+  predicted: Prediction;
   rows: number;
   /** Of the gold label's rows. */
   share: number;
@@ -12,32 +23,37 @@ export interface Confusion {
 /** Past this many labels, a whole matrix is no longer read at a glance. */
 export const mostMatrixLabels = 12;
 
-/** The matrix's columns: the labels, and null if any row is unparsed. */
-export function predictedColumns({ labels, confusion }: Figures): (string | null)[] {
-  return [
-    ...labels.map(({ name }) => name),
-    ...(confusion.some((counts) => counts.at(-1)! > 0) ? [null] : []),
-  ];
+const predictionAt = ({ labels }: Figures, column: number): Prediction =>
+  labels[column]?.name ?? (column === labels.length ? null : noAnswer);
+
+/** The matrix's columns, each with its place in `confusion`: the labels, and unparsed and failed where a row is. */
+export function predictedColumns(figures: Figures): { predicted: Prediction; column: number }[] {
+  const { labels, confusion } = figures;
+  return [...confusion[0]!.keys()]
+    .filter((column) => column < labels.length || confusion.some((counts) => counts[column]! > 0))
+    .map((column) => ({ predicted: predictionAt(figures, column), column }));
 }
 
-/** What a column is called. No label has the unparsed one's name. */
+/** What a column is called. No label has the name of the unparsed or the failed one. */
 export function columnName(
   { labels }: { labels: readonly { name: string }[] },
-  predicted: string | null,
+  predicted: Prediction,
 ): string {
-  let name = 'unparsed';
-  while (predicted === null && labels.some((label) => label.name === name)) name = `(${name})`;
-  return predicted ?? name;
+  if (typeof predicted === 'string') return predicted;
+  let name = predicted === null ? 'unparsed' : 'failed';
+  while (labels.some((label) => label.name === name)) name = `(${name})`;
+  return name;
 }
 
 /** The cells off the diagonal, the fullest first. */
-export function confusedPairs({ labels, confusion }: Figures): Confusion[] {
+export function confusedPairs(figures: Figures): Confusion[] {
+  const { labels, confusion } = figures;
   return labels
     .flatMap(({ name: gold, support }, i) =>
       confusion[i]!.flatMap((rows, j) =>
         i === j || rows === 0
           ? []
-          : { gold, predicted: labels[j]?.name ?? null, rows, share: rows / support },
+          : { gold, predicted: predictionAt(figures, j), rows, share: rows / support },
       ),
     )
     .sort((a, b) => b.rows - a.rows || b.share - a.share);
@@ -47,7 +63,7 @@ export function confusedPairs({ labels, confusion }: Figures): Confusion[] {
 export function mostConfusedLabels(figures: Figures): number[] {
   const names = new Set<string>();
   for (const { gold, predicted } of confusedPairs(figures)) {
-    const added = [gold, predicted ?? gold].filter((name) => !names.has(name));
+    const added = [gold, typeof predicted === 'string' ? predicted : gold].filter((name) => !names.has(name));
     if (names.size + new Set(added).size > mostMatrixLabels) break;
     for (const name of added) names.add(name);
   }

@@ -57,11 +57,13 @@ export function describeUsage({ requests, promptTokens, replyTokens }: Usage): s
 export function describeHeadline({ header, ending }: RunSummary): string {
   const { rows, accuracy, accuracyInterval, failed } = ending!.headline;
   if (header.part === 'mistakes')
-    return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows + failed, 'mistake')} now right`;
+    return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows, 'mistake')} now right`;
   const result = accuracyInterval
     ? `${percent(accuracy, 0)} (${interval(accuracyInterval, 0)})`
     : 'no result';
-  return failed ? `${result}, ${count(failed)} failed` : result;
+  return failed
+    ? `${result}, ${count(failed)} failed: at most ${percent((accuracy ?? 0) + failed / rows, 0)}`
+    : result;
 }
 
 /** Accounts for every row of the file. `lost` are planned rows that have no result. */
@@ -69,42 +71,43 @@ export function describeRows(
   counts: RowCounts,
   lost: [number, string][],
   ending: string,
-  rest = 'left out by the limit',
+  names: { rest?: string; training?: string } = {},
 ): string {
   const { read, filteredOut, tied, withoutGold, training, planned } = counts;
   const parts: [number, string][] = [
     [filteredOut, 'filtered out'],
     [tied, 'tied'],
     [withoutGold, 'without gold'],
-    [training, 'kept for training'],
-    [read - filteredOut - tied - withoutGold - training - planned, rest],
+    [training, names.training ?? 'kept for training'],
+    [read - filteredOut - tied - withoutGold - training - planned, names.rest ?? 'left out by the limit'],
     ...lost,
   ];
   const others = parts.filter(([amount]) => amount > 0).map(([amount, what]) => `${count(amount)} ${what}`);
   return [`${count(read, 'row')} read`, ...others, ending].join(', ');
 }
 
-export function describeCounts({ counts, part }: RunHeader, { rows, failed }: Figures): string {
-  const lost: [number, string][] = [
-    [counts.planned - rows - failed, 'not reached'],
-    [failed, 'failed'],
-  ];
+export function describeCounts({ counts, part, ownData }: RunHeader, { rows, failed }: Figures): string {
+  const lost: [number, string][] = [[counts.planned - rows, 'not reached']];
+  const names = {
+    rest: part && { sample: 'outside the sample', mistakes: 'left aside' }[part],
+    training: ownData && 'left out because the classifier was fitted on them',
+  };
   return describeRows(
     counts,
     lost,
-    `${count(rows)} evaluated`,
-    part && { sample: 'outside the sample', mistakes: 'left aside' }[part],
+    `${count(rows)} evaluated${failed ? `, of which ${count(failed)} failed` : ''}`,
+    names,
   );
 }
 
 /** Undefined if the run had none. */
 export function describeExamples(
-  { settings: { examples, data }, examples: fixed }: RunHeader,
+  { settings: { examples, data }, examples: fixed, ownData }: RunHeader,
   rows: RunRow[],
 ): string | undefined {
   const amount = fixed.length || (rows[0]?.examples?.length ?? 0);
   if (!examples || amount === 0) return undefined;
-  const isTraining = examples.from.file === data.file && data.split && examples.from.split;
+  const isTraining = examples.from.file === (ownData ?? data.file) && examples.from.split;
   const source = `${isTraining ? 'the training part of ' : ''}${baseName(examples.from.file)}`;
   const how = { fixed: '', random: ', drawn anew for each row', nearest: ', the nearest to each row' };
   return `${count(amount, 'example')} from ${source}${how[examples.pick]}`;

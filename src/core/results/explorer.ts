@@ -48,7 +48,7 @@ export class RunExplorer {
   }
 
   consult(others: Marked[]): void {
-    this.context.agreeing = agreeingRuns(this.current().judged, others);
+    this.context.agreeing = agreeingRuns(marked(this.run, this.current().judged), others);
   }
 
   row(id: string): JudgedRow | undefined {

@@ -15,7 +15,7 @@ export type Average = Pick<LabelFigures, 'precision' | 'recall' | 'f1'>;
 
 /** An undefined ratio is null. */
 export interface Figures {
-  /** Right, wrong and unparsed rows. Failed rows are outside every figure. */
+  /** Right, wrong, unparsed and failed rows. */
   rows: number;
   right: number;
   /** Rows whose answer gave no label, those that `answer.unparsed` counts as one included. */
@@ -23,6 +23,8 @@ export interface Figures {
   failed: number;
   accuracy: number | null;
   accuracyInterval: [number, number] | null;
+  /** What it would be if every failed row were right. */
+  accuracyAtMost: number | null;
   macroF1: number | null;
   weightedF1: number | null;
   /** Over the labels that occur. A label's undefined ratio counts as 0 in them. */
@@ -32,23 +34,27 @@ export interface Figures {
   /** The commonest gold label, and the accuracy of always answering it. */
   majority: { label: string; share: number } | null;
   labels: LabelFigures[];
-  /** By gold, then by predicted, in the order of `labels`. The last column counts unparsed rows. */
+  /** By gold, then by predicted, in the order of `labels`. Unparsed rows are one more column, and failed rows, if there are any, another. */
   confusion: number[][];
 }
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const divide = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
-/** scikit-learn's figures, with unparsed as one more predicted class that no average includes. */
+/** scikit-learn's figures, with unparsed and failed as two more predicted classes that no average includes. */
 export function computeFigures(labels: readonly { name: string }[], verdicts: Iterable<Verdict>): Figures {
   const indexOf = new Map(labels.map(({ name }, i) => [name, i]));
   const confusion = labels.map(() => new Array<number>(labels.length + 1).fill(0));
-  let [failed, countedAsLabel] = [0, 0];
+  const failures = labels.map(() => 0);
+  let countedAsLabel = 0;
   for (const { gold, predicted, outcome, isUnread } of verdicts) {
     if (isUnread && predicted !== null) countedAsLabel++;
-    if (outcome === 'failed') failed++;
+    if (outcome === 'failed') failures[indexOf.get(gold)!]!++;
     else confusion[indexOf.get(gold)!]![predicted === null ? labels.length : indexOf.get(predicted)!]!++;
   }
+
+  const failed = sum(failures);
+  if (failed) confusion.forEach((counts, gold) => counts.push(failures[gold]!));
 
   const columnSum = (column: number) => sum(confusion.map((counts) => counts[column]!));
   const perLabel = labels.map(({ name }, i): LabelFigures => {
@@ -69,7 +75,7 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
   const unparsed = columnSum(labels.length);
   const chance = total(({ support, predicted }) => support * predicted);
   const goldSpread = rows ** 2 - total(({ support }) => support ** 2);
-  const predictedSpread = rows ** 2 - total(({ predicted }) => predicted ** 2) - unparsed ** 2;
+  const predictedSpread = rows ** 2 - total(({ predicted }) => predicted ** 2) - unparsed ** 2 - failed ** 2;
   const commonest = perLabel.reduce((best, label) => (label.support > best.support ? label : best));
   const meanBy = (weightOf: (label: LabelFigures) => number): Average => {
     const mean = (key: keyof Average) =>
@@ -81,9 +87,9 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
   };
   const averages = {
     micro: {
-      precision: divide(right, rows - unparsed),
+      precision: divide(right, rows - unparsed - failed),
       recall: divide(right, rows),
-      f1: divide(2 * right, 2 * rows - unparsed),
+      f1: divide(2 * right, 2 * rows - unparsed - failed),
     },
     macro: meanBy(({ f1 }) => Number(f1 !== null)),
     weighted: meanBy(({ support }) => support),
@@ -96,6 +102,7 @@ export function computeFigures(labels: readonly { name: string }[], verdicts: It
     failed,
     accuracy: divide(right, rows),
     accuracyInterval: rows ? wilsonInterval(right, rows) : null,
+    accuracyAtMost: divide(right + failed, rows),
     macroF1: averages.macro.f1,
     weightedF1: averages.weighted.f1,
     averages,

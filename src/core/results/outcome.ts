@@ -1,3 +1,4 @@
+import { identitiesOf, type RowIdentities } from '../comparison/sameRows';
 import { biasOf, calibrated } from './calibration';
 import { readerFor, type Reading, type ReadingRules } from './reading';
 import type { Run, RunRow, RunSummary } from './run';
@@ -21,10 +22,25 @@ export type JudgedRow = RowVerdict & Reading & { row: RunRow };
 /** All that comparing needs of a run. */
 export interface Marked<V extends RowVerdict = RowVerdict> extends RunSummary {
   verdicts: V[];
+  /** In the order of `verdicts`. */
+  identities: RowIdentities;
 }
 
 export function marked(run: Run, verdicts = judgeRun(run)): Marked<JudgedRow> {
-  return { header: run.header, ending: run.ending, verdicts };
+  const { header, ending } = run;
+  let identities: RowIdentities | undefined;
+  return {
+    header,
+    ending,
+    verdicts,
+    // Many runs are never compared.
+    get identities() {
+      return (identities ??= identitiesOf(
+        header,
+        verdicts.map(({ row }) => row),
+      ));
+    },
+  };
 }
 
 /** Without the rows' texts and answers, for a thread to send or a study to keep. */
@@ -36,7 +52,7 @@ export function briefly(run: Run): Marked {
     outcome,
     isUnread,
   }));
-  return { header: run.header, ending: run.ending, verdicts };
+  return { header: run.header, ending: run.ending, verdicts, identities: identitiesOf(run.header, run.rows) };
 }
 
 /** Under the run's own settings. */
@@ -55,8 +71,8 @@ export function asSet(rules: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
   return rules.settings.answer.calibrate === 'batch' ? withCalibration(rules, judged) : judged;
 }
 
-function withCalibration({ labels }: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
-  const bias = biasOf(judged);
+function withCalibration({ labels, bias: fitted }: ReadingRules, judged: JudgedRow[]): JudgedRow[] {
+  const bias = fitted ?? biasOf(judged);
   return bias ? judged.map((one) => judge(one.row, calibrated(one, bias, labels))) : judged;
 }
 

@@ -69,8 +69,8 @@ export interface RowView extends Verdict {
   said?: string;
   /** Why its reply gave no label, as in "names two labels". */
   whyUnparsed?: string;
-  /** The compared run's prediction, where it is another. Null is unparsed. */
-  before?: string | null;
+  /** The compared run's prediction, where it is another. */
+  before?: string;
   /** Its gold in the run, if it has been corrected since. */
   goldWas?: string;
   /** How many runs all go against its gold. */
@@ -104,6 +104,10 @@ export interface RunOutline {
   examples?: { summary: string; file: string; fixed: ShownExample[] };
   work: string;
   cautions: string[];
+  /** Labels of the file that no evaluated row has. */
+  absentLabels: string[];
+  /** The flags that it ran with. */
+  overrides: string[];
   thinLabels?: string;
   figures: Figures;
 }

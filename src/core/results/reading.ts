@@ -28,6 +28,7 @@ export interface Reading {
 export interface ReadingRules {
   labels: Label[];
   model: ModelIdentity;
+  bias?: number[];
   settings: { answer: AnswerPlan; data?: Partial<Pick<DatasetSettings, 'label' | 'relabel'>> };
 }
 
@@ -47,7 +48,8 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
     classes?.map((own) => labels.findIndex(({ name }) => name === match(own))) ??
     labels.flatMap(({ answers }, i) => answers.map(() => i));
   const relabelled = relabeller(withDecimalKeys(settings.data?.relabel));
-  const labelOf = (value: string) => match(value) ?? match(relabelled(value));
+  const labelOf = (value: string) =>
+    (settings.answer.relabelsAll ? undefined : match(value)) ?? match(relabelled(value));
   const labelOfCell = (cell: string) => {
     const label = labelOf(cell);
     const items = label === undefined ? valuesIn(listIn(cell) ?? []) : [];

@@ -6,6 +6,7 @@ import { wordsIn } from '../analysis/words';
 import type { Pair } from '../comparison/compare';
 import { textOf } from '../data/text';
 import { findName, literalPattern } from '../names';
+import { predictionOf, type Prediction } from './confusion';
 import type { JudgedRow } from './outcome';
 import { repliesOf, type RunHeader } from './run';
 
@@ -21,7 +22,7 @@ export interface RowContext {
 }
 
 export function isMistake({ outcome }: JudgedRow): boolean {
-  return outcome === 'wrong' || outcome === 'unparsed';
+  return outcome !== 'right';
 }
 
 export function saidMore({ replies }: JudgedRow): boolean {
@@ -54,12 +55,12 @@ export function countKinds(judged: readonly JudgedRow[], context: RowContext): R
   >;
 }
 
-/** A row must pass all that are given. A null prediction is unparsed. */
+/** A row must pass all that are given. */
 export interface Narrowing {
   gold?: string;
-  predicted?: string | null;
+  predicted?: Prediction;
   /** The compared run's prediction, where it is another. */
-  before?: string | null;
+  before?: Prediction;
   /** Above the first, and up to the second. */
   confidence?: [number, number];
   word?: string;
@@ -82,10 +83,11 @@ export function narrowRows(
   const holders = word !== undefined && rowsWith?.has(word) ? new Set(rowsWith.get(word)) : undefined;
   const tests: (((one: JudgedRow) => boolean) | undefined | false | '')[] = [
     gold !== undefined && ((one) => one.gold === gold),
-    predicted !== undefined && ((one) => one.predicted === predicted && one.outcome !== 'failed'),
-    before !== undefined && ((one) => changed?.get(one.id)?.first.predicted === before),
+    predicted !== undefined && ((one) => predictionOf(one) === predicted),
+    before !== undefined &&
+      ((one) => changed?.has(one.id) === true && predictionOf(changed.get(one.id)!.first) === before),
     confidence && ((one) => isWithin(one.confidence, confidence)),
-    slice && ((one) => one.outcome !== 'failed' && isInSlice(sliceValue(one, slice.by, textColumns), slice)),
+    slice && ((one) => isInSlice(sliceValue(one, slice.by, textColumns), slice)),
     by.saidMore && saidMore,
     search && searcher(search, header),
     word !== undefined &&

@@ -56,6 +56,8 @@ export interface Generation {
 export interface AnswerPlan {
   unparsed?: string;
   calibrate?: 'batch';
+  /** A column's predictions all go through `data.relabel`, even those that are labels. */
+  relabelsAll?: boolean;
   generate?: Generation;
 }
 
@@ -170,6 +172,12 @@ export interface RunHeader {
   };
   model: ModelIdentity;
   labels: Label[];
+  /** Those that some row of the file has, evaluated or not. The first release did not store them. */
+  labelsInFile?: string[];
+  /** With `--data`, the prompt's own dataset, which the labels, the examples and all that is fitted come from. */
+  ownData?: string;
+  /** Calibration's bias, where it comes from `ownData` and not from this run's rows. */
+  bias?: number[];
   /** How the file was read. */
   reading: string[];
   columns: string[];
@@ -188,6 +196,8 @@ export interface RunRow {
   gold: string;
   /** After cleaning. */
   cells: string[];
+  /** See `Row`. */
+  savedHashes?: number[];
   /** A stored row's are put together when asked for, since few are ever looked at. */
   messages?: Message[] | (() => Message[]);
   /** Where they differ from the header's. */

@@ -25,11 +25,13 @@ export function summarize({ header, rows }: Run, alone = rows.map(judgeFor(heade
   const judged = asSet(header, alone);
   const hasScores = rows.some(({ answer }) => answer.kind === 'scores');
   const figures = computeFigures(header.labels, judged);
-  return { judged, figures, calibration: hasScores ? effectOf(header, alone) : null };
+  // On another file, calibration would take its bias from rows that this run did not ask about.
+  const isKnown = header.ownData === undefined || header.bias !== undefined;
+  return { judged, figures, calibration: hasScores && isKnown ? effectOf(header, alone) : null };
 }
 
-function effectOf({ labels, settings }: RunHeader, alone: JudgedRow[]): CalibrationEffect {
-  const bias = biasOf(alone) ?? [];
+function effectOf({ labels, settings, bias: fitted }: RunHeader, alone: JudgedRow[]): CalibrationEffect {
+  const bias = fitted ?? biasOf(alone) ?? [];
   let [fixed, broke] = [0, 0];
   // Counted as they are made, since keeping a second judgement of every row slows the opening of a large run.
   function* afterwards(): Generator<Verdict> {

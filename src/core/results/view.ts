@@ -1,6 +1,7 @@
 import { isSuspect } from '../analysis/suspects';
 import { textOf } from '../data/text';
 import { cautionsFor, noteOnThinLabels } from './cautions';
+import { columnName, predictionOf } from './confusion';
 import {
   describeCounts,
   describeExamples,
@@ -9,6 +10,7 @@ import {
   describeVaried,
   describeWork,
 } from './describe';
+import { absentLabels } from './gaps';
 import type { JudgedRow } from './outcome';
 import type { AnswerDetails, RowDetails, RowView, RunOutline } from './page';
 import { outputOf, whyUnparsed } from './reading';
@@ -46,6 +48,8 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
         : { summary, file: header.settings.examples!.from.file, fixed: header.examples },
     work: describeWork(run),
     cautions: [...cautionsFor(header, figures, judged), ...header.warnings],
+    absentLabels: run.ending ? absentLabels(header, figures) : [],
+    overrides: header.study ? (header.study.flags ?? []) : header.overrides,
     thinLabels: noteOnThinLabels(figures),
     figures,
   };
@@ -58,6 +62,7 @@ export function viewRow(
   isExpanded: boolean,
 ): RowView {
   const { id, row, gold, predicted, outcome, confidence, isUnread } = one;
+  const earlier = context.changed?.get(id)?.first;
   const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
   return {
     id,
@@ -71,7 +76,7 @@ export function viewRow(
     said: output?.slice(0, longestPreview),
     whyUnparsed: whyUnparsed(one),
     isCutOff: hasCutOffReply(row.answer),
-    before: context.changed?.get(id)?.first.predicted,
+    before: earlier && columnName(header, predictionOf(earlier)),
     goldWas: context.corrected?.get(id),
     agreeingRuns: isSuspect(one, context.agreeing) ? context.agreeing?.get(id) : undefined,
     details: isExpanded ? detailsOf(header, one) : undefined,

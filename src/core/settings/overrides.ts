@@ -7,6 +7,8 @@ import { yamlText } from './yamlText';
 export interface Override {
   key: string;
   value: Tree;
+  /** It is `--data`: a file to judge the prompt on, where the prompt has data of its own to be fitted on. */
+  isHeldOut?: boolean;
 }
 
 const shorthands = new Map([

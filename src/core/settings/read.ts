@@ -12,9 +12,25 @@ export interface ReadSettings {
   /** Whether `examples.from` is a bare path, which takes the evaluated dataset's column settings. */
   examplesInherit: boolean;
   overrides: Override[];
+  /** With `--data`, the settings that give the classifier. The others then describe the file that judges it. */
+  own?: ReadSettings;
 }
 
+// Any other flag for `data` beside `--data` is about the file that it names.
+const aboutClassifier = /^(?!data\.)|^data\.(file|split|clean)\b/;
+
 export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
+  const at = overrides.findIndex(({ isHeldOut }) => isHeldOut);
+  const isOwn = ({ key }: Override, i: number) => i < at || (i > at && aboutClassifier.test(key));
+  const own = overrides.filter(isOwn);
+  if (at < 0 || find(applyOverrides(base, own), ['data', 0, 'file'])?.kind !== 'text')
+    return parseSettings(base, overrides);
+  const noSplit: Override = { key: 'data.split', value: { kind: 'null', text: '' } };
+  const heldOut = parseSettings(base, [...own, ...overrides.filter((one, i) => !isOwn(one, i)), noSplit]);
+  return { ...heldOut, overrides, own: parseSettings(base, own) };
+}
+
+function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
   const entries = new Map(entriesOf(applyOverrides(base, overrides)));
   const [labels, examples] = [entries.get('labels'), entries.get('examples')];
   const from = find(examples, ['from']);

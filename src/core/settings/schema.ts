@@ -21,7 +21,7 @@ const datasetSchema = group({
   text: texts
     .optional()
     .describe(
-      "The columns that are a row's text, for cleaning, copies, classifiers and baselines. By default, those that the template reads.",
+      "The columns that are a row's text, for cleaning, copies, classifiers and baselines. By default, those that the template reads, other than an id, or else the one column that is plainly the text.",
     ),
   columns: texts
     .optional()
@@ -57,7 +57,11 @@ const datasetSchema = group({
   })
     .optional()
     .describe('A stratified split. The test part is evaluated, and the rest feeds examples and baselines.'),
-  limit: wholeNumber(1).optional().describe('Evaluate a seeded, stratified sample of this many rows.'),
+  limit: wholeNumber(1)
+    .optional()
+    .describe(
+      'Evaluate a seeded, stratified sample of this many rows, with one of each label where there is room.',
+    ),
   encoding: text.optional().describe('The encoding of a file with no byte-order mark. By default, UTF-8.'),
   delimiter: text.optional().describe('The character between cells, for a file whose own cannot be told.'),
 });
@@ -89,7 +93,9 @@ const answerSchema = group({
     ),
   maxTokens: wholeNumber(1, 100_000)
     .optional()
-    .describe('The longest reply. By default 256, or 32 for each row of a list if that is more.'),
+    .describe(
+      "The longest reply. By default the Prompty file's own limit, or else 256, or 32 for each row of a list if that is more.",
+    ),
   pattern: text
     .optional()
     .describe('A regular expression whose first group holds the answer. Its last match is read.'),
@@ -106,7 +112,9 @@ const answerSchema = group({
   samples: wholeNumber(1, 100).optional().describe('How many replies to draw for each row. They vote.'),
   temperature: number((value) => value <= 5, 'must be a number from 0 to 5')
     .optional()
-    .describe('By default 0, which takes the likeliest token, or 0.7 with several samples.'),
+    .describe(
+      "By default the Prompty file's own, or else 0, which takes the likeliest token, or 0.7 with several samples.",
+    ),
   seed: wholeNumber(0).optional().describe('Chooses the samples. By default, 0.'),
   unparsed: text
     .optional()
@@ -129,7 +137,7 @@ const keysOfModel = {
   local: ['id', 'revision', 'weights', 'device'],
   server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout'],
   baseline: ['baseline'],
-  column: ['column'],
+  column: ['column', 'relabel'],
 };
 
 const modelSchema = group({
@@ -173,6 +181,11 @@ const modelSchema = group({
     .optional()
     .describe('In place of a model: `majority` or `tfidf`, trained on the rows that examples come from.'),
   column: text.optional().describe('In place of a model: a column that holds predictions already.'),
+  relabel: trueOrFalse
+    .optional()
+    .describe(
+      'Whether every prediction in `column` goes through `data.relabel`. It is needed only where a prediction is both a label and a value that is mapped to another.',
+    ),
 }).superRefine((model, context) => {
   const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
   const kind = model.column ? 'column' : model.baseline ? 'baseline' : model.url ? 'server' : 'local';

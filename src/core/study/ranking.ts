@@ -1,5 +1,6 @@
-import { compareRuns, significance, type Comparison } from '../comparison/compare';
+import { compareRuns, sharesEnoughRows, significance, type Comparison } from '../comparison/compare';
 import { holm, mcNemar } from '../comparison/paired';
+import { commonIds } from '../comparison/sameRows';
 import { groupBy } from '../counting';
 import { baseName } from '../format';
 import { describeModel, describeVaried } from '../results/describe';
@@ -61,8 +62,14 @@ export function rank(runs: readonly Marked[]): Ranking[] {
   return [...groupBy(runs, datasetOf)].map(([dataset, own]) => {
     const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
     const entries = groups.map(entryOf);
-    const comparison = own.length === 2 ? compareRuns(own[0]!, own[1]!)?.comparison : undefined;
-    const hasOtherRows = settleStandings(entries, groups.map(rightShares));
+    const comparison = own.length === 2 ? compareRuns(own[0]!, own[1]!).comparison : undefined;
+    // A study's runs all read one version of a file. Other runs may give one id to two rows, or two ids to one.
+    const common = isOneStudy ? undefined : commonIds(own.map(({ identities }) => identities));
+    const idsOf = (run: Marked) => common?.[own.indexOf(run)] ?? run.verdicts.map(({ id }) => id);
+    const hasOtherRows = settleStandings(
+      entries,
+      groups.map((group) => rightShares(group, idsOf)),
+    );
     return {
       dataset: isOneStudy ? dataset : baseName(dataset),
       entries,
@@ -114,13 +121,13 @@ function entryOf(group: Marked[]): Entry {
 
 type RightShares = Map<string, { right: number; runs: number }>;
 
-/** For each row and its gold, how many of the runs with a result for it got it right. */
-function rightShares(group: Marked[]): RightShares {
+/** For each row and its gold, how many of the runs with it got it right. */
+function rightShares(group: Marked[], idsOf: (run: Marked) => string[]): RightShares {
   const shares: RightShares = new Map();
-  for (const { verdicts } of group) {
-    for (const { id, gold, outcome } of verdicts) {
-      if (outcome === 'failed') continue;
-      const key = `${id}\n${gold}`;
+  for (const run of group) {
+    const ids = idsOf(run);
+    for (const [i, { gold, outcome }] of run.verdicts.entries()) {
+      const key = `${ids[i]!}\n${gold}`;
       const { right, runs } = shares.get(key) ?? { right: 0, runs: 0 };
       shares.set(key, { right: right + Number(outcome === 'right'), runs: runs + 1 });
     }
@@ -154,7 +161,9 @@ function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
       if (lead !== 0) counts[lead > 0 ? 'fixed' : 'broke']++;
     }
     hasOtherRows ||= counts.shared < Math.max(shares[i]!.size, shares[best]!.size);
-    return counts.shared ? { entry, pValue: mcNemar(counts), isBehind: counts.fixed > counts.broke } : [];
+    return sharesEnoughRows(counts.shared, shares[i]!.size, shares[best]!.size)
+      ? { entry, pValue: mcNemar(counts), isBehind: counts.fixed > counts.broke }
+      : [];
   });
   holm(tests.map(({ pValue }) => pValue)).forEach((pValue, i) => {
     const { entry, isBehind } = tests[i]!;

@@ -176,7 +176,7 @@ function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean)
   const failing = views.filter(({ failed }) => failed > 0).length;
   const partial = entries
     .flatMap(({ runs }) => runs)
-    .filter(({ header, figures }) => figures.rows + figures.failed < header.counts.planned);
+    .filter(({ header, figures }) => figures.rows < header.counts.planned);
   const all = entries.flatMap(({ runs }) => runs);
   const constant = all.filter(
     ({ header, figures }) => header.model.kind !== 'baseline' && onlyPrediction(figures) !== undefined,
@@ -205,7 +205,11 @@ function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: boolean)
           'The runs are not all on the same rows with the same gold. Each figure is on its own rows, and each test on those shared with the best.',
         ]
       : []),
-    ...(failing ? [`Rows failed in ${count(failing)} of these, and are outside the figures.`] : []),
+    ...(failing
+      ? [
+          `Rows failed in ${count(failing)} of these, and count as mistakes. Evaluate again to ask about them once more.`,
+        ]
+      : []),
     ...(partial.length
       ? [
           `${count(partial.length, 'run')} did not finish, and ${partial.length > 1 ? 'their' : 'its'} figures are for the rows reached.`,

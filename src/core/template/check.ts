@@ -31,7 +31,7 @@ export function checkTemplate(
         ? report(
             span,
             found.message,
-            hasDefault && found.kind === 'missing' ? 'warning' : 'error',
+            hasDefault && found.kind === 'missing' && !found.isNearMiss ? 'warning' : 'error',
             found.slip,
           )
         : found;

@@ -14,6 +14,8 @@ export type Shape =
 export interface Unusable {
   kind: 'missing' | 'forbidden';
   message: string;
+  /** A known name is so like it that it is probably that one mistyped. */
+  isNearMiss?: boolean;
   slip?: Slip;
 }
 

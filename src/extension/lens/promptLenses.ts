@@ -17,7 +17,7 @@ export async function promptLenses(
     command: 'assay.preview',
     arguments: [uri],
   };
-  const last = (await catalog.ofPrompt(uri.fsPath)).find(isResult);
+  const last = (await catalog.ofPrompt(uri.fsPath)).find((run) => isResult(run) && !run.header.ownData);
   if (!last) return [preview];
   const { header, ending } = last;
   const stale = await staleness([last]);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { baseName, dateAndTime } from '../../core/format';
+import { withSecretsOf } from '../../core/prompt/secrets';
 import type { RunHeader } from '../../core/results/run';
 import { readOnlyDocument } from '../page/readOnlyDocuments';
 import { rewrite } from '../rewrite';
@@ -30,5 +31,5 @@ export async function restorePrompt({ prompt }: RunHeader): Promise<void> {
     preview: false,
     viewColumn: vscode.ViewColumn.One,
   });
-  await rewrite(editor, prompt.text);
+  await rewrite(editor, withSecretsOf(editor.document.getText(), prompt.text));
 }

@@ -1,10 +1,14 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { originOf } from '../../core/evaluation/origins';
 import { isHuggingFace, keyFromEnvironment, type ServerAccess } from '../../node/servers/access';
+import { filesOutside } from '../../node/workspace';
 import { askForSecret, hubToken } from '../models/hubToken';
+import { isPromptOrStudy } from '../workspace';
 
 const allowedKey = 'allowedOrigins';
+const allowedFilesKey = 'allowedFiles';
 const wellKnown = ['https://api.openai.com', 'https://router.huggingface.co'];
 
 const secretName = (origin: string) => `apiKey ${origin}`;
@@ -42,7 +46,30 @@ export class EditorAccess implements ServerAccess {
     if (choice === always) await workspaceState.update(allowedKey, [...allowed, origin]);
   }
 
+  async requireFileConsent(files: string[], origin: string): Promise<void> {
+    const { workspaceState } = this.context;
+    const allowed = workspaceState.get<string[]>(allowedFilesKey, []);
+    // With no folder open, a prompt's own folder is its workspace.
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+    const beside = vscode.workspace.textDocuments
+      .filter(isPromptOrStudy)
+      .map(({ uri }) => path.dirname(uri.fsPath));
+    const outside = filesOutside([...folders, ...beside, ...allowed], [...new Set(files)]);
+    if (outside.length === 0) return;
+    const [once, always] = ['Send', 'Always Send from These Files'];
+    const choice = await vscode.window.showWarningMessage(
+      `Send text from outside the workspace to ${origin}?`,
+      { modal: true, detail: `The prompt reads ${outside.join(' and ')}.` },
+      once,
+      always,
+    );
+    if (!choice)
+      throw inputError(undefined, `Nothing was sent to ${origin}. Evaluate again to be asked again.`);
+    if (choice === always) await workspaceState.update(allowedFilesKey, [...allowed, ...outside]);
+  }
+
   async forgetConsent(): Promise<void> {
+    await this.context.workspaceState.update(allowedFilesKey, undefined);
     await this.context.workspaceState.update(allowedKey, undefined);
     vscode.window.setStatusBarMessage('Assay will ask again before it sends rows to a server.', 5000);
   }

@@ -88,14 +88,14 @@ export class NestedRows {
       if (!fields) continue;
       this.tool = tool;
       for (const field of fields) {
-        const column = this.derived.get(field.name) ?? {
+        const column = this.derived.get(fold(field.name)) ?? {
           ...field,
           cells: new Map<number, string>(),
           hasText: false,
         };
         column.cells.set(this.records.length, cellOf(field.value));
         column.hasText ||= field.value.kind === 'string';
-        this.derived.set(field.name, column);
+        this.derived.set(fold(field.name), column);
       }
       return;
     }

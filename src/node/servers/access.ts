@@ -6,6 +6,8 @@ export interface ServerAccess {
   keyFor(origin: string): Promise<string | undefined>;
   /** Throws unless rows may be sent to this origin, which is not loopback. */
   requireConsent(origin: string): Promise<void>;
+  /** Throws unless the text of these files may be sent to a server, even one on loopback. */
+  requireFileConsent(files: string[], origin: string): Promise<void>;
   /** The editor has none, since VS Code applies the user's proxy to every request itself. */
   proxyFor?(origin: string): Promise<Agent | undefined>;
 }

@@ -2,12 +2,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { parsePrompt } from '../../core/prompt/prompty';
+import { withoutSecrets } from '../../core/prompt/secrets';
 import type { RunHeader } from '../../core/results/run';
 import { readSettings } from '../../core/settings/read';
 import type { Settings } from '../../core/settings/schema';
 
+/** A header of the first release, as it would be stored today. Its file stays as it is. */
+export function currentHeader(header: Omit<RunHeader, 'overrides'>): RunHeader {
+  return {
+    ...header,
+    overrides: overridesOf(header),
+    prompt: { ...header.prompt, text: withoutSecrets(header.prompt.text) },
+  };
+}
+
 /** The first release did not record flags. They show where a run's settings are not those of its prompt's text. */
-export function overridesOf({ prompt, settings, labels, study }: Omit<RunHeader, 'overrides'>): string[] {
+function overridesOf({ prompt, settings, labels, study }: Omit<RunHeader, 'overrides'>): string[] {
   if (study) return [];
   const written = writtenSettings(prompt);
   if (!written) return [];

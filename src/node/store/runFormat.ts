@@ -111,5 +111,6 @@ function mapPaths(header: RunHeader, convert: (file: string) => string): RunHead
   ]) {
     if (holder) holder.file = convert(holder.file);
   }
+  if (copy.ownData !== undefined) copy.ownData = convert(copy.ownData);
   return copy;
 }

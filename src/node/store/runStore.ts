@@ -106,8 +106,10 @@ export class RunStore {
         else if (ending) run.ending = ending;
         else unreadable = number;
       }
-    const headline = run.ending?.headline;
-    if (headline && headline.rows + headline.failed !== run.rows.length) throw damaged(file, number);
+    const { headline, rules } = run.ending ?? {};
+    // The first release counted failed rows apart.
+    if (headline && headline.rows + (rules ? 0 : headline.failed) !== run.rows.length)
+      throw damaged(file, number);
     if (hasOutdatedHeadline(run)) Object.assign(run.ending!, headlineOf(run));
     return run;
   }
@@ -157,8 +159,8 @@ export class RunStore {
       if (!header) break;
       // The file's name is the id, even if it was copied.
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
-      const overrides = header.overrides ?? (await import('./firstRelease')).overridesOf(stored);
-      return format.fromStoredPaths({ ...stored, overrides }, this.folder);
+      const current = header.overrides ? stored : (await import('./firstRelease')).currentHeader(stored);
+      return format.fromStoredPaths(current, this.folder);
     }
     throw damaged(file, 1);
   }

@@ -1,8 +1,10 @@
+import { fold } from '../../../core/names';
 import { fieldOf, itemsOf, textOf, type Value } from '../jsonValues';
 import type { DerivedField, RowTool } from './rowTool';
 
 // OpenAI's names come first, and then ShareGPT's.
-const roleOf = (turn: Value | undefined) => textOf(fieldOf(turn, 'role') ?? fieldOf(turn, 'from')) ?? '';
+const roleOf = (turn: Value | undefined) =>
+  fold(textOf(fieldOf(turn, 'role') ?? fieldOf(turn, 'from')) ?? '');
 
 function contentOf(turn: Value): Value {
   const content = fieldOf(turn, 'content') ?? fieldOf(turn, 'value');

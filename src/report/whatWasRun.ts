@@ -1,0 +1,35 @@
+import { stringify } from 'yaml';
+import { baseName } from '../core/format';
+import type { RunHeader } from '../core/results/run';
+import type { DatasetSettings } from '../core/settings/schema';
+import type { Block } from './document';
+
+// A report is passed on, and a file's folder is no part of what was run.
+const named = (dataset: DatasetSettings) => ({ ...dataset, file: baseName(dataset.file) });
+
+/** The settings as they were after flags, a study and defaults, which the prompt's own text does not show. */
+export function whatWasRun({ settings, model, labels, ownData }: RunHeader): Block {
+  const { data, examples, answer, positive } = settings;
+  const { decoding, ...generation } = answer.generate ?? {};
+  const { kind, name, ...identity } = model;
+  const mode = answer.generate ? 'generate' : kind === 'local' ? 'score' : undefined;
+  const run = {
+    model: {
+      [kind === 'baseline' || kind === 'column' ? kind : 'id']: name,
+      ...identity,
+      relabel: answer.relabelsAll,
+    },
+    data: named(data),
+    fittedOn: ownData && baseName(ownData),
+    labels: new Map(labels.map((label) => [label.name, label.answers])),
+    positive,
+    examples: examples && { ...examples, from: named(examples.from) },
+    answer: { mode, ...decoding, ...generation, unparsed: answer.unparsed, calibrate: answer.calibrate },
+  };
+  const lines = Object.entries(run).flatMap(([key, value]) =>
+    value === undefined
+      ? []
+      : `${key}: ${stringify(value, { collectionStyle: 'flow', lineWidth: 0, aliasDuplicateObjects: false })}`,
+  );
+  return { kind: 'code', title: 'What was run', text: lines.join('').trimEnd() };
+}
