@@ -8,8 +8,9 @@ export async function* nearestOperation(
   request: Operations['nearest']['request'],
 ): AsyncGenerator<Operations['nearest']['update']> {
   const { checkpoint, revision, store, candidates, queries, groupSizes, amount } = request;
-  const cache = openVectorCache(store, revision, readConfig(checkpoint).config.count('hidden_size'));
-  const missing = [...new Set([...candidates, ...queries])].filter((text) => !cache.get(text));
+  const all = [...new Set([...candidates, ...queries])];
+  const cache = openVectorCache(store, revision, readConfig(checkpoint).config.count('hidden_size'), all);
+  const missing = all.filter((text) => !cache.get(text));
   let done = 0;
   for await (const vectors of embed(checkpoint, missing)) {
     cache.put(vectors.map(([index, vector]) => [missing[index]!, vector]));

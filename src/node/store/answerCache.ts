@@ -1,13 +1,12 @@
-import { appendFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { appendFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import type { AnswerCache } from '../../core/evaluation/ports';
 import type { Answer } from '../../core/results/run';
 import type { Message } from '../../core/template/messages';
 import { digest } from '../digest';
-import { parseLine, readLines, type Line } from './lines';
 import { makeFolder, writing } from './location';
+import { LogIndex } from './logIndex';
 import { answerSchema } from './runFormat';
 import { newRunId } from './runStore';
 
@@ -19,38 +18,34 @@ const entryLine = z.object({ key: z.string(), time: z.number(), answer: answerSc
  */
 export async function openAnswerCache(store: string, scope: unknown): Promise<AnswerCache> {
   const folder = path.join(store, 'answers', digest(scope));
-  const entries = new Map<string, { time: number; answer: Answer }>();
-  const take = (line: Line) => {
-    const stored = parseLine(line);
-    const entry = entryLine.safeParse(stored).data;
-    // The answer as it was written, since the schema puts its keys in an order of its own.
-    if (!entry || entry.check !== checkOf(entry.key, (stored as { answer: unknown }).answer)) return;
-    if (entry.time >= (entries.get(entry.key)?.time ?? 0)) entries.set(entry.key, entry);
-  };
-  // What cannot be read, or is cleared meanwhile, is computed again.
-  for (const name of await readdir(folder).catch(() => [])) {
-    try {
-      for await (const lines of readLines(path.join(folder, name))) lines.forEach(take);
-    } catch {
-      continue;
-    }
-  }
-
-  const file = path.join(folder, `${newRunId()}.jsonl`);
+  const index = await LogIndex.open(folder);
+  let log = `${newRunId()}.jsonl`;
   return {
-    get: (messages, number) => entries.get(keyOf(messages, number))?.answer,
+    get(messages, number) {
+      const key = keyOf(messages, number);
+      let newest: { time: number; answer: Answer } | undefined;
+      for (const stored of index.entriesFor(key)) {
+        const entry = entryLine.safeParse(stored).data;
+        // The answer as it was written, since the schema puts its keys in an order of its own.
+        if (entry?.key !== key || entry.check !== checkOf(key, (stored as { answer: unknown }).answer))
+          continue;
+        if (entry.time >= (newest?.time ?? 0)) newest = entry;
+      }
+      return newest?.answer;
+    },
     put(added) {
       if (added.length === 0) return;
       const lines = added.map(({ messages, number, answer }) => {
         const key = keyOf(messages, number);
-        const entry = { key, time: Date.now(), answer, check: checkOf(key, answer) };
-        entries.set(key, entry);
-        return `${JSON.stringify(entry)}\n`;
+        return `${JSON.stringify({ key, time: Date.now(), answer, check: checkOf(key, answer) })}\n`;
       });
+      // The index must not take a log for one of the same name that was cleared meanwhile.
+      if (!existsSync(path.join(folder, log))) log = `${newRunId()}.jsonl`;
       writing(store, () => {
         makeFolder(store, folder);
-        appendFileSync(file, lines.join(''));
+        appendFileSync(path.join(folder, log), lines.join(''));
       });
+      index.noteAppended(log);
     },
   };
 }

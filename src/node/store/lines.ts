@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 
 /** A line's bytes. Each is decoded by itself, so that an emoji makes only its own line take two bytes a character. */
@@ -10,23 +10,58 @@ export interface Line {
   isWhole: boolean;
 }
 
-/** A file's lines, some at a time. JSON leaves U+2028 unescaped, so only real line ends may split. */
-export async function* readLines(file: string, bytesAtOnce = 1 << 20): AsyncGenerator<Line[]> {
+/** Cuts a file's bytes into lines as they come. JSON leaves U+2028 unescaped, so only real line ends may split. */
+function lineCutter() {
   const rest: Buffer[] = [];
   const joined = (isWhole: boolean, ...more: Buffer[]): Line => {
     const bytes = Buffer.concat([...rest.splice(0), ...more]);
     return { bytes, start: 0, end: bytes.length, isWhole };
   };
+  return {
+    cut(bytes: Buffer): Line[] {
+      const lines: Line[] = [];
+      let start = 0;
+      for (let end; (end = bytes.indexOf(10, start)) >= 0; start = end + 1)
+        lines.push(start ? { bytes, start, end, isWhole: true } : joined(true, bytes.subarray(0, end)));
+      rest.push(bytes.subarray(start));
+      return lines;
+    },
+    finish: (): Line[] => [joined(false)].filter(({ end }) => end > 0),
+  };
+}
+
+/** A file's lines, some at a time. */
+export async function* readLines(file: string, bytesAtOnce = 1 << 20): AsyncGenerator<Line[]> {
+  const cutter = lineCutter();
   for await (const bytes of createReadStream(file, { highWaterMark: bytesAtOnce }) as AsyncIterable<Buffer>) {
-    const lines: Line[] = [];
-    let start = 0;
-    for (let end; (end = bytes.indexOf(10, start)) >= 0; start = end + 1)
-      lines.push(start ? { bytes, start, end, isWhole: true } : joined(true, bytes.subarray(0, end)));
-    rest.push(bytes.subarray(start));
+    const lines = cutter.cut(bytes);
     if (lines.length) yield lines;
   }
-  const last = joined(false);
-  if (last.end) yield [last];
+  const last = cutter.finish();
+  if (last.length) yield last;
+}
+
+/** The lines from the byte `start` on, some or none at a time. */
+export function* readLinesFrom(file: string, start: number): Generator<Line[], undefined> {
+  const cutter = lineCutter();
+  const bytesAtOnce = 1 << 16;
+  for (let at = start; ; at += bytesAtOnce) {
+    const bytes = readPart(file, at, bytesAtOnce);
+    const isLast = bytes.length < bytesAtOnce;
+    yield [...cutter.cut(bytes), ...(isLast ? cutter.finish() : [])];
+    if (isLast) return;
+  }
+}
+
+/** Shorter than `length` where the file ends. */
+export function readPart(file: string, start: number, length: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** The last line, or its end if it is longer than 64 KiB. */
