@@ -1,5 +1,5 @@
 import { inputError, wholeLine, type InputError } from '../diagnostics';
-import { baseName, count } from '../format';
+import { baseName, bytes, count } from '../format';
 
 /** A dataset file as it was read. */
 export interface Table {
@@ -79,7 +79,14 @@ export const limits = {
   columns: 10_000,
   cells: 50_000_000,
   cellLength: 5_000_000,
+  // Empty cells take no room in a workbook or in JSON, but do in a table.
+  mostlyEmptyCells: 5_000_000,
 };
+
+/** Whether a table is past the limit for those in which fewer than one cell in 500 has a value. */
+export function isMostlyEmpty(cells: number, values: number): boolean {
+  return cells > limits.mostlyEmptyCells && cells > 500 * values;
+}
 
 export function pastLimit(file: string, what: 'rows' | 'columns' | 'cells', line = 1): InputError {
   const remedy = what === 'rows' ? 'Split it' : 'Keep only the columns that you need';
@@ -95,11 +102,29 @@ export function checkSize(file: string, rows: number, columns: number, line?: nu
   if (rows * columns > limits.cells) throw pastLimit(file, 'cells', line);
 }
 
-export function checkCellLengths({ file, records }: Table): void {
-  const long = records.find(({ cells }) => cells.some(({ length }) => length > limits.cellLength));
-  if (!long) return;
-  throw inputError(
-    wholeLine(file, long.line),
+export function checkUnpackedSize(file: string, size: number): void {
+  if (size > limits.bytes)
+    throw inputError(
+      wholeLine(file, 1),
+      `Unpacked, ${baseName(file)} has more than ${bytes(limits.bytes)}, which is the limit. Split it.`,
+    );
+}
+
+export function cellTooLong(file: string, line: number): InputError {
+  return inputError(
+    wholeLine(file, line),
     `A cell of this row has more than ${count(limits.cellLength)} characters, which is the limit. Shorten it.`,
   );
+}
+
+/** Some formats store a text once for all the cells that have it, so the cells' sum is checked too. */
+export function checkCellLengths({ file, records }: Pick<Table, 'file' | 'records'>): void {
+  let size = 0;
+  for (const { cells, line } of records) {
+    for (const { length } of cells) {
+      if (length > limits.cellLength) throw cellTooLong(file, line);
+      size += length;
+    }
+    checkUnpackedSize(file, size);
+  }
 }

@@ -1,5 +1,6 @@
-import { checkSize, type Table, type TableRecord } from '../../core/data/table';
+import { checkSize, isMostlyEmpty, limits, type Table, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
+import { count } from '../../core/format';
 import { fold, quote } from '../../core/names';
 import { jsonOf, type ObjectValue, type Value } from './jsonValues';
 import { argilla } from './tools/argilla';
@@ -19,6 +20,7 @@ export class NestedRows {
   private readonly byFoldedName = new Map<string, number>();
   private readonly textColumns = new Set<number>();
   private readonly records: TableRecord[] = [];
+  private values = 0;
   private tool: RowTool | undefined;
   /** By name, with their cells by row. They become columns once all of the file's own are known. */
   private readonly derived = new Map<
@@ -44,11 +46,17 @@ export class NestedRows {
       }
       if (value.kind === 'string') this.textColumns.add(column);
       cells[column] = cellOf(value);
+      this.values++;
     };
     object.items.forEach((item, i) => visit(object.keys[i]!.trim(), item));
     this.derive(object);
     this.records.push({ ...place, cells });
     checkSize(this.file, this.records.length, this.columns.length + this.derived.size, place.line);
+    if (isMostlyEmpty(this.records.length * this.columns.length, this.values))
+      throw inputError(
+        wholeLine(this.file, place.line),
+        `The rows so far have ${count(this.columns.length)} different keys, such as ${quote(this.columns.at(-1)!)}, and each key is a column. That makes more than ${count(limits.mostlyEmptyCells)} cells that are nearly all empty, which is the limit. Give all rows the same keys, as in {"id": "…", "text": "…"}.`,
+      );
   }
 
   table(reading: string[]): Table {

@@ -1,12 +1,12 @@
 import { parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
-import { compressors } from 'hyparquet-compressors';
-import { checkSize, limits, type Table } from '../../core/data/table';
+import type { Table } from '../../core/data/table';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
-import { baseName, bytes as formatBytes } from '../../core/format';
+import { baseName } from '../../core/format';
 import { quote } from '../../core/names';
 import { dateText } from './dates';
 import type { Value } from './jsonValues';
 import { NestedRows } from './nested';
+import { boundedCompressors, checkDecodedSize, checkPages } from './parquetSize';
 import { classNamesIn } from './tools/huggingFace';
 
 export async function readParquet(bytes: Uint8Array, file: string): Promise<Table> {
@@ -16,14 +16,9 @@ export async function readParquet(bytes: Uint8Array, file: string): Promise<Tabl
     const metadata = parquetMetadata(buffer);
     const { children } = parquetSchema(metadata);
     const keys = children.map(({ element }) => element.name);
-    checkSize(file, Number(metadata.num_rows), keys.length);
-    const size = metadata.row_groups.reduce((sum, group) => sum + Number(group.total_byte_size), 0);
-    if (size > limits.bytes)
-      throw inputError(
-        wholeLine(file, 1),
-        `Unpacked, it has ${formatBytes(size)}, and the limit is ${formatBytes(limits.bytes)}. Split it.`,
-      );
-    const objects = await parquetReadObjects({ file: buffer, metadata, compressors });
+    checkPages(file, bytes, metadata, keys.length);
+    const objects = await parquetReadObjects({ file: buffer, metadata, compressors: boundedCompressors });
+    checkDecodedSize(file, objects);
     objects.forEach((object, i) => {
       const items = children.map(({ element: { name, type, converted_type } }) => {
         const data: unknown = object[name];

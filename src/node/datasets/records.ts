@@ -4,6 +4,7 @@ import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import { literalPattern } from '../../core/names';
+import { checkDelimitedSize } from './csvSize';
 import { isBlank } from './grid';
 
 const lineBreak = /\r\n?|\n/g;
@@ -22,7 +23,6 @@ export function readRecords(
   delimiter: string,
   firstLine: number,
 ): { records: TableRecord[]; quoting?: string } {
-  if (!text.includes('"') && hasTooManyLines(text)) throw pastLimit(file, 'rows');
   // Where the first line has a space after every delimiter, such spaces are layout and no part of a cell.
   const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
   const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
@@ -33,6 +33,7 @@ export function readRecords(
       : []
     ).reduce((lines, cells) => lines + 1 + lineBreaksIn(cells), 0);
   const attempt = (options: Options, part = text) => {
+    checkDelimitedSize(file, part, delimiter, options.quote !== false);
     try {
       const rows = parse(part, {
         ...base,
@@ -124,13 +125,6 @@ function hidesRows(suspects: TableRecord[], byLine: TableRecord[]): boolean {
     const ending = cells.at(-1)!;
     return starts.has(line) && /^[\p{L}\p{N}][^"]*$/u.test(ending) && endings.get(ending)! > 1;
   });
-}
-
-function hasTooManyLines(text: string): boolean {
-  const filledLine = /[^\s,;|][^\r\n]*/g;
-  let lines = 0;
-  while (filledLine.test(text)) if (++lines > limits.rows + 100) return true;
-  return false;
 }
 
 // csv-parse's own count takes "\r\n" inside a cell for two lines.

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { strFromU8, unzipSync } from 'fflate';
 import { Parser } from 'saxen';
+import type { WorkbookParts } from './workbookParts';
 
 // What a workbook says of its cells besides their values, which the library that reads those leaves out.
 
@@ -17,7 +17,7 @@ export interface SheetNotes {
   uncomputed: CellAddress[];
 }
 
-function addressOf(reference = ''): CellAddress {
+export function addressOf(reference = ''): CellAddress {
   const [, letters = '', row] = /^\$?([A-Z]+)\$?(\d+)$/.exec(reference) ?? [];
   return {
     row: Number(row),
@@ -25,7 +25,7 @@ function addressOf(reference = ''): CellAddress {
   };
 }
 
-const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1);
+export const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1);
 
 /** The attributes of each element of one name. */
 function elementsIn(xml: string, wanted: string): Record<string, string | undefined>[] {
@@ -43,15 +43,21 @@ function elementsIn(xml: string, wanted: string): Record<string, string | undefi
   return found;
 }
 
-export function notesOnSheet(bytes: Uint8Array, sheet: string): SheetNotes {
-  const part = (wanted: string) =>
-    strFromU8(unzipSync(bytes, { filter: ({ name }) => name === wanted })[wanted] ?? new Uint8Array());
-  const workbook = part('xl/workbook.xml');
-  const id = elementsIn(workbook, 'sheet').find(({ name }) => name === sheet)?.id;
-  const target = elementsIn(part('xl/_rels/workbook.xml.rels'), 'Relationship').find(
-    ({ Id }) => Id === id,
-  )?.Target;
-  const xml = part(path.posix.resolve('/xl', target ?? '').slice(1));
+export const xmlOf = (parts: WorkbookParts, part: string): string => parts.get(part)?.toString() ?? '';
+
+/** Each sheet with the path of its part. */
+export function sheetsIn(parts: WorkbookParts): { name: string; part: string }[] {
+  const relations = elementsIn(xmlOf(parts, 'xl/_rels/workbook.xml.rels'), 'Relationship');
+  const targets = new Map(relations.map(({ Id, Target }) => [Id, Target]));
+  return elementsIn(xmlOf(parts, 'xl/workbook.xml'), 'sheet').map(({ name = '', id }) => ({
+    name,
+    part: path.posix.resolve('/xl', targets.get(id) ?? '').slice(1),
+  }));
+}
+
+export function notesOnSheet(parts: WorkbookParts, sheet: string): SheetNotes {
+  const workbook = xmlOf(parts, 'xl/workbook.xml');
+  const xml = xmlOf(parts, sheetsIn(parts).find(({ name }) => name === sheet)?.part ?? '');
   const merges = (xml.includes('mergeCell') ? elementsIn(xml, 'mergeCell') : []).map(({ ref = '' }) => {
     const [first, last = first] = ref.split(':');
     return [addressOf(first), addressOf(last)] satisfies [CellAddress, CellAddress];

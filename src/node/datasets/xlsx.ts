@@ -1,13 +1,15 @@
-import { unzipSync } from 'fflate';
+import { zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
-import { limits, type Table, type TableRecord } from '../../core/data/table';
-import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
-import { baseName, bytes as formatBytes, count } from '../../core/format';
+import { checkCellLengths, checkUnpackedSize, type Table, type TableRecord } from '../../core/data/table';
+import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
+import { baseName, count } from '../../core/format';
 import { findName, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { dateText } from './dates';
 import { isBlank, tableOfGrid, type GridSettings } from './grid';
-import { notesOnSheet, type SheetNotes } from './workbookNotes';
+import { checkSheetExtents } from './sheetExtent';
+import { notesOnSheet, sheetsIn, xmlOf, type SheetNotes } from './workbookNotes';
+import { unpackWorkbook, type WorkbookParts } from './workbookParts';
 
 type SheetSettings = GridSettings & Pick<DatasetSettings, 'sheet'>;
 
@@ -18,16 +20,20 @@ interface Sheet {
 
 export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<Table> {
   const { file } = settings;
-  const sheets = await readSheets(bytes).catch((error: unknown) => {
+  const refuse = (error: unknown) => {
+    if (error instanceof InputError) throw error;
     throw inputError(
       wholeLine(file, 1),
       `${baseName(file)} cannot be read as xlsx (${messageOf(error)}). Save it again, with no password.`,
     );
-  });
+  };
+  const parts = await unpackWorkbook(bytes).catch(refuse);
+  const sheets = await readSheets(parts, settings).catch(refuse);
   const { name, records } = chooseSheet(sheets, settings);
-  const notes = notesOnSheet(bytes, name);
+  const notes = notesOnSheet(parts, name);
   const byRow = new Map(records.map((record) => [record.line, record]));
   const filled = fillMerged(byRow, notes.merges);
+  checkCellLengths({ file, records });
   const margin = records.reduce(
     (least, { cells }) =>
       Math.min(
@@ -54,10 +60,16 @@ export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<
  * across is a title or a note. Returns how many cells were filled.
  */
 function fillMerged(byRow: Map<number, TableRecord>, merges: SheetNotes['merges']): number {
+  const lastRow = [...byRow.keys()].at(-1) ?? 0;
+  const reachedIn = new Map<number, number>();
   let filled = 0;
-  for (const [first, last] of merges) {
+  for (const [first, last] of merges.toSorted(([a], [b]) => a.row - b.row)) {
     const value = byRow.get(first.row)?.cells[first.column] ?? '';
-    for (let row = first.row + 1; value !== '' && row <= Math.min(last.row, limits.rows); row++) {
+    if (value === '' || !(last.row > first.row)) continue;
+    // Ranges that overlap must not each take a pass over the rows.
+    const reached = Math.max(first.row, reachedIn.get(first.column) ?? 0);
+    reachedIn.set(first.column, Math.max(reached, last.row));
+    for (let row = reached + 1; row <= Math.min(last.row, lastRow); row++) {
       const record = byRow.get(row);
       if (!record) continue;
       record.cells[first.column] = value;
@@ -67,18 +79,43 @@ function fillMerged(byRow: Map<number, TableRecord>, merges: SheetNotes['merges'
   return filled;
 }
 
-async function readSheets(bytes: Buffer): Promise<Sheet[]> {
-  let size = 0;
-  unzipSync(bytes, { filter: ({ originalSize }) => ((size += originalSize), false) });
-  if (size > limits.bytes)
-    throw new Error(`unpacked it has ${formatBytes(size)}, and the limit is ${formatBytes(limits.bytes)}`);
+/** If the settings name a sheet, the others are given no records. */
+async function readSheets(parts: WorkbookParts, { file, sheet: named }: SheetSettings): Promise<Sheet[]> {
+  const all = sheetsIn(parts);
+  const chosen =
+    named === undefined
+      ? -1
+      : findName(
+          all.map(({ name }) => name),
+          named,
+        );
+  const wanted = all.filter((_, i) => named === undefined || i === chosen);
+  checkUnpackedSize(
+    file,
+    wanted.reduce((sum, { part }) => sum + (parts.get(part)?.length ?? 0), 0),
+  );
+  checkSheetExtents(
+    file,
+    wanted.map(({ name, part }) => ({ name, xml: xmlOf(parts, part) })),
+  );
+
+  // The library gets a zip file of exactly what was checked.
+  const checked = new Map(parts);
+  for (const { part } of all)
+    if (!wanted.some((one) => one.part === part))
+      checked.set(part, Buffer.from('<worksheet><sheetData/></worksheet>'));
+  const zip = zipSync(Object.fromEntries(checked), { level: 0 });
   // Long whole numbers are often ids, and keep their digits. Excel writes 2.2 as 2.2000000000000002.
   const parseNumber = (text: string) => (/^-?\d+$/.test(text) ? text : String(Number(text)));
-  const sheets = await readWorkbook<string>(bytes, { trim: false, parseNumber });
+  const sheets = await readWorkbook<string>(Buffer.from(zip.buffer), { trim: false, parseNumber });
+  let size = 0;
   return sheets.map(({ sheet, data }) => {
-    const records = data
-      .map((row, i) => ({ line: i + 1, lastLine: i + 1, cells: row.map(cellText) }))
-      .filter(({ cells }) => !cells.every(isBlank));
+    const records = data.flatMap((row, i) => {
+      const cells = row.map(cellText);
+      // A workbook stores a text once, however many cells have it.
+      checkUnpackedSize(file, (size += cells.reduce((sum, { length }) => sum + length, 0)));
+      return cells.every(isBlank) ? [] : { line: i + 1, lastLine: i + 1, cells };
+    });
     return { name: sheet, records };
   });
 }
