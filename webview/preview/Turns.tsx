@@ -18,8 +18,9 @@ export function Turns({
     () => list.current?.querySelector('mark:not(.shared)')?.scrollIntoView({ block: 'nearest' }),
     [number, dataFile, isAnswered],
   );
-  const { all, shared, room } = tokens;
-  const amount = (some: number) => `${room === undefined ? 'about ' : ''}${count(some, 'token')}`;
+  const { all, shared, room, isAtLeast } = tokens;
+  const isRough = room === undefined || isAtLeast;
+  const amount = (some: number) => `${isRough ? 'about ' : ''}${count(some, 'token')}`;
   const firstOwn = turns.findIndex(({ stretches }) => stretches.some(({ isShared }) => !isShared));
   return (
     <>
@@ -40,7 +41,7 @@ export function Turns({
               {isCut && <span class="quiet"> … The rest is sent, and not shown.</span>}
             </dd>
             <dd class="tokens quiet" title={amount(own)}>
-              {room === undefined && '~'}
+              {isRough && '~'}
               {count(own)}
             </dd>
           </div>
@@ -52,8 +53,8 @@ export function Turns({
           <div style={{ flexGrow: all - shared }} />
         </div>
         <p>
-          <b>{amount(all).replace(/^a/, 'A')}</b>: {count(shared)} shared by all rows (dimmed), and{' '}
-          {count(all - shared)} this row's own.{' '}
+          <b>{isAtLeast ? `Over ${count(all, 'token')}` : amount(all).replace(/^a/, 'A')}</b>: {count(shared)}{' '}
+          shared by all rows (dimmed), and {isAtLeast ? 'the rest' : count(all - shared)} this row's own.{' '}
           <span class={all > (room ?? all) ? 'too-long' : 'quiet'}>
             {room === undefined
               ? "These are estimates, since the model's tokenizer is not on this machine."

@@ -97,9 +97,10 @@ export function lengthSlips(
     counts?.prompts.flatMap((tokens, i) => (tokens > counts.room ? { tokens, line: lines[i]! } : [])) ?? [];
   if (counts && tooLong[0]) {
     const others = tooLong.length > 1 ? ` So will at least ${count(tooLong.length - 1, 'other')}.` : '';
-    const isCut = request.inputs[lines.indexOf(tooLong[0].line)]!.some(
-      ({ length }) => length === mostCharacters,
-    );
+    const index = lines.indexOf(tooLong[0].line);
+    const isCut =
+      counts.partlyCounted?.includes(index) ||
+      request.inputs[index]!.some(({ length }) => length === mostCharacters);
     slips.push(
       warning(
         request.model.place,

@@ -23,7 +23,7 @@ export interface Preview {
   isEvaluated: boolean;
   turns: { role: Role; stretches: Stretch[]; tokens: number; isCut: boolean }[];
   /** With `room`, they are the model's own count, chat template included. Without, they are estimates. */
-  tokens: { all: number; shared: number; room?: number };
+  tokens: { all: number; shared: number; room?: number; isAtLeast?: boolean };
   /** Why the model is not sent these messages, if it is not. */
   unused?: string;
 }

@@ -54,7 +54,12 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
       isCut: texts[i]!.length > longestTurn,
     })),
     tokens: counts
-      ? { all: counts.prompts[0]!, shared: counts.shared, room: counts.room }
+      ? {
+          all: counts.prompts[0]!,
+          shared: counts.shared,
+          room: counts.room,
+          ...(counts.partlyCounted?.includes(0) && { isAtLeast: true }),
+        }
       : {
           all: estimateTokens(texts.join('')),
           shared: estimateTokens(texts.map((text, i) => text.slice(0, shared[i])).join('')),

@@ -19,11 +19,14 @@ export interface TokenRequest {
 export interface TokenCounts {
   isClassifier: boolean;
   prompts: number[];
+  /** The indices of prompts so far past the context that counting stopped. They have at least that many tokens. */
+  partlyCounted?: number[];
   /** How many tokens all prompts begin with. */
   shared: number;
   /** The longest prompt that leaves room for the answer. */
   room: number;
-  texts: number[];
+  /** Null for one that is far past the context. */
+  texts: (number | null)[];
 }
 
 /** Undefined if the model's tokenizer is not on this machine, or cannot take these prompts. Nothing is downloaded. */

@@ -4,7 +4,7 @@ import type { Steps, Task } from '../decoding/scheduler';
 import { answerTree, scoreAnswers } from '../decoding/scoring';
 import type { ChatMessage } from '../text/chatFormat';
 import type { ChatTokenizer, ReplyPrompt } from '../text/chatTokenizer';
-import { tooLong, type Result, type Scores, type Update } from './updates';
+import { farTooLong, tooLong, type Result, type Scores, type Update } from './updates';
 
 export interface Prompts {
   prompts: ChatMessage[][];
@@ -89,8 +89,14 @@ export class ChatModel {
   ): AsyncGenerator<Update<Value>> {
     const { contextLength } = this.backend;
     const failures: Result<Value>[] = [];
+    const mayFit = (messages: ChatMessage[]) =>
+      this.tokenizer.overflowOf(messages, contextLength) === undefined;
     function* tasks(): Generator<Task<Result<Value>>> {
       for (const [index, messages] of prompts.entries()) {
+        if (!mayFit(messages)) {
+          failures.push(farTooLong(index, contextLength));
+          continue;
+        }
         const { prompt, longest, growth, steps } = taskFor(messages);
         const room = contextLength - longest;
         if (prompt.length > room) failures.push(tooLong(index, prompt.length, room));
@@ -99,6 +105,7 @@ export class ChatModel {
     }
 
     const fitting = sample
+      .filter(mayFit)
       .map(taskFor)
       .filter(({ prompt, longest }) => prompt.length + longest <= contextLength)
       .map(({ prompt }) => prompt);

@@ -1,5 +1,5 @@
 import type { EncodedText, TextTokenizer } from '../text/textTokenizer';
-import { tooLong, type Result, type Scores, type Update } from './updates';
+import { farTooLong, tooLong, type Result, type Scores, type Update } from './updates';
 
 export interface ClassifyRequest {
   /** For each row, one text or a pair. */
@@ -32,6 +32,10 @@ export class Classifier {
     };
 
     for (const [index, parts] of texts.entries()) {
+      if (this.tokenizer.overflowOf(parts, contextLength) !== undefined) {
+        yield { results: [farTooLong(index, contextLength)] };
+        continue;
+      }
       const text = this.tokenizer.encode(parts);
       if (text.ids.length > contextLength) {
         yield { results: [tooLong(index, text.ids.length, contextLength)] };

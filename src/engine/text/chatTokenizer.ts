@@ -3,6 +3,7 @@ import { sharedLength } from '../decoding/tokenTree';
 import { ChatFormat, type ChatMessage } from './chatFormat';
 import { pinDate, pinnedDateVariables, readChatTemplate } from './chatTemplate';
 import { ControlTokens } from './controlTokens';
+import { isLongText, overflowFinder, type OverflowFinder } from './longTexts';
 import { openingTagAtEnd } from './thinkingTags';
 import { readTokenizerDefinition } from './tokenizerDefinition';
 import { readOptionalJson, readTokenizerConfig } from './tokenizerFiles';
@@ -23,6 +24,7 @@ export interface AnswerPrompt {
 export class ChatTokenizer {
   /** Every token that the checkpoint names as ending a reply. */
   readonly endTokens: ReadonlySet<number>;
+  readonly overflowOfText: OverflowFinder;
   private readonly tokenizer: PreTrainedTokenizer;
   private readonly format: ChatFormat;
   private readonly controls: ControlTokens;
@@ -52,6 +54,7 @@ export class ChatTokenizer {
       .filter(({ normalized }) => prepends && normalized)
       .map(({ content }) => content);
     this.tokenizer = new PreTrainedTokenizer(this.controls.renameIn(definition), config);
+    this.overflowOfText = overflowFinder(definition, (text) => this.encodeText(text).length);
     this.format = new ChatFormat(template, (messages, { asksForReply, thinking }) =>
       this.tokenizer.apply_chat_template([...messages], {
         chat_template: template,
@@ -98,6 +101,13 @@ export class ChatTokenizer {
       prompt: [...encoded.flat(), ...last.slice(0, kept)],
       answers: endings.map((ending) => ending.slice(kept)),
     };
+  }
+
+  /** For a prompt that is too long to be worth encoding, a number of tokens over `room` that it has at least. */
+  overflowOf(messages: readonly ChatMessage[], room: number): number | undefined {
+    if (!isLongText(messages.reduce((sum, { content }) => sum + content.length, 0))) return undefined;
+    const text = this.format.beforeReply(this.withoutControls(messages), undefined);
+    return this.overflowOfText(this.piecesOf(text).join(''), room);
   }
 
   encodeText(text: string): number[] {

@@ -1,5 +1,6 @@
 import { PreTrainedTokenizer } from '@huggingface/transformers';
 import { ControlTokens } from './controlTokens';
+import { overflowFinder, type OverflowFinder } from './longTexts';
 import { readTokenizerDefinition } from './tokenizerDefinition';
 import { readTokenizerConfig } from './tokenizerFiles';
 
@@ -12,6 +13,7 @@ export interface EncodedText {
 /** Turns a text, or a pair, into a classifier's input. A text that names a control token stays text. */
 export class TextTokenizer {
   private readonly tokenizer: PreTrainedTokenizer;
+  private readonly overflowOfText: OverflowFinder;
 
   constructor(folder: string) {
     const config = readTokenizerConfig(folder);
@@ -20,6 +22,17 @@ export class TextTokenizer {
       definition.added_tokens.filter(({ special }) => special).map(({ content }) => content),
     );
     this.tokenizer = new PreTrainedTokenizer(controls.renameIn(definition), config);
+    this.overflowOfText = overflowFinder(
+      definition,
+      (text) => this.tokenizer.encode(text, { add_special_tokens: false }).length,
+    );
+  }
+
+  /** For an input that is too long to be worth encoding, a number of tokens over `room` that it has at least. */
+  overflowOf(texts: string[], room: number): number | undefined {
+    return texts
+      .slice(0, 2)
+      .reduce<number | undefined>((found, text) => found ?? this.overflowOfText(text, room), undefined);
   }
 
   encode([text, second]: string[]): EncodedText {
