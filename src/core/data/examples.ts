@@ -4,6 +4,7 @@ import { count } from '../format';
 import { quote } from '../names';
 import type { ExampleSettings } from '../settings/schema';
 import type { LabelledRow, Layout } from './dataset';
+import { draw } from './draw';
 import { hash, seededOrder } from './hash';
 import type { Label } from './labels';
 import { memory } from './remembered';
@@ -110,7 +111,7 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
     }
     case 'random': {
       const lot = lotOf(settings.seed, textKey);
-      const queues = candidates.map((all) => draw(all.filter(isOther), each, lot));
+      const queues = candidates.map((all) => draw(all, each, lot, isOther));
       return interleave(queues, total, `${settings.seed} ${lot}`);
     }
     case 'nearest': {
@@ -120,23 +121,4 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
       return interleave(queues, total, `${settings.seed} ${lotOf(textKey)}`);
     }
   }
-}
-
-/** The lowest by a hash of both lots, so that adding a candidate moves no other. SHA-256 of each pair is too slow. */
-function draw(candidates: Example[], amount: number, lot: number): Example[] {
-  const lowest: { example: Example; rank: number }[] = [];
-  for (const example of candidates) {
-    const rank = scramble(scramble(lot) ^ example.lot);
-    if (lowest.length === amount && rank >= (lowest.at(-1)?.rank ?? 0)) continue;
-    lowest.splice(lowest.findLastIndex((other) => other.rank <= rank) + 1, 0, { example, rank });
-    lowest.length = Math.min(lowest.length, amount);
-  }
-  return lowest.map(({ example }) => example);
-}
-
-/** The last step of MurmurHash3. */
-function scramble(bits: number): number {
-  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return (twice ^ (twice >>> 16)) >>> 0;
 }
