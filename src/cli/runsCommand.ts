@@ -70,7 +70,9 @@ export async function showRun(id: string, flags: { json?: boolean }): Promise<nu
 
 export async function removeRuns(ids: string[]): Promise<number> {
   const store = nearestStore();
-  for (const given of ids)
-    for (const id of await store.runsNamed(given)) warn(`Removed run ${await store.remove(id)}.`);
+  const named = new Set<string>();
+  for (const given of ids) for (const id of await store.runsNamed(given)) named.add(id);
+  for (const id of named) await store.requireRemovable(id);
+  for (const id of named) warn(`Removed run ${await store.remove(id)}.`);
   return exitStatus.done;
 }

@@ -1,6 +1,6 @@
 import { inputError } from '../core/diagnostics';
 import { bytes, count } from '../core/format';
-import { clearCache, keptByDefault, olderRuns, sizeOf } from '../node/store/upkeep';
+import { clearCache, keptByDefault, olderRuns, requireClearable, sizeOf } from '../node/store/upkeep';
 import { alignColumns } from './columns';
 import { wholeNumberFlag } from './promptInput';
 import { nearestStore } from './runsCommand';
@@ -29,11 +29,10 @@ export async function pruneStore(flags: { keep?: string; cache?: boolean }): Pro
       'Say what to remove: --keep N for older runs, --cache for cached answers, or both.',
     );
   const store = nearestStore();
+  if (flags.cache) requireClearable(store);
   const before = await sizeOf(store);
   const older =
-    flags.keep === undefined
-      ? []
-      : olderRuns((await store.list()).runs, wholeNumberFlag('--keep', flags.keep, 0));
+    flags.keep === undefined ? [] : await olderRuns(store, wholeNumberFlag('--keep', flags.keep, 0));
   for (const { header } of older) await store.remove(header.id);
   if (flags.cache) await clearCache(store);
   const after = await sizeOf(store);

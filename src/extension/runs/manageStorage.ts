@@ -15,7 +15,7 @@ export async function manageStorage(folders: string[]): Promise<RunSummary[]> {
   for (const folder of folders) {
     const store = new RunStore(folder);
     const { runs, runBytes, cacheBytes } = await sizeOf(store);
-    const older = olderRuns((await store.list()).runs, keptByDefault).map((run) => ({
+    const older = (await olderRuns(store, keptByDefault)).map((run) => ({
       ...run,
       store: folder,
     }));
@@ -27,7 +27,7 @@ export async function manageStorage(folders: string[]): Promise<RunSummary[]> {
       {
         label: older.length ? `Delete ${count(older.length, 'Older Run')}` : 'No Older Runs to Delete',
         description: `${count(runs, 'run')} in ${bytes(runBytes)}`,
-        detail: `Keeps the last ${keptByDefault} evaluations of each prompt and study.`,
+        detail: `Keeps the last ${keptByDefault} complete evaluations of each prompt and study, and all newer runs.`,
         act: older.length ? () => deleteRuns(older) : undefined,
       },
       {

@@ -5,6 +5,7 @@ import type { Work } from '../../core/evaluation/ports';
 import { needsOf, shapeOf } from '../../engine/checkpoint/needs';
 import { engineVersion } from '../../engine/version';
 import { digest } from '../digest';
+import { isRunning } from '../processes';
 import { rename } from '../rename';
 import type { Checkpoint, ModelHost } from './checkpoint';
 import { contentHash, notedHash } from './fileHashes';
@@ -85,13 +86,6 @@ export async function builtModel(
 
 /** What builds left behind whose process was killed. */
 async function abandonedBeside(folder: string): Promise<string[]> {
-  const isRunning = (pid: number) => {
-    try {
-      return process.kill(pid, 0);
-    } catch (error) {
-      return (error as NodeJS.ErrnoException).code === 'EPERM';
-    }
-  };
   return (await readdir(path.dirname(folder))).flatMap((name) => {
     const pid = /\.partial-(\d+)$/.exec(name)?.[1];
     return pid && !isRunning(Number(pid)) ? path.join(path.dirname(folder), name) : [];

@@ -4,6 +4,7 @@ import { inputError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import { quote, suggest } from '../../core/names';
 import { needsOf } from '../../engine/checkpoint/needs';
+import { requireOwnFolder } from '../removal';
 import { discard, readBuiltRecord } from './builtModel';
 import { hasSize, listingSchema, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';
@@ -64,6 +65,12 @@ export async function removeModel(id: string, locations: ModelLocations): Promis
       undefined,
       `No model ${quote(id)} is stored.${ids.length ? ` ${suggest(id, ids, 'stored models')}` : ''}`,
     );
+  }
+  for (const file of model.paths) {
+    const root = file.startsWith(path.join(locations.hubCache, path.sep))
+      ? locations.hubCache
+      : locations.cache;
+    requireOwnFolder(root, path.dirname(file));
   }
   for (const file of model.paths) await rm(file, { recursive: true, force: true });
   await discard(path.join(locations.cache, 'devices'));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { RunError } from '../../core/diagnostics';
+import { requireOwnFolder } from '../removal';
 
 const storeName = '.assay';
 
@@ -21,6 +22,11 @@ export function makeFolder(store: string, folder: string): void {
   mkdirSync(folder, { recursive: true });
   const ignore = path.join(store, '.gitignore');
   if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+}
+
+/** Throws if the store, or this folder of it, is a link. */
+export function requireRemovable(store: string, name: string): void {
+  requireOwnFolder(path.dirname(store), path.join(store, name));
 }
 
 export function writing<T>(store: string, write: () => T): T {

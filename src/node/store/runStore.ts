@@ -16,9 +16,10 @@ import { hasOutdatedHeadline, headlineOf } from '../../core/results/headline';
 import type { Run, RunHeader, RunSummary } from '../../core/results/run';
 import { stampOf } from '../digest';
 import { parseLine, readLastLine, readLines } from './lines';
-import { makeFolder, writing } from './location';
+import { makeFolder, requireRemovable, writing } from './location';
 import { rowDecoder, rowEncoder } from './rowLines';
 import * as format from './runFormat';
+import { isBeingWritten, keepFresh, thisWriter } from './runWriters';
 
 const extension = '.jsonl';
 
@@ -46,11 +47,13 @@ export class RunStore {
       format: format.formatName,
       version: format.formatVersion,
       header: format.toStoredPaths(header, this.folder),
+      writer: thisWriter(),
     };
     writing(this.folder, () => {
       makeFolder(this.folder, this.runs);
       writeFileSync(file, lines([first]), { flag: 'wx' });
     });
+    const stopWriting = keepFresh(file);
     const encode = rowEncoder();
     let isWhole = true;
     const append = (values: unknown[]) => {
@@ -67,7 +70,11 @@ export class RunStore {
         append(rows.map(encode));
       },
       close: (ending) => {
-        append([{ ending }]);
+        try {
+          append([{ ending }]);
+        } finally {
+          stopWriting(isWhole);
+        }
       },
     };
   }
@@ -124,9 +131,25 @@ export class RunStore {
     return runs.sort((a, b) => a.header.study!.index - b.header.study!.index).map(({ header }) => header.id);
   }
 
+  /** By this process or another. The run of one that was killed is not. */
+  isBeingWritten(wholeId: string): Promise<boolean> {
+    return isBeingWritten(this.fileOf(wholeId));
+  }
+
+  /** Throws if `remove` would refuse the run. */
+  async requireRemovable(wholeId: string): Promise<void> {
+    requireRemovable(this.folder, 'runs');
+    if (await this.isBeingWritten(wholeId))
+      throw inputError(
+        undefined,
+        `Nothing was removed, since run ${wholeId} is still being written. Cancel that evaluation, or let it finish.`,
+      );
+  }
+
   /** Returns the whole id. */
   async remove(id: string): Promise<string> {
     const whole = await this.resolveId(id);
+    await this.requireRemovable(whole);
     await rm(this.fileOf(whole), { force: true }).catch((error: unknown) => {
       throw new RunError(
         `Run ${whole} cannot be removed (${messageOf(error)}). Make ${this.folder} writable.`,

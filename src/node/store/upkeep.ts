@@ -1,8 +1,9 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { datasetKey } from '../../core/comparison/history';
+import { datasetKey, isAsWritten } from '../../core/comparison/history';
 import { groupBy } from '../../core/counting';
 import type { RunSummary } from '../../core/results/run';
+import { requireRemovable } from './location';
 import type { RunStore } from './runStore';
 
 const caches = ['answers', 'embeddings'];
@@ -33,28 +34,54 @@ export async function sizeOf(store: RunStore): Promise<StoreSize> {
   };
 }
 
-/**
- * The runs before the last `keep` whole evaluations of each prompt or study on each dataset. Samples and unfinished runs
- * do not count as one, so they never push a result out. `runs` has the newest first.
- */
-export function olderRuns(runs: RunSummary[], keep: number): RunSummary[] {
+/** The runs before the last `keep` results of each prompt or study on each dataset. An evaluation that is going on stays whole. */
+export async function olderRuns(store: RunStore, keep: number): Promise<RunSummary[]> {
   const subjects = groupBy(
-    runs,
+    (await store.list()).runs,
     ({ header }) => header.study?.file ?? `${header.prompt.file}\n${datasetKey(header)}`,
   );
-  return [...subjects.values()].flatMap((own) => {
-    let whole = 0;
-    return [...groupBy(own, ({ header }) => header.study?.id ?? header.id).values()].flatMap((evaluation) => {
-      if (whole >= keep) return evaluation;
-      const { header } = evaluation[0]!;
-      const finished = evaluation.filter(({ ending }) => ending?.status === 'finished').length;
-      if (!header.part && finished >= (header.study?.runs ?? 1)) whole++;
-      return [];
-    });
-  });
+  const older: RunSummary[] = [];
+  for (const own of subjects.values()) {
+    const evaluations = [...groupBy(own, ({ header }) => header.study?.id ?? header.id).values()];
+    const results = resultsAmong(evaluations);
+    let kept = 0;
+    for (const evaluation of evaluations) {
+      if (kept < keep) kept += Number(results.has(evaluation));
+      else if (!(await isGoingOn(evaluation, store))) older.push(...evaluation);
+    }
+  }
+  return older;
 }
 
-export async function clearCache({ folder }: RunStore): Promise<void> {
+/**
+ * Samples, unfinished runs and runs with flags are no results, so they never push one out. Where every run had flags,
+ * those without `--limit` stand in, or the prompt's runs could never be pruned.
+ */
+function resultsAmong(evaluations: RunSummary[][]): Set<RunSummary[]> {
+  const whole = evaluations.filter((runs) => {
+    const { header } = runs[0]!;
+    const finished = runs.filter(({ ending }) => ending?.status === 'finished').length;
+    return !header.part && finished >= (header.study?.runs ?? 1);
+  });
+  const hasLimitFlag = ({ header: { study, overrides } }: RunSummary) =>
+    (study ? (study.flags ?? []) : overrides).some((flag) => /^data\.limit=(?!null$)/.test(flag));
+  const asWritten = whole.filter(([run]) => isAsWritten(run!.header));
+  return new Set(asWritten.length ? asWritten : whole.filter(([run]) => !hasLimitFlag(run!)));
+}
+
+async function isGoingOn(evaluation: RunSummary[], store: RunStore): Promise<boolean> {
+  for (const { header, ending } of evaluation)
+    if (!ending && (await store.isBeingWritten(header.id))) return true;
+  return false;
+}
+
+/** Throws if `clearCache` would refuse. */
+export function requireClearable({ folder }: RunStore): void {
+  for (const name of caches) requireRemovable(folder, name);
+}
+
+export async function clearCache(store: RunStore): Promise<void> {
+  requireClearable(store);
   for (const name of caches)
-    await rm(path.join(folder, name), { recursive: true, force: true, maxRetries: 5 });
+    await rm(path.join(store.folder, name), { recursive: true, force: true, maxRetries: 5 });
 }
