@@ -30,6 +30,7 @@ export const bundle = (name: string) => path.join(__dirname, '..', name);
 const loopbackOnly = {
   keyFor: () => Promise.resolve(undefined),
   requireFileConsent: () => Promise.resolve(),
+  hasConsent: () => false,
   requireConsent: () => Promise.reject(new Error('Benchmarks send nothing off this machine.')),
 };
 

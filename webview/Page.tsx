@@ -112,7 +112,10 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
           positive={run.positive}
           absentLabels={run.absentLabels}
           unparsedAs={run.unparsedAs}
-          name={status !== 'finished' ? 'Accuracy so far' : run.part ? 'Accuracy on a sample' : 'Accuracy'}
+          name={
+            (status !== 'finished' ? 'Accuracy so far' : run.part ? 'Accuracy on a sample' : 'Accuracy') +
+            run.modelsMark
+          }
         />
       )}
       {corrections && (

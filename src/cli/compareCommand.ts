@@ -72,7 +72,7 @@ function report(
     showPath(settings.data.file),
     describeModel(model),
   ];
-  const changes = changesBetween(first, second);
+  const changes = changesBetween(first, second, comparison);
   const labels = comparison.labels
     .filter(({ fixed, broke }) => comparison.labels.length <= mostLabelsInFull || fixed + broke > 0)
     .map(({ name, support, fixed, broke, f1 }) => [

@@ -6,6 +6,7 @@ import { columnName, predictedColumns } from '../core/results/confusion';
 import { judgeRun } from '../core/results/outcome';
 import { outputOf, whyUnparsed } from '../core/results/reading';
 import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
+import { notesOnServerModels } from '../core/results/serverModels';
 import { summarize } from '../core/results/summary';
 import { parseYaml } from '../core/settings/tree';
 import { showPath } from './terminal';
@@ -98,10 +99,12 @@ export function runJson(run: Run) {
     calibration,
     usage: run.ending?.usage ?? null,
     warnings: [
+      ...notesOnServerModels(run.ending),
       ...header.warnings,
       ...cautionsFor(header, figures, judged),
       noteOnThinLabels(figures) ?? [],
     ].flat(),
+    reportedModels: run.ending?.reportedModels ?? [],
   };
 }
 

@@ -41,7 +41,7 @@ export async function labelCommand(
     count(amount),
     percent(amount / rows.length),
   ]);
-  print(describeLabelled(labelled, out));
+  print([describeLabelled(labelled, out), ...labelled.serverNotes].join('\n'));
   print(
     `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(rows.length - computed - failed)} from the cache.`,
   );

@@ -23,6 +23,7 @@ import {
 import { marked, type JudgedRow } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
+import { notesOnServerModels } from '../core/results/serverModels';
 import { describeCalibration, summarize } from '../core/results/summary';
 import { staleNote, stalenessOf } from '../node/staleness';
 import type { RunStore } from '../node/store/runStore';
@@ -71,6 +72,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
     ...(!header.study && header.overrides.length
       ? [`With the flags ${header.overrides.join(', ')}, so it does not become the prompt's last run.`]
       : []),
+    ...notesOnServerModels(run.ending),
     ...(status === 'finished'
       ? []
       : [`This run is not complete (${status}): its figures are for the rows reached.`]),

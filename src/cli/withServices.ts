@@ -87,6 +87,7 @@ function accessFrom(allowRemote: string[], readable: string[]): ServerAccess {
       );
       return refusals.length ? Promise.reject(new InputError(refusals)) : Promise.resolve();
     },
+    hasConsent: (origin) => allowRemote.map(originOf).includes(origin),
     requireConsent: (origin) =>
       allowRemote.map(originOf).includes(origin)
         ? Promise.resolve()

@@ -23,6 +23,7 @@ export function servicesIn(store: RunStore) {
     hubToken: undefined,
     servers: {
       keyFor: () => Promise.resolve(undefined),
+      hasConsent: () => false,
       requireConsent: () => Promise.reject(new Error('No consent.')),
       requireFileConsent: () => Promise.resolve(),
     },

@@ -2,6 +2,7 @@ import { groupBy } from '../counting';
 import { predictionOf, type Prediction } from '../results/confusion';
 import { computeFigures } from '../results/figures';
 import type { Marked, RowVerdict, Verdict } from '../results/outcome';
+import { modelsSpannedBy, type SpannedModels } from '../results/serverModels';
 import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
 import { sameRows } from './sameRows';
 
@@ -45,6 +46,8 @@ export interface Comparison extends PairedCounts {
   hasOtherLabels: boolean;
   /** One run's rows were chosen for being wrong. */
   isUnfair: boolean;
+  /** What the server reported in each run, if that is more than one model under a name. */
+  spannedModels: SpannedModels | null;
 }
 
 export const significance = 0.05;
@@ -128,6 +131,7 @@ export function compareRuns<V extends RowVerdict>(
     regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
     isUnfair: [first, second].some(({ header }) => header.part === 'mistakes'),
+    spannedModels: modelsSpannedBy(first, second),
   };
   return { comparison, pairs };
 }

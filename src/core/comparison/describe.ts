@@ -1,6 +1,7 @@
 import { count, percent } from '../format';
 import { describeGeneration, describeModel } from '../results/describe';
 import type { RunHeader } from '../results/run';
+import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../results/serverModels';
 import type { Comparison } from './compare';
 
 // The words that the terminal and the editor both use for a comparison.
@@ -21,7 +22,11 @@ export function describeP(pValue: number): string {
   return `p = ${pValue < 0.05 ? Math.min(pValue, 0.049).toFixed(3) : pValue.toFixed(2)}`;
 }
 
-export function describeVerdict({ verdict, disagreed, isUnfair, decidedByFailures }: Comparison): string {
+export function describeVerdict(comparison: Comparison): string {
+  return verdictInWords(comparison) + markOfSpannedModels(comparison.spannedModels);
+}
+
+function verdictInWords({ verdict, disagreed, isUnfair, decidedByFailures }: Comparison): string {
   if (isUnfair) return 'Not a fair comparison';
   if (decidedByFailures)
     return verdict === 'worse' ? 'Worse only because rows failed' : 'Different only because rows had failed';
@@ -48,7 +53,11 @@ export function describeDifference({
 }
 
 /** Short enough for a CodeLens. */
-export function describeBriefly({ verdict, difference, disagreed, decidedByFailures }: Comparison): string {
+export function describeBriefly(comparison: Comparison): string {
+  return changeInWords(comparison) + markOfSpannedModels(comparison.spannedModels);
+}
+
+function changeInWords({ verdict, difference, disagreed, decidedByFailures }: Comparison): string {
   return disagreed === 0
     ? 'the same as the last run'
     : `${signedPoints(difference, 0)} on the last run: ${decidedByFailures ? 'decided by failed rows' : verdict}`;
@@ -62,12 +71,14 @@ export function notesOn({
   hasOtherLabels,
   isUnfair,
   failed,
+  spannedModels,
 }: Comparison): string[] {
   const roughly = (amount: number) => {
     const step = 10 ** Math.max(0, Math.floor(Math.log10(amount)) - 1);
     return Math.ceil(amount / step) * step;
   };
   return [
+    ...notesOnSpannedModels(spannedModels),
     ...(isUnfair
       ? ['These rows were chosen for being mistakes, so almost any change looks like a gain on them.']
       : []),
@@ -92,7 +103,7 @@ export function notesOn({
 }
 
 /** What differs between two runs, as a phrase each. */
-export function changesBetween(first: RunHeader, second: RunHeader): string[] {
+export function changesBetween(first: RunHeader, second: RunHeader, comparison?: Comparison): string[] {
   const differ = (partOf: (header: RunHeader) => unknown) =>
     JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
   const flags = ({ overrides, study }: RunHeader) => (study ? [] : overrides).join(', ');
@@ -112,5 +123,6 @@ export function changesBetween(first: RunHeader, second: RunHeader): string[] {
       `the answer settings${describeGeneration(first) === describeGeneration(second) ? '' : `, which were: ${describeGeneration(first)?.toLowerCase() ?? 'scores'}`}`,
     ],
   ];
+  if (comparison?.spannedModels) changes.push([true, describeSpannedModels(comparison.spannedModels)]);
   return changes.flatMap(([has, phrase]) => (has ? phrase : []));
 }

@@ -46,7 +46,7 @@ export function viewComparison(
   const common = {
     other: isLast ? 'the last run' : `${baseName(header.prompt.file)}, ${dateAndTime(header.started)}`,
     otherId: header.id,
-    changes: changesBetween(header, shown),
+    changes: changesBetween(header, shown, comparison),
     hasOtherPrompt: header.prompt.text !== shown.prompt.text,
   };
   if (!comparison)

@@ -28,6 +28,8 @@ export interface Costs {
   loadingSeconds: number;
   /** What a server reported for the replies that it gave. */
   usage?: Usage;
+  /** Says why, if cached replies were used whose model may no longer be the server's. */
+  uncheckedCache?: string;
 }
 
 export interface AskOptions extends Work {

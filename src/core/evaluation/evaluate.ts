@@ -2,6 +2,7 @@ import type { LabelledRow } from '../data/dataset';
 import { messageOf } from '../diagnostics';
 import { headlineOf } from '../results/headline';
 import type { Run, RunEnding, RunHeader, RunRow } from '../results/run';
+import { reportedModelsIn } from '../results/serverModels';
 import { askerFor } from './ask';
 import type { Answered, AskOptions } from './asker';
 import { answerAll } from './batches';
@@ -38,7 +39,9 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
   let writer: RunWriter | undefined;
 
   const end = (status: RunEnding['status'], reason?: string) => {
-    run.ending = { status, reason, seconds: seconds(), usage: asker.costs.usage, ...headlineOf(run) };
+    const { usage, uncheckedCache } = asker.costs;
+    const served = { usage, uncheckedCache, reportedModels: reportedModelsIn(run.rows) };
+    run.ending = { status, reason, seconds: seconds(), ...served, ...headlineOf(run) };
     writer?.close(run.ending);
     if (writer) onProgress?.(run);
   };

@@ -7,6 +7,7 @@ import { biasOf, calibrated } from '../results/calibration';
 import { judgeFor } from '../results/outcome';
 import { outputOf, readerFor, whyUnparsed } from '../results/reading';
 import type { ModelIdentity, Usage } from '../results/run';
+import { notesOnServerModels, reportedModelsIn } from '../results/serverModels';
 import { askerFor } from './ask';
 import type { AskOptions } from './asker';
 import { answerAll } from './batches';
@@ -24,6 +25,8 @@ export interface Labelled extends Sheet {
   computed: number;
   seconds: number;
   usage?: Usage;
+  /** Says so if the answers are from several of a server's models, or from a cache that could not be checked. */
+  serverNotes: string[];
 }
 
 /** Nothing is stored but the answers, in the cache, which is how an interrupted labelling goes on. */
@@ -44,7 +47,9 @@ export async function labelAll(
   const start = performance.now();
   const results = new Array<[predicted: string, confidence: string, failure: string]>(plan.rows.length);
   const totals = { unparsed: 0, failed: 0, computed: 0 };
+  const models = new Set<string>();
   for await (const answered of answerAll(asker, plan.rows, options)) {
+    for (const name of reportedModelsIn(answered) ?? []) models.add(name);
     for (const { row, answer, cached } of answered) {
       const reading = bias ? calibrated(read(answer), bias, labels) : read(answer);
       const { predicted, confidence, isUnread } = reading;
@@ -82,6 +87,7 @@ export async function labelAll(
     ...totals,
     seconds: Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds),
     usage: asker.costs.usage,
+    serverNotes: notesOnServerModels({ ...asker.costs, reportedModels: [...models].sort() }),
   };
 }
 

@@ -88,10 +88,18 @@ export interface GenerateRequest extends Pick<AskRequest, 'sample'> {
 /** Sample `number` of the prompt at `index`. */
 export type Generated = { index: number; number: number } & ({ reply: Reply } | { failure: string });
 
+/** The model that a server says is answering now, or why that is not known. */
+export type CurrentModel = ({ name: string } | { name?: undefined; obstacle: string }) & {
+  /** For a server that cuts prompts without an error: whether a cached reply may be to a prompt that it cut. */
+  mayHaveCut?(reply: Reply, messages: Message[]): boolean;
+};
+
 export interface TextModel {
   identity: LocalIdentity | ServerIdentity;
   /** Whether a cached reply still answers what is asked. By default, every one does. */
   canReuse?(reply: Reply): boolean;
+  /** For a model whose identity does not fix its contents. It sends no row, and asks nothing of the user. */
+  currentModel?(decoding: Decoding, work: Work): Promise<CurrentModel>;
   /** Called only if some answer is not cached. */
   load(work: Work): Promise<void>;
   /** Yields samples as they finish. */

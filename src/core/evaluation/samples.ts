@@ -4,6 +4,7 @@ import type { Answer, Generation, Reply } from '../results/run';
 import type { Message } from '../template/messages';
 import { loadingOnce, type AskOptions, type Costs } from './asker';
 import type { AnswerCache, TextModel, Services } from './ports';
+import { ReuseCheck } from './reuseCheck';
 
 export interface Sampled {
   /** Of the prompt. */
@@ -13,6 +14,13 @@ export interface Sampled {
 }
 
 export type Sampler = (prompts: Message[][]) => AsyncGenerator<Sampled[]>;
+
+/** One prompt, however many rows share it, with the replies that it has so far. */
+interface DistinctPrompt {
+  indices: number[];
+  messages: Message[];
+  replies: (Reply | undefined)[];
+}
 
 /** Gets all samples of each prompt. Each is cached by itself, so more samples, or a failed one, cost only their own. */
 export async function samplerFor(
@@ -24,40 +32,38 @@ export async function samplerFor(
   const cache = await services.openCache(model.identity, { decoding });
   const load = loadingOnce(model, costs, work);
   const numbers = Array.from({ length: samples }, (_, number) => number);
+  const check = new ReuseCheck(model, decoding, costs);
+  // Replies that seem to be of a replaced model are asked for a few at first, in case a gateway still has that model.
+  let doubtsAtOnce = 1;
 
-  return async function* (prompts) {
-    const distinct = [
-      ...groupBy([...prompts.keys()], (index) => JSON.stringify(prompts[index])).values(),
-    ].map((indices) => {
-      const messages = prompts[indices[0]!]!;
-      const replies = numbers.map((number) => {
-        const answer = work.useCache ? cache.get(messages, number) : undefined;
-        const reply = answer?.kind === 'replies' ? answer.replies[0] : undefined;
-        return reply && (model.canReuse?.(reply) ?? true) ? reply : undefined;
+  const cachedReply = (messages: Message[], number: number) => {
+    const answer = work.useCache ? cache.get(messages, number) : undefined;
+    const reply = answer?.kind === 'replies' ? answer.replies[0] : undefined;
+    return reply && (model.canReuse?.(reply) ?? true) ? reply : undefined;
+  };
+  const missingOf = ({ messages, replies }: DistinctPrompt) =>
+    numbers.filter((number) => !replies[number] || !check.isCurrent(replies[number], messages));
+
+  /** Settles on the cached replies that will not be asked for again. */
+  function reuse(prompts: DistinctPrompt[]): void {
+    const renamed: Parameters<AnswerCache['put']>[0] = [];
+    for (const { messages, replies } of prompts)
+      replies.forEach((reply, number) => {
+        if (!reply || !check.isCurrent(reply, messages)) return;
+        check.noteReused(reply);
+        const named = check.withAssumedModel(reply);
+        if (!named) return;
+        replies[number] = named;
+        renamed.push({ messages, number, answer: { kind: 'replies', replies: [named] } });
       });
-      const missing = numbers.filter((number) => !replies[number]);
-      return {
-        indices,
-        messages,
-        replies,
-        missing,
-        awaited: missing.length,
-        failure: undefined as string | undefined,
-      };
-    });
-    const resultsOf = ({ indices, replies, missing, failure }: (typeof distinct)[number]) =>
-      indices.map((index): Sampled => ({
-        index,
-        answer:
-          failure === undefined
-            ? { kind: 'replies', replies: replies as Reply[] }
-            : { kind: 'failed', reason: failure },
-        cached: missing.length === 0,
-      }));
-    yield distinct.filter(({ awaited }) => awaited === 0).flatMap(resultsOf);
-    const asked = distinct.filter(({ awaited }) => awaited > 0);
-    if (asked.length === 0) return;
+    cache.put(renamed);
+  }
 
+  async function* askFor(prompts: DistinctPrompt[]): AsyncGenerator<Sampled[]> {
+    const asked = prompts.map((prompt) => {
+      const missing = missingOf(prompt);
+      return { ...prompt, missing, awaited: missing.length, failure: undefined as string | undefined };
+    });
     await load();
     const request = {
       prompts: asked.map(({ messages, missing }) => ({ messages, samples: missing })),
@@ -75,17 +81,55 @@ export async function samplerFor(
           return hasOlderReply ? [{ ...key, answer: { kind: 'failed', reason: result.failure } }] : [];
         }),
       );
-      for (const { reply } of given) if (model.identity.kind === 'server') addUsage(costs, reply);
+      for (const { reply } of given) {
+        check.noteNew(reply);
+        if (model.identity.kind === 'server') addUsage(costs, reply);
+      }
       yield results.flatMap((result) => {
         const prompt = asked[result.index]!;
         if ('reply' in result) prompt.replies[result.number] = result.reply;
         else prompt.failure ??= result.failure;
-        return --prompt.awaited === 0 ? resultsOf(prompt) : [];
+        return --prompt.awaited === 0 ? resultsOf(prompt, false) : [];
       });
     }
     if (asked.some(({ awaited }) => awaited > 0))
       throw new RunError('The model left rows unanswered. Evaluate again to continue.');
+  }
+
+  return async function* (prompts) {
+    let open = [...groupBy([...prompts.keys()], (index) => JSON.stringify(prompts[index])).values()].map(
+      (indices): DistinctPrompt => {
+        const messages = prompts[indices[0]!]!;
+        return { indices, messages, replies: numbers.map((number) => cachedReply(messages, number)) };
+      },
+    );
+    const isNew = ({ replies }: DistinctPrompt) => replies.includes(undefined);
+    const cached = open.flatMap(({ replies }) => replies.filter((reply) => reply !== undefined));
+    // Loading asks for the consent that the check needs too.
+    if (model.currentModel && open.some(isNew)) await load();
+    await check.prepareFor(cached, work);
+
+    while (open.length) {
+      const groups = groupBy(open, (prompt) =>
+        isNew(prompt) ? 'new' : missingOf(prompt).length ? 'doubtful' : 'ready',
+      );
+      const ready = groups.get('ready') ?? [];
+      open = groups.get('doubtful') ?? [];
+      const asked = [...(groups.get('new') ?? []), ...open.splice(0, doubtsAtOnce)];
+      if (groups.has('doubtful')) doubtsAtOnce *= 3;
+      reuse([...ready, ...asked]);
+      yield ready.flatMap((prompt) => resultsOf(prompt, true));
+      if (asked.length) yield* askFor(asked);
+    }
   };
+}
+
+function resultsOf({ indices, replies, failure }: DistinctPrompt & { failure?: string }, cached: boolean) {
+  const answer: Sampled['answer'] =
+    failure === undefined
+      ? { kind: 'replies', replies: replies as Reply[] }
+      : { kind: 'failed', reason: failure };
+  return indices.map((index): Sampled => ({ index, answer, cached }));
 }
 
 /** A total of tokens is unknown as soon as one reply's is. */

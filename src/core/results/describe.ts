@@ -2,6 +2,7 @@ import { baseName, count, interval, percent } from '../format';
 import { quote } from '../names';
 import type { Figures } from './figures';
 import type { ModelIdentity, RowCounts, Run, RunHeader, RunRow, RunSummary, StudyMark, Usage } from './run';
+import { markOfSeveralModels } from './serverModels';
 
 // The words that the terminal and the editor both use for a run.
 
@@ -54,7 +55,11 @@ export function describeUsage({ requests, promptTokens, replyTokens }: Usage): s
 }
 
 /** As in "73% (68–78)", for a run that has ended. */
-export function describeHeadline({ header, ending }: RunSummary): string {
+export function describeHeadline(run: RunSummary): string {
+  return describeResult(run) + markOfSeveralModels(run.ending);
+}
+
+function describeResult({ header, ending }: RunSummary): string {
   const { rows, accuracy, accuracyInterval, failed } = ending!.headline;
   if (header.part === 'mistakes')
     return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows, 'mistake')} now right`;

@@ -88,6 +88,8 @@ export interface RunOutline {
   dataFile: string;
   columns: string[];
   model: string;
+  /** Follows the headline, if the answers are from several of a server's models. */
+  modelsMark: string;
   generation?: string;
   study?: { name: string; varied: string };
   isVote: boolean;

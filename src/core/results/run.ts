@@ -71,6 +71,10 @@ export interface Reply {
   thinking?: string;
   /** The server refused Assay's default temperature, and used its own. */
   hasServerTemperature?: boolean;
+  /** The model that a server said wrote it, or null if it did not say. The first release stored neither. */
+  reportedModel?: string | null;
+  /** For a reply of the first release, the model that the server had when the reply was first used again. */
+  assumedModel?: string;
   /** `thinking` is the part of `reply` that a server says went into thinking, which it may not show. */
   tokens?: { prompt: number; reply: number; thinking?: number };
   /** For tokens near the text's ends, the likeliest ones that a server could have written, with log-probabilities. */
@@ -217,6 +221,10 @@ export interface RunEnding {
   seconds: number;
   /** Of a server, for the replies that were not cached. */
   usage?: Usage;
+  /** The models that a server said wrote the replies. */
+  reportedModels?: string[];
+  /** Says why, if cached replies were used whose model may no longer be the server's. */
+  uncheckedCache?: string;
   /** So that runs can be listed without reading their rows. */
   headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1'>;
   /** The version of the rules that gave `headline`. The first release stored none. */

@@ -16,6 +16,7 @@ import type { AnswerDetails, RowDetails, RowView, RunOutline } from './page';
 import { outputOf, whyUnparsed } from './reading';
 import { saidMore, type RowContext } from './rowList';
 import { hasCutOffReply, isPrompted, messagesOf, repliesOf, statusOf, type Run, type RunHeader } from './run';
+import { markOfSeveralModels, notesOnServerModels } from './serverModels';
 import { describeCalibration, type Summary } from './summary';
 
 const longestPreview = 400;
@@ -33,6 +34,7 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     dataFile: header.settings.data.file,
     columns: header.columns,
     model: describeModel(header.model),
+    modelsMark: markOfSeveralModels(run.ending),
     generation: describeGeneration(header),
     study: header.study && { name: header.study.name, varied: describeVaried(header.study) },
     isVote: judged.some(({ agreement }) => agreement !== null),
@@ -47,9 +49,13 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
         ? undefined
         : { summary, file: header.settings.examples!.from.file, fixed: header.examples },
     work: describeWork(run),
-    cautions: [...cautionsFor(header, figures, judged), ...header.warnings],
     absentLabels: run.ending ? absentLabels(header, figures) : [],
     overrides: header.study ? (header.study.flags ?? []) : header.overrides,
+    cautions: [
+      ...notesOnServerModels(run.ending),
+      ...cautionsFor(header, figures, judged),
+      ...header.warnings,
+    ],
     thinLabels: noteOnThinLabels(figures),
     figures,
   };

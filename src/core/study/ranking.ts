@@ -4,6 +4,7 @@ import { commonIds } from '../comparison/sameRows';
 import { groupBy } from '../counting';
 import { baseName } from '../format';
 import { describeModel, describeVaried } from '../results/describe';
+import { notesOnServerModelsOf } from '../results/serverModels';
 import { computeFigures, type Figures } from '../results/figures';
 import type { Marked } from '../results/outcome';
 import type { RunHeader } from '../results/run';
@@ -44,6 +45,8 @@ export interface Ranking {
   hasOtherRows: boolean;
   /** Of a study that was interrupted, how many runs are not here. */
   missingRuns: number;
+  /** Says so if a server's name stood for several models, or a cache could not be checked. */
+  serverNotes: string[];
   /** If there are just two runs, the second against the first. */
   comparison?: Comparison;
 }
@@ -75,6 +78,7 @@ export function rank(runs: readonly Marked[]): Ranking[] {
       entries,
       hasOtherRows,
       missingRuns,
+      serverNotes: notesOnServerModelsOf(own),
       comparison,
     };
   });

@@ -45,6 +45,7 @@ export function viewRanking({
   entries,
   hasOtherRows,
   missingRuns,
+  serverNotes,
   comparison,
 }: Ranking): RankingView {
   const keys = [...new Set(entries.flatMap(({ vary }) => Object.keys(vary)))];
@@ -116,6 +117,7 @@ export function viewRanking({
         ? ` The two runs give the same label on ${count(comparison.rows - comparison.disagreed)} of ${count(comparison.rows, 'row')}.`
         : ''),
     cautions: [
+      ...serverNotes,
       ...(missingRuns > 0
         ? [`This leaves out ${count(missingRuns)} of the study's runs. Evaluate it again for all of them.`]
         : []),

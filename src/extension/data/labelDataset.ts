@@ -63,7 +63,7 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
     );
     return;
   }
-  const message = plainText(describeLabelled(labelled, baseName(out)));
+  const message = plainText([describeLabelled(labelled, baseName(out)), ...labelled.serverNotes].join(' '));
   const choice =
     labelled.failed + labelled.unparsed
       ? vscode.window.showWarningMessage(message, 'Open')

@@ -28,6 +28,10 @@ export class EditorAccess implements ServerAccess {
     return stored ?? keyFromEnvironment(origin, process.env);
   }
 
+  hasConsent(origin: string): boolean {
+    return this.context.workspaceState.get<string[]>(allowedKey, []).includes(origin);
+  }
+
   async requireConsent(origin: string): Promise<void> {
     const { workspaceState } = this.context;
     const allowed = workspaceState.get<string[]>(allowedKey, []);

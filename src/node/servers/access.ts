@@ -8,6 +8,8 @@ export interface ServerAccess {
   requireConsent(origin: string): Promise<void>;
   /** Throws unless the text of these files may be sent to a server, even one on loopback. */
   requireFileConsent(files: string[], origin: string): Promise<void>;
+  /** Whether the user has agreed to this origin already. It asks nothing. */
+  hasConsent(origin: string): boolean;
   /** The editor has none, since VS Code applies the user's proxy to every request itself. */
   proxyFor?(origin: string): Promise<Agent | undefined>;
 }

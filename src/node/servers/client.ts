@@ -114,7 +114,7 @@ export class ChatClient {
       const { status, codes } = error;
       const message = error.message || whole();
       if (status !== 401 && status !== 429 && isFromContentFilter(error, request.messages))
-        return { text: '', isCutOff: false, isRefusal: true };
+        return { text: '', isCutOff: false, isRefusal: true, reportedModel: null };
       const said = `HTTP ${statusCode}${status === statusCode ? '' : ' with an error:'} ${this.excerpt(message) || 'with no message'}`;
       const fault = faultOf({ status, headers, codes, said }, this.server, Boolean(this.key));
       return fault.kind === 'busy'
@@ -133,7 +133,8 @@ export class ChatClient {
     this.isOllama ||= isRecord(body) && body.system_fingerprint === 'fp_ollama';
     if (Math.max(reply.text.length, reply.thinking?.length ?? 0) > longestReply)
       return tooLong(`the limit is ${count(longestReply)} characters`);
-    return this.withoutKey('temperature' in sent ? reply : { ...reply, hasServerTemperature: true });
+    const named = { ...reply, reportedModel: this.nameToKeep(reply.reportedModel ?? '') };
+    return this.withoutKey('temperature' in sent ? named : { ...named, hasServerTemperature: true });
   }
 
   /** Servers quote the key that they refuse. */
@@ -142,6 +143,17 @@ export class ChatClient {
       .replace(/\s+/g, ' ')
       .replace(/\.$/, '');
     return safe.length > longestMessage ? `${safe.slice(0, longestMessage)}…` : safe;
+  }
+
+  /** A model's name is stored and printed, and may be anything. */
+  private nameToKeep(name: string): string | null {
+    const { text } = this.withoutKey({ text: name, isCutOff: false });
+    return (
+      text
+        .replace(/\p{Cc}/gu, ' ')
+        .trim()
+        .slice(0, longestMessage) || null
+    );
   }
 
   private withoutKey(reply: Reply): Reply {

@@ -14,6 +14,7 @@ const call = z
   .catch(undefined);
 
 const completionSchema = z.object({
+  model: text.catch(undefined),
   choices: z.tuple(
     [
       z.object({
@@ -68,6 +69,7 @@ export function replyIn(body: unknown): Reply | undefined {
     isCutOff: finish_reason === 'length',
     isRefusal: refusal !== '' || isFiltered || undefined,
     thinking: message.reasoning_content || message.reasoning || undefined,
+    reportedModel: data.model,
     tokens: usage && {
       prompt: usage.prompt_tokens,
       reply: usage.completion_tokens,

@@ -13,6 +13,11 @@ const leastPadding = 8;
 const sizeOf = (messages: Message[]) =>
   messages.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
 
+/** Whether the prompt could be too long for any context in use. No token is shorter than a byte. */
+export function mayOverflow(messages: Message[]): boolean {
+  return sizeOf(messages) + tokensAroundMessage * messages.length > 256;
+}
+
 /**
  * For a server that does not say that it is Ollama, such as a gateway in front of it. No context in use is under
  * 256 tokens, so a prompt that was cut has a count near that or above, or has lost over half its text.

@@ -25,7 +25,7 @@ const slowFailure = 3000;
 
 const continuing = 'Finished rows are kept: evaluate again to continue.';
 
-const greetingWith = (decoding: Decoding): ChatRequest => ({
+export const greetingWith = (decoding: Decoding): ChatRequest => ({
   messages: [{ role: 'user', content: 'Hello' }],
   decoding,
   number: 0,

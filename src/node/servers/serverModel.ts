@@ -2,16 +2,22 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { isLoopback } from '../../core/evaluation/origins';
 import type { Generated, TextModel, ServerModel } from '../../core/evaluation/ports';
+import { showsThinking, type Reply } from '../../core/results/run';
 import type { ServerAccess } from './access';
 import type { AskServer } from './checkedReplies';
 
 // Replies are stored together if they come within this many milliseconds.
 const gatheringTime = 40;
 
-/** A server that speaks OpenAI's chat API. Nothing is asked of it, or of the user, until a reply is needed. */
+/** A refusal, or thinking without an answer, is what the model did. A reply with nothing at all is a passing fault. */
+function isEmpty(reply: Reply): boolean {
+  return reply.text.trim() === '' && !reply.isRefusal && !showsThinking(reply);
+}
+
+/** A server that speaks OpenAI's chat API. Nothing is asked of the user until a reply is needed. */
 export function openServer(server: ServerModel, access: ServerAccess): TextModel {
   const { origin } = new URL(server.url);
-  let ask: AskServer;
+  let ask: AskServer | undefined;
   return {
     identity: {
       kind: 'server',
@@ -21,7 +27,16 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
       request: server.request,
     },
 
-    canReuse: (reply) => !(reply.hasServerTemperature && server.isTemperatureGiven),
+    canReuse: (reply) => !isEmpty(reply) && !(reply.hasServerTemperature && server.isTemperatureGiven),
+
+    async currentModel(decoding, { signal, onActivity }) {
+      if (!ask && !isLoopback(origin) && !access.hasConsent(origin))
+        return { obstacle: `You have not agreed to contact ${origin}.` };
+      onActivity({ title: `Checking which model ${origin} has` });
+      const { askCurrentModel } = await import('./currentModel');
+      const route = { key: await access.keyFor(origin), proxy: await access.proxyFor?.(origin) };
+      return askCurrentModel(server, route, decoding, signal);
+    },
 
     async load({ onActivity }) {
       if (!isLoopback(origin)) await access.requireConsent(origin);
@@ -48,7 +63,7 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
           finished.push({
             index,
             number,
-            ...(await ask({ messages, decoding, number, onText: writer(number) }, { ...work, signal })),
+            ...(await ask!({ messages, decoding, number, onText: writer(number) }, { ...work, signal })),
           });
       };
       const all = Promise.all(Array.from({ length: server.concurrency }, drain));

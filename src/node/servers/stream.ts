@@ -24,6 +24,7 @@ const chunkSchema = z.object({
   ),
   usage: z.unknown().optional(),
   system_fingerprint: text,
+  model: text.catch(undefined),
 });
 
 /** Puts a streamed reply together as the body that a plain request gives. It throws if the stream is not whole. */
@@ -34,7 +35,12 @@ export async function completionInStream(
   const message = { content: '', refusal: '', reasoning: '' };
   const calls = new Map<number, string>();
   const tokens: unknown[] = [];
-  const last: { finish?: string | null; usage?: unknown; fingerprint?: string | null } = {};
+  const last: {
+    finish?: string | null;
+    usage?: unknown;
+    fingerprint?: string | null;
+    model?: string | null;
+  } = {};
   const addToCall = (index: number, part: z.infer<typeof call>) =>
     part && calls.set(index, (calls.get(index) ?? '') + (part.arguments ?? ''));
 
@@ -43,9 +49,10 @@ export async function completionInStream(
       if (data === '[DONE]') return;
       const event: unknown = JSON.parse(data);
       if (errorInSuccess(event)) throw new Error('The stream holds an error.');
-      const { choices, usage, system_fingerprint } = chunkSchema.parse(event);
+      const { choices, usage, system_fingerprint, model } = chunkSchema.parse(event);
       last.usage = usage ?? last.usage;
       last.fingerprint ??= system_fingerprint;
+      last.model ||= model;
       if (!choices[0]) return;
       const { delta, finish_reason, logprobs } = choices[0];
       last.finish ??= finish_reason;
@@ -66,6 +73,7 @@ export async function completionInStream(
       { message: { ...message, tool_calls }, finish_reason: last.finish, logprobs: { content: tokens } },
     ],
     usage: last.usage,
+    model: last.model,
     system_fingerprint: last.fingerprint,
   };
 }

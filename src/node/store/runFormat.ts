@@ -56,6 +56,8 @@ const reply = z.object({
   isRefusal: z.boolean().optional(),
   thinking: z.string().optional(),
   hasServerTemperature: z.boolean().optional(),
+  reportedModel: z.string().nullish(),
+  assumedModel: z.string().optional(),
   tokens: z.object({ prompt: z.int(), reply: z.int(), thinking: z.int().optional() }).optional(),
   choices: z
     .array(z.object({ start: z.int(), end: z.int(), top: z.array(z.tuple([z.string(), z.number()])) }))
@@ -76,6 +78,8 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     status: z.enum(['finished', 'cancelled', 'failed']),
     reason: z.string().optional(),
     seconds: z.number(),
+    reportedModels: z.array(z.string()).optional(),
+    uncheckedCache: z.string().optional(),
     usage: z
       .object({ requests: z.int(), promptTokens: z.int().nullable(), replyTokens: z.int().nullable() })
       .optional(),
