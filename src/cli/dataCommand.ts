@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { withUnicodeEscapes } from '../core/controlCharacters';
 import { namedColumns } from '../core/data/dataset';
 import { hasLines } from '../core/data/table';
 import { inputError } from '../core/diagnostics';
@@ -59,7 +60,7 @@ async function printRows(subject: Subject): Promise<void> {
   const valuesOf = jsonRowWriter({ columns: namedColumns(table), jsonColumns });
   for (const { index, line } of rows) {
     const values = valuesOf(named.map((column) => table.records[index]!.cells[column]!));
-    process.stdout.write(`{"line":${hasLines(table.file) ? line : 'null'},"values":${values}}\n`);
+    print(withUnicodeEscapes(`{"line":${hasLines(table.file) ? line : 'null'},"values":${values}}`));
   }
 }
 

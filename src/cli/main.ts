@@ -5,7 +5,7 @@ import { InputError, RunError } from '../core/diagnostics';
 import { evalCommand } from './evalCommand';
 import { checkCommand, exportCommand, renderCommand } from './promptCommands';
 import { applyProxyToFetch } from './proxy';
-import { diagnosticLines, exitStatus, warn } from './terminal';
+import { diagnosticLines, exitStatus, noteOutputError, warn } from './terminal';
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -174,8 +174,9 @@ program
   .description("remove models' downloads and builds")
   .action(lazily(async () => (await import('./modelsCommand')).removeModels));
 
-// A reader such as `head` may leave before everything is printed.
-process.stdout.on('error', () => undefined);
+process.stdout.on('error', noteOutputError);
+// There is nowhere left to say so.
+process.stderr.on('error', () => undefined);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

@@ -7,8 +7,9 @@ import { messagesFor } from '../core/prompt/boundPrompt';
 import { diskFiles } from '../node/files';
 import { modelLocations } from '../node/models/locations';
 import { tokenCounter } from '../node/models/tokenizers';
+import { printablePrompt } from './printablePrompt';
 import { promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
-import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
+import { diagnosticLines, exitStatus, print, printExactly, printJson, warn } from './terminal';
 import { newEngine, withServices } from './withServices';
 
 // The commands that read a prompt and ask no model about it.
@@ -57,7 +58,6 @@ export async function checkCommand(files: string[], flags: OverrideFlags): Promi
 export async function exportCommand(file: string, flags: OverrideFlags): Promise<number> {
   const { text, notes } = await exportPrompt(promptInput(file, flags), diskFiles(process.cwd()));
   notes.forEach(warn);
-  // Not through `print`, since a file must keep every character.
-  process.stdout.write(text);
+  printExactly(printablePrompt(text));
   return exitStatus.done;
 }

@@ -4,7 +4,7 @@ import { reportText, type ReportFormat } from '../node/reports';
 import type { RowChoice } from '../report/sheet';
 import { noteStaleness } from './report';
 import { nearestStore } from './runsCommand';
-import { exitStatus, printable } from './terminal';
+import { exitStatus, printable, printExactly, warn } from './terminal';
 
 export async function reportCommand(
   ids: string[],
@@ -19,8 +19,13 @@ export async function reportCommand(
     lastNamed = await store.runsNamed(given);
     for (const id of lastNamed) runs.set(id, await store.read(id));
   }
-  for (const part of await reportText([...runs.values()], format, rows))
-    process.stdout.write(process.stdout.isTTY ? printable(part) : part);
+  let isAltered = false;
+  for (const part of await reportText([...runs.values()], format, rows)) {
+    const shown = printable(part);
+    isAltered ||= shown !== part;
+    printExactly(shown);
+  }
+  if (isAltered) warn('Control characters were printed as \uFFFD. A file from "eval --rows" keeps them.');
   await noteStaleness(lastNamed.map((id) => runs.get(id)!));
   return exitStatus.done;
 }

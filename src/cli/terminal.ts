@@ -1,4 +1,6 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { replaceControls, withUnicodeEscapes } from '../core/controlCharacters';
 import { formatDiagnostic, type Diagnostic } from '../core/diagnostics';
 
 export const exitStatus = { done: 0, gateMissed: 1, badInput: 2, unfinished: 3 } as const;
@@ -10,15 +12,37 @@ export function showPath(file: string): string {
 
 /** Users' text must not move the cursor or recolour the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
+  return replaceControls(text, () => '\uFFFD');
+}
+
+let isOutputLost = false;
+
+/** A reader such as `head` may leave before everything is printed. Any other fault means that results are missing. */
+export function noteOutputError({ code, message }: NodeJS.ErrnoException): void {
+  if (code === 'EPIPE' || isOutputLost) return;
+  isOutputLost = true;
+  warn(`The output cannot be written (${message}). Send it to another place, or free some space.`);
+  process.on('exit', () => (process.exitCode = exitStatus.unfinished));
+}
+
+/** For text whose control characters have been escaped. That holds for a pipe too, which may end in a terminal. */
+export function printExactly(text: string): void {
+  const { fd } = process.stdout;
+  try {
+    // Node's stream takes a write for done if a disk that is filling up accepts only its beginning.
+    if (fstatSync(fd).isFile()) writeFileSync(fd, text);
+    else process.stdout.write(text);
+  } catch (error) {
+    noteOutputError(error as NodeJS.ErrnoException);
+  }
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+  printExactly(`${printable(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  print(withUnicodeEscapes(JSON.stringify(value, null, 2)));
 }
 
 export function warn(text: string): void {

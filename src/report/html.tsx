@@ -2,6 +2,7 @@ import { renderToString } from 'preact-render-to-string';
 import { BarChart } from '../charts/BarChart';
 import { LineChart } from '../charts/LineChart';
 import { MatrixTable } from '../charts/MatrixTable';
+import { replaceControls } from '../core/controlCharacters';
 import { mostConfusedLabels, mostMatrixLabels } from '../core/results/confusion';
 import { isRightAligned, type Block, type ReportDocument, type Table } from './document';
 
@@ -30,7 +31,7 @@ pre { padding: 12px; border: 1px solid var(--line); border-radius: 4px; white-sp
 
 /** One file, with no script and nothing to fetch. */
 export function toHtml({ title, blocks }: ReportDocument): string {
-  return `<!doctype html>\n${renderToString(
+  const page = renderToString(
     <html lang="en">
       <head>
         <meta charset="utf-8" />
@@ -46,7 +47,8 @@ export function toHtml({ title, blocks }: ReportDocument): string {
         ))}
       </body>
     </html>,
-  )}\n`;
+  );
+  return `<!doctype html>\n${replaceControls(page, (code) => `&#x${code};`)}\n`;
 }
 
 function BlockView({ block }: { block: Block }) {
