@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { withUnicodeEscapes } from '../core/controlCharacters';
 import { namedColumns } from '../core/data/dataset';
@@ -10,8 +9,10 @@ import { inspect, type Inspection } from '../core/inspection/inspect';
 import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride } from '../core/settings/overrides';
-import { checkOutput, jsonRowWriter, noteOnEscapes, writeTable } from '../node/datasets/writeTable';
+import { namedFiles } from '../core/study/namedFiles';
 import { diskFiles } from '../node/files';
+import { jsonRowWriter } from '../node/outputs/jsonLinesFormat';
+import { checkTableOutput, noteOnChangedCells, writeTable } from '../node/outputs/writeTable';
 import { dataReport } from './dataReport';
 import { promptInput, wholeNumberFlag } from './promptInput';
 import { exitStatus, print, printJson, showPath, warn } from './terminal';
@@ -23,6 +24,7 @@ interface DataFlags {
   sample?: string;
   seed: string;
   out?: string;
+  force?: boolean;
 }
 
 export async function dataCommand(file: string, flags: DataFlags): Promise<number> {
@@ -39,17 +41,17 @@ export async function dataCommand(file: string, flags: DataFlags): Promise<numbe
   return exitStatus.done;
 }
 
-async function writeSample(subject: Subject, { sample, seed, out }: DataFlags): Promise<void> {
+async function writeSample(subject: Subject, { sample, seed, out, force }: DataFlags): Promise<void> {
   if (sample === undefined || out === undefined)
     throw inputError(undefined, 'A sample needs a size and a file, as in --sample 250 --out sample.csv.');
   const size = wholeNumberFlag('--sample', sample, 1);
-  const sheet = await drawSample(subject, size, wholeNumberFlag('--seed', seed, 0), diskFiles(process.cwd()));
-  checkOutput(out, [sheet.source]);
-  if (existsSync(out))
-    throw inputError(undefined, `${out} exists, and may hold labels. Remove it, or choose another name.`);
-  await writeTable(out, sheet);
+  const files = diskFiles(process.cwd());
+  const output = { file: out, force, inputs: namedFiles(subject, files) };
+  await checkTableOutput(output);
+  const sheet = await drawSample(subject, size, wholeNumberFlag('--seed', seed, 0), files);
+  await writeTable(output, sheet);
   warn(
-    `Wrote ${count(size, 'row')} of ${showPath(sheet.source)} to ${out}. ${noteOnEscapes(out, sheet) ?? ''}`.trim(),
+    `Wrote ${count(size, 'row')} of ${showPath(sheet.source)} to ${out}. ${noteOnChangedCells(out, sheet) ?? ''}`.trim(),
   );
 }
 

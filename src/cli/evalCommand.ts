@@ -9,14 +9,13 @@ import { describePlan, planStep, planStudy } from '../core/study/planStudy';
 import { quantizationStudy } from '../core/study/quantization';
 import { runStudy } from '../core/study/runStudy';
 import { isStudyFile } from '../core/study/studyFile';
-import { checkOutput } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
 import { planPart } from '../node/runJobs';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { noteStaleness, reportWithChange } from './report';
-import { writeRowsFile } from './rowsFile';
+import { checkedRowsOutput, writeRowsFile } from './rowsFile';
 import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
 import { storeOf, withServices } from './withServices';
@@ -27,6 +26,7 @@ export interface EvalFlags extends OverrideFlags {
   sample?: boolean;
   mistakes?: boolean;
   rows?: string;
+  force?: boolean;
   min?: string[];
   json?: boolean;
   allowRemote?: string[];
@@ -48,7 +48,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
     : promptInput(file, flags, !part);
   const isStudy = isStudyFile(input.file);
   const job = await (isStudy ? studyJob(input) : promptJob(input, part));
-  if (flags.rows !== undefined) checkOutput(flags.rows, job.inputs);
+  const rowsOutput = await checkedRowsOutput(file, flags, job.inputs);
   diagnosticLines(job.warnings).forEach(warn);
   if (job.announcement) warn(job.announcement);
 
@@ -71,7 +71,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   else
     print((await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))))).join('\n\n\n'));
   if (!flags.quantization) await noteStaleness(runs);
-  if (flags.rows !== undefined) await writeRowsFile(flags.rows, runs);
+  if (rowsOutput) await writeRowsFile(rowsOutput, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));
   missed.forEach(warn);

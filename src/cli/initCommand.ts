@@ -9,12 +9,14 @@ import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride, textOverride } from '../core/settings/overrides';
 import { scalarText } from '../core/settings/yamlText';
-import { writeWhole } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
+import { checkOutput } from '../node/outputs/checkOutput';
+import { writeOutput } from '../node/outputs/writeOutput';
 import { exitStatus, print, printable, showPath, warn } from './terminal';
 
 export interface InitFlags {
   out?: string;
+  force?: boolean;
   label?: string;
   text?: string[];
   model?: string;
@@ -28,8 +30,13 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     flags.out ?? path.format({ ...path.parse(unpackedName(file)), base: undefined, ext: '.prompty' }),
   );
   if (!isPromptFile(promptFile)) throw inputError(undefined, '--out needs a name that ends in .prompty.');
-  if (existsSync(promptFile))
-    throw inputError(undefined, `${showPath(promptFile)} exists already. Name another file with --out.`);
+  if (existsSync(promptFile) && !flags.force)
+    throw inputError(
+      undefined,
+      `${showPath(promptFile)} exists already. Name another file with --out, or replace it with --force.`,
+    );
+  const output = { file: promptFile, inputs: [file], force: flags.force };
+  await checkOutput(output);
   const overrides = (flags.set ?? []).map(parseOverride);
   const stray = overrides.find(({ key }) => !key.startsWith('data.'));
   if (stray)
@@ -61,7 +68,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
         ));
 
   const choices = { file, overrides, promptFile, gold, text, model: flags.model ?? firstModel };
-  await writeWhole(promptFile, await firstPrompt(choices, files).catch(withFlagsToSettle));
+  await writeOutput(output, { parts: [await firstPrompt(choices, files).catch(withFlagsToSettle)] });
   print(showPath(promptFile));
   warn(
     `It reads ${quoteAll(text)}, and is measured against ${quote(gold)}. To run it: assay eval ${showPath(promptFile)}`,

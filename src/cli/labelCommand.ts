@@ -1,10 +1,9 @@
-import { RunError } from '../core/diagnostics';
-import { describeLabelled, labelAll } from '../core/evaluation/labelling';
+import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../core/evaluation/labelling';
 import { planLabelling } from '../core/evaluation/planLabelling';
 import { count, duration, percent } from '../core/format';
 import { describeModel, describeUsage } from '../core/results/describe';
-import { checkOutput, writeTable } from '../node/datasets/writeTable';
 import { diskFiles } from '../node/files';
+import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
 import { alignColumns, shorten } from './columns';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, warn } from './terminal';
@@ -15,37 +14,43 @@ export async function labelCommand(
   {
     data,
     out,
+    force,
     cache,
     allowRemote,
     ...flags
-  }: OverrideFlags & { data: string; out: string; cache: boolean; allowRemote?: string[] },
+  }: OverrideFlags & { data: string; out: string; force?: boolean; cache: boolean; allowRemote?: string[] },
 ): Promise<number> {
   const input = promptInput(file, flags);
   const {
     plans: [plan],
     diagnostics,
   } = await planLabelling(input, data, diskFiles(process.cwd()));
-  checkOutput(out, plan.inputs);
+  const output = { file: out, force, inputs: [...plan.inputs, ...plan.named] };
+  await checkTableOutput(output, savedSheetOf(plan));
   diagnosticLines(diagnostics).forEach(warn);
 
   const labelled = await withServices(
     { promptFile: input.file, verb: 'label', allowRemote, agreedFiles: agreedFiles({ ...flags, data }) },
     (services, work) => labelAll(plan, services, { ...work, useCache: cache }),
   );
-  const { rows, labels, model, computed, failed, seconds, usage } = labelled;
-  if (failed === rows.length)
-    throw new RunError(`Every row failed, so nothing was written. The first ${rows[0]!.at(-1)!}`);
-  await writeTable(out, labelled);
+  const { rows, added, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
+  await writeTable(output, labelled);
   const shares = labels.map(([name, amount]) => [
     shorten(name, 40),
     count(amount),
-    percent(amount / rows.length),
+    percent(amount / (rows.length - withoutText)),
   ]);
   print([describeLabelled(labelled, out), ...labelled.serverNotes].join('\n'));
+  print(`${data} was read as ${plan.reading.join(', ')}.`);
   print(
-    `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(rows.length - computed - failed)} from the cache.`,
+    `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(cached)} from the cache.`,
   );
   if (usage) print(`${describeUsage(usage)}.`);
   print(`\n${alignColumns([['Label', 'Rows', 'Share'], ...shares], 'lr')}`);
-  return exitStatus.done;
+  if (!isUnfinished(labelled)) return exitStatus.done;
+  const fault = added.length > 2 ? rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
+  warn(
+    `${out} is written, but rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
+  );
+  return exitStatus.unfinished;
 }

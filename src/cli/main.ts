@@ -45,6 +45,7 @@ const otherData = new Option(
   '--data <file>',
   'judge the prompt on this file, with its own examples and labels',
 );
+const forceOption = ['--force', 'replace the output file even if it holds other work'] as const;
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
   return program
@@ -59,6 +60,7 @@ program
   .command('init <data>')
   .description('write a first prompt for a labelled dataset')
   .option('--out <file>', "the prompt to write; by default beside the data, with the data's name")
+  .option(...forceOption)
   .option('--label <column>', 'the column with the gold label')
   .option('--text <column>', 'a column that the model should read (repeatable)', collect)
   .option('--model <id>', 'the model to name')
@@ -84,7 +86,8 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
   .option(...readOption)
-  .option('--rows <out>', "write each row's result to a .csv, .tsv or .jsonl file")
+  .option('--rows <out>', "write each row's result to a .csv, .tsv, .jsonl or .xlsx file")
+  .option(...forceOption)
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
@@ -94,7 +97,8 @@ promptCommand(
   "write a file's rows with the prompt's label for each",
   new Option('--data <in>', 'the file to label').makeOptionMandatory(),
 )
-  .requiredOption('--out <out>', 'the .csv, .tsv or .jsonl file to write')
+  .requiredOption('--out <out>', 'the .csv, .tsv, .jsonl or .xlsx file to write')
+  .option(...forceOption)
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
   .option(...readOption)
@@ -108,7 +112,8 @@ program
   .addOption(new Option('--jsonl', 'print { line, values } for each row').conflicts('json'))
   .addOption(new Option('--sample <n>', 'draw this many rows to label').conflicts(['json', 'jsonl']))
   .option('--seed <n>', 'chooses the sample', '0')
-  .option('--out <file>', 'the .csv, .tsv or .jsonl file for the sample')
+  .option('--out <file>', 'the .csv, .tsv, .jsonl or .xlsx file for the sample')
+  .option(...forceOption)
   .action(lazily(async () => (await import('./dataCommand')).dataCommand));
 
 promptCommand('render <file>', 'print the messages for one row, with no model loaded')

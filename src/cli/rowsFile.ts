@@ -1,30 +1,32 @@
 import type { Sheet } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import type { Run } from '../core/results/run';
-import { writeTable, writeWhole } from '../node/datasets/writeTable';
+import { namedFiles } from '../core/study/namedFiles';
+import { diskFiles } from '../node/files';
+import type { Output } from '../node/outputs/checkOutput';
+import { rowFields as fields } from '../node/outputs/rowsFormat';
+import { writeOutput } from '../node/outputs/writeOutput';
+import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
 import { rowsJson } from './json';
+import { promptInput, type OverrideFlags } from './promptInput';
 
-export function writeRowsFile(file: string, runs: Run[]): Promise<void> {
-  if (!/\.jsonl$/i.test(file)) return writeTable(file, sheetOf(runs));
-  return writeWhole(
-    file,
-    runs.flatMap(rowsJson).map((row) => `${JSON.stringify(row)}\n`),
-  );
+/** Undefined if no file of rows is asked for. `given` is the prompt or study, and `read` the files that the work reads. */
+export async function checkedRowsOutput(
+  given: string,
+  flags: OverrideFlags & { rows?: string; force?: boolean },
+  read: string[],
+): Promise<Output | undefined> {
+  if (flags.rows === undefined) return undefined;
+  const named = namedFiles(promptInput(given, flags, true), diskFiles(process.cwd()));
+  const output = { file: flags.rows, force: flags.force, inputs: [...read, ...named] };
+  await checkTableOutput(output);
+  return output;
 }
 
-const fields = [
-  'run',
-  'line',
-  'id',
-  'gold',
-  'predicted',
-  'outcome',
-  'confidence',
-  'labelMass',
-  'agreement',
-  'output',
-  'failure',
-] as const;
+export function writeRowsFile(output: Output, runs: Run[]): Promise<void> {
+  if (!/\.jsonl$/i.test(output.file)) return writeTable(output, sheetOf(runs));
+  return writeOutput(output, { parts: runs.flatMap(rowsJson).map((row) => `${JSON.stringify(row)}\n`) });
+}
 
 function sheetOf(runs: Run[]): Sheet {
   const labels = [...new Set(runs.flatMap(({ header }) => header.labels.map(({ name }) => name)))];

@@ -11,6 +11,7 @@ import type { Files } from '../core/evaluation/ports';
 import { inspect } from '../core/inspection/inspect';
 import { drawSample, type Subject } from '../core/inspection/subject';
 import type { DatasetSettings } from '../core/settings/schema';
+import { namedFiles } from '../core/study/namedFiles';
 import { planStep, planStudy } from '../core/study/planStudy';
 import { planCorrection } from './datasets/cellEdit';
 import { comparisonOf, goldChangesIn, mistakesIn, planPart, verdictsOf, writeReport } from './runJobs';
@@ -36,6 +37,7 @@ export const readerJobs = {
   baseline: predictBaseline,
   label: ({ input, file }: { input: PromptInput; file: string }, files: Files) =>
     planLabelling(input, file, files),
+  named: (subjects: Subject[], files: Files) => subjects.flatMap((subject) => namedFiles(subject, files)),
   locate: ({ data, id }: { data: DatasetSettings; id: string }, files: Files) => locateRow(data, id, files),
   sample: ({ subject, size }: { subject: Subject; size: number }, files: Files) =>
     drawSample(subject, size, 0, files),

@@ -9,7 +9,7 @@ import { count } from '../core/format';
 import { briefly, marked, type Marked } from '../core/results/outcome';
 import type { Run } from '../core/results/run';
 import type { RowChoice } from '../report/sheet';
-import { writeWhole } from './datasets/writeTable';
+import type { Output } from './outputs/checkOutput';
 import type { ReportFormat } from './reports';
 import { RunStore } from './store/runStore';
 
@@ -80,7 +80,7 @@ export interface ReportRequest {
   gold?: Map<string, string>;
   format: ReportFormat;
   rows?: RowChoice;
-  out: string;
+  out: Output;
 }
 
 export async function writeReport({
@@ -103,5 +103,5 @@ export async function writeReport({
   };
   const all = [];
   for (const address of runs) all.push(corrected(await read(address)));
-  await writeWhole(out, await (await import('./reports')).reportText(all, format, rows));
+  await (await import('./reports')).saveReport(out, all, format, rows);
 }

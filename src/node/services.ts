@@ -34,11 +34,5 @@ export function createServices(store: RunStore, host: Host): Services {
     matchPattern: patternMatcher(),
     newRunId,
     createRun: (header) => store.create(header),
-    async lastFinishedRun(fits) {
-      const found = (await store.list()).runs.find(
-        ({ header, ending }) => ending?.status === 'finished' && fits(header),
-      );
-      return found && store.read(found.header.id);
-    },
   };
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { InspectionJson } from '../../src/cli/dataCommand';
@@ -59,7 +59,7 @@ test('data --jsonl prints each row with its line', async () => {
   );
 });
 
-test('a sample is seeded, grows at its end, has a column to fill in, and overwrites nothing', async () => {
+test('a sample is seeded, grows at its end, has a column to fill in, and overwrites no work', async () => {
   const folder = scratchFolder({
     'd.csv': `name\n${Array.from({ length: 50 }, (_, i) => `shop ${i}`).join('\n')}`,
   });
@@ -79,6 +79,8 @@ test('a sample is seeded, grows at its end, has a column to fill in, and overwri
   expect(five).toMatch(/^name,label\n(shop \d+,\n){5}$/);
   expect(await draw(8, 'b.csv')).toContain(five);
   expect(await draw(5, 'c.csv', '--seed', '1')).not.toBe(five);
+  expect(await draw(5, 'a.csv')).toBe(five);
+  writeFileSync(path.join(folder, 'a.csv'), String(five).replace(',\n', ',food\n'));
   expect([await draw(5, 'a.csv'), await draw(5, 'd.csv'), await draw(51, 'e.csv')]).toEqual([2, 2, 2]);
 });
 

@@ -50,7 +50,10 @@ test('formulas stay text, numbers stay numbers, cells are not cleaned, and failu
   const { label, read } = workspace({
     'in.csv': `text,predicted\n=1+1,-1\n@bob hi,-2.5e3\n${'long '.repeat(1000)},-x\n`,
   });
-  expect((await label('in.csv', 'out.csv')).stdout).toContain('Labelled 2 of 3 rows in out.csv. 1 failed');
+  expect(await label('in.csv', 'out.csv')).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('Labelled 2 of 3 rows in out.csv. 1 failed') as string,
+  });
   const [header, formula, mention, long] = parse(read('out.csv'));
   expect(header).toEqual(['text', 'predicted', 'predicted_2', 'confidence_2', 'failure_2']);
   expect([formula!.slice(0, 2), mention!.slice(0, 2)]).toEqual([

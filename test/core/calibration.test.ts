@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { evaluate } from '../../src/core/evaluation/evaluate';
 import { labelAll } from '../../src/core/evaluation/labelling';
+import { planRuns } from '../../src/core/evaluation/plan';
 import { planLabelling } from '../../src/core/evaluation/planLabelling';
 import type { Model } from '../../src/core/evaluation/ports';
 import { workOf } from '../../src/core/results/describe';
@@ -69,25 +70,25 @@ test('calibration divides out the mean, computes nothing, and is known before it
   expect(after.judged.find(({ row }) => row.index === 1)!.confidence).toBeCloseTo(1.125 / 1.625, 9);
 });
 
-test("labelling takes the evaluated run's bias and not the new file's, and needs a run of the same prompt", async () => {
+test("labelling takes the bias of the prompt's own rows, whichever run is newest, and needs such rows", async () => {
   const services = servicesFor();
   const { plans, folder } = await planned(setup);
-  const label = async (text: string) => {
-    const input = { file: plans[0]!.header.prompt.file, text, overrides: [parseOverride(on)] };
-    const [plan] = (await planLabelling(input, 'new.csv', diskFiles(folder))).plans;
+  const input = { file: plans[0]!.header.prompt.file, text: setup.prompt, overrides: [parseOverride(on)] };
+  const label = async (text = setup.prompt) => {
+    const [plan] = (await planLabelling({ ...input, text }, 'new.csv', diskFiles(folder))).plans;
     return (await labelAll(plan, services, quietly)).rows.map(([, predicted, confidence]) => [
       predicted,
       Number(confidence),
     ]);
   };
-  await expect(label(setup.prompt)).rejects.toThrow('Evaluate the prompt first');
-  await evaluate(plans[0]!, services, quietly);
-  expect(await label(setup.prompt)).toEqual([
+  const expected = [
     ['b', 0.727273],
     ['b', 0.631579],
     ['a', 0.692308],
-  ]);
-  await expect(label(promptText(settings, 'user:\n{{ text }}?'))).rejects.toThrow(
-    'Evaluate the prompt first',
-  );
+  ];
+  expect(await label()).toEqual(expected);
+  const limited = await planRuns({ ...input, overrides: [parseOverride('data.limit=2')] }, diskFiles(folder));
+  expect(workOf(await evaluate(limited.plans[0]!, services, quietly)).computed).toBe(0);
+  expect(await label()).toEqual(expected);
+  await expect(label(promptText('labels: [a, b]'))).rejects.toThrow('Name a file with gold labels');
 });

@@ -41,6 +41,8 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
       ),
       'one.json': `[{"text": "poor one", "label": "bad"}, ${record}, {"text": "NICE <b>one</b>", "label": "good"}]`,
       'two.parquet': new Uint8Array(parquetWriteBuffer({ columnData })),
+      'old.csv': Buffer.from('text\nnice café\n', 'latin1'),
+      'old-labelled.csv': 'my work\n',
       'new.csv': 'text\nnice three\n=poor\n',
     });
     editor = await startEditor({ vsix: packagedVsix() });
@@ -148,6 +150,23 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     const out = path.join(folder, 'new-labelled.csv');
     await expect.poll(() => existsSync(out), poll).toBe(true);
     expect(readFileSync(out, 'utf8')).toBe("text,predicted,confidence\nnice three,good,\n'=poor,bad,\n");
+  });
+
+  test('Label Dataset asks how a file is saved, and before it replaces other work', async () => {
+    const { page } = editor;
+    const out = path.join(folder, 'old-labelled.csv');
+    await fromExplorer('old.csv', 'Label Dataset');
+    await page.getByRole('option', { name: 'p.prompty' }).click();
+    await page.getByText('Label Dataset: data.encoding').waitFor();
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'OK' }).click();
+    await page.getByText('already exists').first().waitFor();
+    await page.getByRole('button', { name: 'OK' }).click();
+    const dialog = page.getByRole('dialog').filter({ hasText: 'What it holds will be lost' });
+    await dialog.waitFor();
+    expect(readFileSync(out, 'utf8')).toBe('my work\n');
+    await dialog.getByRole('button', { name: 'Replace' }).click();
+    await expect.poll(() => readFileSync(out, 'utf8'), poll).toContain('nice café,good');
   });
 
   test('Inspect Dataset shows the labels and the conflicts', async () => {

@@ -7,7 +7,7 @@ import writeWorkbook from 'write-excel-file/node';
 import { messagesFor } from '../../src/core/prompt/boundPrompt';
 import type { DatasetSettings } from '../../src/core/settings/schema';
 import { readJson } from '../../src/node/datasets/json';
-import { writeTable } from '../../src/node/datasets/writeTable';
+import { writeTable } from '../../src/node/outputs/writeTable';
 import { diskFiles } from '../../src/node/files';
 import { planned, planOf, promptText } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
@@ -236,11 +236,14 @@ test('any table that Assay writes reads back', async () => {
   await fc.assert(
     fc.asyncProperty(
       table,
-      fc.constantFrom('csv', 'tsv', 'jsonl'),
+      fc.constantFrom('csv', 'tsv', 'jsonl', 'xlsx'),
       fc.boolean(),
       async (written, ending, wantsMark) => {
         const file = path.join(folder, `d.${ending}`);
-        await writeTable(file, { columns: ['text', 'label'], jsonColumns: [], wantsMark, rows: written });
+        await writeTable(
+          { file, inputs: [] },
+          { columns: ['text', 'label'], jsonColumns: [], wantsMark, rows: written },
+        );
         expect((await readFile(file)).records.map(({ cells }) => cells)).toEqual(written);
       },
     ),

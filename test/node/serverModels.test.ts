@@ -168,7 +168,7 @@ test('the terminal says when a comparison spans two models, and labelling checks
     'p.prompty': promptText(`data: data.csv\nmodel: { id: m, url: '${mock.url}' }`),
   });
   const first = await evalJson(folder);
-  expect(first).toMatchObject({ reportedModels: ['old'], uncheckedCache: null });
+  expect(first).toMatchObject({ reportedModels: ['old'] });
   name = 'new';
   const label = ['label', 'p.prompty', '--data', 'data.csv', '--out'];
   expect((await assay(folder, [...label, 'out.csv'])).stdout).toContain('20 computed');

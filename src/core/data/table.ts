@@ -13,6 +13,8 @@ export interface Table {
   /** It came from a spreadsheet, which needs a byte-order mark to open UTF-8. */
   wantsMark: boolean;
   records: TableRecord[];
+  /** The rows below the header that hold no data: empty ones, and the header again. Labelling keeps their places. */
+  emptyRecords?: TableRecord[];
   /** `1,5` is a number, as it is wherever semicolons stand between cells. */
   hasDecimalCommas?: boolean;
   /** For columns that hold a class's number, the classes' names. */
@@ -32,10 +34,31 @@ export interface TableRecord {
   /** Where it starts and ends on those lines, from 0, if it may share them. */
   within?: [number, number];
   cells: string[];
+  /** The object that it was, as JSON on one line. Only where the reader was asked for it. */
+  json?: string;
+}
+
+/** For a table that will be written again. */
+export interface KeepsJson {
+  keepsJson?: boolean;
 }
 
 /** A table to write. */
-export type Sheet = Pick<Table, 'columns' | 'jsonColumns' | 'wantsMark'> & { rows: string[][] };
+export interface Sheet extends Pick<Table, 'columns' | 'jsonColumns' | 'wantsMark'> {
+  rows: string[][];
+  /** For rows that were objects: each as it was, and how many of the first columns stand for its fields. */
+  records?: { json: string[]; columns: number };
+}
+
+/** A table's records as they were saved, for more columns to be added to. */
+export function sheetOfRecords(
+  { columns, jsonColumns, wantsMark }: Omit<Sheet, 'rows' | 'records'>,
+  saved: Pick<TableRecord, 'cells' | 'json'>[],
+): Sheet {
+  const json = saved.flatMap((record) => record.json ?? []);
+  const records = json.length ? { json, columns: columns.length } : undefined;
+  return { columns, jsonColumns, wantsMark, records, rows: saved.map(({ cells }) => cells) };
+}
 
 export const datasetExtensions = [
   'csv',

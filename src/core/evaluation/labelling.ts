@@ -1,16 +1,16 @@
 import { tally } from '../counting';
-import type { Sheet } from '../data/table';
-import { inputError } from '../diagnostics';
+import { sheetOfRecords, type Sheet } from '../data/table';
+import { RunError } from '../diagnostics';
 import { count } from '../format';
-import { findName, quote } from '../names';
-import { biasOf, calibrated } from '../results/calibration';
-import { judgeFor } from '../results/outcome';
+import { fold, quote } from '../names';
+import { calibrated } from '../results/calibration';
 import { outputOf, readerFor, whyUnparsed } from '../results/reading';
 import type { ModelIdentity, Usage } from '../results/run';
 import { notesOnServerModels, reportedModelsIn } from '../results/serverModels';
 import { askerFor } from './ask';
 import type { AskOptions } from './asker';
 import { answerAll } from './batches';
+import { ownBias } from './ownBias';
 import type { LabellingPlan } from './planLabelling';
 import type { Services } from './ports';
 
@@ -20,13 +20,23 @@ export interface Labelled extends Sheet {
   model: ModelIdentity;
   /** Rows by label, the commonest first. */
   labels: [string, number][];
+  withoutText: number;
   unparsed: number;
   failed: number;
   computed: number;
+  cached: number;
   seconds: number;
   usage?: Usage;
   /** Says so if the answers are from several of a server's models, or from a cache that could not be checked. */
   serverNotes: string[];
+}
+
+/** The file to label as it was saved, with no column added yet. */
+export function savedSheetOf(plan: LabellingPlan): Sheet {
+  return sheetOfRecords(
+    plan,
+    plan.rows.map(({ saved }) => saved),
+  );
 }
 
 /** Nothing is stored but the answers, in the cache, which is how an interrupted labelling goes on. */
@@ -35,7 +45,13 @@ export async function labelAll(
   services: Services,
   options: AskOptions,
 ): Promise<Labelled> {
-  const asker = await askerFor(plan, services, options);
+  const bias = plan.calibration && (await ownBias(plan.calibration, services, options));
+  if (plan.calibration && !bias)
+    throw new RunError(
+      "Calibration takes its bias from the prompt's own rows, and none of them gave scores. Evaluate the prompt to see why.",
+    );
+  const asked = plan.rows.filter(({ hasText }) => hasText);
+  const asker = await askerFor({ ...plan, rows: asked }, services, options);
   const { identity: model } = asker;
   const { labels } = plan.prompt;
   const read = readerFor({
@@ -43,12 +59,11 @@ export async function labelAll(
     model,
     settings: { answer: plan.answer, data: { label: plan.prompt.goldNames, relabel: plan.relabel } },
   });
-  const bias = plan.answer.calibrate && (await evaluatedBias(plan, model, services));
   const start = performance.now();
-  const results = new Array<[predicted: string, confidence: string, failure: string]>(plan.rows.length);
-  const totals = { unparsed: 0, failed: 0, computed: 0 };
+  const results = plan.rows.map((): [predicted: string, confidence: string, failure: string] => ['', '', '']);
+  const totals = { unparsed: 0, failed: 0, computed: 0, cached: 0 };
   const models = new Set<string>();
-  for await (const answered of answerAll(asker, plan.rows, options)) {
+  for await (const answered of answerAll(asker, asked, options)) {
     for (const name of reportedModelsIn(answered) ?? []) models.add(name);
     for (const { row, answer, cached } of answered) {
       const reading = bias ? calibrated(read(answer), bias, labels) : read(answer);
@@ -62,7 +77,7 @@ export async function labelAll(
         failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}${why ? ` (the reply ${why})` : ''}`;
         totals.unparsed++;
       }
-      if (!cached && answer.kind !== 'failed') totals.computed++;
+      if (answer.kind !== 'failed') totals[cached ? 'cached' : 'computed']++;
       results[row.index] = [
         predicted ?? '',
         confidence === null ? '' : String(Number(confidence.toFixed(6))),
@@ -72,18 +87,17 @@ export async function labelAll(
   }
 
   const names = ['predicted', 'confidence', ...(totals.failed + totals.unparsed ? ['failure'] : [])];
-  const added = unusedNames(names, plan.columns);
+  const saved = savedSheetOf(plan);
+  const added = unusedNames(names, saved);
   return {
+    ...saved,
     columns: [...plan.columns, ...added],
     jsonColumns: [...plan.jsonColumns, plan.columns.length + 1],
-    wantsMark: plan.wantsMark,
-    rows: plan.rows.map(({ cells, saved }, i) => [
-      ...(saved ?? cells),
-      ...results[i]!.slice(0, added.length),
-    ]),
+    rows: saved.rows.map((cells, i) => [...cells, ...results[i]!.slice(0, added.length)]),
     added,
     model,
     labels: [...tally(results.map(([predicted]) => predicted).filter(Boolean))].sort((a, b) => b[1] - a[1]),
+    withoutText: plan.rows.length - asked.length,
     ...totals,
     seconds: Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds),
     usage: asker.costs.usage,
@@ -91,46 +105,35 @@ export async function labelAll(
   };
 }
 
-/** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */
-async function evaluatedBias(
-  { evaluated, calibratePlace }: LabellingPlan,
-  model: ModelIdentity,
-  services: Services,
-) {
-  const contentOf = (identity: ModelIdentity) =>
-    identity.kind === 'local' ? [identity.revision, identity.weights].join() : '';
-  const run = await services.lastFinishedRun(
-    ({ prompt, settings, model: other, part }) =>
-      !part &&
-      prompt.file === evaluated.prompt &&
-      prompt.fingerprint === evaluated.fingerprint &&
-      settings.data.file === evaluated.data &&
-      !settings.answer.generate &&
-      contentOf(other) === contentOf(model),
-  );
-  const bias = run && biasOf(run.rows.map(judgeFor(run.header)));
-  if (bias) return bias;
-  throw inputError(
-    calibratePlace,
-    'Calibration takes its bias from a finished run of this prompt and model, and there is none. Evaluate the prompt first.',
-  );
-}
-
 /** A file that was labelled before keeps those columns, and the new ones are numbered. */
-function unusedNames(names: string[], taken: string[]): string[] {
+function unusedNames(names: string[], { columns, records }: Sheet): string[] {
+  // A field that holds an object has its name only in front of a dot, or in no column if the object is empty.
+  const taken = new Set(columns.flatMap((name) => [name, ...(records ? name.split('.', 1) : [])]).map(fold));
+  const isTaken = (name: string) =>
+    taken.has(fold(name)) || records?.json.some((json) => json.includes(`"${name}":{}`));
   for (let number = 1; ; number++) {
     const numbered = names.map((name) => (number === 1 ? name : `${name}_${number}`));
-    if (numbered.every((name) => findName(taken, name) < 0)) return numbered;
+    if (!numbered.some(isTaken)) return numbered;
   }
 }
 
-export function describeLabelled({ rows, added, labels, failed, unparsed }: Labelled, file: string): string {
+/** Whether a script must not take the file for done: a row failed, or the model gave no row a label. */
+export function isUnfinished({ rows, withoutText, unparsed, failed }: Labelled): boolean {
+  return failed > 0 || unparsed + withoutText === rows.length;
+}
+
+export function describeLabelled(labelled: Labelled, file: string): string {
+  const { rows, added, labels, withoutText, failed, unparsed } = labelled;
   const faults = [
     ...(failed ? [`${count(failed)} failed`] : []),
     ...(unparsed ? [`${count(unparsed)} could not be read`] : []),
   ];
+  if (faults.length + withoutText === 0)
+    return `Labelled ${count(rows.length, 'row')} in ${file}, in the column ${quote(added[0]!)}.`;
   const done = count(labels.reduce((sum, [, amount]) => sum + amount, 0));
-  return faults.length
-    ? `Labelled ${done} of ${count(rows.length, 'row')} in ${file}. ${faults.join(' and ')}: the column ${quote(added[2]!)} says why.`
-    : `Labelled ${count(rows.length, 'row')} in ${file}, in the column ${quote(added[0]!)}.`;
+  return [
+    `Labelled ${done} of ${count(rows.length, 'row')} in ${file}.`,
+    ...(faults.length ? [`${faults.join(' and ')}: the column ${quote(added[2]!)} says why.`] : []),
+    ...(withoutText ? [`${count(withoutText)} had no text.`] : []),
+  ].join(' ');
 }

@@ -1,90 +1,161 @@
-import { requireComputed, type Row } from '../data/dataset';
-import type { Table } from '../data/table';
+import { requireComputed, type Dataset, type Row } from '../data/dataset';
+import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
-import { inputError, type Diagnostic, type Place } from '../diagnostics';
-import { textOverride } from '../settings/overrides';
+import { distinct, inputError, type Diagnostic } from '../diagnostics';
+import type { BoundPrompt } from '../prompt/boundPrompt';
+import type { Prompt } from '../prompt/prompty';
+import { applyOverrides, textOverride } from '../settings/overrides';
+import { readSettings, type ReadSettings } from '../settings/read';
 import { find } from '../settings/tree';
-import { bindTemplate, bindToDataset, fingerprintOf } from './bind';
-import { readPrompt, type PromptInput } from './plan';
+import { namedFiles } from '../study/namedFiles';
+import { bindTemplate, bindToDataset, type Bound } from './bind';
+import { planRun, readPrompt, type Plan, type PromptInput } from './plan';
 import { planAsking, type Asking } from './planModel';
+import { planWarnings } from './planWarnings';
 import type { Files } from './ports';
-import { open } from './prepare';
+import { open, selectRows } from './prepare';
+import { checkDefaults, columnsGiven, requireColumnsGiven } from './sameInputs';
+import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from './savedForm';
+
+export interface RowToLabel extends Row {
+  /** As the file has it, before cleaning. */
+  saved: Pick<TableRecord, 'cells' | 'json'>;
+  /** One without text only keeps its place, and no model is asked about it. */
+  hasText: boolean;
+}
 
 /** Plain data, so that it can cross from a worker. */
-export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'wantsMark'> {
-  /** Every row of the file, in order. One that was cleaned also has its cells as they were `saved`. */
-  rows: (Row & { saved?: string[] })[];
-  /** The datasets that it reads. */
+export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'wantsMark' | 'reading'> {
+  /** Every row of the file, in order, empty ones included. */
+  rows: RowToLabel[];
+  /** The files that it reads. */
   inputs: string[];
-  /** What marks a run of the same prompt, whose bias calibration takes. */
-  evaluated: { prompt: string; data: string; fingerprint: string };
-  calibratePlace?: Place;
+  /** What the prompt and the flags name, read or not. */
+  named: string[];
+  /** The evaluation of the prompt's own data, if its bias is to be divided out. */
+  calibration?: Plan;
   /** For predictions in a column. */
   relabel?: Record<string, string>;
 }
 
-// A flag for one of these is about the file to label, and would misread the prompt's own dataset.
-const readingKey = /^data\.(encoding|delimiter|sheet|header|columns)$/;
-
 /**
- * The prompt keeps the labels and examples that it is evaluated with. `file` takes its first dataset's column
- * settings, and nothing that would leave a row out.
+ * The prompt keeps the labels, examples and calibration that it is evaluated with. `file` takes its first dataset's
+ * column settings, and nothing that would leave a row out. Flags that say how a file is saved are about `file`, and all
+ * others are about the prompt.
  */
 export async function planLabelling(
   input: PromptInput,
   file: string,
   files: Files,
 ): Promise<{ plans: [LabellingPlan]; diagnostics: Diagnostic[] }> {
-  const { prompt, read } = readPrompt({
-    ...input,
-    overrides: [textOverride('data', file), ...input.overrides],
-  });
-  const hasOwnData = find(prompt.settings, ['data']) !== undefined;
-  const overrides = input.overrides.filter(({ key }) => !readingKey.test(key));
-  const own = await bindToDataset(
-    prompt,
-    hasOwnData ? readPrompt({ ...input, overrides }).read : read,
-    0,
-    files,
-    false,
-  );
+  const { form, others } = splitFormFlags(input.overrides);
+  const fileFlag = textOverride('data', file);
+  const { prompt, read } = readPrompt({ ...input, overrides: [...others, fileFlag, ...form] });
+  const hasOwnData = find(applyOverrides(prompt.settings, others), ['data', 0, 'file'])?.kind === 'text';
+  const ownRead = hasOwnData
+    ? readSettings(prompt.settings, others)
+    : withExamplesOf(readSettings(prompt.settings, [...others, fileFlag]), read);
+  const own = await bindToDataset(prompt, ownRead, 0, files, false);
   const { labels, examples } = own.prompt;
   if (labels.length === 0)
     throw inputError(read.placeOf('labels'), 'There are no labels to choose from. List them under labels.');
 
-  const { where, id, ...settings } = read.settings.data[0]!;
-  const { dataset } = await open(settings, (...path) => read.placeOf('data', 0, ...path), files, {
-    needsGold: false,
-  });
-  // Every column is written out again.
-  requireComputed(dataset, [...dataset.columns.keys()]);
-  const { bound } = bindTemplate(prompt, read, { data: dataset, examples: own.pool?.layout, labels }, files);
-  const { records, jsonColumns, wantsMark } = dataset.table;
-  const rows = cleanRows(dataset.rows, bound.textColumns, settings.clean, own.pool?.settings.clean).map(
-    (row) => {
-      const saved = records[row.index]!.cells;
-      return row.cells === saved ? row : { ...row, saved };
-    },
+  const dataset = await openToLabel(read, formGivenBy(form, read.settings.data[0]!), own, files);
+  const { bound, warnings } = bindTemplate(
+    prompt,
+    read,
+    { data: dataset, examples: own.pool?.layout, labels },
+    files,
   );
-  const { asking } = planAsking(
+  const ofDefaults = checkDefaults(bound, own, hasOwnData);
+  const rows = rowsToLabel(dataset, bound, read, own);
+  const { asking, warnings: ofAsking } = planAsking(
     { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
     files,
   );
-  const inputs = [dataset.file, ...own.sources];
-  const evaluated = {
-    prompt: input.file,
-    data: own.data.dataset.file,
-    fingerprint: fingerprintOf(prompt, own),
-  };
+  const { jsonColumns, wantsMark, reading } = dataset.table;
   const plan = {
     ...asking,
     rows,
     jsonColumns,
     wantsMark,
-    inputs,
-    evaluated,
-    relabel: settings.relabel,
-    calibratePlace: read.placeOf('answer', 'calibrate'),
+    reading,
+    inputs: [dataset.file, ...own.sources],
+    named: namedFiles(input, files),
+    calibration: asking.answer.calibrate && (await planCalibration(prompt, ownRead, own, files)),
+    relabel: read.settings.data[0]!.relabel,
   };
-  return { plans: [plan], diagnostics: own.warnings };
+  const ofOwnData =
+    hasOwnData && own.prepared.labelled.length
+      ? planWarnings(own, ownRead, selectRows(own.data, own.prepared).rows)
+      : own.warnings;
+  return { plans: [plan], diagnostics: distinct([...ofOwnData, ...warnings, ...ofDefaults, ...ofAsking]) };
+}
+
+/** A bare `examples.from` takes the dataset's settings as they are `written`, without the flags for the file to label. */
+function withExamplesOf(written: ReadSettings, read: ReadSettings): ReadSettings {
+  const { examples } = read.settings;
+  if (!read.examplesInherit) return read;
+  const { where, split, limit, ...columnSettings } = written.settings.data[0]!;
+  const from = { ...columnSettings, file: examples!.from!.file };
+  return {
+    ...read,
+    examplesInherit: false,
+    settings: { ...read.settings, examples: { ...examples!, from } },
+  };
+}
+
+async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, files: Files): Promise<Dataset> {
+  const placeOf = (...path: PropertyKey[]) => read.placeOf('data', 0, ...path);
+  const { where, id, ...written } = read.settings.data[0]!;
+  const settings = { ...written, file: files.resolve(written.file, undefined), keepsJson: true };
+  const predictions = read.settings.model?.column;
+  const needed = predictions === undefined ? columnsGiven(own) : [predictions];
+  const readAs = (form: SavedForm, file = settings.file) =>
+    files.readTable({ ...settings, ...form, file }, undefined);
+  const form =
+    settings.file === own.data.dataset.file
+      ? {}
+      : await savedFormOf({ gold: own.data, given, needed, read: readAs });
+  requireColumnsGiven(await readAs(form), needed, own.data.dataset, formHint(own.data.settings));
+  // A baseline without a template would otherwise take all of this file's columns for its text.
+  const readsAll = read.settings.model?.baseline && own.prompt.bindings.columnsRead.length === 0;
+  const text = settings.text ?? (readsAll ? needed : undefined);
+  const { dataset } = await open({ ...settings, ...form, text }, placeOf, files, { needsGold: false });
+  // Every column is written out again.
+  requireComputed(dataset, [...dataset.columns.keys()]);
+  return dataset;
+}
+
+function rowsToLabel(
+  dataset: Dataset,
+  { textColumns }: BoundPrompt,
+  read: ReadSettings,
+  own: Bound,
+): RowToLabel[] {
+  const { records, emptyRecords = [] } = dataset.table;
+  const { data, model } = read.settings;
+  const needsText = model?.column === undefined && textColumns.length > 0;
+  const filled = cleanRows(dataset.rows, textColumns, data[0]!.clean, own.pool?.settings.clean).map((row) => {
+    const { cells, json } = records[row.index]!;
+    const hasText = !needsText || textColumns.some((column) => /\S/.test(row.cells[column]!));
+    return { ...row, saved: { cells, json }, hasText };
+  });
+  const empty = emptyRecords.map(({ line, cells }) => ({
+    id: '',
+    line,
+    cells,
+    saved: { cells },
+    hasText: false,
+  }));
+  return [...filled, ...empty].sort((a, b) => a.line - b.line).map((row, index) => ({ ...row, index }));
+}
+
+/** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */
+async function planCalibration(prompt: Prompt, read: ReadSettings, own: Bound, files: Files): Promise<Plan> {
+  if (own.prepared.labelled.length) return (await planRun(prompt, read, 0, files)).plan;
+  throw inputError(
+    read.placeOf('answer', 'calibrate'),
+    'Calibration takes its bias from the rows that the prompt is evaluated on, and it has none. Name a file with gold labels in data, or remove answer.calibrate.',
+  );
 }

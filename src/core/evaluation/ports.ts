@@ -1,12 +1,11 @@
 import type { BaselineRequest } from '../baselines/baseline';
-import type { Table } from '../data/table';
+import type { KeepsJson, Table } from '../data/table';
 import type { Place } from '../diagnostics';
 import type {
   Answer,
   Decoding,
   LocalIdentity,
   Reply,
-  Run,
   RunEnding,
   RunHeader,
   RunRow,
@@ -29,7 +28,7 @@ export interface Files {
   /** Stands for a file's contents as they were last read. */
   digestOf(file: string): string;
   /** `place` is where the file was named, for the message when it cannot be opened. */
-  readTable(dataset: DatasetSettings, place: Place | undefined): Promise<Table>;
+  readTable(dataset: DatasetSettings & KeepsJson, place: Place | undefined): Promise<Table>;
 }
 
 /** A checkpoint to run on this machine. */
@@ -150,7 +149,6 @@ export interface Services {
     texts: string[],
     place: Place | undefined,
   ): Promise<([number, number] | null)[]>;
-  lastFinishedRun(fits: (header: RunHeader) => boolean): Promise<Run | undefined>;
   newRunId(): string;
   createRun(header: RunHeader): RunWriter;
 }

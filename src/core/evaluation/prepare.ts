@@ -14,6 +14,7 @@ import {
 import { memory } from '../data/remembered';
 import { refuseRejectedGold, type DatasetRole } from '../data/reviews';
 import { splitRows, stratifiedSample } from '../data/sample';
+import type { KeepsJson } from '../data/table';
 import { cleanRows } from '../data/text';
 import { inputError, type Diagnostic } from '../diagnostics';
 import { count } from '../format';
@@ -36,7 +37,7 @@ export interface Opened {
 }
 
 export async function open(
-  given: DatasetSettings,
+  given: DatasetSettings & KeepsJson,
   placeOf: PlaceOf,
   files: Files,
   { needsGold = true, labels = [] }: { needsGold?: boolean; labels?: LabelSetting[] } = {},

@@ -68,7 +68,7 @@ export async function inspect(subject: Subject, files: Files): Promise<Inspectio
     return inspections;
   }
 
-  const { opened: given, read } = await openSubject(subject, files, true);
+  const { opened: given, read } = await openSubject(subject, files, { checksGold: true });
   const { table } = given.dataset;
   const profiles = profileColumns(table);
   checkGoldLists(given);

@@ -1,5 +1,6 @@
+import { requireComputed } from '../data/dataset';
 import { ranked } from '../data/sample';
-import type { Sheet } from '../data/table';
+import { sheetOfRecords, type Sheet } from '../data/table';
 import { inputError } from '../diagnostics';
 import { readPrompt } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
@@ -17,14 +18,23 @@ export interface Subject {
 }
 
 /** With `checksGold`, a gold column that a setting names must be there. */
-export async function openSubject({ file, text, overrides }: Subject, files: Files, checksGold = false) {
+export async function openSubject(
+  { file, text, overrides }: Subject,
+  files: Files,
+  { checksGold = false, keepsJson = false } = {},
+) {
   const read =
     text === undefined
       ? readSettings(mapOf([]), [textOverride('data', file), ...overrides])
       : readPrompt({ file, text, overrides }).read;
   const needsGold = checksGold && read.isGiven('data', 0, 'label');
   const placeOf = (...path: PropertyKey[]) => read.placeOf('data', 0, ...path);
-  return { opened: await open(read.settings.data[0]!, placeOf, files, { needsGold }), read };
+  return {
+    opened: await open({ ...read.settings.data[0]!, ...(keepsJson && { keepsJson }) }, placeOf, files, {
+      needsGold,
+    }),
+    read,
+  };
 }
 
 /**
@@ -37,16 +47,21 @@ export async function drawSample(
   seed: number,
   files: Files,
 ): Promise<Sheet & { source: string }> {
-  const { dataset, settings } = (await openSubject(subject, files)).opened;
-  const { file, columns, jsonColumns, wantsMark, records } = dataset.table;
+  const { dataset, settings } = (await openSubject(subject, files, { keepsJson: true })).opened;
+  const { file, columns, records } = dataset.table;
   if (size > dataset.rows.length)
     throw inputError(
       undefined,
       `${baseName(file)} has only ${count(dataset.rows.length, 'row')} to draw from. Ask for fewer.`,
     );
+  // Every column is written out again.
+  requireComputed(dataset, [...columns.keys()]);
   const added = dataset.gold.length ? [] : settings.label;
-  const rows = ranked(dataset.rows, seed)
-    .slice(0, size)
-    .map(({ index }) => [...records[index]!.cells, ...added.map(() => '')]);
-  return { source: file, columns: [...columns, ...added], jsonColumns, wantsMark, rows };
+  const drawn = ranked(dataset.rows, seed).slice(0, size);
+  const sheet = sheetOfRecords(
+    dataset.table,
+    drawn.map(({ index }) => records[index]!),
+  );
+  const rows = sheet.rows.map((cells) => [...cells, ...added.map(() => '')]);
+  return { ...sheet, source: file, columns: [...columns, ...added], rows };
 }

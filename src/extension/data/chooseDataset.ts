@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { datasetExtensions, unpackedName } from '../../core/data/table';
-import { writtenExtensions } from '../../node/datasets/writeTable';
+import { datasetExtensions } from '../../core/data/table';
 
 const mostListed = 500;
 
@@ -27,17 +26,4 @@ export async function chooseDataset(title: string, placeHolder: string): Promise
   const chosen = await vscode.window.showQuickPick([...items, other], { title, placeHolder });
   if (chosen !== other) return chosen?.uri;
   return (await vscode.window.showOpenDialog({ title, filters: { Datasets: datasetExtensions } }))?.[0];
-}
-
-/** Proposes a name beside the dataset, as in "payees-labelled.csv". */
-export async function chooseOutput(
-  title: string,
-  dataset: string,
-  suffix: string,
-): Promise<string | undefined> {
-  const { dir, name, ext } = path.parse(unpackedName(dataset));
-  const ending = /json|parquet/i.test(ext) ? 'jsonl' : /tsv|tab/i.test(ext) ? 'tsv' : 'csv';
-  const defaultUri = vscode.Uri.file(path.join(dir, `${name}-${suffix}.${ending}`));
-  return (await vscode.window.showSaveDialog({ title, defaultUri, filters: { Tables: writtenExtensions } }))
-    ?.fsPath;
 }

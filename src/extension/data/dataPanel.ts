@@ -4,13 +4,14 @@ import type { DataPageState, FromDataPage } from '../../core/inspection/page';
 import type { Subject } from '../../core/inspection/subject';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { textOverride } from '../../core/settings/overrides';
-import { checkOutput, noteOnEscapes, writeTable } from '../../node/datasets/writeTable';
+import { checkTableOutput, noteOnChangedCells, writeTable } from '../../node/outputs/writeTable';
 import type { PromptArgument } from '../choosePrompt';
 import { diagnosticsOf, reportingErrors } from '../errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
 import { readDatasets } from '../workspace';
-import { chooseDataset, chooseOutput, isDataset } from './chooseDataset';
+import { chooseDataset, isDataset } from './chooseDataset';
+import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 const isPrompt = ({ fsPath }: vscode.Uri) => isPromptFile(fsPath);
 
@@ -115,12 +116,14 @@ async function drawSample(subject: Subject, { inspections }: DataPageState): Pro
         ? undefined
         : `From 1 to ${count(most)}.`,
   });
-  const out = size && (await chooseOutput(title, settings.file, 'sample'));
-  if (!out) return;
-  checkOutput(out, [settings.file]);
+  if (!size) return;
+  const inputs = await readDatasets('named', [subject]);
+  const output = await chooseOutput(tableDialog(title, settings.file, 'sample'), inputs);
+  if (!output) return;
+  await checkTableOutput(output);
   const sheet = await readDatasets('sample', { subject, size: Number(size) });
-  await writeTable(out, sheet);
-  const note = noteOnEscapes(out, sheet);
+  await writeTable(output, sheet);
+  const note = noteOnChangedCells(output.file, sheet);
   if (note) void vscode.window.showInformationMessage(note);
-  await vscode.window.showTextDocument(vscode.Uri.file(out), { viewColumn: vscode.ViewColumn.One });
+  await openOutput(output.file, vscode.ViewColumn.One);
 }

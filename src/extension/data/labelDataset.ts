@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
-import { describeLabelled, labelAll } from '../../core/evaluation/labelling';
+import { formatDiagnostic } from '../../core/diagnostics';
+import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../core/evaluation/labelling';
 import type { Activity } from '../../core/evaluation/ports';
 import { baseName } from '../../core/format';
-import { checkOutput, writeTable } from '../../node/datasets/writeTable';
+import { checkTableOutput, writeTable } from '../../node/outputs/writeTable';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { plainText } from '../errors';
 import type { WarmEngine } from '../evaluate/warmEngine';
+import { askingHowToRead } from '../start/questions';
 import { isTrustedFor, newestInputOf, readDatasets, storeOf } from '../workspace';
-import { chooseDataset, chooseOutput, isDataset } from './chooseDataset';
+import { chooseDataset, isDataset } from './chooseDataset';
+import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 const title = 'Label Dataset';
 
@@ -20,17 +23,19 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
   if (!prompt || !dataset) return;
 
   const input = await newestInputOf(await vscode.workspace.openTextDocument(prompt));
-  const {
-    plans: [plan],
-  } = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: `Reading ${baseName(dataset.fsPath)}` },
-    () => readDatasets('label', { input, file: dataset.fsPath }),
+  const file = dataset.fsPath;
+  const planned = await askingHowToRead(file, title, (overrides) =>
+    readDatasets('label', { input: { ...input, overrides }, file }),
   );
-  const out = await chooseOutput(title, dataset.fsPath, 'labelled');
-  if (out === undefined) return;
-  checkOutput(out, plan.inputs);
+  if (!planned) return;
+  const [plan] = planned.plans;
+  for (const diagnostic of planned.diagnostics)
+    void vscode.window.showWarningMessage(plainText(formatDiagnostic(diagnostic, baseName)));
+  const output = await chooseOutput(tableDialog(title, file, 'labelled'), [...plan.inputs, ...plan.named]);
+  if (!output) return;
+  await checkTableOutput(output, savedSheetOf(plan));
 
-  const heading = plainText(`Labelling ${baseName(dataset.fsPath)} with ${baseName(input.file)}`);
+  const heading = plainText(`Labelling ${baseName(file)} with ${baseName(input.file)}`);
   const options = { location: vscode.ProgressLocation.Notification, title: heading, cancellable: true };
   const labelled = await vscode.window.withProgress(options, async (progress, token) => {
     const controller = new AbortController();
@@ -50,7 +55,7 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
         work,
         (services) => labelAll(plan, services, { ...work, useCache: true }),
       );
-      await writeTable(out, result);
+      await writeTable(output, result);
       return result;
     } catch (error) {
       if (signal.aborted) return undefined;
@@ -63,10 +68,12 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
     );
     return;
   }
-  const message = plainText([describeLabelled(labelled, baseName(out)), ...labelled.serverNotes].join(' '));
+  const message = plainText(
+    [describeLabelled(labelled, baseName(output.file)), ...labelled.serverNotes].join(' '),
+  );
   const choice =
-    labelled.failed + labelled.unparsed
+    isUnfinished(labelled) || labelled.unparsed
       ? vscode.window.showWarningMessage(message, 'Open')
       : vscode.window.showInformationMessage(message, 'Open');
-  void choice.then((open) => open && vscode.window.showTextDocument(vscode.Uri.file(out)));
+  void choice.then((open) => open && openOutput(output.file));
 }

@@ -2,8 +2,10 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
+import type { Subject } from '../../core/inspection/subject';
 import type { RunHeader } from '../../core/results/run';
 import type { ReportRequest } from '../../node/runJobs';
+import { chooseOutput, openOutput } from '../data/chooseOutput';
 import { plainText } from '../errors';
 import { readDatasets } from '../workspace';
 
@@ -54,30 +56,31 @@ export async function exportReport(
   const source = runs.length > 1 && study ? study.file : prompt.file;
   const name = `${baseName(source).replace(/\.(prompty|assay\.ya?ml)$/i, '')}-${rows === 'all' ? 'rows' : (rows ?? 'report')}.${ending}`;
   const defaultUri = vscode.Uri.file(path.join(path.dirname(source), name));
-  const out = await vscode.window.showSaveDialog({
-    title,
-    defaultUri,
-    filters: { [choice.label]: [ending] },
-  });
-  if (!out) return;
-  const inputs = runs.flatMap(({ header: { settings } }) => [
-    settings.data.file,
-    settings.examples?.from.file,
+  const endings = format === 'csv' ? ['csv', 'xlsx'] : [ending];
+  const named = await readDatasets(
+    'named',
+    runs.flatMap(({ header }) => subjectsOf(header)),
+  );
+  const output = await chooseOutput({ title, defaultUri, filters: { [choice.label]: endings } }, [
+    ...runs.flatMap(({ header }) => filesReadBy(header)),
+    ...named,
   ]);
-  if (inputs.includes(out.fsPath))
-    throw inputError(undefined, `${baseName(out.fsPath)} is a dataset of this run. Choose another name.`);
+  if (!output) return;
 
   const addresses = runs.map(({ store, header }) => ({ store, runId: header.id }));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Writing the report' },
-    () => readDatasets('report', { runs: addresses, gold, format, rows, out: out.fsPath }),
+    () => readDatasets('report', { runs: addresses, gold, format, rows, out: output }),
   );
-  const isForBrowser = format === 'html' && vscode.env.remoteName === undefined;
   void vscode.window
-    .showInformationMessage(plainText(`Wrote ${baseName(out.fsPath)}.`), 'Open')
-    .then(
-      (open) =>
-        open &&
-        (isForBrowser ? vscode.env.openExternal(out) : vscode.commands.executeCommand('vscode.open', out)),
-    );
+    .showInformationMessage(plainText(`Wrote ${baseName(output.file)}.`), 'Open')
+    .then((open) => open && openOutput(output.file));
+}
+
+function subjectsOf({ prompt, study }: RunHeader): Subject[] {
+  return [prompt, ...(study ? [study] : [])].map(({ file, text }) => ({ file, text, overrides: [] }));
+}
+
+function filesReadBy({ settings, sources = [] }: RunHeader): string[] {
+  return [settings.data, settings.examples?.from, ...sources].flatMap((one) => one?.file ?? []);
 }

@@ -19,28 +19,35 @@ const likelyValues = {
   label: '',
 };
 
-/** Reads a dataset, asking for the setting that its reader wants, if it wants one. */
-export async function askToRead(
+export function askToRead(
   file: string,
   title: string,
 ): Promise<(Beginning & { survey: Survey }) | undefined> {
+  return askingHowToRead(file, title, async (overrides) => ({
+    file,
+    overrides,
+    survey: await readDatasets('survey', { file, overrides }),
+  }));
+}
+
+/** Does some work that reads a dataset, asking for the setting that its reader wants, if it wants one. */
+export async function askingHowToRead<T>(
+  file: string,
+  title: string,
+  work: (overrides: Override[]) => Promise<T>,
+): Promise<T | undefined> {
   const answers = new Map<string, string>();
   for (;;) {
     try {
-      const beginning = {
-        file,
-        overrides: [...answers].map(([key, yaml]) => parseOverride(`data.${key}=${yaml}`)),
-      };
+      const overrides = [...answers].map(([key, yaml]) => parseOverride(`data.${key}=${yaml}`));
       const progress = {
         location: vscode.ProgressLocation.Window,
         title: plainText(`Reading ${baseName(file)}`),
       };
-      return {
-        ...beginning,
-        survey: await vscode.window.withProgress(progress, () => readDatasets('survey', beginning)),
-      };
+      return await vscode.window.withProgress(progress, () => work(overrides));
     } catch (thrown) {
-      const { message } = diagnosticsIn(thrown)[0]!;
+      const { message, place } = diagnosticsIn(thrown)[0]!;
+      if (place && place.file !== file) throw thrown;
       const key = /data\.(columns|encoding|header|delimiter|sheet|label)/.exec(message)?.[1] as
         keyof typeof likelyValues | undefined;
       if (!key) throw thrown;

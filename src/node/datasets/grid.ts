@@ -15,15 +15,24 @@ const headerTools: HeaderTool[] = [qualtrics, surveyMonkey];
 
 export const isBlank = (cell: string) => cell.trim() === '';
 
+/** The records that are not blank, which carry the others along. */
+export type FilledRecords = TableRecord[] & { empty?: TableRecord[] };
+
+export function filledRecords(all: TableRecord[]): FilledRecords {
+  const [filled, empty]: [TableRecord[], TableRecord[]] = [[], []];
+  for (const record of all) (record.cells.every(isBlank) ? empty : filled).push(record);
+  return Object.assign(filled, { empty });
+}
+
 /**
  * Finds the header among the records of a CSV file or a sheet, which are not blank, and gives each row its width.
  * `remedy` is for a row that does not fit. `origins` has each column's place in the records as they were given.
  */
 export function tableOfGrid(
-  all: TableRecord[],
+  all: FilledRecords,
   settings: GridSettings,
   remedy: string,
-): Pick<Table, 'columns' | 'records' | 'reading'> & { origins: number[] } {
+): Pick<Table, 'columns' | 'records' | 'emptyRecords' | 'reading'> & { origins: number[] } {
   const { file } = settings;
   const start = headerIndex(all, settings) + 1;
   const header = all[start - 1];
@@ -70,13 +79,19 @@ export function tableOfGrid(
   }
 
   const repeats = all.length - start - extraRows - records.length;
+  const headerEnd = all[start + extraRows - 1]?.lastLine ?? 0;
+  const emptyRecords = [
+    ...(all.empty ?? []).filter(({ line }) => line > headerEnd),
+    ...(repeats ? all.slice(start + extraRows).filter(isHeaderAgain) : []),
+  ];
+  for (const record of emptyRecords) record.cells = kept.map((i) => record.cells[i] ?? '');
   const reading = [
     header ? `header on ${whereIn(file, header.line)}` : 'no header',
     ...(start > 1 ? [`${count(start - 1, 'row')} above it skipped`] : []),
     ...(more ? [`${count(extraRows, 'more header row')} of ${more.tool} skipped`] : []),
     ...(repeats ? [`${count(repeats, 'repeat')} of it skipped`] : []),
   ];
-  return { columns: kept.map((i) => names[i]!), records, reading, origins: kept };
+  return { columns: kept.map((i) => names[i]!), records, emptyRecords, reading, origins: kept };
 }
 
 /** -1 if there is none. */

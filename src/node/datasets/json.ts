@@ -1,4 +1,4 @@
-import { unpackedName, type Table } from '../../core/data/table';
+import { unpackedName, type KeepsJson, type Table } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { findName, fold, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -8,7 +8,7 @@ import { addLists } from './jsonGrid';
 import { fieldOf, itemsOf, jsonValues, textOf, type ObjectValue, type Value } from './jsonValues';
 import { NestedRows } from './nested';
 
-type JsonSettings = Pick<DatasetSettings, 'file' | 'sheet' | 'label' | 'columns' | 'header'>;
+type JsonSettings = Pick<DatasetSettings, 'file' | 'sheet' | 'label' | 'columns' | 'header'> & KeepsJson;
 
 const idNames = ['id', 'key', 'row key'];
 
@@ -17,7 +17,7 @@ const isObject = (value: Value) => value.kind === 'object';
 /** JSON and JSON Lines, told apart by what they hold, since either is often saved under the other's name. */
 export function readJson(text: string, settings: JsonSettings): Table {
   const { file } = settings;
-  const rows = new NestedRows(file);
+  const rows = new NestedRows(file, settings.keepsJson);
   // Files that were joined can each bring a byte-order mark.
   const values = jsonValues(file, text.replace(/^\uFEFF/gm, ' '));
   const [first, second] = [values.next(), values.next()];

@@ -5,8 +5,9 @@ import { fence, fenceError } from './fence';
 
 /** A value with its keys in the file's order and its numbers as written, neither of which `JSON.parse` keeps. */
 export type Value =
-  | { kind: 'string' | 'literal'; text: string }
-  | { kind: 'null' }
+  // `word` is Python's NaN or Infinity, which JSON has no value for.
+  | { kind: 'string' | 'literal'; text: string; word?: string }
+  | { kind: 'null'; word?: string }
   | { kind: 'list'; items: Value[]; span?: Span }
   | { kind: 'object'; keys: string[]; items: Value[]; span?: Span };
 
@@ -65,16 +66,17 @@ export function* jsonValues(file: string, text: string): Generator<Value> {
     if (kind === tokens.string) return { kind: 'string', text: take() };
     if (kind === tokens.number || kind === tokens.true || kind === tokens.false)
       return { kind: 'literal', text: take() };
+    if (kind === tokens.null) return (take(), { kind: 'null' });
     // Python writes a missing number as NaN.
-    if (kind === tokens.null || (kind === tokens.unknown && source() === 'NaN'))
-      return (take(), { kind: 'null' });
+    if (kind === tokens.unknown && source() === 'NaN') return (take(), { kind: 'null', word: 'NaN' });
     if (
       kind === tokens.unknown &&
       /^-?Infinity/.test(text.slice(scanner.getTokenOffset(), scanner.getPosition() + 8))
     ) {
       // Python writes this too. The scanner takes its sign for a token of its own.
       const sign = isAt('-') ? take() : '';
-      return { kind: 'string', text: sign + take() };
+      const word = sign + take();
+      return { kind: 'string', text: word, word };
     }
     const isObject = isAt('{');
     if (!isObject && !isAt('[')) throw unexpected('a value');
@@ -123,4 +125,11 @@ export function jsonOf(value: Value): string {
     case 'object':
       return `{${value.items.map((item, i) => `${JSON.stringify(value.keys[i])}: ${jsonOf(item)}`).join(', ')}}`;
   }
+}
+
+/** As the file has it, on one line and without spacing. */
+export function savedJsonOf(value: Value): string {
+  if (!('items' in value)) return value.word ?? jsonOf(value);
+  if (value.kind === 'list') return `[${value.items.map(savedJsonOf).join()}]`;
+  return `{${value.items.map((item, i) => `${JSON.stringify(value.keys[i])}:${savedJsonOf(item)}`).join()}}`;
 }

@@ -8,16 +8,19 @@ import { isFastText, splitFastText } from './tools/fastText';
 
 // Text files with a row on each line, and no header.
 
-function linesOf(text: string, file: string): TableRecord[] {
-  const records: TableRecord[] = [];
+function linesOf(text: string, file: string): Record<'records' | 'empty', TableRecord[]> {
+  const [records, empty]: [TableRecord[], TableRecord[]] = [[], []];
   let line = 0;
-  for (const [, written] of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
+  for (const [whole, written] of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     line++;
-    if (written!.trim() === '') continue;
+    if (written!.trim() === '') {
+      if (whole) checkSize(file, empty.push({ line, lastLine: line, cells: [written!] }) - 1, 1, line);
+      continue;
+    }
     if (records.length === 0 && fence.test(written!)) throw fenceError(file, line);
     checkSize(file, records.push({ line, lastLine: line, cells: [written!] }), 1, line);
   }
-  return records;
+  return { records, empty };
 }
 
 /** Undefined if the text is a table, or the settings say that it is. */
@@ -25,15 +28,18 @@ export function readLines(text: string, settings: CsvSettings, isPlainText: bool
   const { file, columns, header, delimiter } = settings;
   if (header !== undefined || delimiter !== undefined || (columns && columns.length > 1)) return undefined;
   const common = { file, jsonColumns: [], wantsMark: false };
-  if (!columns && isFastText(text))
+  if (!columns && isFastText(text)) {
+    const { records, empty } = linesOf(text, file);
     return {
       ...common,
       reading: ['fastText'],
       columns: ['text', 'label'],
-      records: splitFastText(linesOf(text, file)),
+      records: splitFastText(records),
+      emptyRecords: splitFastText(empty),
     };
+  }
   if (!isPlainText || isTable(text, settings)) return undefined;
-  const records = linesOf(text, file);
+  const { records, empty } = linesOf(text, file);
   const first = records[0]?.cells[0]!.trim() ?? '';
   const isHeader = columns
     ? first === columns[0]
@@ -43,6 +49,7 @@ export function readLines(text: string, settings: CsvSettings, isPlainText: bool
     reading: ['a text on each line', isHeader ? `header on line ${records[0]!.line}` : 'no header'],
     columns: columns ?? [isHeader ? first : 'text'],
     records: records.slice(Number(isHeader)),
+    emptyRecords: empty.filter(({ line }) => !isHeader || line > records[0]!.line),
   };
 }
 

@@ -2,7 +2,7 @@ import { checkSize, isMostlyEmpty, limits, type Table, type TableRecord } from '
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { fold, quote } from '../../core/names';
-import { jsonOf, type ObjectValue, type Value } from './jsonValues';
+import { jsonOf, savedJsonOf, type ObjectValue, type Value } from './jsonValues';
 import { argilla } from './tools/argilla';
 import { chat } from './tools/chat';
 import { labelStudio } from './tools/labelStudio';
@@ -28,7 +28,10 @@ export class NestedRows {
     DerivedField & { cells: Map<number, string>; hasText?: boolean }
   >();
 
-  constructor(private readonly file: string) {}
+  constructor(
+    private readonly file: string,
+    private readonly keepsJson = false,
+  ) {}
 
   add(object: ObjectValue, place: Omit<TableRecord, 'cells'>): void {
     const cells: string[] = [];
@@ -50,7 +53,7 @@ export class NestedRows {
     };
     object.items.forEach((item, i) => visit(object.keys[i]!.trim(), item));
     this.derive(object);
-    this.records.push({ ...place, cells });
+    this.records.push({ ...place, cells, ...(this.keepsJson && { json: savedJsonOf(object) }) });
     checkSize(this.file, this.records.length, this.columns.length + this.derived.size, place.line);
     if (isMostlyEmpty(this.records.length * this.columns.length, this.values))
       throw inputError(

@@ -1,5 +1,5 @@
 import { parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
-import type { Table } from '../../core/data/table';
+import type { KeepsJson, Table } from '../../core/data/table';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { quote } from '../../core/names';
@@ -9,9 +9,12 @@ import { NestedRows } from './nested';
 import { boundedCompressors, checkDecodedSize, checkPages } from './parquetSize';
 import { classNamesIn } from './tools/huggingFace';
 
-export async function readParquet(bytes: Uint8Array, file: string): Promise<Table> {
+export async function readParquet(
+  bytes: Uint8Array,
+  { file, keepsJson }: { file: string } & KeepsJson,
+): Promise<Table> {
   const buffer = new Uint8Array(bytes).buffer;
-  const rows = new NestedRows(file);
+  const rows = new NestedRows(file, keepsJson);
   try {
     const metadata = parquetMetadata(buffer);
     const { children } = parquetSchema(metadata);

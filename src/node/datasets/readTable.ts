@@ -1,9 +1,10 @@
 import { gunzipSync } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding.js';
-import { checkCellLengths, limits, unpackedName, type Table } from '../../core/data/table';
+import { checkCellLengths, limits, unpackedName, type KeepsJson, type Table } from '../../core/data/table';
 import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
 import type { DatasetSettings } from '../../core/settings/schema';
+import { withoutGuards } from '../outputs/formulaGuard';
 import { readCsv } from './csv';
 import { decode } from './decode';
 import { readJson } from './json';
@@ -12,11 +13,14 @@ import { readLines } from './lines';
 export const isJsonFile = (file: string): boolean => /\.(jsonl?|ndjson)$/i.test(unpackedName(file));
 
 /** `content` is a file's bytes, or its text in an editor. The name's ending says which format it has. */
-export async function readTable(content: Buffer | string, settings: DatasetSettings): Promise<Table> {
+export async function readTable(
+  content: Buffer | string,
+  settings: DatasetSettings & KeepsJson,
+): Promise<Table> {
   const table =
     typeof content === 'string' ? readText(content, settings) : await readBytes(content, settings);
   checkCellLengths(table);
-  return table;
+  return withoutGuards(table);
 }
 
 function unpack(bytes: Buffer, file: string): Buffer {
@@ -37,7 +41,7 @@ async function readBytes(saved: Buffer, settings: DatasetSettings): Promise<Tabl
   const name = unpackedName(file);
   const bytes = name === file ? saved : unpack(saved, file);
   // These two readers take a while to load, and most runs need neither.
-  if (/\.(parquet|pq)$/i.test(name)) return (await import('./parquet')).readParquet(bytes, file);
+  if (/\.(parquet|pq)$/i.test(name)) return (await import('./parquet')).readParquet(bytes, settings);
   if (/\.xls[xm]$/i.test(name)) return (await import('./xlsx')).readXlsx(bytes, settings);
   if (/\.(xls|ods|numbers|gz|tar|tgz|zip|bz2|xz|zst|arrow|feather)$/i.test(name)) {
     throw inputError(

@@ -5,7 +5,7 @@ import { inputError, wholeLine } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import { literalPattern } from '../../core/names';
 import { checkDelimitedSize } from './csvSize';
-import { isBlank } from './grid';
+import { filledRecords, isBlank, type FilledRecords } from './grid';
 
 const lineBreak = /\r\n?|\n/g;
 const candidates = [',', ';', '\t', '|'];
@@ -22,7 +22,7 @@ export function readRecords(
   text: string,
   delimiter: string,
   firstLine: number,
-): { records: TableRecord[]; quoting?: string } {
+): { records: FilledRecords; quoting?: string } {
   // Where the first line has a space after every delimiter, such spaces are layout and no part of a cell.
   const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
   const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
@@ -128,11 +128,11 @@ function hidesRows(suspects: TableRecord[], byLine: TableRecord[]): boolean {
 }
 
 // csv-parse's own count takes "\r\n" inside a cell for two lines.
-function withLines(rows: string[][], firstLine: number): TableRecord[] {
+function withLines(rows: string[][], firstLine: number): FilledRecords {
   let next = firstLine;
-  return rows
-    .map((cells) => ({ line: next, lastLine: (next += 1 + lineBreaksIn(cells)) - 1, cells }))
-    .filter(({ cells }) => !cells.every(isBlank));
+  return filledRecords(
+    rows.map((cells) => ({ line: next, lastLine: (next += 1 + lineBreaksIn(cells)) - 1, cells })),
+  );
 }
 
 function lineBreaksIn(cells: string[]): number {

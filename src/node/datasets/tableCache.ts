@@ -1,4 +1,4 @@
-import type { Table } from '../../core/data/table';
+import type { KeepsJson, Table } from '../../core/data/table';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { contentDigest } from '../digest';
 import { readTable } from './readTable';
@@ -17,9 +17,9 @@ export class TableCache {
   private readonly kept = new Map<string, Entry>();
 
   /** `version` stands for the file's contents, and `read` gives them. */
-  get(dataset: DatasetSettings, version: string, read: () => Buffer | string) {
-    const { file, label, columns, header, sheet, encoding, delimiter } = dataset;
-    const key = JSON.stringify([file, columns, header, sheet, encoding, delimiter]);
+  get(dataset: DatasetSettings & KeepsJson, version: string, read: () => Buffer | string) {
+    const { file, label, columns, header, sheet, encoding, delimiter, keepsJson } = dataset;
+    const key = JSON.stringify([file, columns, header, sheet, encoding, delimiter, keepsJson]);
     let entry = this.kept.get(key);
     // In these formats, gold's name only confirms a header that was in doubt.
     const fits = entry?.label === label.join() || (entry?.isRead && /\.(csv|tsv|jsonl)$/i.test(file));

@@ -6,7 +6,7 @@ import { baseName, count } from '../../core/format';
 import { findName, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { dateText } from './dates';
-import { isBlank, tableOfGrid, type GridSettings } from './grid';
+import { filledRecords, isBlank, tableOfGrid, type FilledRecords, type GridSettings } from './grid';
 import { checkSheetExtents } from './sheetExtent';
 import { notesOnSheet, sheetsIn, xmlOf, type SheetNotes } from './workbookNotes';
 import { unpackWorkbook, type WorkbookParts } from './workbookParts';
@@ -15,7 +15,7 @@ type SheetSettings = GridSettings & Pick<DatasetSettings, 'sheet'>;
 
 interface Sheet {
   name: string;
-  records: TableRecord[];
+  records: FilledRecords;
 }
 
 export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<Table> {
@@ -110,12 +110,14 @@ async function readSheets(parts: WorkbookParts, { file, sheet: named }: SheetSet
   const sheets = await readWorkbook<string>(Buffer.from(zip.buffer), { trim: false, parseNumber });
   let size = 0;
   return sheets.map(({ sheet, data }) => {
-    const records = data.flatMap((row, i) => {
-      const cells = row.map(cellText);
-      // A workbook stores a text once, however many cells have it.
-      checkUnpackedSize(file, (size += cells.reduce((sum, { length }) => sum + length, 0)));
-      return cells.every(isBlank) ? [] : { line: i + 1, lastLine: i + 1, cells };
-    });
+    const records = filledRecords(
+      data.map((row, i) => {
+        const cells = row.map(cellText);
+        // A workbook stores a text once, however many cells have it.
+        checkUnpackedSize(file, (size += cells.reduce((sum, { length }) => sum + length, 0)));
+        return { line: i + 1, lastLine: i + 1, cells };
+      }),
+    );
     return { name: sheet, records };
   });
 }
