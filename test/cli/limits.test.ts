@@ -27,7 +27,8 @@ function withModestFooter(file: Buffer): Buffer {
   metadata.num_rows = 2n;
   for (const group of metadata.row_groups) Object.assign(group, { num_rows: 2n, total_byte_size: 10n });
   const writer = new ByteWriter();
-  writeMetadata(writer, metadata);
+  // The writer has its own copy of the reader's types.
+  writeMetadata(writer, metadata as Parameters<typeof writeMetadata>[1]);
   const pages = file.subarray(0, file.length - 8 - metadata.metadata_length);
   return Buffer.concat([pages, new Uint8Array(writer.getBuffer()), Buffer.from('PAR1')]);
 }

@@ -115,7 +115,12 @@ test('a server that the user has not agreed to is not contacted, and the user is
     timeout: 1,
     isTemperatureGiven: false,
   } as const;
-  const model = openServer(server, { hasConsent: () => false, requireConsent: fail, keyFor: fail });
+  const model = openServer(server, {
+    hasConsent: () => false,
+    requireConsent: fail,
+    requireFileConsent: fail,
+    keyFor: fail,
+  });
   expect(await model.currentModel!({ maxTokens: 1, temperature: 0, seed: 0 }, quietly)).toEqual({
     obstacle: 'You have not agreed to contact https://server.invalid.',
   });
