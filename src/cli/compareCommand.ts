@@ -54,7 +54,7 @@ function comparisonJson({ header: first }: Run, { header: second }: Run, whole: 
       }),
     })),
     labels: Object.fromEntries(labels.map(({ name, ...changes }) => [name, changes])),
-    changes: changesBetween(first, second),
+    changes: changesBetween(first, second, whole),
     warnings: notesOn(whole),
   };
 }

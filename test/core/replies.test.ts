@@ -187,6 +187,9 @@ test.each<[string, boolean]>([
   ['[{"row": 1, "label": "spam"}, {"row": 1, "label": "ham"}]', false],
   ['[{"index": "1", "label": "spam"}, {"index": "3", "label": "ham"}]', false],
   ['[{"text": "Hi", "label": "ham"}, {"text": "win!", "label": "spam"}]', false],
+  ['[{"ticket": 2, "label": "spam"}, {"ticket": 1, "label": "ham"}]', false],
+  ['[{"2": "spam"}, {"1": "ham"}]', false],
+  ['[{"1": "spam"}, {"2": "ham"}]', true],
   ['["2. ham", "1. spam"]', false],
   ['["spam"]', false],
 ])('the list %j fits its rows: %j', (text, fits) => {

@@ -43,6 +43,14 @@ test.each<[object, string, RegExp]>([
   },
 );
 
+test.each(['length', 'model_length', 'MAX_TOKENS', 'abort'])(
+  'a reply that ends with %s was cut off',
+  async (finish_reason) => {
+    const { run } = await served(() => ({ message: { content: 'This is good' }, finish_reason }));
+    expect((await run()).figures.unparsed).toBe(6);
+  },
+);
+
 const streamOf = (...events: object[]) =>
   Readable.from(
     events

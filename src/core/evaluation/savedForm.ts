@@ -68,7 +68,9 @@ export async function savedFormOf(question: FormQuestion): Promise<SavedForm> {
     if (table && (await fits(table, form, question))) return form;
   }
   await read(plain).catch((thrown: unknown) => {
-    throw new InputError([...diagnosticsIn(thrown), formHint(gold.settings)]);
+    const faults = diagnosticsIn(thrown);
+    // A fault with no place is about no contents: the file is missing, for example.
+    throw faults.some(({ place }) => place) ? new InputError([...faults, formHint(gold.settings)]) : thrown;
   });
   return plain;
 }

@@ -20,6 +20,27 @@ export const qualifier = new RegExp(
     `(?:(?<denial>${denials}|i (?:do not|don't) think|i think not|(?:it|this) (?:is not|isn't|'s not)(?= ?(?:[.!]|$)))|(?:i )?${hedges})\\b`,
 );
 
+/** The commonest denials of other languages, where one follows an answer. */
+export const foreignDenial =
+  /^(?:(?:nicht|nein|keine?|pas|na\u0303o|niet|nee|nie|ikke|inte|не|нет)(?!\p{L})|不是|不对|不算|并非|ではな|아니)/u;
+
+/** Opens a rubric's words for a grade, as in "3 (Partially correct)" and "1 - Not helpful". */
+export const rubricWords = new RegExp(
+  `^${anyOf('not, no, partially, partly, partial, mostly, somewhat, slightly, barely, almost, nearly, hardly')} ` +
+    `(?:very |at all )?(?!${anyOf('really, sure, certain, quite, exactly, way, a, an, this, that, it, idea, at, very')}\\b)\\p{L}\\D*$`,
+  'u',
+);
+
+/** The words of labels that a cross or a stop sign agrees with. */
+export const negativeLabel =
+  /^(?:no|not|fail(?:ed)?|false|wrong|incorrect|irrelevant|invalid|unsafe|reject(?:ed)?)\b/;
+
+/** A heading under which a model that goes on after its answer makes up another row. */
+export const rowHeading = new RegExp(
+  `\\n[ *#]{0,6}${anyOf('text, input, review, message, tweet, post, email, ticket, sentence, query, question, q, user, example')}(?: \\d{1,3})?\\*{0,2}:`,
+  'i',
+);
+
 /** Opens a sentence that goes back on an earlier one. */
 export const secondThought = new RegExp(
   `^[*_(]{0,3}(?:(?:but|no|hmm+|oh),? )?(?:${anyOf('wait, actually, correction, sorry, on second thoughts?, on reflection, just kidding, scratch that')}\\b|` +
@@ -35,6 +56,6 @@ export const verdictQualifiers = anyOf('final, my, the, overall, total, predicte
 /** The names of fields and headings that stand beside a verdict, and whose values never are one. */
 export const asideName = new RegExp(
   `\\b${anyOf(`confidence, certainty, probability, prob, likelihood, reasons?, reasoning, rationale, explanation,
-    justification, analysis, thoughts?, thinking, why, notes?, comments?, feedback, evidence, id, index, count, text,
+    justification, analysis, thoughts?, thinking, why, notes?, comments?, feedback, evidence, id, index, count, errors, mistakes, issues, text,
     input, question, options, choices, alternatives?, examples?, max, maximum, min, minimum, scale, threshold`)}\\b`,
 );

@@ -17,6 +17,7 @@ const likelyKeys = [
   'decision',
   'result',
   'overall',
+  'total',
 ];
 const qualifiers = new RegExp(`^(?:${verdictQualifiers} )+`);
 
@@ -78,7 +79,9 @@ export function answerInObjects(
     ownNames.includes(name) && depth < depthOfList ? depth - depthOfList : depth;
   const compare = (a: Field, b: Field) => depthOf(a) - depthOf(b) || rankOf(a) - rankOf(b);
   const isWhole = objects.every((object) => object.kind === 'scalar' || object.isClosed);
-  const isFirm = (field: Field) => rankOf(field) < keys.length - likelyKeys.length - 0.5;
+  const isFirm = (field: Field) =>
+    rankOf(field) < keys.length - likelyKeys.length - 0.5 ||
+    (/^(?:overall|total)$/.test(field.name) && isNumber(field.value));
   const read = (field: Field) => readField(field, vocabulary);
 
   const named = fields
@@ -87,24 +90,41 @@ export function answerInObjects(
   const first = named.find((field) => isFirm(field) || read(field).reason !== 'otherAnswer');
   const candidates = fields.filter(({ name, value }) => value.kind !== 'object' && !asideName.test(name));
   const answersIn = (some: Field[]) => agreed(some.map(read).filter(({ found }) => found));
-  const outsideLists = () => answersIn(candidates.filter(({ depth }) => depth < depthOfList));
+  const outside = candidates.filter(({ depth }) => depth < depthOfList);
+  const outsideLists = () => answersIn(outside);
+  const againstFlags = (statement: Statement): Statement =>
+    statement.found && outside.some((field) => contradicts(field, statement.found.label, vocabulary))
+      ? { reason: 'twoLabels' }
+      : statement;
   // The verdict on one item of a list does not outrank an answer outside it.
   if (first && (first.depth < depthOfList || !outsideLists())) {
     const equals = named.filter((field) => compare(field, first) === 0);
-    return { statement: agreed(equals.map(read))!, isNamed: true };
+    const statement = agreed(equals.map(read))!;
+    return { statement: first.depth > 0 ? againstFlags(statement) : statement, isNamed: true };
   }
   if (!isWhole) return { statement: { reason: 'brokenJson' }, isNamed: false };
   const denied = candidates.map(read).find(({ reason }) => reason === 'denied');
   const statement = outsideLists() ?? answersIn(candidates) ?? denied;
-  return statement && { statement, isNamed: false };
+  return statement && { statement: againstFlags(statement), isNamed: false };
 }
+
+/** As `"passed": false` does "pass", and any `false` does "yes". A verdict on a detail cannot stand against it. */
+function contradicts({ name, value }: Field, label: string, vocabulary: Vocabulary): boolean {
+  const flag = value.kind === 'scalar' ? value.text.toLowerCase() : '';
+  if (flag !== 'true' && flag !== 'false') return false;
+  const stem = name.replace(/^is /, '');
+  const named = vocabulary.labelOf(stem) ?? vocabulary.labelOf(stem.replace(/e[ds]$/, ''));
+  if (named !== undefined) return (named === label) !== (flag === 'true');
+  return vocabulary.labelOf(flag === 'true' ? 'no' : 'yes') === label;
+}
+
+const isNumber = (value: JsonValue) => value.kind === 'scalar' && /^[-+.]?\d/.test(value.text);
 
 /** Beside labels that are words, a `score` is a confidence. Beside grades, an `answer` in words is what was graded. */
 function isOfAnotherKind({ name, value }: Field, vocabulary: Vocabulary): boolean {
   if (value.kind !== 'scalar' || vocabulary.goldNames.includes(name)) return false;
   if (labelOfValue(value.text, vocabulary).found) return false;
-  const isNumber = /^[-+.]?\d/.test(value.text);
-  return vocabulary.top === undefined ? isNumber : !isNumber && /answer|verdict/.test(name);
+  return vocabulary.top === undefined ? isNumber(value) : !isNumber(value) && /answer|verdict/.test(name);
 }
 
 /** The values at a dotted path. A key may itself hold dots, and an item of a list is named by its number. */

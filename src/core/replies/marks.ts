@@ -1,10 +1,10 @@
 import { literalPattern } from '../names';
 import type { Span } from '../source';
-import { asideName, denial, hedge, verdictNames, verdictQualifiers } from './english';
+import { asideName, denial, hedge, secondThought, verdictNames, verdictQualifiers } from './english';
 import type { Passage } from './passage';
 import { nameOf } from './plainText';
 import { statedAnswer } from './prose';
-import type { Statement } from './statement';
+import type { Found, Statement } from './statement';
 import { answerOpening, leadingAnswer, wholeAnswer, whyNoAnswer } from './value';
 
 // Verdicts that a reply marks as such: "Score: 4", <score>4</score>, [[4]], [RESULT] 4 and \boxed{4}.
@@ -53,12 +53,34 @@ export function markedVerdict(passage: Passage): Statement | undefined {
 
 function readMark(passage: Passage, { frame, value, isVoid }: Mark): Statement {
   const found =
-    wholeAnswer(passage, value) ?? leadingAnswer(passage, value) ?? statedAnswer(passage, value).found;
+    wholeAnswer(passage, value) ??
+    wholeAnswer(passage, withoutCandidate(passage, value)) ??
+    leadingAnswer(passage, value, true) ??
+    statedAnswer(passage, value).found;
   if (!found || isVoid) return { reason: whyNoAnswer(passage, value, 'otherAnswer') };
+  if (isTakenBack(passage, found)) return { reason: 'twoLabels' };
   // A heading over a list of labels gives none of them.
   const isListed = passage.text.slice(frame.start, found.start).includes('\n') && frame.end <= found.start;
   const next = isListed ? wholeAnswer(passage, passage.sentenceAt(value.end)) : undefined;
   return next && next.label !== found.label ? { reason: 'twoLabels' } : { found, frame };
+}
+
+/** As in "Verdict: Response B". */
+function withoutCandidate(passage: Passage, { start, end }: Span): Span {
+  const [noun = ''] =
+    /^[ *_"]{0,4}(?:response|assistant|answer|model|summary) /.exec(passage.after(start, end)) ?? [];
+  return { start: start + noun.length, end };
+}
+
+/** As by "Wait, it is ham." */
+function isTakenBack(passage: Passage, found: Found): boolean {
+  const start = passage.sentenceStarts.find(
+    (one) => one >= found.end && secondThought.test(passage.after(one)),
+  );
+  return (
+    start !== undefined &&
+    passage.mentionsIn({ start, end: Infinity }).some(({ label }) => label !== found.label)
+  );
 }
 
 function enclosedIn(passage: Passage): Mark[] {

@@ -24,10 +24,37 @@ export function answerUnderOtherHeadings(passage: Passage, isCutOff: boolean): S
   const statements = [...headings, ...tags, ...answerLines(passage, isCutOff)];
   if (!statements.some(({ found }) => found)) return undefined;
   const statement = agreed(statements)!;
+  if (statement.found && isOneOfSeveral(passage, statement.frame, isCutOff)) return { reason: 'unclear' };
   // "Yes", and then "Sarcasm: no", says two things.
   return statement.found && statesAnother(passage, statement.found.label)
     ? { reason: 'twoLabels' }
     : statement;
+}
+
+const summingUp = /^[ *#]{0,6}(?:overall|final|total|in (?:summary|conclusion)|conclusion)\b/;
+const stemOf = (line: string) => /^[ *#-]{0,6}(\p{L}+) ?#?\d/u.exec(line)?.[1];
+
+/** Whether a heading judges only a part, as in "Criterion 1: pass", and what judges the rest gives no answer. */
+function isOneOfSeveral(passage: Passage, frame: Span | undefined, isCutOff: boolean): boolean {
+  if (!frame) return false;
+  const own = passage.after(frame.start, frame.end);
+  if (summingUp.test(own)) return false;
+  const stem = stemOf(own);
+  const isSilent = (start: number) => passage.mentionsIn(passage.sentenceAt(start)).length === 0;
+  const hasOthers = passage.sentenceStarts.some((start) => {
+    const sentence = passage.after(start, passage.sentenceAt(start).end);
+    const isSibling = stem !== undefined && stemOf(sentence) === stem;
+    const isAnotherGrade = passage.vocabulary.top !== undefined && heading.test(sentence);
+    const sumsUp = start >= frame.end && summingUp.test(sentence) && (stem !== undefined || isAnotherGrade);
+    return (isSibling || sumsUp) && isSilent(start);
+  });
+  if (hasOthers || !isCutOff) return hasOthers;
+  // The cut may have come in the next heading.
+  const lastLine = passage.text.lastIndexOf('\n') + 1;
+  const last = passage.after(lastLine).trim();
+  const mayBeHeading =
+    lastLine >= frame.end && last.split(' ').length <= mostWordsInValue && !asideName.test(last);
+  return stem !== undefined || mayBeHeading;
 }
 
 function readHeading(passage: Passage, start: number): Statement | undefined {

@@ -82,10 +82,18 @@ export class Passage {
     );
   }
 
-  /** The pronoun "I", the article "a", and the "no" of "no links". */
+  /** The pronoun "I", the article "a", the "A:" that follows a "Q:", and the "no" of "no links". */
   private isOrdinaryWord(span: Span): boolean {
     const word = this.text.slice(span.start, span.end);
     if (!['i', 'a', 'no'].includes(word)) return false;
+    if (word === 'i' && /^, (?:however|too|for one|personally|myself)\b/.test(this.after(span.end)))
+      return true;
+    if (
+      word === 'a' &&
+      this.after(span.end).startsWith(':') &&
+      /^q:/m.test(this.text.slice(Math.max(0, span.start - reach), span.start))
+    )
+      return true;
     if (!/^ (?!(?:or|and|because|since)\b)["*]{0,2}[\p{L}\p{N}]/u.test(this.after(span.end))) return false;
     return word !== 'a' || this.written(span) === 'a' || !/\p{L}/u.test(this.before(span.start));
   }

@@ -15,18 +15,22 @@ const opinion = `(?:i(?: would|'d)? ${anyOf('think, believe, say, conclude')},? 
 const modifier =
   anyOf(`given, above, provided, overall, final, correct, right, best, better, appropriate, most appropriate,
   main, predicted, user's, customer's, customer, movie, product, support, text, email`);
-const misleadingNoun =
-  anyOf(`opposite, alternative, other, rest, reverse, maximum, minimum, default, worst, loser, first,
-  second, scale, threshold, confidence, question, mistake, error, runner-up`);
-const thing = `(?:the|this|that|its|my) (?:${modifier} ){0,2}(?!${misleadingNoun}\\b)\\p{L}+(?: "[^"]*")?`;
-const subject = `(?:it|this|that|this one|${thing}(?: (?:of|for|in) ${thing}| here)?)`;
+const kinds = `message, email, text, review, tweet, post, comment, ticket, request, issue, problem, question, answer,
+  response, category, class, label, team, sentiment, tone, intent, rating, score, one`;
+// A statement about any other thing, such as "the subject line", may be about only a part of the row.
+const wholes =
+  anyOf(`${kinds}, submission, passage, document, statement, sentence, phrase, article, content, output, reply,
+  summary, solution, essay, claim, query, inquiry, complaint, feedback, headline, sms, verdict, grade, result, choice, option,
+  winner, classification, prediction, decision, emotion, topic, language, type, priority, department, transaction, payee, business`);
+const thing = `(?:the|this|that|its|my) (?:${wholes}'s )?(?:${modifier} ){0,2}(?:${wholes})(?: "[^"]*")?`;
+const subject = `(?:it|this|that|this one|${thing}(?: (?:of|for|(?:expressed |conveyed )?in) ${thing}| here)?)`;
 const surely = `(?:${anyOf('clearly, definitely, certainly, obviously, indeed, therefore, thus, plainly, best')} )?`;
 const sorted = anyOf(
   'classified, labell?ed, categori[sz]ed, rated, graded, scored, marked, considered, described',
 );
 const verb = anyOf(
   `(?:is|are) ${surely}(?:about )?, (?:is|should be|would be|can be) ${surely}${sorted} (?:as )?, should be ,
-  would be , (?:appears|seems) to be , looks like , belongs (?:to|in) , falls (?:under|into) , should go to ,
+  would be , (?:appears|seems) to be , looks like , belongs (?:to|in) , falls (?:under|into) , should (?:go|be (?:routed|sent|assigned)) to ,
   (?:deserves|gets|earns|expresses|has) `
     .replace(/ ,/g, '[ ],')
     .replace(/ $/, '[ ]'),
@@ -40,9 +44,6 @@ const claim =
 const article = '(?:(?:an?|the) )?(?:(?:score|rating|grade) of |(?:label|category|class|option) )?';
 const lead = new RegExp(`^(?:[-•>#] ?)*${introduction}${opinion}${claim}${article}$`, 'u');
 
-const kinds = `message, email, text, review, tweet, post, comment, ticket, request, issue, problem, question, answer,
-  response, category, class, label, team, sentiment, tone, intent, rating, score, one`;
-
 /** Whether a mention is what its sentence plainly states, as in "This is spam." */
 export function isStated(passage: Passage, found: Found, from = 0): boolean {
   const { start, end } = passage.sentenceAt(found.start);
@@ -50,15 +51,20 @@ export function isStated(passage: Passage, found: Found, from = 0): boolean {
     .before(found.start, from)
     .replace(/[*_`]|["'([]+$/g, '')
     .replace(/["'([]+$/, '');
-  if (!lead.test(before) || isOnAnotherScale(passage, { start, end })) return false;
+  // The gold column's name stands for the row's label.
+  const general = passage.vocabulary.goldNames.reduce(
+    (text, name) => text.replaceAll(` ${name} `, ' label '),
+    before,
+  );
+  if (!lead.test(general) || isOnAnotherScale(passage, { start, end })) return false;
   // Without a claim, only the answer alone is a statement.
   if (!/\p{L}/u.test(before) && answerOpening(passage, Math.max(from, start)) !== found) return false;
   if (/(?:^|, )(?:an?|the) $/.test(before)) return false;
   const nouns = anyOf([kinds, ...passage.vocabulary.goldNames.map(literalPattern)].join());
   const complement =
-    before.trim() === ''
+    before.trim() === '' && (from === 0 || start > from)
       ? undefined
-      : new RegExp(`^ (?:${nouns}|to the (?:query|question|topic)|overall)\\b`);
+      : new RegExp(`^ (?:${nouns}|to the (?:query|question|topic)|overall|in (?:tone|sentiment|nature))\\b`);
   const after = passage.after(
     endOfAnswer(passage, found),
     Math.max(end, passage.sentenceAt(found.end - 1).end),
@@ -85,7 +91,13 @@ export function statedAnswer(passage: Passage, span: Span): Statement {
     return other.start > found!.start && (denial.test(before) || hedge.test(before));
   };
   if (!found || mentions.some(isInDoubt)) return { reason: whyNoAnswer(passage, span, 'noLabel') };
-  return hasSecondThoughts(passage, found) ? { reason: 'hedged' } : { found };
+  const isContradicted = passage.sentenceStarts.some(
+    (start) =>
+      start >= found.end &&
+      start < span.end &&
+      /^(?:however|but|yet|on the other hand)\b/.test(passage.after(start)),
+  );
+  return isContradicted || hasSecondThoughts(passage, found) ? { reason: 'hedged' } : { found };
 }
 
 /** The answer that opens the reply and stands apart, unless a later sentence gives another. */

@@ -1,4 +1,5 @@
 import { fold } from '../names';
+import { asideName } from './english';
 import { answerAtPath, readJsonValue } from './jsonAnswer';
 import { jsonValuesIn, listOpening, type JsonValue } from './looseJson';
 import { nameOf } from './plainText';
@@ -36,9 +37,12 @@ export function readList(reply: string, vocabulary: Vocabulary, field?: string):
 
 function otherFields(item: JsonValue, found: Found | undefined): Map<string, string> {
   return new Map(
-    (item.kind === 'object' ? item.entries : []).flatMap(({ key, value }) =>
-      value.kind === 'scalar' && value.start !== found?.start ? [[nameOf(key), value.text] as const] : [],
-    ),
+    (item.kind === 'object' ? item.entries : []).flatMap(({ key, value }): [string, string][] => {
+      // As in {"2": "spam"}.
+      if (/\d$/.test(key) && item.kind === 'object' && item.entries.length === 1)
+        return [['number', /\d+$/.exec(key.slice(-9))![0]]];
+      return value.kind === 'scalar' && value.start !== found?.start ? [[nameOf(key), value.text]] : [];
+    }),
   );
 }
 
@@ -48,7 +52,8 @@ const countsUp = (numbers: number[]) =>
 function isShuffled(items: ListedAnswer[]): boolean {
   return [...(items[0]?.fields.keys() ?? [])].some((name) => {
     const numbers = items.map(({ fields }) => Number(fields.get(name)));
-    return numberingKey.test(name) && !countsUp(numbers) && countsUp(numbers.toSorted((a, b) => a - b));
+    const mayNumber = numberingKey.test(name) || !asideName.test(name);
+    return mayNumber && !countsUp(numbers) && countsUp(numbers.toSorted((a, b) => a - b));
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Reply } from '../results/run';
 import type { Span } from '../source';
+import { rowHeading } from './english';
 import { answerAtPath, answerInObjects } from './jsonAnswer';
 import { longestReply } from './limits';
 import { jsonValuesIn, objectOpening, type JsonValue } from './looseJson';
@@ -40,7 +41,7 @@ export function readReply(reply: Reply, vocabulary: Vocabulary, field?: string):
     field !== undefined
       ? answerAtPath(jsonValuesIn(text, objectOpening), field, vocabulary)
       : reply.match === undefined
-        ? readText(text, vocabulary, reply.isCutOff)
+        ? readWholeText(text, vocabulary, reply.isCutOff)
         : readMatch(text, match, vocabulary, reply.isCutOff);
 
   const { found, reason } = statement;
@@ -77,6 +78,15 @@ function readMatch(
   return found ? { found: shifted(found, start), frame: { start, end } } : { reason };
 }
 
+/** A model that goes on after its answer may make up another row, and answer that. */
+function readWholeText(text: string, vocabulary: Vocabulary, isCutOff: boolean): Statement {
+  const statement = readText(text, vocabulary, isCutOff);
+  const nextRow = text.search(rowHeading);
+  if (!statement.found || nextRow < 0 || statement.found.start < nextRow) return statement;
+  const { found } = readText(text.slice(0, nextRow), vocabulary, false);
+  return found && found.label !== statement.found.label ? { reason: 'twoLabels' } : statement;
+}
+
 /** The first step that applies decides: JSON, a marked verdict, other headings, an opening answer, plain prose. */
 function readText(text: string, vocabulary: Vocabulary, isCutOff: boolean): Statement {
   // Most replies are an answer and no more, which needs none of the work below.
@@ -96,7 +106,7 @@ function readText(text: string, vocabulary: Vocabulary, isCutOff: boolean): Stat
           ...objects.slice(0, broken),
           { start: objects[broken]!.start, end: Math.max(objects.at(-1)!.end, text.lastIndexOf('}') + 1) },
         ];
-  const passage = new Passage(withoutNumbering(blanked(text, spans)), vocabulary);
+  const passage = new Passage(withoutNumbering(blanked(text, spans), isCutOff), vocabulary);
   const marked = inOriginal(passage, markedVerdict(passage));
 
   if (json && (json.isNamed || !marked?.found)) {
@@ -130,11 +140,13 @@ function inOriginal(passage: Passage, statement: Statement | undefined): Stateme
 }
 
 /** The numbers of a list of points are no answers. */
-function withoutNumbering(text: string): string {
-  const numbers = /(?<=^[ \t*#]{0,8})\d{1,2}[.)](?=\**[ \t]+\S)/gm;
-  const found = text.match(numbers)?.map((number) => parseInt(number)) ?? [];
-  const second = found.indexOf(2, found.indexOf(1));
-  return found.includes(1) && second > 0
+function withoutNumbering(text: string, isCutOff: boolean): string {
+  const numbers = /(?<=^[ \t*#]{0,8})(?:\d{1,2}|I{1,3})[.)](?=\**[ \t]+\S)/gm;
+  const found = text.match(numbers)?.map((number) => parseInt(number) || number.length - 1) ?? [];
+  const hasSecond = found.indexOf(2, found.indexOf(1)) > 0;
+  // A first point may also be followed by a paragraph, or by the cut.
+  const opensList = /^[ *#]{0,8}1[.)]\**[ \t]+\S/.test(text) && (isCutOff || text.trim().includes('\n'));
+  return (found.includes(1) && hasSecond) || opensList
     ? text.replace(numbers, (number) => ' '.repeat(number.length))
     : text;
 }

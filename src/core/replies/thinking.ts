@@ -4,9 +4,9 @@ const commonTags = /<(?<closes>\/)?(?:think|thinking|thought|reasoning)>|\[(?<al
 
 // The marks of single families. The last is gpt-oss's, which a server may send without its control tokens.
 const openings =
-  /<seed:think>|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought|<\|channel\|>analysis|^\s{0,9}(?:assistant)?analysis(?=\p{Lu})/u;
+  /<(?:seed:think|scratchpad)>|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought|<\|channel\|>analysis|^\s{0,9}(?:assistant)?analysis(?=\p{Lu})/u;
 const closings =
-  /<\/seed:think>|◁\/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>|<\|channel\|>final(?: ?<\|constrain\|>\w{1,20})?|assistantfinal|(?<=[.\n] ?)assistant\s{1,2}final/u;
+  /<\/(?:seed:think|scratchpad)>|◁\/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>|<\|channel\|>final(?: ?<\|constrain\|>\w{1,20})?|assistantfinal|(?<=[.\n] ?)assistant\s{1,2}final/u;
 const familyMarks = new RegExp(`${openings.source}|(?<closes>${closings.source})`, 'gu');
 
 const endOfTurn = /<\|(?:im_end|eot_id|return|endoftext)\|>|<end_of_turn>|<\/s>\s{0,9}$/;

@@ -1,5 +1,6 @@
 import type { Label } from '../data/labels';
 import type { Reply } from '../results/run';
+import { denial } from './english';
 import { plainOf } from './plainText';
 import type { Found } from './statement';
 
@@ -46,6 +47,9 @@ export function tokenWeigher(labels: readonly Label[]): (reply: Reply, found: Fo
   };
 
   return ({ text, choices }, found) => {
+    // In `"pass": true`, the choice was made at the value.
+    if (/^["'*_ ]{0,4}[:=][\s"'*_]{0,4}(?:true|yes)\b/i.test(text.slice(found.end, found.end + 16)))
+      return undefined;
     const choice = choices?.find(({ start, end }) => start <= found.start && found.start < end);
     const top = (choice?.top ?? [])
       .map(([token, logProbability]) => ({ token, probability: Math.exp(logProbability) }))
@@ -59,7 +63,8 @@ export function tokenWeigher(labels: readonly Label[]): (reply: Reply, found: Fo
     for (const { token, probability } of top) {
       const { owners, isSure } = ownersOf(token, token === written);
       if (owners.length === 1 && isSure) weights[owners[0]!]! += probability;
-      else if (owners.length) doubtful += probability;
+      // "Not" may go on to deny the label that was written.
+      else if (owners.length || denial.test(formOf(token))) doubtful += probability;
     }
     if (weights.every((weight, label) => label === own || weight === 0)) {
       // A rival that is not listed may be as likely as the last token that is.

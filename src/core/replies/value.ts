@@ -1,5 +1,5 @@
 import type { Span } from '../source';
-import { denial, hedge, qualifier } from './english';
+import { denial, foreignDenial, hedge, negativeLabel, qualifier, rubricWords } from './english';
 import { Passage } from './passage';
 import type { Found, Statement, UnparsedReason } from './statement';
 import type { Vocabulary } from './vocabulary';
@@ -7,7 +7,8 @@ import type { Vocabulary } from './vocabulary';
 // An answer as a value: by itself, or at the start of a sentence and set apart from the rest.
 
 const opener =
-  /^(?:```[a-z]{0,12}\n|\\(?:text|textbf|mathrm|mathbf|boxed) ?\{|\\[([]|[-•>] |<(?! ?\d)|[ \n*_`"'«「『【([{$#])/;
+  /^(?:```[a-z]{0,12}\n|\\(?:text|textbf|mathrm|mathbf|boxed) ?\{|\\[([]|[-•>] |<(?! ?\d)|[ \n*_`"'«「『【([{$#]|(?![❓❔🤔🤷])\p{Extended_Pictographic})/u;
+const crosses = /[❌❎✖🚫⛔🙅👎]/u;
 const closers = /^(?: ?(?:\\[)\]]|[*_`"'»」』】)\]}>$]|\p{Extended_Pictographic})){0,12}/u;
 const mostOpeners = 12;
 
@@ -19,7 +20,8 @@ export function answerOpening(passage: Passage, start: number): Found | undefine
       const plain = passage.text.slice(found.start, found.end);
       const maybeNegative =
         at - start >= 2 && passage.text.startsWith('- ', at - 2) && passage.vocabulary.labelOf(`-${plain}`);
-      return maybeNegative ? undefined : found;
+      const isCrossedOut = crosses.test(passage.text.slice(start, at)) && !negativeLabel.test(plain);
+      return maybeNegative || isCrossedOut ? undefined : found;
     }
     const [wrapping] = opener.exec(passage.text.slice(at, at + 20)) ?? [];
     if (!wrapping) return undefined;
@@ -59,8 +61,8 @@ export function labelOfValue(text: string, vocabulary: Vocabulary): Statement {
   return found ? { found } : { reason: whyNoAnswer(passage, whole, 'otherAnswer') };
 }
 
-/** The answer that opens a stretch, if it stands apart and its sentence has no other. */
-export function leadingAnswer(passage: Passage, { start, end }: Span): Found | undefined {
+/** The answer that opens a stretch, if it stands apart and its sentence has no other. `isMarked` if it is a verdict's value. */
+export function leadingAnswer(passage: Passage, { start, end }: Span, isMarked = false): Found | undefined {
   const found = answerOpening(passage, start);
   if (!found || found.end > end) return undefined;
   const from = Math.min(end, endOfAnswer(passage, found));
@@ -74,14 +76,14 @@ export function leadingAnswer(passage: Passage, { start, end }: Span): Found | u
   const isChoice =
     answer.length === 1 &&
     /^\) (?:\p{Lu}|the )/u.test(passage.written({ start: from - 1, end: Math.min(sentence.end, from + 5) }));
-  return standsApart(answer, isChoice ? `,${rest}` : rest) ? found : undefined;
+  return standsApart(answer, isChoice ? `,${rest}` : rest, isMarked) ? found : undefined;
 }
 
 const separator =
   /^(?:(?<pause>[,;]| ?\.\.\.| \(| (?=because |since ))|(?<heading> ?[:–]| -(?= )| \|))[ *_"'`]{0,4}/;
 
 /** Whether the `rest` of a sentence leaves the `answer` before it standing. */
-export function standsApart(answer: string, rest: string): boolean {
+export function standsApart(answer: string, rest: string, isMarked = false): boolean {
   if (/^ ?(?:[.。!]{1,3}["'*_`)\]]{0,4})?[ \n]?$/.test(rest)) return true;
   const match = separator.exec(rest);
   if (!match || /\?\W{0,6}$/.test(rest)) return false;
@@ -89,14 +91,19 @@ export function standsApart(answer: string, rest: string): boolean {
   const isNumber = /\d$/.test(answer);
   // "4, 5" and "4 (out of 10)" say something else than 4, and so does "Spam: 10%" than spam.
   if ((isNumber || match.groups!.heading) && /^(?:out of |on a |of |\/ ?|[-+.]?\d)/.test(more)) return false;
+  if (isNumber && !/^[,;]/.test(rest) && rubricWords.test(more)) return true;
   // A denial only repeats an answer that is one itself, as in "No, not at all".
   const isNegative = denial.test(answer);
+  if (!isNegative && foreignDenial.test(more)) return false;
   const qualified = qualifier.exec(more);
   const isOfSomethingElse = match.groups!.pause && /^no (?!way|it\b|this\b)\p{L}/u.test(more);
   if (qualified && !(qualified.groups!.denial && (isNegative || isOfSomethingElse))) return false;
   if (!match.groups!.heading || isNumber || isNegative) return true;
   // The answer may be a heading, whose value can deny it in any language: "Spam: nein".
-  return /^(?:yes\b|true\b|it is\W*$)/.test(more) || (more.split(' ').length >= 3 && !denial.test(more));
+  return (
+    /^(?:yes\b|true\b|it is\W*$)/.test(more) ||
+    (more.split(' ').length >= 3 && (!denial.test(more) || (isMarked && !more.includes(answer))))
+  );
 }
 
 /** Only explains. No reading rests on finding a denial here. */

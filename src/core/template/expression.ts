@@ -21,6 +21,11 @@ const escapes = new Map([
   ["'", "'"],
 ]);
 
+const unsupportedWords = new Map([
+  ['is', 'Tests such as "is defined" are not supported. Write {% if name %}, or use the filter "default".'],
+  ['if', 'An "if" inside another tag is not supported. Write {% if … %} and {% endif %} around it.'],
+]);
+
 /** Reads the inside of one tag, with Jinja's precedence. */
 export class TagParser {
   private at = 0;
@@ -42,13 +47,15 @@ export class TagParser {
     return names;
   }
 
-  expect(text: string): Token {
-    if (!this.accept(text)) throw this.expected(quote(text));
+  expect(text: string, hint = ''): Token {
+    if (!this.accept(text)) throw this.expected(quote(text), hint);
     return this.previous;
   }
 
   end(): void {
     if (this.next.kind === 'end') return;
+    const remedy = unsupportedWords.get(this.next.text);
+    if (remedy) throw new TemplateError(this.next, remedy);
     const isSpacedName = this.next.kind === 'name' && this.previous.kind === 'name';
     const hint = isSpacedName ? ' For a column with a space in its name, write row["Odd Name"].' : '';
     throw this.expected('the end of the tag', hint);

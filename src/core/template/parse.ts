@@ -50,9 +50,14 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
       begin({ kind: 'for', variables, items: tag.expression(), body: [] });
     } else if (keyword.text === 'set') {
       const variable = tag.name('a name').text;
-      tag.expect('=');
+      tag.expect('=', ' A block of text cannot be given a name. Write {% set name = "text" %}.');
       add({ kind: 'set', variable, value: tag.expression() });
     } else if (keyword.text === 'elif' || keyword.text === 'else') {
+      if (keyword.text === 'else' && innermost?.kind === 'for' && open.length === 1)
+        throw new TemplateError(
+          keyword,
+          'A loop cannot have an "else". After the loop, write {% if not items %}.',
+        );
       if (innermost?.kind !== 'if' || !innermost.branches.at(-1)!.test) throw misplaced();
       innermost.branches.push({ test: keyword.text === 'elif' ? tag.expression() : undefined, body: [] });
     } else if (keyword.text === 'endif' || keyword.text === 'endfor') {

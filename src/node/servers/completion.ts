@@ -66,7 +66,9 @@ export function replyIn(body: unknown): Reply | undefined {
   const { usage } = data;
   return {
     text: said,
-    isCutOff: finish_reason === 'length',
+    isCutOff: /length|max_?(?:output_)?tokens|token_limit|abort|insufficient|time_?out/i.test(
+      finish_reason ?? '',
+    ),
     isRefusal: refusal !== '' || isFiltered || undefined,
     thinking: message.reasoning_content || message.reasoning || undefined,
     reportedModel: data.model,
