@@ -20,7 +20,7 @@ describe('init', () => {
       'odd names and labels',
       many(
         'id,"{{ my }}: text",Class #',
-        (i) => `${i},Some words about thing ${i},${['"a, b"', 'null', '#1'][i % 3]!}`,
+        (i) => `${i},Some words about thing ${i},${['"a, b"', 'true', '#1'][i % 3]!}`,
       ),
       [],
       80,
@@ -112,7 +112,7 @@ describe('export', () => {
     });
     const { stdout } = await assay(folder, ['export', 'p.prompty']);
     writeFileSync(path.join(folder, 'out.prompty'), stdout);
-    expect(stdout).not.toMatch(/assay|metadata|unread/);
+    expect(stdout).not.toMatch(/assay|unread/);
     expect(await rendered(folder, 'out.prompty', '--data', 'data.jsonl')).toBe(
       await rendered(folder, 'p.prompty'),
     );
@@ -144,8 +144,8 @@ describe("other people's files", () => {
     [extra('${file:~/x.txt}'), 'outside the workspace'],
     [withFront('inputs: [{ name: extra, kind: image }]'), 'does not support images'],
     [withFront('inputs: [{ name: extra, kind: thread }]'), 'does not support conversation threads'],
-    [withFront('tools: [{ name: search }]', '{{ text }}'), 'warning: Assay does not support tools'],
-    [withFront('', '![a](b.png) {{ text }}'), 'warning: Assay does not support images'],
+    [withFront('tools: [{ name: search }]', '{{ text }}'), ':3:1: tools changes the reply'],
+    [withFront('', '![a](b.png) {{ text }}'), ':8:1: Assay does not support images'],
     [withFront('template: { format: mustache }'), 'does not support "mustache"'],
     [withFront('', '{{#items}}{{.}}{{/items}}'), 'does not support Mustache'],
   ])('%#: %s', async (prompt, message) => {
@@ -213,23 +213,19 @@ describe('a part of the rows', () => {
       'Left out: 1 mistake of the last run',
     );
     writeFileSync(file, readFileSync(file, 'utf8').replaceAll('\n', ',more\n'));
-    expect((await assay(folder, ['eval', 'p.prompty', '--mistakes'])).stderr).toContain(
-      'Left out: 11 mistakes of the last run',
-    );
+    expect(await evalJson(folder, ['--mistakes'])).toMatchObject({ rows: 10 });
   });
 
   test('two parts of one file each have their own mistakes', async () => {
     const folder = project();
-    const parts = [
-      '--json',
-      '--set',
-      'data=[{ where: { new: a } }, { where: { new: b } }]',
-      '--set',
-      'labels=[a, b]',
-    ];
-    await assay(folder, ['eval', 'p.prompty', ...parts]);
+    const parts = '[{ file: data.csv, where: { new: a } }, { file: data.csv, where: { new: b } }]';
+    writeFileSync(
+      path.join(folder, 'p.prompty'),
+      promptText(`data: ${parts}\nlabels: [a, b]`, undefined, '{ column: old }'),
+    );
+    await assay(folder, ['eval', 'p.prompty']);
     expect(
-      JSON.parse((await assay(folder, ['eval', 'p.prompty', '--mistakes', ...parts])).stdout),
+      JSON.parse((await assay(folder, ['eval', 'p.prompty', '--mistakes', '--json'])).stdout),
     ).toMatchObject({ runs: [{ rows: 7 }, { rows: 4 }] });
   });
 

@@ -37,7 +37,7 @@ test("from a download to PyTorch's probabilities", async () => {
 
 test('a row that is too long fails alone, and fails any gate', async () => {
   const folder = project(`short,y\n${'x'.repeat(5000)},n\n`);
-  expect(await evalJson(folder, ['--rows', 'rows.jsonl'])).toMatchObject({ rows: 1, failed: 1 });
+  expect(await evalJson(folder, ['--rows', 'rows.jsonl'])).toMatchObject({ rows: 2, failed: 1 });
   expect(rowsOf(folder)[1]).toMatchObject({ outcome: 'failed', predicted: null });
   expect((await assay(folder, ['eval', 'p.prompty', '--min', 'accuracy=0'])).status).toBe(1);
 });

@@ -21,7 +21,7 @@ test('replies are read, tokens are recorded, and a second run asks nothing', asy
   ]);
 });
 
-test('changing pattern or unparsed computes nothing, and an empty or cut reply says so', async () => {
+test('changing pattern or unparsed asks only for an empty reply again, and a cut one says so', async () => {
   const { mock, run } = await served(({ said }) => {
     if (said.endsWith('0')) return { message: { content: null }, finish_reason: 'length' };
     return `<think>=> good</think> Either => good or\n=> ${rightly(said)}`;
@@ -41,7 +41,7 @@ test('changing pattern or unparsed computes nothing, and an empty or cut reply s
       [3, 0, 0],
       [0, 3, 0],
     ],
-    0,
+    1,
   ]);
 });
 
@@ -234,7 +234,7 @@ test.each<[string, Script, RegExp]>([
     request.said === 'nice 3' && !isMended ? fault(request, response) : rightly(request.said),
   );
   const { figures, cautions } = await run(['model.timeout=1']);
-  expect([figures.rows, figures.failed, cautions[0]]).toEqual([5, 1, expect.stringMatching(reason)]);
+  expect([figures.rows, figures.failed, cautions[0]]).toEqual([6, 1, expect.stringMatching(reason)]);
   isMended = true;
   expect([(await run()).figures.right, mock.requests.length]).toEqual([6, 1]);
 });

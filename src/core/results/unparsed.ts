@@ -11,7 +11,8 @@ const curable = ['noLabel', 'otherAnswer', 'twoLabels', 'denied', 'hedged', 'unc
 /** Why rows' replies gave no label, the commonest reason first. Empty if all gave one. */
 export function noteOnUnparsed({ labels, settings }: RunHeader, judged: readonly JudgedRow[]): string[] {
   const unread = judged.filter(({ isUnread, replies }) => isUnread && replies);
-  if (unread.length === 0) return [];
+  // Refusals have a note of their own.
+  if (unread.every(({ replies }) => replies!.every(({ reason }) => reason === 'refused'))) return [];
   const reasons = [...tally(unread.map(whyUnparsed))]
     .sort((a, b) => b[1] - a[1])
     .map(([why, rows]) => `${why!} (${count(rows)})`);
