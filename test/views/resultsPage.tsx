@@ -1,0 +1,13 @@
+import { RunExplorer } from '../../src/core/results/explorer';
+import { firstQuery, type PageState, type RowQuery } from '../../src/core/results/page';
+import type { Run } from '../../src/core/results/run';
+import { Page } from '../../webview/Page';
+
+/** The results page of a finished run, as the extension would fill it. */
+export function pageOf(
+  run: Run | RunExplorer,
+  { query, ...state }: Partial<PageState> & { query?: Partial<RowQuery> } = {},
+) {
+  const view = (run instanceof RunExplorer ? run : new RunExplorer(run)).view({ ...firstQuery, ...query });
+  return <Page state={{ page: 'results', title: 'p', datasets: [], problems: [], run: view, ...state }} />;
+}
