@@ -83,6 +83,13 @@ describe("Hugging Face's classes", () => {
   });
 });
 
+/** Sixty rows of six bits, in which `chance` gives how likely a 1 is. */
+function bitRows(chance: (row: number) => number): number[][] {
+  let state = 1;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  return Array.from({ length: 60 }, (_, row) => times(6, 0).map(() => Number(random() < chance(row))));
+}
+
 describe('a list of gold', () => {
   test.each<[string, unknown[], RegExp]>([
     ['one-hot', [[0, 0, 1, 0], [1, 0, 0, 0], null], /d\.jsonl:1:1: The gold is one-hot/],
@@ -116,6 +123,24 @@ describe('a list of gold', () => {
     ],
     ['tags joined by commas', ['3', '4', '3,4'], /d\.jsonl:3:1: .*multiple labels/],
     ['objects', [[{ name: 'a' }]], /list of objects/],
+    ['a 1 in a third of its places', bitRows(() => 0.35), /multiple labels/],
+    ['a 1 in half of its places', bitRows(() => 0.5), /multiple labels.*by chance/],
+    ['a 1 in few places, and often in none', bitRows(() => 0.1), /multiple labels/],
+    ['counts', ['[3, 0, 2]', '[0, 0, 5]', '[1, 2, 2]'], /a count or a share for each label.*add up to 5/],
+    ['counts, where a rater is missing', [...times(9, '[3, 1, 1]'), '[0, 0, 4]'], /add up to 5/],
+    ['probabilities', ['[0.2, 0.8]', '[0.5, 0.5]'], /a probability for each label/],
+    ['rounded probabilities', ['[0.33, 0.33, 0.33]', '[1.e-03 9.99e-01 0.e+00]'], /a probability/],
+    ['tags, of which one list repeats one', [...times(20, ['a', 'b']), ['a', 'a'], ['b']], /multiple labels/],
+    ["tags in R's vectors", ['a', 'c("a", "b")'], /:2:1: .*multiple labels/],
+    ["tags in Postgres' arrays", ['{a}', '{a,"b c"}'], /:2:1: .*multiple labels, such as "a" and "b c"/],
+    ['tags in tuples of numbers', ['(0,)', '(0, 1)', '(2,)'], /:2:1: .*multiple labels/],
+    ['tags joined by a slash', ['joy', 'fear', 'joy/fear'], /:3:1: .*multiple labels/],
+    ['tags with a slash, joined by a comma', ['a/b', 'c', 'a/b, c'], /:3:1: .*multiple labels/],
+    ["Label Studio's choices in a cell", ['a', '{"choices": ["a", "b"]}'], /:2:1: .*multiple labels/],
+    ["Label Studio's choices in JSON", ['a', 'b', { choices: ['a', 'b'] }], /:3:1: .*multiple labels/],
+    ['an object in one row', ['a', 'b', { name: 'a' }], /:3:1: .*an object, with the field "label.name"/],
+    ['an object in a cell', ['a', '{"name": "a"}'], /:2:1: .*an object, and not a label/],
+    ["Python's dictionary of counts", ['{0: 2, 1: 3}'], /an object/],
   ])('that is %s stops', async (_, values, message) => {
     expect(await stopOf(withGold(values))).toMatch(message);
   });
@@ -129,6 +154,17 @@ describe('a list of gold', () => {
 
   test.each<[string, unknown[], string[]]>([
     ['one label', [['a'], ['b'], []], ['a', 'b']],
+    ['one choice in Label Studio', ['{"choices": ["a"]}', "{'choices': ['b']}"], ['a', 'b']],
+    ['votes from R', ['c("a", "b", "a")', 'b', 'character(0)'], ['a', 'b']],
+    ['votes from Postgres', ['{a,b,a}', '{b,NULL}', '{}'], ['a', 'b']],
+    ['votes in tuples', ['(0, 1, 1)', '(0, 0, 0)'], ['1', '0']],
+    ['no list, though it has brackets', ['(none)', '(1)', 'c(ii)'], ['(none)', '(1)', 'c(ii)']],
+    [
+      'raters who nearly always give one grade',
+      [...times(19, [2, 2, 2]), [1, 1, 2]],
+      [...times(19, '2'), '1'],
+    ],
+    ['two raters who seldom agree', [...times(19, ['a', 'b']), ['a', 'a']], ['a']],
     [
       'raters of 0 and 1',
       [
@@ -156,6 +192,15 @@ describe('a list of gold', () => {
     expect(await goldOf(withGold(values))).toEqual(gold);
   });
 
+  test.each([2, 6])(
+    'from raters who mostly agree, with 1 right in one row of %i, is read',
+    async (period) => {
+      const votes = bitRows((row) => (row % period ? 0.15 : 0.8));
+      const decided = votes.map((bits) => bits.filter(Boolean).length).filter((ones) => ones !== 3);
+      expect(await goldOf(withGold(votes))).toEqual(decided.map((ones) => (ones > 3 ? '1' : '0')));
+    },
+  );
+
   test('of one label matches a prediction in the same form', async () => {
     const rows = [['a'], "['b']", ['a', 'b'], []].map((guess, i) => ({ label: [i % 2 ? 'b' : 'a'], guess }));
     expect(await pairsOf(jsonLines(rows))).toEqual(['a a', 'b b', 'a null', 'b null']);
@@ -163,19 +208,40 @@ describe('a list of gold', () => {
 });
 
 describe('a value that may be no label', () => {
-  test.each(['NA', '-', 'nan', '#N/A', '#NULL!', 'N/A', 'NULL', '<NA>', '?', '#VALUE!'])(
-    '%s stops until a setting settles it',
-    async (value) => {
-      const values = ['a', 'b', value];
-      const quoted = JSON.stringify(value);
-      expect(await stopOf(withGold(values))).toContain(
-        `d.jsonl:3:1: The gold value ${quoted} may mean that there is no label`,
-      );
-      expect(await goldOf(withGold(values, [`data.relabel={ ${quoted}: "" }`]))).toEqual(['a', 'b']);
-      expect(await goldOf(withGold(values, [`data.relabel={ ${quoted}: ${quoted} }`]))).toEqual(values);
-      expect(await goldOf(withGold(values, [`labels=[a, b, ${quoted}]`]))).toEqual(values);
-    },
-  );
+  test.each([
+    'NA',
+    '-',
+    'nan',
+    '#N/A',
+    '#NULL!',
+    'N/A',
+    'NULL',
+    '<NA>',
+    '?',
+    '#VALUE!',
+    '#NV',
+    '#WERT!',
+    '#N/D',
+    '#DIV/0!',
+    '(blank)',
+    'undefined',
+  ])('%s stops until a setting settles it', async (value) => {
+    const values = ['a', 'b', value];
+    const quoted = JSON.stringify(value);
+    expect(await stopOf(withGold(values))).toContain(
+      `d.jsonl:3:1: The gold value ${quoted} may mean that there is no label`,
+    );
+    expect(await goldOf(withGold(values, [`data.relabel={ ${quoted}: "" }`]))).toEqual(['a', 'b']);
+    expect(await goldOf(withGold(values, [`data.relabel={ ${quoted}: ${quoted} }`]))).toEqual(values);
+    expect(await goldOf(withGold(values, [`labels=[a, b, ${quoted}]`]))).toEqual(values);
+  });
+
+  test('is not taken for a slip in a short label', async () => {
+    expect(await stopOf(withGold(['y', 'n', 'NA'], ['labels=[y, n]']))).toContain(
+      '"NA" is not a label. If it means that there is none, set data.relabel: { NA: "" }.',
+    );
+    expect(await goldOf(withGold(['y', 'n'], ['data.relabel.NA=""']))).toEqual(['y', 'n']);
+  });
 
   test('does not outvote the raters', async () => {
     const setup = { data: 'text,r1,r2,r3\nx,a,NA,NA\ny,b,b,NA\n', set: ['data.label=[r1, r2, r3]'] };

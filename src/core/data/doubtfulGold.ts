@@ -6,12 +6,12 @@ import { scalarText } from '../settings/yamlText';
 import type { Dataset } from './dataset';
 import { groupByGold, type Votes } from './gold';
 import { valueMatcher } from './labels';
+import { meansNoValue } from './noValue';
 
 // Without the `labels` setting, every gold value is a label. These values probably are none, and would each be a class.
 
-// As R, pandas, spreadsheets, databases and people write "no value". "None" is a label in many tasks.
-const noValue =
-  /^(?:n\/?a|n\.a\.|#n\/a|<na>|nan|nat|null|\\n|[-–—]+|\?+|\.|#(?:null!|value!|ref!|div\/0!|name\?|num!))$/;
+// The second kind can also stand inside labels that the first joins.
+const joiners = [/[,;|#\n]/, /[/+&]/];
 const mostTypos = 2;
 const leastTimesCommoner = 20;
 const mostReported = 10;
@@ -58,7 +58,7 @@ function doubtAbout(one: Seen, all: Seen[], file: string): Diagnostic | undefine
   const mapping = (to: string) => `data.relabel: { ${scalarText(value)}: ${scalarText(to)} }`;
 
   const isSign = folded === '-' && all.some((other) => other.folded === '+');
-  if (noValue.test(folded) && !isSign)
+  if (meansNoValue(value) && !isSign)
     return doubt('may mean that there is no label', `To leave it out, set ${mapping('')}.`);
   const meant = all.find((other) => isTypoOf(one, other) || isSpellingOf(one, other))?.name;
   if (meant !== undefined)
@@ -67,8 +67,11 @@ function doubtAbout(one: Seen, all: Seen[], file: string): Diagnostic | undefine
       `If so, correct it in the file, or set ${mapping(meant)}.`,
       meant,
     );
-  const parts = folded.split(/\s*[,;|#]\s*/);
-  const areLabels = parts.length > 1 && parts.every((part) => all.some((other) => other.folded === part));
+  const areLabels = joiners
+    .map((joiner) => folded.split(joiner))
+    .some(
+      (parts) => parts.length > 1 && parts.every((part) => all.some((other) => other.folded === part.trim())),
+    );
   return areLabels
     ? doubt(
         'looks like multiple labels, and Assay measures one label a row',

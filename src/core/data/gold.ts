@@ -2,10 +2,12 @@ import { commonest } from '../counting';
 import { error, InputError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { quote, suggest } from '../names';
+import { scalarText } from '../settings/yamlText';
 import { classSpeller } from './classNames';
 import type { Dataset, LabelledRow, Row } from './dataset';
 import { labelMatcher, relabeller, savedForm, withDecimalPoint, type Label } from './labels';
 import { listIn, valuesIn } from './lists';
+import { meansNoValue } from './noValue';
 import { memory } from './remembered';
 import { isRejected, statusColumnOf } from './reviews';
 
@@ -146,9 +148,12 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
   throw new InputError(
     [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
       const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
+      const remedy = meansNoValue(cell)
+        ? `If it means that there is none, set data.relabel: { ${scalarText(cell)}: "" }. If it is one, add it to labels.`
+        : `${suggest(cell, names, 'labels')} Correct the cell, add it to labels, or map it with data.relabel.`;
       return error(
         wholeLine(dataset.file, line),
-        `The gold value ${quote(cell)}${where} is not a label. ${suggest(cell, names, 'labels')} Correct the cell, add it to labels, or map it with data.relabel.`,
+        `The gold value ${quote(cell)}${where} is not a label. ${remedy}`,
         { kind: 'strayGold', value: cell, labels: names },
       );
     }),

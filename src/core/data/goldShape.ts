@@ -1,8 +1,8 @@
-import { commonest } from '../counting';
 import { inputError, wholeLine } from '../diagnostics';
-import { fold, quote, quoteAll } from '../names';
+import { quote, quoteAll } from '../names';
 import type { Dataset, Row } from './dataset';
 import { groupByGold } from './gold';
+import { whyNoVotes } from './goldVectors';
 import { savedForm } from './labels';
 import { listIn, valuesIn, type ListItem } from './lists';
 
@@ -30,7 +30,8 @@ export function refuseOtherLists(
       items: cells.map((cell) => (isValue(cell) ? undefined : listIn(cell)) ?? (cell.trim() ? [cell] : [])),
     };
   });
-  const fault = objectsIn(all, dataset) ?? vectorsIn(all) ?? tagsIn(all, relabelled);
+  const fault =
+    objectsIn(all, dataset, isValue) ?? nestedIn(dataset) ?? vectorsIn(all) ?? tagsIn(all, relabelled);
   if (fault) throw inputError(wholeLine(dataset.file, fault.first.line), fault.message);
 }
 
@@ -39,65 +40,59 @@ type Fault = { first: Row; message: string } | undefined;
 const remedy =
   'Assay measures one label a row. Put that label in a column of its own, and name it in data.label.';
 
-function objectsIn(all: Lists[], { table, gold }: Dataset): Fault {
-  const found = all.find(({ first }) =>
-    gold.some((column) => /^\s*\[\s*\{\s*["']/.test(first.cells[column]!)),
-  );
+const objectStart = /^\s*\{\s*(?:"[^"]*"|'[^']*'|\w+)\s*:/;
+
+function objectsIn(all: Lists[], { table, gold }: Dataset, isValue: (cell: string) => boolean): Fault {
+  const isObject = (value: string) => objectStart.test(value) && !isValue(value);
+  const found = all.find(({ items }) => valuesIn(items).some(isObject));
+  if (!found) return undefined;
+  const isList = gold.some((column) => /^\s*\[/.test(found.first.cells[column]!));
   const inner = [...(table.derived ?? [])].flatMap(([column, source]) =>
     gold.includes(source) ? table.columns[column]! : [],
   );
   const advice = inner.length
     ? `Set data.label to one of ${quoteAll(inner)}.`
     : 'Put the label in a field of its own, and name it in data.label.';
-  return (
-    found && {
-      first: found.first,
-      message: `This row's gold is a list of objects, and not of labels. ${advice}`,
-    }
-  );
+  return {
+    first: found.first,
+    message: `This row's gold is ${isList ? 'a list of objects, and not of labels' : 'an object, and not a label'}. ${advice}`,
+  };
 }
 
-const bits = new Map(Object.entries({ '0': 0, '1': 1, false: 0, true: 1 }));
+/** In JSON, an object's fields are columns of their own, so its row would pass for one without gold. */
+function nestedIn({ table, rows, gold }: Dataset): Fault {
+  for (const column of gold) {
+    const fields = table.objectFields?.get(column) ?? [];
+    const filledIn = ({ cells }: Row) => fields.find((field) => cells[field]);
+    const first = fields.length
+      ? rows.find((row) => !row.cells[column] && filledIn(row) !== undefined)
+      : undefined;
+    if (!first) continue;
+    const field = filledIn(first)!;
+    const name = quote(table.columns[field]!);
+    const message =
+      valuesIn(listIn(first.cells[field]!) ?? []).length > 1
+        ? `This row has multiple labels, in ${name}. ${remedy}`
+        : `This row's gold is an object, with the field ${name}, and not a label. Write the label alone, as other rows do.`;
+    return { first, message };
+  }
+  return undefined;
+}
 
-/** A place for each label, with a 1 where it applies. */
 function vectorsIn(all: Lists[]): Fault {
   const vectors = all
-    .map(({ items, ...group }) => ({
-      ...group,
-      bits: valuesIn(items).map((value) => bits.get(fold(value).replace(/\.0*$/, ''))),
-    }))
-    .filter((vector) => vector.bits.length > 0);
-  const size = vectors[0]?.bits.length ?? 0;
-  if (size < 2 || vectors.some((vector) => vector.bits.length !== size || vector.bits.includes(undefined)))
-    return undefined;
-  const { first } = vectors[0]!;
-  const shareWith = (test: (ones: number, own: unknown[]) => boolean) => {
-    const rowsOf = (some: typeof vectors) => some.reduce((sum, { rows }) => sum + rows, 0);
-    return (
-      rowsOf(vectors.filter((vector) => test(vector.bits.filter(Boolean).length, vector.bits))) /
-      rowsOf(vectors)
-    );
-  };
-  if (shareWith((ones) => ones === 1) === 1)
-    return {
-      first,
-      message: `The gold is one-hot: every row has one 1, and 0 in every other place. ${remedy}`,
-    };
-  // Raters who each say 1 this often would agree on it in some rows.
-  const isMultiHot =
-    size > 2 &&
-    shareWith((ones) => ones > 0) >= 0.8 &&
-    shareWith((ones) => ones === size) === 0 &&
-    shareWith((_, own) => !commonest(own).includes(0)) < 0.1;
-  return isMultiHot
-    ? {
-        first,
-        message: `The rows have multiple labels, written as in a one-hot list, with a 1 for each. ${remedy}`,
-      }
-    : undefined;
+    .map((group) => ({ ...group, values: valuesIn(group.items) }))
+    .filter(({ values }) => values.length > 0);
+  const cause = whyNoVotes(
+    vectors,
+    all.some(({ items }) => items.length > 1),
+  );
+  return cause === undefined ? undefined : { first: vectors[0]!.first, message: `${cause} ${remedy}` };
 }
 
-/** Raters sometimes agree or abstain. A list of tags never repeats one. */
+const leastShareOfRaters = 0.05;
+
+/** Raters sometimes agree or abstain. A list of tags repeats one only by a slip. */
 function tagsIn(all: Lists[], relabelled: (value: string) => string): Fault {
   const labelsIn = (items: ListItem[]) => valuesIn(items).map(relabelled).map(savedForm).filter(Boolean);
   const distinct = (items: ListItem[]) => new Set(labelsIn(items)).size;
@@ -106,11 +101,13 @@ function tagsIn(all: Lists[], relabelled: (value: string) => string): Fault {
     new Set(valuesIn(own).map(savedForm)).size < own.length ||
     // Raters' grades agree once `relabel` has merged them.
     (valuesIn(own).every((value) => /^-?[\d.]+$/.test(value)) && distinct(own) < labelsIn(own).length);
-  const lists = all.flatMap(({ first, items }) => items.map((own) => ({ first, own })));
+  const lists = all.flatMap(({ items, ...group }) => items.map((own) => ({ ...group, own })));
+  const rowsOf = (some: typeof lists) => some.reduce((sum, { rows }) => sum + rows, 0);
+  const several = lists.filter(({ own }) => own.length > 1);
+  const areRaters =
+    rowsOf(several.filter(({ own }) => showsRaters(own))) >= leastShareOfRaters * rowsOf(several);
   const byOneRater = lists.find(({ own }) => own.some((item) => Array.isArray(item) && distinct(item) > 1));
-  const found =
-    byOneRater ??
-    (lists.some(({ own }) => showsRaters(own)) ? undefined : lists.find(({ own }) => distinct(own) > 1));
+  const found = byOneRater ?? (areRaters ? undefined : several.find(({ own }) => distinct(own) > 1));
   if (!found) return undefined;
   const tags = valuesIn(
     found.own.find((item): item is ListItem[] => Array.isArray(item) && distinct(item) > 1) ?? found.own,

@@ -3,15 +3,30 @@ export type ListItem = string | null | ListItem[];
 
 const quoted = `"[^"\\\\]*(?:\\\\.[^"\\\\]*)*"|'[^'\\\\]*(?:\\\\.[^'\\\\]*)*'`;
 const item = new RegExp(
-  `${quoted}|\\[(?:${quoted}|[^\\]"'])*\\]|(?:[-+]?[\\d.]+|True|False|nan)(?![^\\s,])|[^\\s,](?:[^,]*[^\\s,])?`,
+  `${quoted}|\\[(?:${quoted}|[^\\]"'])*\\]|(?:[-+]?[\\d.]+(?:e[-+]?\\d+)?|True|False|nan)(?![^\\s,])|[^\\s,](?:[^,]*[^\\s,])?`,
   'g',
 );
 
-/** The items of a cell that is a list, as JSON, Python or NumPy prints one. Undefined for any other cell. */
+// Each captures what stands between its brackets.
+const forms = [
+  /^\[([^]*)\]$/,
+  // Round brackets make a list only around quoted texts or several numbers, since "(none)" may be a label.
+  /^[({]((["'])[^:]*\2),?[)}]$/,
+  /^\(((?:(?:[-+]?[\d.]+|True|False), *)+(?:[-+]?[\d.]+|True|False)?)\)$/,
+  // R's vector, with values or without.
+  /^c\(((?:["\d-]|NA|TRUE|FALSE)[^]*)\)$/,
+  /^(?:character|integer|numeric)\(0\)()$/,
+  // Postgres' array. With a colon, it may be an object.
+  /^\{([^:{}]*)\}$/,
+  // Label Studio's choices are all one rater's, and so a list within the list.
+  /^\{\s*["']choices["']\s*:\s*(\[[^{}]*\])\s*\}$/,
+];
+
+/** The items of a cell that is a list, as JSON, Python, NumPy, R or Postgres prints one. Undefined for any other cell. */
 export function listIn(cell: string): ListItem[] | undefined {
-  // Round and curly brackets make a list only around quoted texts, since "(none)" may be a label.
-  const [, square, other] = /^(?:\[([^]*)\]|[({]((["'])[^:]*\3),?[)}])$/.exec(cell.trim()) ?? [];
-  const inside = (square ?? other)
+  const trimmed = cell.trim();
+  const inside = forms
+    .reduce<string | undefined>((found, form) => found ?? form.exec(trimmed)?.[1], undefined)
     ?.replace(/np\.\w+\(([^()]*)\)/g, '$1')
     .replace(/\b(?:array|list)\((\[[^[\]]*\])[^()]*\)/g, '$1');
   return inside?.match(item)?.map(itemOf) ?? (inside === undefined ? undefined : []);
@@ -20,7 +35,7 @@ export function listIn(cell: string): ListItem[] | undefined {
 function itemOf(written: string): ListItem {
   if (/^(["']).*\1$/s.test(written)) return unescaped(written.slice(1, -1));
   if (/^(null|None|nan)$/i.test(written)) return null;
-  return (!written.startsWith('[[') && listIn(written)) || written;
+  return (!/^(\[\[|c\()/.test(written) && listIn(written)) || written;
 }
 
 /** Every value of a list, and of the lists within it. */

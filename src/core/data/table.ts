@@ -21,6 +21,8 @@ export interface Table {
   classNames?: Map<number, string[]>;
   /** Columns that Assay worked out from a tool's nested export, each with the column that it came from. */
   derived?: Map<number, number>;
+  /** Columns that are an object in some rows, each with the columns that hold that object's fields. */
+  objectFields?: Map<number, number[]>;
   /** Columns with a formula that was never computed, each with the first row that has one. */
   uncomputed?: Map<number, number>;
   /** Where the format itself says which columns can be gold, or the text. */

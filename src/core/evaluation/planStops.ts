@@ -1,6 +1,7 @@
 import { givesGoldAway } from '../data/columns';
 import { votesIn } from '../data/gold';
 import { labelMatcher, valueMatcher } from '../data/labels';
+import { meansNoValue } from '../data/noValue';
 import { error, warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { nearestName, quote } from '../names';
 import type { ReadSettings } from '../settings/read';
@@ -52,7 +53,7 @@ function mistypedRelabels({ data, prompt }: Bound, { settings }: ReadSettings): 
   const targetOf = valueMatcher(Object.values(relabel));
   const unmapped = prompt.labels.map(({ name }) => name).filter((name) => targetOf(name) === undefined);
   return (settings.labels ? [] : Object.keys(relabel)).flatMap((key) => {
-    const meant = nearestName(key, unmapped);
+    const meant = nearestName(key, meansNoValue(key) ? unmapped.filter(meansNoValue) : unmapped);
     // A key that maps to that label corrects a typo which the file no longer has.
     if (meant === undefined || /\d/.test(key) || labelMatcher(prompt.labels)(key) !== undefined) return [];
     const [votesOf, match] = [votesIn(data.dataset, {}, [{ name: key, answers: [] }]), valueMatcher([key])];

@@ -19,6 +19,7 @@ export class NestedRows {
   private readonly byName = new Map<string, number>();
   private readonly byFoldedName = new Map<string, number>();
   private readonly textColumns = new Set<number>();
+  private readonly objectNames = new Set<string>();
   private readonly records: TableRecord[] = [];
   private values = 0;
   private tool: RowTool | undefined;
@@ -37,6 +38,7 @@ export class NestedRows {
     const cells: string[] = [];
     const visit = (name: string, value: Value) => {
       if (value.kind === 'object') {
+        this.objectNames.add(name);
         value.items.forEach((item, i) => visit(`${name}.${value.keys[i]!.trim()}`, item));
         return;
       }
@@ -74,7 +76,15 @@ export class NestedRows {
     const jsonColumns = [...columns.keys()].filter(
       (i) => !this.textColumns.has(i) && !fields[i - own.length]?.hasText,
     );
-    const table = { file, reading, columns, jsonColumns, wantsMark: false, records };
+    const table = {
+      file,
+      reading,
+      columns,
+      jsonColumns,
+      wantsMark: false,
+      records,
+      objectFields: this.objectFields(),
+    };
     if (!tool || fields.length === 0) return table;
 
     // Where the file has a column of that name itself, it is the likelier one.
@@ -91,6 +101,14 @@ export class NestedRows {
         text: [...inRole('text'), ...[...own.keys()].filter((i) => tool.isContent?.(own[i]!))],
       },
     };
+  }
+
+  private objectFields(): Map<number, number[]> {
+    const fieldsOf = (name: string) =>
+      this.columns.flatMap((other, i) => (other.startsWith(`${name}.`) ? i : []));
+    return new Map(
+      this.columns.flatMap((name, i) => (this.objectNames.has(name) ? [[i, fieldsOf(name)] as const] : [])),
+    );
   }
 
   private derive(object: ObjectValue): void {
