@@ -67,6 +67,32 @@ describe("Hugging Face's classes", () => {
     expect(await goldOf(setup('data.label=stars', 'labels=[0, 1, 2]'))).toEqual(['0', '1', '2', '1']);
   });
 
+  describe('whose names are numbers', () => {
+    // Its `label` is 0, 1, 2 of 1 to 3. Every other column predicts it, and `reversed` has classes named 3 to 1.
+    const stars = readFileSync(path.join(repository, 'test/fixtures/datasets/stars.parquet'));
+    const judging = (column: string, set: string[] = []) => ({
+      files: { 'd.parquet': stars },
+      set: ['data=d.parquet', `model={ column: ${column} }`, ...set],
+    });
+
+    test.each<[string, string[], string[]]>([
+      ['numbers', [], ['1 1', '2 2', '3 3']],
+      ['names', [], ['1 1', '2 2', '3 3']],
+      ['reversed', [], ['1 1', '2 2', '3 3']],
+      ['numbers', ['labels=[0, 1, 2]'], ['0 0', '1 1', '2 2']],
+      ['names', ['labels=[0, 1, 2]'], ['0 0', '1 1', '2 2']],
+      ['numbers', ['data.relabel={ 1: low, 2: low, 3: high }'], ['low low', 'low low', 'high high']],
+      ['either', ['model.relabel=true'], ['1 2', '2 2', '3 3']],
+      ['either', ['model.relabel=false'], ['1 1', '2 1', '3 2']],
+    ])('match the predictions in %s, with %j', async (column, set, pairs) => {
+      expect(await pairsOf(judging(column, set))).toEqual(pairs);
+    });
+
+    test('stop where the predictions fit both the numbers and the names', async () => {
+      expect(await stopOf(judging('either'))).toMatch(/number or its name\. Set model\.relabel/);
+    });
+  });
+
   test('are known in a list of votes, in where, and in a reply', async () => {
     expect(await goldOf(setup('data.label=votes'))).toEqual(['neg', 'pos', 'pos', 'neg']);
     for (const value of ['pos', '1'])
@@ -341,6 +367,15 @@ describe('labels that were turned down', () => {
     expect(await stopOf({ ...jsonLines(prodigy), set: ['examples=d.jsonl'] })).toContain(
       'examples.from.where',
     );
+  });
+
+  test("include the rows that Prodigy's yes-or-no questions skipped, unless a setting says otherwise", async () => {
+    const binary = (...set: string[]) => jsonLines(prodigy, ['data.label=answer', ...set]);
+    const answered = ['accept', 'reject', 'accept'];
+    expect(await stopOf(binary())).toMatch(/d\.jsonl:4:1: .*data\.where: { answer: \[accept, reject\] }/);
+    expect(await goldOf(binary('data.where.answer=[accept, reject]'))).toEqual(answered);
+    expect(await goldOf(binary('data.relabel.ignore=""'))).toEqual(answered);
+    expect(await goldOf(binary('labels=[accept, reject, ignore]'))).toEqual([...answered, 'ignore']);
   });
 
   test('are not looked for in a column that only has the name', async () => {

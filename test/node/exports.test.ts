@@ -356,6 +356,25 @@ test.each<[string, string, string]>([
       })),
     ),
   ],
+  [
+    'Argilla 1',
+    'd.jsonl',
+    jsonLines(
+      moods.map(([id, annotation, isKept]) => ({
+        text: `row ${id}`,
+        inputs: { text: `row ${id}` },
+        annotation,
+        annotation_agent: 'team',
+        multi_label: false,
+        status: isKept ? 'Validated' : 'Discarded',
+      })),
+    ),
+  ],
+  [
+    'Argilla 1, with only some columns',
+    'd.csv',
+    'text,annotation,status\nrow 1,glad,Validated\nrow 2,sad,Validated\nrow 3,sad,Discarded\nrow 4,glad,Validated\n',
+  ],
   ['fastText', 'd.txt', '__label__glad row 1\n__label__sad row 2\n__label__glad row 4\n'],
 ])('a first prompt for the export of %s reads its text and gold', async (_, name, content) => {
   const folder = scratchFolder({ [name]: content });
@@ -374,6 +393,19 @@ test.each<[string, string, string]>([
   });
   const asked = rows.map((row) => `${messagesFor(prompt, row).at(-1)!.content} ${row.gold}`).sort();
   expect([isGoldSure, asked]).toEqual([true, ['row 1 glad', 'row 2 sad', 'row 4 glad']]);
+});
+
+test.each([
+  ['Validated', 'Discarded', ['mood']],
+  ['pending', 'completed', ['status', 'mood']],
+])('beside a status of %s or %s, the columns offered as gold are %j', async (one, other, gold) => {
+  const rows = [0, 1, 2, 3, 4, 5].map((i) => {
+    const text = `A sentence that is long enough, number ${i}`;
+    return { text, inputs: { text }, mood: i % 2, status: i < 4 ? one : other };
+  });
+  const folder = scratchFolder({ 'd.jsonl': jsonLines(rows) });
+  const survey = await surveyOf({ file: path.join(folder, 'd.jsonl'), overrides: [] }, diskFiles(folder));
+  expect(survey).toMatchObject({ gold, text: ['text'] });
 });
 
 test('a conversation that holds the gold reply cannot be shown, and one with gold of its own is read as before', async () => {

@@ -54,6 +54,9 @@ export function withClassAliases(
   });
 }
 
-export function classNamesOf({ classNames }: Table, gold: number[]): string[] | undefined {
+export function classNamesOf(
+  { classNames }: Pick<Table, 'classNames'>,
+  gold: number[],
+): string[] | undefined {
   return gold.map((column) => classNames?.get(column)).find(Boolean);
 }

@@ -1,6 +1,6 @@
 import { contentColumns } from './dataset';
 import { mostLabels } from './labels';
-import { isReviewColumn, reviewedColumns } from './reviews';
+import { isReviewColumn, isStatusColumn, reviewedColumns } from './reviews';
 import type { Table } from './table';
 
 export interface ColumnProfile {
@@ -31,6 +31,8 @@ export function profileColumns({ columns, records }: Table): ColumnProfile[] {
 }
 
 const goldName = /label|gold|categor|class|sentiment|intent|target|judg|topic|truth/i;
+// A weaker sign, since it can also be a note on the row.
+const annotationName = /^annotations?$/i;
 export const mostGuessedLabels = 200;
 
 /** The columns that look like gold, the likeliest first: few values that repeat, and best of all a name that says so. */
@@ -38,7 +40,12 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
   const fitting = contentColumns({ ...table, gold: [] }).filter((column) => {
     const { name, distinct, blank } = profiles[column]!;
     const filled = table.records.length - blank;
-    return distinct > 1 && distinct <= Math.min(mostGuessedLabels, filled / (goldName.test(name) ? 1 : 3));
+    const isNamed = goldName.test(name) || annotationName.test(name);
+    return (
+      distinct > 1 &&
+      distinct <= Math.min(mostGuessedLabels, filled / (isNamed ? 1 : 3)) &&
+      !isStatusColumn(table, column)
+    );
   });
   const named = (pattern: RegExp) => fitting.filter((column) => pattern.test(profiles[column]!.name));
   const isFew = (column: number) =>
@@ -50,6 +57,7 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
     named(/^(label|gold)$/i),
     classes.filter(isFew),
     named(goldName),
+    named(annotationName),
     fitting.toReversed(),
   ];
   return { columns: [...new Set(tiers.flat())], isSure: tiers.find(({ length }) => length)?.length === 1 };
@@ -84,5 +92,10 @@ export function guessText(table: Table, profiles: ColumnProfile[], gold: number[
   const [best] = others.toSorted((a, b) => weightOf(b) - weightOf(a));
   const isProse = (column: number) =>
     profiles[column]!.letters >= 20 && profiles[column]!.sample.includes(' ');
-  return others.filter((column) => column === best || isProse(column));
+  const texts = others.filter((column) => column === best || isProse(column));
+  // Argilla's export has each text twice, as `text` and `inputs.text`.
+  return texts.filter(
+    (column, i) =>
+      !texts.slice(0, i).some((other) => table.records.every(({ cells }) => cells[other] === cells[column])),
+  );
 }

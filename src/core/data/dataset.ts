@@ -28,7 +28,7 @@ export interface LabelledRow extends Row {
 /** What a dataset's settings make of its columns. Numbers are indices into `columns`. */
 export interface Layout extends Pick<
   Table,
-  'file' | 'columns' | 'derived' | 'uncomputed' | 'hasDecimalCommas'
+  'file' | 'columns' | 'derived' | 'uncomputed' | 'hasDecimalCommas' | 'classNames'
 > {
   /** One for each rater. None in a file that is to be labelled. */
   gold: number[];
@@ -117,7 +117,7 @@ export function openDataset(
   placeOf: PlaceOf,
   needsGold = true,
 ): Dataset {
-  const { file, columns, records, derived, uncomputed, hasDecimalCommas } = table;
+  const { file, columns, records, derived, uncomputed, hasDecimalCommas, classNames } = table;
   if (records.length === 0) {
     throw inputError(placeOf('file'), `${baseName(file)} has no rows. Add some, or name another file.`);
   }
@@ -159,6 +159,7 @@ export function openDataset(
     derived,
     uncomputed,
     hasDecimalCommas,
+    classNames,
     gold,
     goldNames: settings.label,
     relabel: settings.relabel,

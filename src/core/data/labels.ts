@@ -52,6 +52,11 @@ export function resolveLabels(
   }));
 }
 
+/** The labels as the settings spell them, before any is checked. */
+export function statedLabels(settings: LabelSetting[] = []): Label[] {
+  return settings.map(({ name, answer }) => ({ name, answers: [answer].flat() }));
+}
+
 function letterCases(word: string): string[] {
   const lower = word.toLowerCase();
   const raise = (pattern: RegExp) => lower.replace(pattern, (letter) => letter.toUpperCase());

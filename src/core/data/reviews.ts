@@ -17,21 +17,23 @@ interface Review {
   rejected: string[];
 }
 
-const reviews: Review[] = [
-  {
-    tool: 'Prodigy',
-    columnsFor: (gold, columns) =>
-      /^(label|accept)$/i.test(gold) || columns.includes('_task_hash') ? ['answer'] : [],
-    accepted: ['accept'],
-    rejected: ['reject', 'ignore'],
-  },
-  {
-    tool: 'Argilla',
-    columnsFor: (gold) => [`${gold}.status`, `${gold}_status`, gold.replace(/\.[^.]*$/, '.status'), 'status'],
-    accepted: ['submitted', 'validated', 'completed', 'pending', 'default', 'edited'],
-    rejected: ['discarded', 'draft'],
-  },
-];
+const prodigy: Review = {
+  tool: 'Prodigy',
+  columnsFor: (gold, columns) =>
+    /^(label|accept)$/i.test(gold) || columns.includes('_task_hash') ? ['answer'] : [],
+  accepted: ['accept'],
+  rejected: ['reject', 'ignore'],
+};
+const argilla: Review = {
+  tool: 'Argilla',
+  columnsFor: (gold) => [`${gold}.status`, `${gold}_status`, gold.replace(/\.[^.]*$/, '.status'), 'status'],
+  accepted: ['submitted', 'validated', 'completed', 'pending', 'default', 'edited'],
+  rejected: ['discarded', 'draft'],
+};
+const reviews = [prodigy, argilla];
+
+const areStatesOf = ({ accepted, rejected }: Review, states: string[]) =>
+  states.every((state) => accepted.includes(state) || rejected.includes(state));
 
 const statesIn = (cell: string) =>
   valuesIn(listIn(cell) ?? [cell])
@@ -53,10 +55,22 @@ export function isReviewColumn(name: string, cell: string): boolean {
   return /(^answer|status)$/i.test(name) && statesIn(cell).some((state) => states.includes(state));
 }
 
+/** Whether a column is Argilla's record of each row's state. A ticket can be pending or completed too. */
+export function isStatusColumn({ columns, records }: Table, column: number): boolean {
+  if (!/status$/i.test(columns[column]!)) return false;
+  const states = [...new Set(records.map(({ cells }) => cells[column]!))].flatMap(statesIn);
+  return (
+    areStatesOf(argilla, states) && states.some((state) => /^(submitted|validated|discarded)$/.test(state))
+  );
+}
+
 /** The columns in which these tools put the label. */
 export function reviewedColumns({ columns }: Table): number[] {
   return [...columns.keys()].filter(
-    (i) => columns[i]!.endsWith('.responses') || (columns[i] === 'accept' && columns.includes('answer')),
+    (i) =>
+      columns[i]!.endsWith('.responses') ||
+      (columns[i] === 'accept' && columns.includes('answer')) ||
+      (columns[i] === 'annotation' && columns.includes('annotation_agent')),
   );
 }
 
@@ -77,9 +91,7 @@ export function refuseRejectedGold(
       const cells = new Map(table.records.map((record) => [record.cells[column]!, [] as string[]]));
       for (const cell of cells.keys()) cells.set(cell, statesIn(cell));
       const states = new Set([...cells.values()].flat());
-      const isOfTool = [...states].every(
-        (state) => review.accepted.includes(state) || review.rejected.includes(state),
-      );
+      const isOfTool = areStatesOf(review, [...states]);
       // Many files have drafts of their own. Only Argilla's also have submitted or discarded rows.
       if (!isOfTool || (states.has('draft') && !states.has('submitted') && !states.has('discarded')))
         continue;
@@ -103,4 +115,24 @@ export function refuseRejectedGold(
       );
     }
   }
+}
+
+/** For a yes-or-no question, Prodigy's answer is the gold, and "ignore" is a row that was skipped. */
+export function refuseIgnoredGold(
+  { table, rows, gold, file }: Dataset,
+  isStated: (cell: string) => boolean,
+  role: DatasetRole,
+): void {
+  const column = findName(table.columns, 'answer');
+  if (!gold.includes(column)) return;
+  const states = new Set(table.records.map(({ cells }) => fold(cells[column]!)).filter(Boolean));
+  const ignored = rows.find(({ cells }) => fold(cells[column]!) === 'ignore' && !isStated(cells[column]!));
+  if (!ignored || !areStatesOf(prodigy, [...states])) return;
+  const name = table.columns[column]!;
+  const yaml = `[${['accept', 'reject'].filter((state) => states.has(state)).join(', ') || 'accept'}]`;
+  throw inputError(
+    wholeLine(file, ignored.line),
+    `This row was skipped: Prodigy's column ${quote(name)} says "ignore". Leave such rows out with ${role}.where: { ${scalarText(name)}: ${yaml} }. If it is a label, list it under labels.`,
+    role === 'data' ? { kind: 'rejectedGold', column: name, yaml } : undefined,
+  );
 }

@@ -24,7 +24,7 @@ export async function askerFor<R extends Row>(
     case 'column': {
       const match = labelMatcher(plan.prompt.labels);
       return cellAsker({ kind: 'column', name: model.name }, ({ cells }) => {
-        const cell = cells[model.column]!;
+        const cell = model.labelOfCell?.get(cells[model.column]!) ?? cells[model.column]!;
         return model.hasDecimalCommas && match(cell) === undefined ? withDecimalPoint(cell) : cell;
       });
     }

@@ -10,6 +10,7 @@ import type { ReadSettings } from '../settings/read';
 import { placeOf } from '../source';
 import { planAnswer } from './planAnswer';
 import { trainingFor } from './planBaseline';
+import { labelsOfClassPredictions } from './classPredictions';
 import { relabelsPredictions } from './planColumn';
 import { planServer } from './planServer';
 import type { Files, LocalModel, ServerModel } from './ports';
@@ -19,7 +20,13 @@ export interface Asking {
   model:
     | LocalModel
     | ServerModel
-    | { kind: 'column'; name: string; column: number; hasDecimalCommas?: boolean }
+    | {
+        kind: 'column';
+        name: string;
+        column: number;
+        hasDecimalCommas?: boolean;
+        labelOfCell?: Map<string, string>;
+      }
     | ({ kind: 'baseline' } & Omit<BaselineRequest, 'texts'>);
   answer: AnswerPlan;
   patternPlace?: Place;
@@ -60,6 +67,9 @@ export function planAsking(input: AskingInput, files: Files): { asking: Asking; 
   }
   const model = modelFor(read, layout, bound, files);
   if (model.kind === 'column') {
+    const labelOfCell = labelsOfClassPredictions(read, bound.labels, { layout, rows, column: model.column });
+    if (labelOfCell)
+      return { asking: { ...common, model: { ...model, labelOfCell }, chatProblems: [] }, warnings };
     const relabelsAll =
       relabelsPredictions(read, bound, { rows, column: model.column, relabel: layout.relabel }) || undefined;
     return { asking: { ...common, answer: { ...answer, relabelsAll }, model, chatProblems: [] }, warnings };

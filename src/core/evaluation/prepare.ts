@@ -9,10 +9,11 @@ import {
   mostLabels,
   relabeller,
   resolveLabels,
+  statedLabels,
   type Label,
 } from '../data/labels';
 import { memory } from '../data/remembered';
-import { refuseRejectedGold, type DatasetRole } from '../data/reviews';
+import { refuseIgnoredGold, refuseRejectedGold, type DatasetRole } from '../data/reviews';
 import { splitRows, stratifiedSample } from '../data/sample';
 import type { KeepsJson } from '../data/table';
 import { cleanRows } from '../data/text';
@@ -45,7 +46,7 @@ export async function open(
   const place = placeOf('file');
   const settings = { ...given, file: files.resolve(given.file, place?.file) };
   const dataset = openDataset(await files.readTable(settings, place), settings, placeOf, needsGold);
-  const known = labels.map(({ name, answer }) => ({ name, answers: [answer].flat() }));
+  const known = statedLabels(labels);
   return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), known, placeOf };
 }
 
@@ -59,8 +60,9 @@ export function checkGoldLists({ dataset, settings, known }: Opened): void {
 }
 
 /** Throws if rows whose label was turned down are still among the dataset's. */
-export function checkReviews({ dataset, settings }: Opened, role: DatasetRole = 'data'): void {
-  checkedReviews(dataset.rows, [dataset.gold, settings.where], () => {
+export function checkReviews({ dataset, settings, known }: Opened, role: DatasetRole = 'data'): void {
+  checkedReviews(dataset.rows, [dataset.gold, settings.where, settings.relabel, known], () => {
+    refuseIgnoredGold(dataset, isStatedValue(settings.relabel, known), role);
     refuseRejectedGold(dataset, settings, role);
   });
 }

@@ -184,7 +184,7 @@ const modelSchema = group({
   relabel: trueOrFalse
     .optional()
     .describe(
-      'Whether every prediction in `column` goes through `data.relabel`. It is needed only where a prediction is both a label and a value that is mapped to another.',
+      'Whether every prediction in `column` goes through `data.relabel`. It is needed only where a prediction is both a label and a value that is mapped to another, or could be the number or the name of a class.',
     ),
 }).superRefine((model, context) => {
   const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
