@@ -40,6 +40,16 @@ const table = [
 const [, ...pairs] = table;
 const named = { columns: ['text', 'label'] };
 const byIndex = (column: number) => ({ first: pairs[0]![column], second: pairs[1]![column] });
+const objects = pairs.map(([text, label]) => ({ text, label }));
+const written = (rows: string[][], delimiter = ',') =>
+  rows.map((cells) => `${cells.join(delimiter)}\n`).join('');
+const rated = (header: string[]) => [header, ...['a', 'b', 'a', 'b'].map((value, i) => [`row ${i}`, value])];
+const asLines = (title: string, lines: string[]): [string, string, string, string[][]] => [
+  title,
+  'd.txt',
+  `${lines.join('\n')}\n`,
+  [['text'], ...lines.map((line) => [line])],
+];
 const indexed = [
   ['id', ...table[0]!],
   ['first', ...pairs[0]!],
@@ -108,6 +118,46 @@ describe('however it is saved', () => {
       'd.txt',
       'Good, I said\nBad, sadly\n',
       [['text'], ['Good, I said'], ['Bad, sadly']],
+    ],
+    asLines('Chinese lines with ASCII commas', ['很好,我喜欢', '太慢了,不推荐', '还行,下次再来']),
+    asLines('lines with sums of money', [
+      'It cost $1,000',
+      'I paid $2,000',
+      'Only $5,000',
+      'Not $7,000',
+      'Or $9,000',
+    ]),
+    asLines('lines with unspaced commas', ['good food,bad service', 'too slow,never again']),
+    ['a Chinese table in a text file', 'd.txt', written(rated(['文本', '标签'])), rated(['文本', '标签'])],
+    [
+      'a table of numbers in a text file',
+      'd.txt',
+      'Free answer,Points\nx,1\n',
+      [
+        ['Free answer', 'Points'],
+        ['x', '1'],
+      ],
+    ],
+    ['JSON Lines in a text file', 'd.txt', jsonLines(objects), table],
+    ['JSON in a text file', 'd.txt', JSON.stringify({ test: objects }, null, 1), table],
+    [
+      'lines of JSON that are the texts',
+      'd.txt',
+      '{"a": 1}\n',
+      [['event'], ['{"a": 1}']],
+      { columns: ['event'] },
+    ],
+    [
+      "Numbers' title",
+      'd.csv',
+      `Tabelle 1\n${written(rated(['Satz', 'Wert']), ';')}`,
+      rated(['Satz', 'Wert']),
+    ],
+    [
+      'a title in a text file',
+      'd.txt',
+      `Tabelle 1\n${written(rated(['Satz', 'Wert']), ';')}`,
+      rated(['Satz', 'Wert']),
     ],
     ['lines under a header', 'd.txt', 'text\nGood, I said\n', [['text'], ['Good, I said']]],
     ['lines with a name', 'd.txt', 'Good, I said\n', [['review'], ['Good, I said']], { columns: ['review'] }],
@@ -200,6 +250,43 @@ describe('however it is saved', () => {
       'payee\nSmith,John\nDoe,Jane\n',
       /:2:1: This row has 2 cells/,
     ],
+    [
+      'one column whose rows end alike',
+      'd.csv',
+      'payee\nA,Inc\nB,Inc\nC,LLC\nD,LLC\nE,Inc\n',
+      /:2:1: This row has 2 cells/,
+    ],
+    [
+      'a first row whose label recurs once',
+      'd.csv',
+      'what a film,a\ndull,b\nfine,a\n',
+      /:1:1: This looks like a row/,
+    ],
+    [
+      'a first row in Chinese',
+      'd.csv',
+      '这部电影非常好看,好评\n太慢,差评\n不错,好评\n',
+      /:1:1: This looks like a row/,
+    ],
+    [
+      'a text file of cells without a header',
+      'd.txt',
+      written([0, 1, 2].flatMap(() => rated([]).slice(1))),
+      /data\.columns/,
+    ],
+    [
+      'a Markdown table',
+      'd.txt',
+      '| text | label |\n| --- | :-: |\n| x | a |\n',
+      /:2:1: This is a Markdown table/,
+    ],
+    [
+      'a Markdown table under a heading',
+      'd.md',
+      '# Rows\n\ntext|label\n---|---\nx|a\n',
+      /:4:1: .*Markdown table/,
+    ],
+    ['broken JSON Lines in a text file', 'd.txt', '{"text": "x"}\n{"text": \n', /not valid JSON/],
     ['lists without names', 'd.json', JSON.stringify(pairs), /data\.columns/],
     ['a short list', 'd.jsonl', jsonLines([...table, ['x']]), /:4:1: This row has 1 cell/],
     [
@@ -232,6 +319,13 @@ test('a valid CSV wins over a reading by lines, and may hold a fence in a cell',
   ).toEqual([table[0], ['is it fine,b\nor is it not', 'a'], ['plain', 'b'], ['x\n```\n', 'a']]);
 });
 
+test('a cell may hold a Markdown table', async () => {
+  expect(await cellsOf('d.csv', 'text,label\n"a|b\n---|---\n",a\n')).toEqual([
+    table[0],
+    ['a|b\n---|---\n', 'a'],
+  ]);
+});
+
 test('skipped header rows are said', async () => {
   expect((await read('d.csv', 'ResponseId,Q1\nResponse ID,Why?\nR_1,x\n')).reading).toContain(
     '1 more header row of Qualtrics skipped',
@@ -260,6 +354,15 @@ describe('a workbook', () => {
       'Cats sleep. Question 3',
       'Dogs bark. Question 4',
     ]);
+  });
+
+  test.each([
+    ['Groups', ['text label Gold: note guess Model: note', 'x a  b sure']],
+    ['Hint', ['text label', 'x a']],
+    ['Note', ['text label Note', 'x a Note', 'y b ']],
+  ])('with the merged header in %s has the rows %j', async (sheet, rows) => {
+    const cells = await cellsOf('d.xlsx', fixture('merged-headers.xlsx'), { sheet });
+    expect(cells.map((row) => row.join(' '))).toEqual(rows);
   });
 
   test('stops only where a column of formulas without results is used', async () => {

@@ -5,7 +5,7 @@ import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { literalPattern } from '../../core/names';
 import { spliced, type Span, type Splice } from '../../core/source';
-import { isJsonFile, readTable } from './readTable';
+import { holdsJson, readTable } from './readTable';
 
 const mostAttempts = 12;
 
@@ -23,12 +23,16 @@ export async function planCorrection(
   if (value === undefined) return { values };
 
   const found = table.records[record]!;
-  const attempts = (isJsonFile(table.file) ? jsonAttempts : delimitedAttempts)(text, spanOf(text, found), {
-    table,
-    found,
-    column,
-    value,
-  });
+  const attempts = (holdsJson(text, header.settings.data) ? jsonAttempts : delimitedAttempts)(
+    text,
+    spanOf(text, found),
+    {
+      table,
+      found,
+      column,
+      value,
+    },
+  );
   for (const splice of attempts.slice(0, mostAttempts)) {
     const edited = await readTable(spliced(text, splice), header.settings.data).catch((thrown: unknown) => {
       if (!(thrown instanceof InputError)) throw thrown;

@@ -4,6 +4,7 @@ import { count } from '../../core/format';
 import { findName, fold, quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { hasColumnName, hasGoldName } from './familiarNames';
+import { headsRepeatingColumn, unspacedScript } from './headings';
 import type { HeaderTool } from './tools/headerTool';
 import { qualtrics } from './tools/qualtrics';
 import { surveyMonkey } from './tools/surveyMonkey';
@@ -11,6 +12,7 @@ import { surveyMonkey } from './tools/surveyMonkey';
 export type GridSettings = Pick<DatasetSettings, 'file' | 'label' | 'columns' | 'header'>;
 
 const mostTitleRows = 10;
+const rowsLookedAt = 1000;
 const headerTools: HeaderTool[] = [qualtrics, surveyMonkey];
 
 export const isBlank = (cell: string) => cell.trim() === '';
@@ -32,14 +34,16 @@ export function tableOfGrid(
   all: FilledRecords,
   settings: GridSettings,
   remedy: string,
+  formatTools: HeaderTool[] = [],
 ): Pick<Table, 'columns' | 'records' | 'emptyRecords' | 'reading'> & { origins: number[] } {
   const { file } = settings;
   const start = headerIndex(all, settings) + 1;
   const header = all[start - 1];
   const headings = header?.cells.map((name) => name.trim()) ?? [];
-  const below = header ? all.slice(start, start + 2).map(({ cells }) => cells) : [];
-  const [more] = headerTools.flatMap((tool) => {
-    const found = tool.inspect(headings, below);
+  const top = header ? all.slice(start - 1, start + 2) : [];
+  const [below, lines] = [top.slice(1).map(({ cells }) => cells), top.map(({ line }) => line)];
+  const [more] = [...headerTools, ...formatTools].flatMap((tool) => {
+    const found = tool.inspect(headings, below, lines);
     return found ? { ...found, tool: tool.name } : [];
   });
   const extraRows = more?.extraRows ?? 0;
@@ -111,15 +115,22 @@ function headerIndex(records: TableRecord[], { file, columns, header, label }: G
   // Otherwise this is a file of one column, in which a row holds the delimiter.
   const below = records.slice(index + 1, index + 21);
   if (index <= 0 || below.filter(isAsWide).length < below.length / 2) return 0;
-  return isTitled(start.slice(0, index), start[index]!, label) ? index : 0;
+  const rows = records.slice(index + 1, index + 1 + rowsLookedAt).map(({ cells }) => cells);
+  return isTitled(start.slice(0, index), start[index]!, rows, label) ? index : 0;
 }
 
 /** The other reading is one column, whose rows have a comma. A title needs a sign that it is none. */
-function isTitled(above: TableRecord[], { cells, line }: TableRecord, gold: string[]): boolean {
+function isTitled(
+  above: TableRecord[],
+  { cells, line }: TableRecord,
+  below: string[][],
+  gold: string[],
+): boolean {
   const title = above[0]!.cells[0]!.trim();
   if (hasGoldName(cells, gold) || above.some((record) => record.cells.length > 1)) return true;
   if (hasColumnName(cells, gold))
     return !hasColumnName([title], gold) || !cells.some((cell) => /^ |\S \S/.test(cell));
+  if (!hasColumnName([title], gold) && headsRepeatingColumn(cells, below)) return true;
   const isSentence = cells.some((cell, i) => (i > 0 && cell.startsWith(' ')) || /[.!?]$/.test(cell));
   const standsApart = line > above.at(-1)!.lastLine + 1 || title.split(/\s+/).length > 2 || /^#/.test(title);
   return !isSentence && standsApart;
@@ -130,11 +141,15 @@ function refuseRowAsHeader(header: TableRecord, records: TableRecord[], { file, 
   const names = header.cells.map((name) => name.trim());
   if (label.some((name) => findName(names, name) >= 0) || names.every((name, i) => name === String(i)))
     return;
-  const some = records.slice(0, 1000);
+  const some = records.slice(0, rowsLookedAt);
+  // Under a header with familiar names, one cell may happen to say "text".
+  const least = hasColumnName(names, label) ? 2 : 1;
+  const isData = (name: string) =>
+    /^-?[\d.]+$|\S \S+ \S/.test(name) || (unspacedScript.test(name) && name.length > 6);
   const value = names.find(
-    (name, i) => name && some.filter(({ cells }) => cells[i]?.trim() === name).length > 1,
+    (name, i) => name && some.filter(({ cells }) => cells[i]?.trim() === name).length >= least,
   );
-  if (value === undefined || !names.some((name) => /^-?[\d.]+$|\S \S+ \S/.test(name))) return;
+  if (value === undefined || !names.some(isData)) return;
   throw inputError(
     wholeLine(file, header.line),
     `This looks like a row, not a header: ${quote(value)} is also a value below it. Name the columns with data.columns, as in [text, label], or if it is the header, set data.header to ${header.line}.`,

@@ -22,7 +22,7 @@ export function readJson(text: string, settings: JsonSettings): Table {
   const values = jsonValues(file, text.replace(/^\uFEFF/gm, ' '));
   const [first, second] = [values.next(), values.next()];
   if (first.done) return rows.table(['JSON']);
-  if (second.done && (first.value.kind === 'list' || /\.json$/i.test(unpackedName(file))))
+  if (second.done && (first.value.kind === 'list' || !/\.(jsonl|ndjson)$/i.test(unpackedName(file))))
     return rows.table(addDocument(rows, first.value, settings));
   function* lines() {
     for (const some of [[first.value as Value], second.done ? [] : [second.value], values]) yield* some;

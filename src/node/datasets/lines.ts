@@ -3,6 +3,7 @@ import { inputError, wholeLine } from '../../core/diagnostics';
 import type { CsvSettings } from './csv';
 import { hasColumnName } from './familiarNames';
 import { fence, fenceError } from './fence';
+import { headsRepeatingColumn, unspacedScript } from './headings';
 import { detectDelimiter, firstRecords } from './records';
 import { isFastText, splitFastText } from './tools/fastText';
 
@@ -41,15 +42,15 @@ export function readLines(text: string, settings: CsvSettings, isPlainText: bool
   if (!isPlainText || isTable(text, settings)) return undefined;
   const { records, empty } = linesOf(text, file);
   const first = records[0]?.cells[0]!.trim() ?? '';
-  const isHeader = columns
+  const hasHeader = columns
     ? first === columns[0]
     : /^(text|sentence|comment|review|tweet|message)$/i.test(first);
   return {
     ...common,
-    reading: ['a text on each line', isHeader ? `header on line ${records[0]!.line}` : 'no header'],
-    columns: columns ?? [isHeader ? first : 'text'],
-    records: records.slice(Number(isHeader)),
-    emptyRecords: empty.filter(({ line }) => !isHeader || line > records[0]!.line),
+    reading: ['a text on each line', hasHeader ? `header on line ${records[0]!.line}` : 'no header'],
+    columns: columns ?? [hasHeader ? first : 'text'],
+    records: records.slice(Number(hasHeader)),
+    emptyRecords: empty.filter(({ line }) => !hasHeader || line > records[0]!.line),
   };
 }
 
@@ -64,13 +65,39 @@ function isTable(text: string, { file, label }: CsvSettings): boolean {
   const alike = others.filter(({ length }) => length === first.length);
   const isShort = first.every((cell) => cell.length < 40);
   if (isShort && hasColumnName(first, label) && alike.length >= others.length / 2) return true;
-  if (alike.length + 1 < 0.9 * rows.length) return false;
+  // Lines above count against a table, unless a column shows that they are a title over its header.
+  const isHeaded = headsRepeatingColumn(first, alike);
+  if (alike.length + 1 < 0.9 * (rows.length - (isHeaded ? start : 0))) return false;
   const isProse = (cells: string[]) => cells.slice(1).every((cell) => cell.startsWith(' '));
-  if (delimiter === '\t' || !rows.some((cells) => cells.length > 1 && isProse(cells))) return true;
+  if (delimiter === '\t') return true;
+  // The commas of $1,000 divide no cells.
+  if (
+    !first
+      .join(delimiter)
+      .replace(/(?<=\d),(?=\d{3}(?!\d))/g, '')
+      .includes(delimiter)
+  )
+    return false;
+  const isSpaced = rows.some((cells) => cells.length > 1 && isProse(cells));
+  if (!isProse(first) && (isHeaded || areNames(first, alike, isSpaced))) return true;
   const hasFewValues = first.some((_, i) => new Set(alike.map((cells) => cells[i])).size <= alike.length / 4);
   if (!hasFewValues || alike.length === 0) return false;
   throw inputError(
     wholeLine(file, 1),
     `Each line could be one text, or cells with "${delimiter}" between them. Name the columns with data.columns: [text] for the first, or names such as [text, label] for the second.`,
+  );
+}
+
+/** Whether unfamiliar cells look like a header: they stand over a column of numbers, or each is one word. */
+function areNames(cells: string[], below: string[][], hasSpacedRows: boolean): boolean {
+  const isNumber = (cell: string) => /^\s*-?\d+(?:[.,]\d+)?\s*$/.test(cell);
+  if (cells.some((cell) => cell.length >= 40 || isNumber(cell) || /[.!。！]$/.test(cell))) return false;
+  if (below.length > 0 && cells.some((_, i) => below.every((row) => isNumber(row[i]!)))) return true;
+  const recurs = (cell: string, i: number) => below.some((row) => row[i] === cell);
+  return (
+    !hasSpacedRows &&
+    cells.every(
+      (cell, i) => /^[\p{L}\p{M}\p{N}_.-]*$/u.test(cell) && !unspacedScript.test(cell) && !recurs(cell, i),
+    )
   );
 }

@@ -9,8 +9,15 @@ import { readCsv } from './csv';
 import { decode } from './decode';
 import { readJson } from './json';
 import { readLines } from './lines';
+import { refuseMarkdownTable } from './markdownTable';
 
-export const isJsonFile = (file: string): boolean => /\.(jsonl?|ndjson)$/i.test(unpackedName(file));
+/** By its name, or since it opens with an object and no setting says that it has lines or cells. */
+export function holdsJson(text: string, { file, columns, delimiter, header }: DatasetSettings): boolean {
+  if (/\.(jsonl?|ndjson)$/i.test(unpackedName(file))) return true;
+  return (
+    (columns ?? delimiter ?? header) === undefined && /^\s*(?:\[\s*)?\{\s*(["'])[^"'\r\n]*\1\s*:/.test(text)
+  );
+}
 
 /** `content` is a file's bytes, or its text in an editor. The name's ending says which format it has. */
 export async function readTable(
@@ -63,6 +70,7 @@ function readText(text: string, settings: DatasetSettings): Table {
       'There is a NUL character here. Remove it, or if the file is UTF-16 without a byte-order mark, set data.encoding to utf-16le.',
     );
   }
-  if (isJsonFile(file)) return readJson(text, settings);
+  if (holdsJson(text, settings)) return readJson(text, settings);
+  refuseMarkdownTable(file, text);
   return readLines(text, settings, /\.txt$/i.test(unpackedName(file))) ?? readCsv(text, settings);
 }

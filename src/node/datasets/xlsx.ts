@@ -8,6 +8,7 @@ import type { DatasetSettings } from '../../core/settings/schema';
 import { dateText } from './dates';
 import { filledRecords, isBlank, tableOfGrid, type FilledRecords, type GridSettings } from './grid';
 import { checkSheetExtents } from './sheetExtent';
+import { mergedHeader } from './tools/mergedHeader';
 import { notesOnSheet, sheetsIn, xmlOf, type SheetNotes } from './workbookNotes';
 import { unpackWorkbook, type WorkbookParts } from './workbookParts';
 
@@ -43,7 +44,9 @@ export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<
     Infinity,
   );
   if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
-  const { origins, ...grid } = tableOfGrid(records, settings, 'Name every column that has values.');
+  const { origins, ...grid } = tableOfGrid(records, settings, 'Name every column that has values.', [
+    mergedHeader(notes.merges, margin, settings.label),
+  ]);
 
   const firstRow = grid.records[0]?.line ?? Infinity;
   const uncomputed = new Map<number, number>();

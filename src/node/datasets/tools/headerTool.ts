@@ -1,8 +1,15 @@
 /** A tool whose export has more than one row of headings. */
 export interface HeaderTool {
   name: string;
-  /** How many of the rows `below` the header belong to it, and any better names for the columns. */
-  inspect(names: string[], below: string[][]): { extraRows: number; names?: string[] } | undefined;
+  /**
+   * How many of the rows `below` the header belong to it, and any better names for the columns. `lines` has each row's
+   * line, the header's first.
+   */
+  inspect(
+    names: string[],
+    below: string[][],
+    lines: number[],
+  ): { extraRows: number; names?: string[] } | undefined;
 }
 
 /** A heading without its case, spaces or punctuation. */
