@@ -138,6 +138,37 @@ describe('however it is saved', () => {
         ['x', '1'],
       ],
     ],
+    [
+      'a title as wide as its table',
+      'd.txt',
+      `Report,\n,\n${written(rated(['Satz', 'Wert']))}`,
+      rated(['Satz', 'Wert']),
+    ],
+    ['JSON Lines under a comment', 'd.txt', `// Export\n${jsonLines(objects)}`, table],
+    [
+      'a spaced table with names of its own',
+      'd.txt',
+      written(rated(['Satz', 'Wert']), ', '),
+      rated(['Satz', 'Wert']),
+    ],
+    [
+      'a merged header saved as CSV',
+      'd.csv',
+      'text,Labels,\n,label,guess\nx,a,b\n',
+      [
+        ['text', 'label', 'guess'],
+        ['x', 'a', 'b'],
+      ],
+    ],
+    [
+      'a first row without its text',
+      'd.csv',
+      'text,label,\n,a,b\n',
+      [
+        ['text', 'label', ''],
+        ['', 'a', 'b'],
+      ],
+    ],
     ['JSON Lines in a text file', 'd.txt', jsonLines(objects), table],
     ['JSON in a text file', 'd.txt', JSON.stringify({ test: objects }, null, 1), table],
     [
@@ -509,6 +540,22 @@ test.each([
   const folder = scratchFolder({ 'd.jsonl': jsonLines(rows) });
   const survey = await surveyOf({ file: path.join(folder, 'd.jsonl'), overrides: [] }, diskFiles(folder));
   expect(survey).toMatchObject({ gold, text: ['text'] });
+});
+
+test("a first prompt for Prodigy's yes-or-no questions measures the answer, without the skipped rows", async () => {
+  const rows = Array.from({ length: 12 }, (_, i) => ({
+    text: `This is the row ${i}`,
+    label: 'SPAM',
+    answer: ['accept', 'reject', 'ignore'][i % 3],
+    _annotator_id: i % 2,
+  }));
+  const folder = scratchFolder({ 'd.jsonl': jsonLines(rows) });
+  const [files, beginning] = [diskFiles(folder), { file: path.join(folder, 'd.jsonl'), overrides: [] }];
+  const { gold, text } = await surveyOf(beginning, files);
+  const promptFile = path.join(folder, 'p.prompty');
+  expect(
+    await firstPrompt({ ...beginning, promptFile, gold: gold[0]!, text, model: firstModel }, files),
+  ).toMatch(/label: answer\n +where: .*accept, reject.*\n +labels: \[accept, reject\]/);
 });
 
 test('a conversation that holds the gold reply cannot be shown, and one with gold of its own is read as before', async () => {

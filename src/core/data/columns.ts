@@ -50,6 +50,7 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
   const named = (pattern: RegExp) => fitting.filter((column) => pattern.test(profiles[column]!.name));
   const isFew = (column: number) =>
     profiles[column]!.distinct > 1 && profiles[column]!.distinct <= mostLabels;
+  const isProdigyAnswer = (column: number) => isReviewColumn('answer', profiles[column]!.sample);
   const classes = [...(table.classNames?.keys() ?? [])];
   const declared = [...new Set([...(table.likely?.gold ?? []), ...reviewedColumns(table)])].filter(isFew);
   const tiers = [
@@ -57,7 +58,7 @@ export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: n
     named(/^(label|gold)$/i),
     classes.filter(isFew),
     named(goldName),
-    named(annotationName),
+    [...named(annotationName), ...named(/^answer$/i).filter(isProdigyAnswer)],
     fitting.toReversed(),
   ];
   return { columns: [...new Set(tiers.flat())], isSure: tiers.find(({ length }) => length)?.length === 1 };

@@ -5,6 +5,7 @@ import { findName, fold, quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { hasColumnName, hasGoldName } from './familiarNames';
 import { headsRepeatingColumn, unspacedScript } from './headings';
+import { groupedHeader } from './tools/groupedHeader';
 import type { HeaderTool } from './tools/headerTool';
 import { qualtrics } from './tools/qualtrics';
 import { surveyMonkey } from './tools/surveyMonkey';
@@ -42,7 +43,7 @@ export function tableOfGrid(
   const headings = header?.cells.map((name) => name.trim()) ?? [];
   const top = header ? all.slice(start - 1, start + 2) : [];
   const [below, lines] = [top.slice(1).map(({ cells }) => cells), top.map(({ line }) => line)];
-  const [more] = [...headerTools, ...formatTools].flatMap((tool) => {
+  const [more] = [...headerTools, ...formatTools, groupedHeader].flatMap((tool) => {
     const found = tool.inspect(headings, below, lines);
     return found ? { ...found, tool: tool.name } : [];
   });

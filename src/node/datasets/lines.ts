@@ -3,6 +3,7 @@ import { inputError, wholeLine } from '../../core/diagnostics';
 import type { CsvSettings } from './csv';
 import { hasColumnName } from './familiarNames';
 import { fence, fenceError } from './fence';
+import { isBlank } from './grid';
 import { headsRepeatingColumn, unspacedScript } from './headings';
 import { detectDelimiter, firstRecords } from './records';
 import { isFastText, splitFastText } from './tools/fastText';
@@ -54,12 +55,15 @@ export function readLines(text: string, settings: CsvSettings, isPlainText: bool
   };
 }
 
+// The commas of $1,000 divide no cells.
+const thousandsMarks = /(?<=\d),(?=\d{3}(?!\d))/g;
+
 /** Sentences have commas too, so a table must show more than that its lines have as many. */
 function isTable(text: string, { file, label }: CsvSettings): boolean {
   if (/^"?sep=/i.test(text)) return true;
   const delimiter = detectDelimiter(text, '\t');
   const rows = firstRecords(text, delimiter);
-  const start = rows.slice(0, 11).findIndex(({ length }) => length > 1);
+  const start = rows.slice(0, 11).findIndex((cells) => !cells.slice(1).every(isBlank));
   if (start < 0) return false;
   const [first, ...others] = rows.slice(start) as [string[], ...string[][]];
   const alike = others.filter(({ length }) => length === first.length);
@@ -70,16 +74,10 @@ function isTable(text: string, { file, label }: CsvSettings): boolean {
   if (alike.length + 1 < 0.9 * (rows.length - (isHeaded ? start : 0))) return false;
   const isProse = (cells: string[]) => cells.slice(1).every((cell) => cell.startsWith(' '));
   if (delimiter === '\t') return true;
-  // The commas of $1,000 divide no cells.
-  if (
-    !first
-      .join(delimiter)
-      .replace(/(?<=\d),(?=\d{3}(?!\d))/g, '')
-      .includes(delimiter)
-  )
-    return false;
+  if (!first.join(delimiter).replace(thousandsMarks, '').includes(delimiter)) return false;
   const isSpaced = rows.some((cells) => cells.length > 1 && isProse(cells));
-  if (!isProse(first) && (isHeaded || areNames(first, alike, isSpaced))) return true;
+  const areWords = first.every((cell) => !/\S \S/.test(cell));
+  if (isProse(first) ? isHeaded && areWords : isHeaded || areNames(first, alike, isSpaced)) return true;
   const hasFewValues = first.some((_, i) => new Set(alike.map((cells) => cells[i])).size <= alike.length / 4);
   if (!hasFewValues || alike.length === 0) return false;
   throw inputError(

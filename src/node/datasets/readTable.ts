@@ -11,12 +11,13 @@ import { readJson } from './json';
 import { readLines } from './lines';
 import { refuseMarkdownTable } from './markdownTable';
 
+// Lines of comment may come first.
+const opensWithObject = /^\s*(?:(?:#|\/\/).*[\r\n]\s*){0,10}(?:\[\s*)?\{\s*(["'])[^"'\r\n]*\1\s*:/;
+
 /** By its name, or since it opens with an object and no setting says that it has lines or cells. */
 export function holdsJson(text: string, { file, columns, delimiter, header }: DatasetSettings): boolean {
   if (/\.(jsonl?|ndjson)$/i.test(unpackedName(file))) return true;
-  return (
-    (columns ?? delimiter ?? header) === undefined && /^\s*(?:\[\s*)?\{\s*(["'])[^"'\r\n]*\1\s*:/.test(text)
-  );
+  return (columns ?? delimiter ?? header) === undefined && opensWithObject.test(text.slice(0, 100_000));
 }
 
 /** `content` is a file's bytes, or its text in an editor. The name's ending says which format it has. */

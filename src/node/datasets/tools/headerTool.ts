@@ -14,3 +14,10 @@ export interface HeaderTool {
 
 /** A heading without its case, spaces or punctuation. */
 export const squeezed = (heading = '') => heading.toLowerCase().replace(/[^a-z]/g, '');
+
+/** Where two columns have one name, each gets its group's heading before it. */
+export function toldApart(names: string[], groups: (string | undefined)[]): string[] {
+  return names.map((name, i) =>
+    name && groups[i] && names.indexOf(name) !== names.lastIndexOf(name) ? `${groups[i]}: ${name}` : name,
+  );
+}

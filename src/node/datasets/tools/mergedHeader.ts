@@ -1,6 +1,6 @@
 import { hasGoldName } from '../familiarNames';
 import type { SheetNotes } from '../workbookNotes';
-import type { HeaderTool } from './headerTool';
+import { toldApart, type HeaderTool } from './headerTool';
 
 /**
  * A sheet's header of several rows: some headings are merged down over them, and others stand across a group of columns
@@ -21,21 +21,18 @@ export function mergedHeader(merges: SheetNotes['merges'], margin: number, gold:
       const rows = below.filter((_, i) => linesBelow[i]! <= end);
       if (rows.length === 0) return undefined;
 
-      const groups = names.map((_, i) =>
-        own.find(([a, b]) => a.column <= i + margin && i + margin <= b.column && a.column < b.column),
-      );
+      const groups = names.map((_, i) => {
+        const across = own.find(
+          ([a, b]) => a.column < b.column && a.column <= i + margin && i + margin <= b.column,
+        );
+        return across && names[across[0].column - margin];
+      });
       const chosen = names.map((name, i) => {
         const lower = rows.map((cells) => cells[i]?.trim()).findLast(Boolean);
         // Under a heading of one column, the lower cell is usually a hint.
         return lower && (groups[i] || !name || hasGoldName([lower], gold)) ? lower : name;
       });
-      const distinct = chosen.map((name, i) => {
-        const group = groups[i] && names[groups[i][0].column - margin];
-        return name && group && chosen.indexOf(name) !== chosen.lastIndexOf(name)
-          ? `${group}: ${name}`
-          : name;
-      });
-      return { extraRows: rows.length, names: distinct };
+      return { extraRows: rows.length, names: toldApart(chosen, groups) };
     },
   };
 }
