@@ -11,10 +11,11 @@ import { Insights } from './insights/Insights';
 import { LabelTable } from './LabelTable';
 import { Matrix } from './Matrix';
 import { Problems, Progress } from './Notices';
+import type { Circumstances } from './Row';
 import { Rows } from './Rows';
 
 export function Page({ state }: { state: PageState }) {
-  const { title, activity, problems, run, datasets, stale } = state;
+  const { title, activity, problems, run, datasets, stale, isDataUnsaved } = state;
   return (
     <>
       <header>
@@ -63,8 +64,8 @@ export function Page({ state }: { state: PageState }) {
       </header>
       {activity && <Progress activity={activity} />}
       <Problems problems={problems} />
-      {run && stale && !activity && !run.corrections && <Stale change={stale} run={run} />}
-      {run && <Run key={run.id} run={run} isRunning={activity !== undefined} />}
+      {run && stale && !activity && <Stale change={stale} run={run} />}
+      {run && <Run key={run.id} run={run} isRunning={activity !== undefined} isDataUnsaved={isDataUnsaved} />}
       {!run && !activity && problems.length === 0 && (
         <p class="notice">Cancelled before any row was evaluated.</p>
       )}
@@ -94,7 +95,7 @@ function Stale({ change, run }: { change: string; run: RunView }) {
   );
 }
 
-function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
+function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances) {
   const { figures, status, examples, corrections } = run;
   return (
     <>
@@ -120,9 +121,17 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
       )}
       {corrections && (
         <p class="notice">
-          These figures follow {count(corrections.rows, 'gold label')} corrected since the run, whose own
-          accuracy is {percent(corrections.accuracyBefore)}. Nothing was computed. Evaluate again to store
-          them.
+          {corrections.note} The run's own accuracy is {percent(corrections.accuracyBefore)}. Evaluate again
+          to store the new figures.
+          {isDataUnsaved && (
+            <>
+              {' '}
+              <b>{baseName(run.dataFile)} is not saved yet.</b>{' '}
+              <button class="link" onClick={() => send({ kind: 'saveData' })}>
+                Save it
+              </button>
+            </>
+          )}
         </p>
       )}
       {run.comparison && <Comparison comparison={run.comparison} history={run.history} query={run.query} />}
@@ -146,7 +155,7 @@ function Run({ run, isRunning }: { run: RunView; isRunning: boolean }) {
         <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
       )}
       {!isRunning && run.part !== 'mistakes' && <Insights run={run} />}
-      <Rows run={run} />
+      <Rows run={run} isRunning={isRunning} isDataUnsaved={isDataUnsaved} />
       <footer class="quiet">
         Read as {run.reading}. {run.work}.
         <br />

@@ -4,10 +4,19 @@ import type { RowView, RunView } from '../src/core/results/page';
 import { Button, Dropdown } from './controls';
 import { send } from './host';
 import { RowDetails } from './RowDetails';
+import { WriteButton } from './WriteButton';
 
 const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
 
-export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onToggle: () => void }) {
+/** Whether the rows are still coming in, and whether the dataset has unsaved edits. */
+export interface Circumstances {
+  isRunning: boolean;
+  isDataUnsaved?: boolean;
+}
+
+type Props = { row: RowView; run: RunView; onToggle: () => void } & Circumstances;
+
+export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
   const {
     id,
     line,
@@ -22,13 +31,14 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
     isCutOff,
     before,
     goldWas,
-    agreeingRuns,
+    agreeingModels,
     details,
   } = row;
   const [picked, choose] = useState<string>();
   const chosen = picked ?? gold;
-  const correct = (label: string) => send({ kind: 'correct', id, label });
-  const offered = goldWas ?? (outcome === 'wrong' && !isUnread ? predicted : null);
+  const correct = (label: string) => send({ kind: 'correct', runId: run.id, id, gold, label });
+  const canCorrect = row.isCorrectable && !isRunning;
+  const offered = canCorrect && outcome === 'wrong' && !isUnread ? predicted : null;
   return (
     <li class={outcome}>
       <div class="summary">
@@ -47,7 +57,16 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
             {goldWas !== undefined && (
               <>
                 {' '}
-                (was <bdi>{goldWas}</bdi>)
+                (was <bdi>{goldWas}</bdi>
+                {canCorrect && (
+                  <>
+                    {': '}
+                    <WriteButton label={`Set gold to ${goldWas}`} onClick={() => correct(goldWas)}>
+                      change back
+                    </WriteButton>
+                  </>
+                )}
+                )
               </>
             )}
             {outcome !== 'right' &&
@@ -66,18 +85,21 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
               </>
             )}
             {isCutOff && !whyUnparsed && ', cut off'}
-            {agreeingRuns !== undefined && `, and all ${agreeingRuns} runs agree`}
+            {agreeingModels !== undefined && `, and ${agreeingModels} models agree`}
           </span>
           <span class="links">
-            {offered !== null && (
-              <button
-                class={`link ${goldWas === undefined && run.query.kind !== 'suspect' ? 'offer' : ''}`}
-                title={`Set gold to ${offered}, in the dataset`}
-                aria-label={`Set gold to ${offered}`}
-                onClick={() => correct(offered)}
-              >
-                {goldWas === undefined ? 'Make it gold' : 'Change back'}
-              </button>
+            {goldWas !== undefined ? (
+              <span>{isDataUnsaved ? 'Not saved yet' : 'Corrected'}</span>
+            ) : (
+              offered !== null && (
+                <WriteButton
+                  class={run.query.kind === 'suspect' ? '' : 'offer'}
+                  label={`Set gold to ${offered}`}
+                  onClick={() => correct(offered)}
+                >
+                  Make it gold
+                </WriteButton>
+              )
             )}
             {run.isPrompted && (
               <button
@@ -105,18 +127,20 @@ export function Row({ row, run, onToggle }: { row: RowView; run: RunView; onTogg
       </div>
       {details && (
         <RowDetails details={details} gold={gold} examplesFile={run.examples?.file}>
-          <div class="field">
-            Gold{' '}
-            <Dropdown
-              label="Correct the gold label"
-              options={run.figures.labels.map(({ name }) => [name, name] as const)}
-              value={chosen}
-              onChange={choose}
-            />
-            <Button disabled={chosen === gold} onClick={() => correct(chosen)}>
-              Correct in the Dataset
-            </Button>
-          </div>
+          {canCorrect && (
+            <div class="field">
+              Gold{' '}
+              <Dropdown
+                label="Correct the gold label"
+                options={run.figures.labels.map(({ name }) => [name, name] as const)}
+                value={chosen}
+                onChange={choose}
+              />
+              <Button disabled={chosen === gold} onClick={() => correct(chosen)}>
+                Correct in the Dataset
+              </Button>
+            </div>
+          )}
         </RowDetails>
       )}
     </li>

@@ -33,6 +33,7 @@ export function KindFilters({ run: { query, counts, saidMore } }: { run: RunView
         .filter(([kind]) => isShown(kind))
         .map(([kind, name, title]) => (
           <button
+            key={kind}
             aria-pressed={query.kind === kind}
             title={title}
             onClick={() => ask(query, { kind, page: 0 })}

@@ -5,14 +5,14 @@ import { Button } from './controls';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
 import { ask } from './queries';
-import { Row } from './Row';
+import { Row, type Circumstances } from './Row';
 import { KindFilters, RowFilters } from './RowFilters';
 
 // How much of the list should be in sight after a figure is chosen.
 const leastVisibleHeight = 220;
 
-export function Rows({ run }: { run: RunView }) {
-  const { query, counts, rows } = run;
+export function Rows({ run, ...circumstances }: { run: RunView } & Circumstances) {
+  const { query, listed, rows } = run;
   const section = useRef<HTMLElement>(null);
   const toggle = (id: string) =>
     ask(query, {
@@ -32,7 +32,7 @@ export function Rows({ run }: { run: RunView }) {
     else window.scrollBy(0, Math.max(0, top - window.innerHeight + leastVisibleHeight));
   }, [choice]);
 
-  const [first, matching] = [query.page * rowsPerPage, counts[query.kind]];
+  const first = query.page * rowsPerPage;
   const isPerfect = query.kind === 'mistakes' && run.figures.right === run.figures.rows;
   return (
     <section class="rows" ref={section}>
@@ -52,20 +52,20 @@ export function Rows({ run }: { run: RunView }) {
       )}
       <ol aria-label="Rows">
         {rows.map((row) => (
-          <Row key={row.id} row={row} run={run} onToggle={() => toggle(row.id)} />
+          <Row key={row.id} row={row} run={run} onToggle={() => toggle(row.id)} {...circumstances} />
         ))}
       </ol>
-      {matching === 0 && <p class="quiet">{isPerfect ? 'No mistakes.' : 'No such rows.'}</p>}
-      {matching > rowsPerPage && (
+      {listed === 0 && <p class="quiet">{isPerfect ? 'No mistakes.' : 'No such rows.'}</p>}
+      {listed > rowsPerPage && (
         <nav aria-label="Pages of rows">
           <Button disabled={first === 0} onClick={() => ask(query, { page: query.page - 1 })}>
             Previous
           </Button>
           <span class="quiet">
-            {count(first + 1)}–{count(first + rows.length)} of {count(matching)}
+            {count(first + 1)}–{count(first + rows.length)} of {count(listed)}
           </span>
           <Button
-            disabled={first + rows.length >= matching}
+            disabled={first + rows.length >= listed}
             onClick={() => ask(query, { page: query.page + 1 })}
           >
             Next

@@ -25,7 +25,7 @@ export const explanations = {
   overRepresented:
     "Words that are in a clearly larger share of this label's mistakes than of its right rows. Among many words some stand out by chance, so read the rows.",
   suspect:
-    'Gold that the model goes against with over 90% confidence, or that three or more different runs all go against. Read each one, since the model is often the one that is wrong. Checking only these flatters the prompt.',
+    'Gold that the model goes against with over 90% confidence, or that three or more different models all go against. A model counts only where it is usually right about both labels. Read each one, since the model is often the one that is wrong. Checking only these flatters the prompt.',
   standing:
     "A paired test against the best, adjusted for the number of combinations by Holm's method. One whose seeds reach the best's is never called worse.",
   labelMass:

@@ -1,13 +1,16 @@
 import { render } from 'preact';
 import { DataPage } from './data/DataPage';
 import { receive } from './host';
+import { keepingFocus } from './keepFocus';
 import { Page } from './Page';
 import { PreviewPage } from './preview/PreviewPage';
 import { StudyPage } from './study/StudyPage';
 
 const root = document.body.appendChild(document.createElement('main'));
-receive((state) => {
-  if (state.page === 'data') render(<DataPage state={state} />, root);
-  else if (state.page === 'preview') render(<PreviewPage state={state} />, root);
-  else render(state.page === 'study' ? <StudyPage state={state} /> : <Page state={state} />, root);
-});
+receive((state) =>
+  keepingFocus(() => {
+    if (state.page === 'data') render(<DataPage state={state} />, root);
+    else if (state.page === 'preview') render(<PreviewPage state={state} />, root);
+    else render(state.page === 'study' ? <StudyPage state={state} /> : <Page state={state} />, root);
+  }),
+);

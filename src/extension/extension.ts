@@ -18,6 +18,7 @@ import { PreviewPanel } from './preview/previewPanel';
 import { exportPrompt } from './reports/exportPrompt';
 import { ResultsPanel } from './results/resultsPanel';
 import { runCommands } from './runs/commands';
+import { followMoves } from './runs/followMoves';
 import { RunCatalog } from './runs/runCatalog';
 import { EditorAccess } from './servers/editorAccess';
 import { PromptTree } from './sidebar/promptTree';
@@ -39,7 +40,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const evaluations = own(new Evaluations(engine, slips, log));
   const catalog = own(new RunCatalog(log));
   const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, engine), onDidChangeFiles));
-  const results = own(new ResultsPanel({ extensionUri, onDidChangeFiles }, preview));
+  const results = own(
+    new ResultsPanel({ extensionUri, onDidChangeFiles, onDidChangeRuns: catalog.onDidChange }, preview),
+  );
   const study = own(new StudyPanel(extensionUri, results));
   own(onDidChangeFiles(study.checkStaleness));
   const dataPanel = own(new DataPanel(extensionUri));
@@ -80,6 +83,10 @@ export function activate(context: vscode.ExtensionContext): void {
     registerLenses(catalog, evaluations, slips, onDidChangeFiles),
     evaluateOnSave(evaluating),
     showStatus(evaluations),
+    followMoves(() => {
+      catalog.refresh();
+      for (const panel of [results, study]) void panel.reload();
+    }),
     evaluations.onDidChange(() => {
       void vscode.commands.executeCommand('setContext', 'assay.isEvaluating', evaluations.isBusy);
       catalog.refresh();

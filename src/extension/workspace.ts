@@ -61,11 +61,15 @@ export async function newestInputOf(document: vscode.TextDocument): Promise<Prom
 }
 
 /** What has changed since these runs. Undefined if nothing has. */
-export async function staleness(runs: RunSummary[]): Promise<string | undefined> {
-  return (await import('../node/staleness')).stalenessOf(runs, (file) => {
-    const document = openDocumentOf(file);
-    return document?.isDirty ? document.getText() : undefined;
-  });
+export async function staleness(runs: RunSummary[], accountedFor?: string): Promise<string | undefined> {
+  return (await import('../node/staleness')).stalenessOf(
+    runs,
+    (file) => {
+      const document = openDocumentOf(file);
+      return document?.isDirty ? document.getText() : undefined;
+    },
+    accountedFor,
+  );
 }
 
 export function openDocumentOf(file: string): vscode.TextDocument | undefined {

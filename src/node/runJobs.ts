@@ -1,13 +1,12 @@
 import { compareRuns } from '../core/comparison/compare';
 import { historyOf } from '../core/comparison/history';
-import { changedGold, mistakesNow, type MarkedMistake } from '../core/correction/rowsNow';
+import { corrected, noteOnCorrections } from '../core/correction/corrected';
+import type { GoldNow } from '../core/correction/rowsNow';
 import { InputError, warning } from '../core/diagnostics';
 import { mistakePlans, samplePlan, type Part } from '../core/evaluation/parts';
 import { planRuns, type PromptInput } from '../core/evaluation/plan';
 import type { Files } from '../core/evaluation/ports';
-import { count } from '../core/format';
 import { briefly, marked, type Marked } from '../core/results/outcome';
-import type { Run } from '../core/results/run';
 import type { RowChoice } from '../report/sheet';
 import type { Output } from './outputs/checkOutput';
 import type { ReportFormat } from './reports';
@@ -60,24 +59,14 @@ export async function planPart(
   };
 }
 
-export async function mistakesIn(address: RunAddress, files: Files): Promise<MarkedMistake[]> {
-  const run = await read(address);
-  return mistakesNow(await files.readTable(run.header.settings.data, undefined), run);
-}
-
 export async function comparisonOf([first, second]: [RunAddress, RunAddress]) {
   return compareRuns(marked(await read(first)), marked(await read(second))).comparison;
-}
-
-export async function goldChangesIn(address: RunAddress, files: Files): Promise<Map<string, string>> {
-  const run = await read(address);
-  return changedGold(await files.readTable(run.header.settings.data, undefined), run);
 }
 
 export interface ReportRequest {
   runs: RunAddress[];
   /** Corrections that the page shows, by row id. */
-  gold?: Map<string, string>;
+  gold?: GoldNow['changed'];
   format: ReportFormat;
   rows?: RowChoice;
   out: Output;
@@ -90,18 +79,11 @@ export async function writeReport({
   rows,
   out,
 }: ReportRequest): Promise<void> {
-  const corrected = (run: Run): Run => {
-    const amount = run.rows.filter((row) => (gold.get(row.id) ?? row.gold) !== row.gold).length;
-    const note = amount
-      ? [`These figures follow ${count(amount, 'gold label')} corrected since the run.`]
-      : [];
-    return {
-      ...run,
-      header: { ...run.header, warnings: [...run.header.warnings, ...note] },
-      rows: run.rows.map((row) => (gold.has(row.id) ? { ...row, gold: gold.get(row.id)! } : row)),
-    };
-  };
   const all = [];
-  for (const address of runs) all.push(corrected(await read(address)));
+  for (const address of runs) {
+    const run = await read(address);
+    const warnings = [...run.header.warnings, ...noteOnCorrections(run.rows, gold)];
+    all.push({ ...run, header: { ...run.header, warnings }, rows: corrected(run.rows, gold) });
+  }
   await (await import('./reports')).saveReport(out, all, format, rows);
 }

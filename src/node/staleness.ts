@@ -28,13 +28,20 @@ async function digestOnDisk(file: string, encoding?: string): Promise<string | u
 /** A file's text in the editor, if that has edits. */
 type Unsaved = (file: string) => string | undefined;
 
-/** What has changed since any of these runs, as in "tickets.csv has changed". A study's may each read other files. */
+/**
+ * What has changed since any of these runs, as in "tickets.csv has changed". A study's may each read other files.
+ * `accountedFor` is a file whose changes are known not to matter.
+ */
 export async function stalenessOf(
   runs: RunSummary[],
   unsaved: Unsaved = () => undefined,
+  accountedFor?: string,
 ): Promise<string | undefined> {
   let change: string | undefined;
-  for (const { header } of runs) change ??= await changeSince(header, unsaved);
+  for (const { header } of runs) {
+    const sources = header.sources?.filter(({ file }) => file !== accountedFor);
+    change ??= await changeSince({ ...header, sources }, unsaved);
+  }
   return change;
 }
 

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { confidenceReport, describeCoverage } from '../../src/core/analysis/confidence';
 import { slicesOf } from '../../src/core/analysis/slices';
-import { otherOpinions } from '../../src/core/analysis/suspects';
 import { excess, wordsIn, wordsOfMistakes } from '../../src/core/analysis/words';
 import { confusedPairs, mostConfusedLabels } from '../../src/core/results/confusion';
 import { RunExplorer } from '../../src/core/results/explorer';
@@ -174,29 +173,14 @@ describe('the rows of a run', () => {
     const view = explorer.view({ ...firstQuery, kind: 'corrected' });
     expect(view).toMatchObject({
       figures: { accuracy: 0.75 },
-      corrections: { rows: 1, accuracyBefore: 0.5 },
+      corrections: {
+        note: 'These figures follow 1 gold label corrected since the run.',
+        accuracyBefore: 0.5,
+      },
       rows: [{ gold: 'b', goldWas: 'a' }],
     });
     expect(view.comparison!.figures).toMatchObject({ fixed: 0, broke: 0 });
     explorer.correct(new Map());
     expect(explorer.view(firstQuery).figures.accuracy).toBe(0.5);
-  });
-
-  test('are suspect where three different runs all go against gold', async () => {
-    const run = await columnRun(csv('one,b,a', 'two,b,a', 'three,b,b'));
-    const other = (name: string, values: string): Run => ({
-      ...run,
-      header: { ...run.header, model: { kind: 'column', name } },
-      rows: run.rows.map((row) => ({ ...row, answer: { kind: 'cell', value: values[row.index]! } })),
-    });
-    const suspects = (...others: Run[]) => {
-      const explorer = new RunExplorer(run);
-      explorer.consult(otherOpinions(run.header, others).map(briefly));
-      return explorer
-        .view({ ...firstQuery, kind: 'suspect' })
-        .rows.map(({ preview, agreeingRuns }) => [preview, agreeingRuns]);
-    };
-    expect(suspects(other('x', 'bbb'), other('y', 'bab'))).toEqual([['one', 3]]);
-    expect(suspects(run, other('x', 'bbb'), other('x', 'bbb'))).toEqual([]);
   });
 });

@@ -87,9 +87,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
     const edited = data.replace('spoilt', 'rewritten');
     writeFileSync(path.join(folder, 'data.csv'), edited);
     await listed().filter({ hasText: 'Row 0,' }).getByRole('button', { name: 'Set gold to b' }).click();
-    await editor.page
-      .getByRole('dialog', { name: /has changed since the run, so it was left alone/ })
-      .waitFor();
+    await editor.page.getByRole('dialog', { name: /Nothing was corrected. The row from line/ }).waitFor();
     expect(saved('data.csv')).toBe(edited);
   });
 

@@ -1,11 +1,9 @@
 import fc from 'fast-check';
 import { stringify } from 'csv-stringify/sync';
 import { expect, test } from 'vitest';
-import { changedGold } from '../../src/core/correction/rowsNow';
 import { spliced } from '../../src/core/source';
 import { planCorrection } from '../../src/node/datasets/cellEdit';
 import { encodeLike } from '../../src/node/datasets/encode';
-import { readTable } from '../../src/node/datasets/readTable';
 import { columnRun } from '../support/runs';
 
 interface Case {
@@ -22,10 +20,11 @@ async function corrected(
   label: string,
   { settings = '', file = 'data.csv', now = text, index = 0, value }: Case = {},
 ) {
-  const { header, rows } = await columnRun('', `data: { file: ${file}, ${settings} }`, { [file]: text });
-  const plan = await planCorrection({
-    header,
-    row: rows.find((row) => row.index === index)!,
+  const run = await columnRun('', `data: { file: ${file}, ${settings} }`, { [file]: text });
+  const { id, gold } = run.rows.find((row) => row.index === index)!;
+  const plan = await planCorrection(run, {
+    id,
+    gold,
     label,
     text: now,
     value,
@@ -121,7 +120,14 @@ test.each([
 ])('a row is left alone once %s has changed', async (_, row) => {
   const file = (first: string) => `id,text,guess,label\n${first}\n2,y,b,b\n3,z,c,c\n`;
   await expect(corrected(file('1,x,b,a'), 'b', { now: file(row), settings: 'id: id' })).rejects.toThrow(
-    'line 2 of data.csv has changed since the run',
+    /^Nothing was corrected.*line 2 of data.csv/,
+  );
+});
+
+test('a copy that cannot be told from another is never written to', async () => {
+  const text = 'text,guess,label\nx,b,a\nx,b,a\ny,b,b\n';
+  await expect(corrected(text, 'b', { now: text.replace('x,b,a\n', '') })).rejects.toThrow(
+    'cannot tell which',
   );
 });
 
@@ -138,18 +144,6 @@ test("raters' votes are not overruled", async () => {
   await expect(corrected('text,guess,label\nx,a,"[a, a, b]"\ny,b,[b]\n', 'b')).rejects.toThrow(
     'a vote of several raters',
   );
-});
-
-test('the gold that a run follows is that of unchanged rows, where it is a label', async () => {
-  const run = await columnRun(
-    'id,text,guess,label\n1,v,a,a\n2,w,a,a\n3,x,a,a\n4,y,a,a\n5,z,a,b\n',
-    'data: { file: data.csv, id: id }',
-  );
-  const table = await readTable(
-    'label,id,guess,text\n B ,1,a,v\nb,2,a,edited\n,3,a,x\ntypo,4,a,y\nb,5,a,z\n',
-    run.header.settings.data,
-  );
-  expect([...changedGold(table, run)]).toEqual([['1', 'b']]);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { locateRow } from '../../src/core/evaluation/locate';
+import { locateById } from '../../src/core/correction/locate';
 import type { DatasetSettings } from '../../src/core/settings/schema';
 import { readCsv } from '../../src/node/datasets/csv';
 import { diskFiles } from '../../src/node/files';
@@ -115,15 +115,14 @@ test('any written table reads back, with the right lines', () => {
 test('a row is found again after rows were inserted above it, saved or not', async () => {
   const data = 'text,label\nfirst,a\n"two\r\nlines",b\n';
   const { header, rows } = await planOf({ data });
-  const { id } = rows.find(({ gold }) => gold === 'b')!;
-  const locate = (text: string) =>
-    locateRow(
-      header.settings.data,
-      id,
-      diskFiles('/', { unsaved: new Map([[header.settings.data.file, text]]) }),
-    );
+  const { id, line } = rows.find(({ gold }) => gold === 'b')!;
+  const settings = header.settings.data;
+  const locate = async (text: string) => {
+    const files = diskFiles('/', { unsaved: new Map([[settings.file, text]]) });
+    return locateById(await files.readTable(settings, undefined), { data: settings, id, line });
+  };
   expect(await locate(data.replace('\n', '\n"new\n\nrow",a\n'))).toMatchObject({ line: 6, lastLine: 7 });
-  expect(await locate(data.replace('two', 'other'))).toBeUndefined();
+  expect(await locate(data.replace('two', 'other'))).toBe('gone');
 });
 
 const formats = outsideFile('formats');

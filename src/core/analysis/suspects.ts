@@ -1,55 +1,110 @@
 import { sameRows } from '../comparison/sameRows';
-import type { JudgedRow, Marked } from '../results/outcome';
-import { isPrompted, type RunHeader, type RunSummary } from '../results/run';
+import { tally } from '../counting';
+import type { JudgedRow, Marked, Verdict } from '../results/outcome';
+import type { RunHeader, RunSummary } from '../results/run';
 
 // Rows whose gold label is worth a second look.
 
 const suspectConfidence = 0.9;
 const leastAgreeing = 3;
 const mostOtherRuns = 5;
+/** How often a model must agree with gold before its word counts against a row's. */
+const leastPrecision = 0.8;
+const leastRecall = 0.5;
+const leastRight = 4;
+/** Two models that differ on fewer rows than this are one opinion. */
+const leastDisagreement = 0.02;
 
-/** The latest finished runs on the same file that each asked something else, or another model. The newest come first in `runs`. */
+/** The latest finished run of each other model on the same file. The newest come first in `runs`. */
 export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R[] {
-  const opinionOf = ({ model, prompt, settings }: RunHeader) => {
-    return JSON.stringify([model.name, isPrompted(model) && [prompt.fingerprint, settings.answer.generate]]);
-  };
-  const seen = new Set([opinionOf(header)]);
-  const isNew = (other: RunHeader) => !seen.has(opinionOf(other)) && seen.add(opinionOf(other));
+  // A model makes much the same mistakes with any prompt.
+  const seen = new Set([header.model.name]);
   return runs
     .filter(
-      (run) =>
-        run.ending?.status === 'finished' &&
-        !run.header.part &&
-        run.header.settings.data.file === header.settings.data.file,
+      ({ header: other, ending }) =>
+        ending?.status === 'finished' &&
+        !other.part &&
+        other.settings.data.file === header.settings.data.file,
     )
-    .filter(
-      ({ header: other }) =>
-        !(other.model.kind === 'baseline' && other.model.name === 'majority') && isNew(other),
-    )
+    .filter(({ header: { model } }) => !seen.has(model.name) && seen.add(model.name))
     .slice(0, mostOtherRuns);
 }
 
-/** By row id, how many runs with this one give the row its label, where that is every run that has it, and three or more. */
-export function agreeingRuns(run: Marked, others: readonly Marked[]): Map<string, number> {
-  const judged = run.verdicts;
-  const open = new Map(
-    judged.flatMap(({ id, predicted, isUnread }) =>
-      predicted === null || isUnread ? [] : [[id, { predicted, runs: 1 }]],
-    ),
-  );
-  for (const { verdicts, identities } of others) {
-    const places = sameRows(run.identities, identities);
-    for (const [row, { predicted, outcome, isUnread }] of verdicts.entries()) {
-      const id = judged[places[row]!]?.id ?? '';
-      const own = open.get(id);
-      if (!own || outcome === 'failed') continue;
-      if (predicted === own.predicted && !isUnread) own.runs++;
-      else open.delete(id);
-    }
-  }
-  return new Map([...open].flatMap(([id, { runs }]) => (runs >= leastAgreeing ? [[id, runs]] : [])));
+/** A model's label for each of the run's rows. Undefined where it gave none, or did not have the row. */
+type Opinion = (string | undefined)[];
+
+const labelOf = ({ predicted, isUnread }: Verdict) => (isUnread ? undefined : (predicted ?? undefined));
+
+/** By the ids of the run's rows, what each of the other runs said. */
+export function opinionsOn(run: Marked, others: readonly Marked[]): Map<string, string>[] {
+  return others.map(({ verdicts, identities }) => {
+    const labels = new Map<string, string>();
+    sameRows(run.identities, identities).forEach((place, row) => {
+      const label = labelOf(verdicts[row]!);
+      if (place >= 0 && label !== undefined) labels.set(run.verdicts[place]!.id, label);
+    });
+    return labels;
+  });
 }
 
-export function isSuspect({ id, outcome, confidence }: JudgedRow, agreeing?: Map<string, number>): boolean {
-  return outcome === 'wrong' && ((confidence ?? 0) > suspectConfidence || agreeing?.has(id) === true);
+/**
+ * Whether a model that says `predicted` where gold is `gold` is to be listened to. It must be right on most of the
+ * rows that it gives that label, among the `counted` ones, and must find most rows of the gold label.
+ */
+function trustIn(
+  opinion: Opinion,
+  judged: readonly JudgedRow[],
+  counted: (row: JudgedRow) => boolean = () => true,
+) {
+  const answered = [...judged.keys()].filter((i) => opinion[i] !== undefined);
+  const right = answered.filter((i) => opinion[i] === judged[i]!.gold);
+  const byGold = (rows: number[]) => tally(rows.map((i) => judged[i]!.gold));
+  const byLabel = (rows: number[]) => tally(rows.filter((i) => counted(judged[i]!)).map((i) => opinion[i]));
+  const [support, found, given, confirmed] = [
+    byGold(answered),
+    byGold(right),
+    byLabel(answered),
+    byLabel(right),
+  ];
+  return (gold: string, predicted: string) =>
+    (confirmed.get(predicted) ?? 0) >= Math.max(leastRight, leastPrecision * (given.get(predicted) ?? 0)) &&
+    (found.get(gold) ?? 0) >= leastRecall * (support.get(gold) ?? Infinity);
+}
+
+function differ(a: Opinion, b: Opinion): boolean {
+  const shared = [...a.keys()].filter((i) => a[i] !== undefined && b[i] !== undefined);
+  return shared.filter((i) => a[i] !== b[i]).length >= Math.max(1, leastDisagreement * shared.length);
+}
+
+/** The suspect rows by id, each with how many models go against its gold, if that is why. */
+export function suspectsIn(
+  judged: readonly JudgedRow[],
+  others: readonly Map<string, string>[],
+): Map<string, number | undefined> {
+  const own = judged.map(labelOf);
+  const opinions = [own];
+  for (const labels of others) {
+    const opinion = judged.map(({ id }) => labels.get(id));
+    if (opinions.every((earlier) => differ(earlier, opinion))) opinions.push(opinion);
+  }
+  const isSure = ({ confidence }: JudgedRow) => (confidence ?? 0) > suspectConfidence;
+  const trustsConfidence = trustIn(own, judged, isSure);
+  const voters =
+    opinions.length < leastAgreeing
+      ? []
+      : opinions.map((opinion) => ({ opinion, trusts: trustIn(opinion, judged) }));
+
+  const suspects = new Map<string, number | undefined>();
+  for (const [i, row] of judged.entries()) {
+    const { id, gold } = row;
+    const predicted = own[i];
+    if (predicted === undefined || predicted === gold) continue;
+    const votes = voters.flatMap(({ opinion, trusts }) =>
+      trusts(gold, predicted) ? (opinion[i] ?? []) : [],
+    );
+    if (votes.length >= leastAgreeing && votes.every((vote) => vote === predicted))
+      suspects.set(id, votes.length);
+    else if (isSure(row) && trustsConfidence(gold, predicted)) suspects.set(id, undefined);
+  }
+  return suspects;
 }

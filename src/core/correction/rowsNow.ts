@@ -1,120 +1,122 @@
 import { tally } from '../counting';
-import { openDataset, type Row } from '../data/dataset';
+import { cellHash } from '../data/cellHash';
+import { contentColumns, openDataset, type Row } from '../data/dataset';
 import { votesIn, winnersOf } from '../data/gold';
-import { labelMatcher, valueMatcher } from '../data/labels';
-import { listIn } from '../data/lists';
-import { whereIn, type Table, type TableRecord } from '../data/table';
+import { labelMatcher } from '../data/labels';
+import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
-import { inputError } from '../diagnostics';
-import { baseName } from '../format';
-import { findName, quote } from '../names';
+import { findName } from '../names';
 import { judgeRun, type JudgedRow } from '../results/outcome';
-import type { Run, RunHeader, RunRow } from '../results/run';
+import type { Run, RunHeader } from '../results/run';
+import { followRows, type Described, type Whereabouts } from './followRows';
 
 // A run's rows in its dataset as that is now.
 
-type Known = Pick<RunRow, 'id' | 'line' | 'gold' | 'cells'>;
-
-function datasetNow(table: Table, { settings: { data }, labels, columns, textColumns }: RunHeader) {
-  // A correction must not filter its own row out.
-  const where = Object.fromEntries(
-    Object.entries(data.where ?? {}).filter(([name]) => findName(data.label, name) < 0),
-  );
-  const dataset = openDataset(table, { ...data, where }, () => undefined);
-  const texts = textColumns.map((column) => findName(table.columns, columns[column]!));
-  const rows = new Map(cleanRows(dataset.rows, texts, data.clean).map((row) => [row.id, row]));
-  const votesOf = votesIn(dataset, data.relabel, labels);
-  const match = labelMatcher(labels);
-  return {
-    dataset,
-    votesOf,
-    /** Undefined if it is gone, or its text is another. */
-    find({ id, cells }: Known): Row | undefined {
-      const row = rows.get(id);
-      return row && textColumns.every((column, i) => row.cells[texts[i]!] === cells[column])
-        ? row
-        : undefined;
-    },
-    goldOf(row: Row): string | undefined {
-      const winners = winnersOf(votesOf(row), match);
-      return winners?.length === 1 ? winners[0] : undefined;
-    },
-  };
+/** Where each of the run's columns is now, or -1. One with a new name in the same place was renamed. */
+function columnsNow(before: string[], now: string[]): number[] {
+  return before.map((name, i) => {
+    const isRenamed = now.length === before.length && findName(before, now[i]!) < 0;
+    const found = findName(now, name);
+    return found < 0 && isRenamed ? i : found;
+  });
 }
 
-/** By id, the gold of the rows that now have another label, and the same text. */
-export function changedGold(table: Table, { header, rows }: Run): Map<string, string> {
+/** All of the file's rows, since an edit may have taken one out of `data.where`. */
+function datasetNow(table: Table, { settings: { data }, labels }: RunHeader) {
+  const { file, label, relabel } = data;
+  const dataset = openDataset(table, { file, label, relabel }, () => undefined, false);
+  const [votesOf, match] = [votesIn(dataset, relabel, labels), labelMatcher(labels)];
+  const goldOf = (row: Row) => {
+    const winners = winnersOf(votesOf(row), match);
+    return winners?.length === 1 ? winners[0] : undefined;
+  };
+  return { dataset, votesOf, goldOf };
+}
+
+/** `isUnchanged` if the file is known to be the one that the run read. `places` are in the order of the run's rows. */
+export function rowsNow(table: Table, { header, rows }: Run, isUnchanged = false) {
   const now = datasetNow(table, header);
-  const changed = new Map<string, string>();
-  for (const known of rows) {
-    const row = now.find(known);
-    const gold = row && now.goldOf(row);
+  if (isUnchanged) return { ...now, places: rows.map(({ index }): Whereabouts => index) };
+
+  const { columns, textColumns, counts } = header;
+  const { data } = header.settings;
+  const moved = columnsNow(columns, table.columns);
+  const texts = textColumns.map((column) => moved[column]!);
+  if (texts.includes(-1)) return { ...now, places: rows.map((): Whereabouts => 'gone') };
+  const idColumn = data.id === undefined ? -1 : findName(columns, data.id);
+  const content = contentColumns(now.dataset);
+  const others = [...columns.keys()].filter(
+    (column) => !textColumns.includes(column) && content.includes(moved[column]!),
+  );
+  // The first release kept a text only as it was cleaned.
+  const hasSaved = rows[0]?.savedHashes !== undefined;
+  const describe = (row: Pick<Row, 'cells' | 'savedHashes'>, at: (column: number) => number) => ({
+    text: [
+      ...(hasSaved ? row.savedHashes! : textColumns.map((column) => cellHash(row.cells[at(column)]!))),
+      others.includes(idColumn) ? row.cells[at(idColumn)]!.trim() : '',
+    ].join(),
+    others: others.map((column) => row.cells[at(column)]!),
+  });
+  const earlier = rows.map((row) => ({ ...row, ...describe(row, (column) => column) }));
+  const seen = tally(rows.length === counts.read ? earlier.map(({ text }) => text) : []);
+  const current = cleanRows(now.dataset.rows, texts, data.clean).map((row): Described => ({
+    ...describe(row, (column) => moved[column]!),
+    gold: now.goldOf(row),
+  }));
+  const places = followRows(
+    earlier.map(({ index, text, others, gold, copies }) => ({
+      index,
+      text,
+      others,
+      gold,
+      copies: copies ?? seen.get(text),
+    })),
+    counts.read,
+    current,
+  );
+  return { ...now, places };
+}
+
+export interface GoldNow {
+  /** By id, the rows whose gold is another. It is null where that is blank, tied or no label of the run. */
+  changed: Map<string, string | null>;
+  /** The file differs from the run's in more than the labels of its rows. */
+  hasOtherChanges: boolean;
+}
+
+export function goldNow(table: Table, run: Run, isUnchanged = false): GoldNow {
+  const { dataset, goldOf, places } = rowsNow(table, run, isUnchanged);
+  const changed = new Map<string, string | null>();
+  if (dataset.gold.length === 0) return { changed, hasOtherChanges: true };
+  const { columns, settings, counts } = run.header;
+  // These decide which rows are evaluated, and what a column predicts.
+  const deciding = [...Object.keys(settings.data.where ?? {}), settings.model.column ?? []]
+    .flat()
+    .filter((name) => findName(settings.data.label, name) < 0)
+    .map((name) => [findName(columns, name), findName(table.columns, name)] as const);
+  let hasOtherChanges = table.records.length !== counts.read;
+  for (const [i, known] of run.rows.entries()) {
+    const place = places[i]!;
+    const row = typeof place === 'number' ? dataset.rows[place]! : undefined;
+    const gold = row && (goldOf(row) ?? null);
     if (gold !== undefined && gold !== known.gold) changed.set(known.id, gold);
+    hasOtherChanges ||= !row || !gold || deciding.some(([was, is]) => known.cells[was] !== row.cells[is]);
   }
-  return changed;
+  return { changed, hasOtherChanges };
 }
 
 export type MarkedMistake = Omit<TableRecord, 'cells'> & Pick<JudgedRow, 'gold' | 'predicted' | 'confidence'>;
 
 /** Where the rows are whose prediction is not their gold now, in the file's order. */
-export function mistakesNow(table: Table, run: Run): MarkedMistake[] {
-  const now = datasetNow(table, run.header);
-  const mistakes = judgeRun(run).flatMap(({ row: known, outcome, predicted, confidence }) => {
-    const row = outcome === 'failed' ? undefined : now.find(known);
-    const gold = row && now.goldOf(row);
+export function mistakesNow(table: Table, run: Run, isUnchanged = false): MarkedMistake[] {
+  const { dataset, goldOf, places } = rowsNow(table, run, isUnchanged);
+  const mistakes = judgeRun(run).flatMap(({ outcome, predicted, confidence }, i) => {
+    const place = places[i]!;
+    if (typeof place !== 'number' || outcome === 'failed') return [];
+    const gold = goldOf(dataset.rows[place]!);
     if (gold === undefined || gold === predicted) return [];
-    const { line, lastLine, within } = table.records[row!.index]!;
+    const { line, lastLine, within } = table.records[place]!;
     return { line, lastLine, within, gold, predicted, confidence };
   });
   return mistakes.sort((a, b) => a.line - b.line);
-}
-
-export interface Correction {
-  header: RunHeader;
-  /** With the gold that the user saw. */
-  row: Known;
-  label: string;
-}
-
-/** The cell to change, and how the file writes the label: in several ways only where `data.relabel` merges values. */
-export function cellToCorrect(table: Table, { header, row: known, label }: Correction) {
-  const now = datasetNow(table, header);
-  const row = now.find(known);
-  const place = `${whereIn(table.file, known.line)} of ${baseName(table.file)}`;
-  if (!row || now.goldOf(row) !== known.gold)
-    throw inputError(
-      undefined,
-      `The row from ${place} has changed since the run, so it was left alone. Evaluate again, and then correct it.`,
-    );
-
-  const { relabel = {} } = header.settings.data;
-  const match = labelMatcher(header.labels);
-  // A value means what it would in the gold column. A list is no one value.
-  const relabelled = (value: string) =>
-    match(value) === undefined && !Object.hasOwn(relabel, value) && listIn(value)
-      ? ''
-      : (now.votesOf({ cells: table.columns.map(() => value) })[0] ?? '');
-  const [column, ...otherRaters] = now.dataset.gold;
-  if (otherRaters.length || match(relabelled(row.cells[column!]!)) === undefined)
-    throw inputError(
-      undefined,
-      `The gold on ${place} is a vote of several raters, and Assay cannot tell whose to change. Edit the row in the file.`,
-    );
-
-  const isLabel = (value: string) => value !== '' && match(relabelled(value)) === label;
-  const inUse = [...tally(now.dataset.rows.map(({ cells }) => cells[column!]!.trim()))]
-    .sort((a, b) => b[1] - a[1])
-    .map(([value]) => value)
-    .filter(isLabel);
-  const merged = Object.keys(relabel).filter(isLabel);
-  const sourceOf = valueMatcher(merged);
-  const spellings = new Map<string | undefined, string>();
-  for (const value of inUse.length ? inUse : merged.length ? merged : [label].filter(isLabel))
-    if (!spellings.has(sourceOf(value))) spellings.set(sourceOf(value), value);
-  if (spellings.size === 0)
-    throw inputError(
-      undefined,
-      `With data.relabel as it is, no gold value means ${quote(label)}. Change that setting.`,
-    );
-  return { record: row.index, column: column!, values: [...spellings.values()] };
 }

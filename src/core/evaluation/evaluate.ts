@@ -69,7 +69,7 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
 /** A row lists its examples only where they are not the run's own. */
 function runRowOf(
   { row, messages, examples, answer, cached }: Answered<LabelledRow>,
-  { prompt }: Plan,
+  { prompt, copies }: Plan,
 ): RunRow {
   const { id, index, line, gold, cells, savedHashes } = row;
   const own = examples === prompt.examples?.chosen || !prompt.examples ? undefined : examples;
@@ -80,6 +80,7 @@ function runRowOf(
     gold,
     cells,
     savedHashes,
+    copies: copies[index],
     messages,
     examples: own?.map((one) => [one.id, one.line, one.gold]),
     answer,

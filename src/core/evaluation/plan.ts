@@ -1,3 +1,4 @@
+import { countCopies } from '../data/copies';
 import type { LabelledRow } from '../data/dataset';
 import { requireLabel } from '../data/labels';
 import { ranked } from '../data/sample';
@@ -27,6 +28,8 @@ export interface Plan extends Asking {
   header: Omit<RunHeader, 'id' | 'started' | 'model'>;
   /** In the order of evaluation, which is seeded, so that any part of a run is a fair sample. */
   rows: LabelledRow[];
+  /** By a row's index, how many rows of the file have its text. */
+  copies: Uint32Array;
   /** With `--data` and calibration, the run on the prompt's own data that gives the bias. */
   calibratedOn?: Plan;
 }
@@ -104,6 +107,7 @@ export async function planRun(
     reading: dataset.table.reading,
     columns: dataset.columns,
     textColumns,
+    exampleColumns: examples && pool!.layout.columns,
     examples: (examples?.chosen ?? []).map((row) => ({
       id: row.id,
       line: row.line,
@@ -118,5 +122,6 @@ export async function planRun(
     model: own.model.kind === 'baseline' ? own.model : asking.model,
     calibratedOn: own.answer.calibrate && own,
   };
-  return { plan: { ...asking, ...fitted, header, rows: ranked(rows, 'order') }, warnings, bound };
+  const copies = countCopies(dataset.table, textColumns, data.settings.id);
+  return { plan: { ...asking, ...fitted, header, copies, rows: ranked(rows, 'order') }, warnings, bound };
 }

@@ -1,8 +1,10 @@
 import { confidenceReport } from '../analysis/confidence';
 import { slicesOf } from '../analysis/slices';
-import { agreeingRuns } from '../analysis/suspects';
+import { opinionsOn, suspectsIn } from '../analysis/suspects';
 import { wordsOfMistakes, type LabelWords } from '../analysis/words';
 import { setAgainst, viewComparison, viewHistory, type Against } from '../comparison/page';
+import { corrected, noteOnCorrections } from '../correction/corrected';
+import type { GoldNow } from '../correction/rowsNow';
 import { judgeFor, marked, type JudgedRow, type Marked } from './outcome';
 import { rowsPerPage, type Insight, type RowQuery, type RunOutline, type RunView } from './page';
 import { countKinds, narrowRows, rowKinds, saidMore, sortRows, type RowContext } from './rowList';
@@ -14,6 +16,7 @@ import { outlineOf, viewRow } from './view';
 interface Derived extends Summary {
   outline?: RunOutline;
   against?: Against;
+  suspects?: RowContext['suspects'];
   insights: Map<string, Insight>;
   words?: LabelWords[] | 'counting';
 }
@@ -22,7 +25,11 @@ interface Derived extends Summary {
 export class RunExplorer {
   private alone: JudgedRow[] = [];
   private derived: Derived | undefined;
-  private gold = new Map<string, string>();
+  private judgedSoFar = 0;
+  private gold: GoldNow['changed'] = new Map();
+  private opinions: Map<string, string>[] = [];
+  /** The rows that were last listed, as they were judged when the user chose that list. */
+  private listed: { choice: string; rows: JudgedRow[]; isHeld?: boolean } | undefined;
   private context: RowContext = {};
   private compared: { other: Marked; isLast: boolean } | undefined;
   private history: RunSummary[] = [];
@@ -32,12 +39,12 @@ export class RunExplorer {
     private readonly onChange: () => void = () => undefined,
   ) {}
 
-  /** `gold` has, by id, the labels that the dataset has now, where they differ from the run's. */
-  correct(gold: Map<string, string>): void {
+  correct(gold: GoldNow['changed']): void {
     if (JSON.stringify([...gold]) === JSON.stringify([...this.gold])) return;
-    [this.gold, this.alone, this.derived] = [gold, [], undefined];
+    [this.gold, this.alone, this.judgedSoFar, this.derived] = [gold, [], 0, undefined];
+    if (this.listed) this.listed.isHeld = true;
     this.context.corrected = new Map(
-      this.run.rows.filter(({ id }) => gold.has(id)).map((row) => [row.id, row.gold]),
+      this.run.rows.filter(({ id }) => gold.get(id)).map((row) => [row.id, row.gold]),
     );
   }
 
@@ -48,7 +55,8 @@ export class RunExplorer {
   }
 
   consult(others: Marked[]): void {
-    this.context.agreeing = agreeingRuns(marked(this.run, this.current().judged), others);
+    this.opinions = others.length ? opinionsOn(marked(this.run), others) : [];
+    if (this.derived) this.derived.suspects = undefined;
   }
 
   row(id: string): JudgedRow | undefined {
@@ -62,35 +70,67 @@ export class RunExplorer {
     const against =
       compared &&
       (derived.against ??= setAgainst(compared.other, marked(run, derived.judged), compared.isLast));
-    const context = { ...this.context, changed: against?.changed };
+    const suspects = (derived.suspects ??= suspectsIn(derived.judged, this.opinions));
+    const context = { ...this.context, changed: against?.changed, suspects };
     const narrowed = narrowRows(derived.judged, query.narrowing, header, context);
     const matching = narrowed.filter((one) => rowKinds[query.kind](one, context));
-    const page = Math.max(0, Math.min(query.page, Math.ceil(matching.length / rowsPerPage) - 1));
+    const { rows, asNow } = this.list(query, matching, derived.judged);
+    const page = Math.max(0, Math.min(query.page, Math.ceil(rows.length / rowsPerPage) - 1));
+    const [note] = noteOnCorrections(run.rows, this.gold);
     return {
-      ...(run.ending ? (derived.outline ??= outlineOf(run, derived)) : outlineOf(run, derived)),
+      ...(run.ending ? (derived.outline ??= this.outline(derived)) : this.outline(derived)),
       comparison: against && viewComparison(header, against),
       history: viewHistory(this.history),
-      corrections: this.gold.size
-        ? { rows: this.gold.size, accuracyBefore: run.ending?.headline.accuracy ?? null }
-        : undefined,
+      corrections:
+        note === undefined ? undefined : { note, accuracyBefore: run.ending?.headline.accuracy ?? null },
       insight: this.insight(derived, query),
       query: { ...query, page },
       counts: countKinds(narrowed, context),
+      listed: rows.length,
       saidMore: matching.filter(saidMore).length,
-      rows: sortRows(matching, query.order, header, [page * rowsPerPage, (page + 1) * rowsPerPage]).map(
-        (one) => viewRow(header, one, context, query.expanded.includes(one.id)),
+      rows: sortRows(rows, query.order, header, [page * rowsPerPage, (page + 1) * rowsPerPage]).map((one) =>
+        viewRow(header, asNow(one), context, query.expanded.includes(one.id)),
       ),
+    };
+  }
+
+  /**
+   * A correction moves no row: until another list is chosen, rows keep the places that they had before it. Otherwise the
+   * next row would slide under the pointer, and a page's first rows onto the page before.
+   */
+  private list({ kind, narrowing, order }: RowQuery, matching: JudgedRow[], judged: JudgedRow[]) {
+    const choice = JSON.stringify([kind, narrowing, order]);
+    if (this.listed?.choice !== choice || !this.listed.isHeld) {
+      this.listed = { choice, rows: matching };
+      return { rows: matching, asNow: (one: JudgedRow) => one };
+    }
+    const now = new Map(judged.map((one) => [one.id, one]));
+    const held = new Set(this.listed.rows.map(({ id }) => id));
+    this.listed.rows = [...this.listed.rows, ...matching.filter(({ id }) => !held.has(id))];
+    return {
+      rows: this.listed.rows.filter(({ id }) => now.has(id)),
+      asNow: ({ id }: JudgedRow) => now.get(id)!,
     };
   }
 
   /** Judges only the rows that are new since the last time. */
   private current(): Derived {
-    const { run, alone, gold } = this;
+    const { run, alone } = this;
     const judge = judgeFor(run.header);
-    const added = run.rows.slice(alone.length);
-    for (const row of added) alone.push(judge(gold.has(row.id) ? { ...row, gold: gold.get(row.id)! } : row));
+    const added = corrected(run.rows.slice(this.judgedSoFar), this.gold);
+    this.judgedSoFar = run.rows.length;
+    for (const row of added) alone.push(judge(row));
     if (added.length || !this.derived) this.derived = { ...summarize(run, alone), insights: new Map() };
     return this.derived;
+  }
+
+  /** A row that has lost its gold counts with those that had none. */
+  private outline(derived: Derived): RunOutline {
+    const { header, rows } = this.run;
+    const lost = rows.length - derived.judged.length;
+    const { planned, withoutGold } = header.counts;
+    const counts = { ...header.counts, planned: planned - lost, withoutGold: withoutGold + lost };
+    return outlineOf({ ...this.run, header: { ...header, counts } }, derived);
   }
 
   private insight(derived: Derived, { topic, sliceBy }: RowQuery): Insight | undefined {

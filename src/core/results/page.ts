@@ -2,6 +2,7 @@ import type { ConfidenceReport } from '../analysis/confidence';
 import type { Slice, SliceBy } from '../analysis/slices';
 import type { LabelWords } from '../analysis/words';
 import type { ComparisonView, HistoryPoint } from '../comparison/page';
+import type { Correction } from '../correction/cellToCorrect';
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
 import type { ReadReply } from '../replies/readReply';
@@ -73,8 +74,9 @@ export interface RowView extends Verdict {
   before?: string;
   /** Its gold in the run, if it has been corrected since. */
   goldWas?: string;
-  /** How many runs all go against its gold. */
-  agreeingRuns?: number;
+  isCorrectable: boolean;
+  /** How many models all go against its gold. */
+  agreeingModels?: number;
   isCutOff: boolean;
   details?: RowDetails;
 }
@@ -117,12 +119,14 @@ export interface RunOutline {
 export interface RunView extends RunOutline {
   comparison?: ComparisonView;
   history: HistoryPoint[];
-  /** Gold labels that differ in the dataset now. The figures follow them. */
-  corrections?: { rows: number; accuracyBefore: number | null };
+  /** Says which gold labels differ in the dataset now. The figures follow them. */
+  corrections?: { note: string; accuracyBefore: number | null };
   insight?: Insight;
   query: RowQuery;
   /** Of the rows that pass the query's narrowing. */
   counts: Record<RowKind, number>;
+  /** The length of the list, which keeps a row that a correction has taken out of the query. */
+  listed: number;
   /** How many of the query's rows said more than the label. */
   saidMore: number;
   rows: RowView[];
@@ -140,6 +144,8 @@ export interface PageState {
   run?: RunView;
   /** What has changed since the run, as in "tickets.csv has changed". */
   stale?: string;
+  /** The dataset has edits in the editor that are not on disk. */
+  isDataUnsaved?: boolean;
   /** Lets the page come back after a reload. */
   bookmark?: Bookmark;
 }
@@ -152,9 +158,12 @@ export interface Bookmark {
 }
 
 export type FromPage =
-  | { kind: 'ready' | 'evaluate' | 'cancel' | 'openData' | 'diffPrompts' | 'export' | 'openStudy' }
+  | {
+      kind:
+        'ready' | 'evaluate' | 'cancel' | 'openData' | 'saveData' | 'diffPrompts' | 'export' | 'openStudy';
+    }
   | { kind: 'evaluatePart'; part: NonNullable<RunHeader['part']> }
-  | { kind: 'correct'; id: string; label: string }
+  | ({ kind: 'correct'; runId: string } & Correction)
   | { kind: 'query'; query: RowQuery }
   | { kind: 'openRow' | 'previewRow' | 'showRun' | 'openRun'; id: string }
   | { kind: 'openExample'; id: string; line: number }

@@ -1,7 +1,6 @@
 import { quickselect } from 'd3-array';
 import { isWithin } from '../analysis/confidence';
 import { isInSlice, sliceValue, type SliceChoice } from '../analysis/slices';
-import { isSuspect } from '../analysis/suspects';
 import { wordsIn } from '../analysis/words';
 import type { Pair } from '../comparison/compare';
 import { textOf } from '../data/text';
@@ -14,7 +13,8 @@ import { repliesOf, type RunHeader } from './run';
 export interface RowContext {
   /** Rows that the compared run gave another prediction. */
   changed?: Map<string, Pair>;
-  agreeing?: Map<string, number>;
+  /** Each with how many models go against its gold, if that is why. */
+  suspects?: Map<string, number | undefined>;
   /** The gold that rows had in the run, where it has been corrected since. */
   corrected?: Map<string, string>;
   /** The rows that hold each word that the page has listed. */
@@ -35,7 +35,7 @@ export const rowKinds = {
   right: ({ outcome }) => outcome === 'right',
   unparsed: ({ isUnread }) => isUnread,
   failed: ({ outcome }) => outcome === 'failed',
-  suspect: (one, { agreeing }) => isSuspect(one, agreeing),
+  suspect: ({ id }, { suspects }) => suspects?.has(id) === true,
   fixed: ({ id }, { changed }) => changed?.get(id)?.change === 'fixed',
   broke: ({ id }, { changed }) => changed?.get(id)?.change === 'broke',
   disagreed: ({ id }, { changed }) => changed?.has(id) === true,

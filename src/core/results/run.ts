@@ -187,6 +187,8 @@ export interface RunHeader {
   columns: string[];
   /** Indices into `columns`. */
   textColumns: number[];
+  /** The columns of the examples' file. The first release did not store them. */
+  exampleColumns?: string[];
   /** The fixed ones, in the prompt's order. */
   examples: ShownExample[];
   counts: RowCounts;
@@ -202,6 +204,8 @@ export interface RunRow {
   cells: string[];
   /** See `Row`. */
   savedHashes?: number[];
+  /** How many rows of the file had its text, itself included. The first release did not store it. */
+  copies?: number;
   /** A stored row's are put together when asked for, since few are ever looked at. */
   messages?: Message[] | (() => Message[]);
   /** Where they differ from the header's. */

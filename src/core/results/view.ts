@@ -1,4 +1,4 @@
-import { isSuspect } from '../analysis/suspects';
+import { isCorrectable } from '../correction/cellToCorrect';
 import { textOf } from '../data/text';
 import { cautionsFor, noteOnThinLabels } from './cautions';
 import { columnName, predictionOf } from './confusion';
@@ -84,7 +84,8 @@ export function viewRow(
     isCutOff: hasCutOffReply(row.answer),
     before: earlier && columnName(header, predictionOf(earlier)),
     goldWas: context.corrected?.get(id),
-    agreeingRuns: isSuspect(one, context.agreeing) ? context.agreeing?.get(id) : undefined,
+    isCorrectable: isCorrectable(header, row),
+    agreeingModels: context.suspects?.get(id),
     details: isExpanded ? detailsOf(header, one) : undefined,
   };
 }

@@ -89,7 +89,10 @@ export class DataPanel implements vscode.Disposable {
       case 'drawSample':
         return drawSample(await subjectOf(uri, gold), state);
       case 'openCopy':
-        return revealRow(state.inspections![message.dataset]!.settings, message, besidePanel(this.panel));
+        return revealRow(
+          { data: state.inspections![message.dataset]!.settings, id: message.id, line: message.line },
+          besidePanel(this.panel),
+        );
       case 'openProblem': {
         const place = state.problems[message.index]?.place;
         return place && revealPlace(place, besidePanel(this.panel));

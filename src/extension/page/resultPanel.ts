@@ -14,6 +14,7 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
 {
   protected panel: vscode.WebviewPanel | undefined;
   protected result: Result | undefined;
+  private bookmark: Bookmark | undefined;
   private subscription: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
 
@@ -23,7 +24,7 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
   ) {}
 
   protected abstract stored(bookmark: Bookmark): Promise<Result>;
-  protected abstract stateOf(result: Result): { title: string; state: unknown };
+  protected abstract stateOf(result: Result): { title: string; state: { bookmark?: Bookmark } };
   protected abstract receive(
     message: Exclude<Message, CommonMessage>,
     result: Result,
@@ -59,6 +60,16 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
     if (this.panel) this.follow(result);
   }
 
+  /** Reads a result that has ended from the store again, as after its files were moved. */
+  async reload(): Promise<void> {
+    const { result, bookmark } = this;
+    if (!result || !bookmark || result.state.activity) return;
+    const again = await this.stored(bookmark).catch(() => undefined);
+    if (this.result !== result) return;
+    if (again) this.follow(again);
+    else this.panel?.dispose();
+  }
+
   async deserializeWebviewPanel(panel: vscode.WebviewPanel, bookmark: Bookmark | undefined): Promise<void> {
     const result = bookmark && (await this.stored(bookmark).catch(() => undefined));
     // The run may be gone, or another panel may have opened before this tab was first looked at.
@@ -78,6 +89,7 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
     this.timer = undefined;
     if (!this.panel || !this.result) return;
     const { title, state } = this.stateOf(this.result);
+    this.bookmark = state.bookmark;
     this.panel.title = title;
     void this.panel.webview.postMessage(state);
   }

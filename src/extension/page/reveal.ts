@@ -1,25 +1,24 @@
 import * as vscode from 'vscode';
-import { opensAsText, whereIn } from '../../core/data/table';
+import { describeLost } from '../../core/correction/locate';
+import { opensAsText } from '../../core/data/table';
 import type { Place } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { JobRequest } from '../../node/reader';
 import { plainText } from '../errors';
 import { rangeOf, readDatasets } from '../workspace';
 import { readOnlyDocument } from './readOnlyDocuments';
 
-/** Selects a row where it is now, by its id, since lines move when the file is edited. */
-export async function revealRow(
-  data: DatasetSettings,
-  row: { id: string; line: number },
-  viewColumn: vscode.ViewColumn,
-): Promise<void> {
-  const record = await readDatasets('locate', { data, id: row.id });
+/** Selects a row where it is now, since lines move when the file is edited. */
+export async function revealRow(link: JobRequest<'locate'>, viewColumn: vscode.ViewColumn): Promise<void> {
+  const { data, line } = link;
+  const found = await readDatasets('locate', link);
+  const record = typeof found === 'string' ? undefined : found;
   if (opensAsText(data.file)) {
     const document = await vscode.workspace.openTextDocument(data.file);
     const [start, end] = record?.within ?? [0, Number.MAX_SAFE_INTEGER];
     const range = record
       ? new vscode.Range(record.line - 1, start, record.lastLine - 1, end)
-      : new vscode.Range(row.line - 1, 0, row.line - 1, 0);
+      : new vscode.Range(line - 1, 0, line - 1, 0);
     await select(document, document.validateRange(range), viewColumn);
   } else if (record) {
     const fields = record.columns.map(
@@ -30,13 +29,8 @@ export async function revealRow(
       { viewColumn, preview: false },
     );
   }
-  if (record) return;
-  const place = `${whereIn(data.file, row.line)} of ${baseName(data.file)}`;
-  void vscode.window.showWarningMessage(
-    plainText(
-      `That row was edited or removed since it was read on ${place}. Evaluate again to bring the results up to date.`,
-    ),
-  );
+  if (typeof found === 'string')
+    void vscode.window.showWarningMessage(plainText(describeLost(found, data.file, line)));
 }
 
 export async function revealFile(file: string, viewColumn: vscode.ViewColumn): Promise<void> {

@@ -186,7 +186,9 @@ export class PreviewPanel
       case 'setUp':
         return vscode.commands.executeCommand('assay.setUp', vscode.Uri.file(bookmark.file));
       case 'openData':
-        return found && revealRow(found.data, found.row, besidePanel(panel));
+        return (
+          found && revealRow({ data: found.data, id: found.row.id, line: found.row.line }, besidePanel(panel))
+        );
       case 'openProblem': {
         const place = state.problems[message.index]?.place;
         return place && revealPlace(place, besidePanel(panel));

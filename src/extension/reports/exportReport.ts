@@ -16,7 +16,7 @@ type Choice = vscode.QuickPickItem & Pick<ReportRequest, 'format' | 'rows'> & { 
 /** `gold` has the corrections that the user sees. */
 export async function exportReport(
   runs: { store: string; header: RunHeader }[],
-  gold?: Map<string, string>,
+  gold?: ReportRequest['gold'],
 ): Promise<void> {
   if (runs.length === 0)
     throw inputError(undefined, 'There is no finished run to report on. Evaluate a prompt first.');

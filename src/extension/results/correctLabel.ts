@@ -1,13 +1,14 @@
-import { readFile } from 'node:fs/promises';
+import { access, constants, readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
-import type { Correction } from '../../core/correction/rowsNow';
-import { opensAsText } from '../../core/data/table';
+import type { Correction } from '../../core/correction/cellToCorrect';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { quote } from '../../core/names';
+import type { DatasetSettings } from '../../core/settings/schema';
 import { spliced, type Splice } from '../../core/source';
 import { decode } from '../../node/datasets/decode';
+import type { RunAddress } from '../../node/runJobs';
 import { plainText, reportingErrors } from '../errors';
 import { openDocumentOf, readDatasets } from '../workspace';
 
@@ -19,14 +20,12 @@ const changesOnSave = [
 ];
 
 /** Changes one gold cell, and no other byte. */
-export async function correctLabel(correction: Correction, viewColumn: vscode.ViewColumn): Promise<void> {
-  const { file, encoding } = correction.header.settings.data;
-  const name = baseName(file);
-  if (!opensAsText(file))
-    throw inputError(
-      undefined,
-      `Assay cannot change one cell of ${name}. Correct it in the program that made it, or save it as CSV.`,
-    );
+export async function correctLabel(
+  correction: Correction & { run: RunAddress },
+  { file, encoding }: DatasetSettings,
+  viewColumn: vscode.ViewColumn,
+): Promise<void> {
+  await requireWritable(file);
   const isUnsaved = openDocumentOf(file)?.isDirty === true;
   const bytes = isUnsaved ? undefined : await readFile(file);
   // The editor refuses a very large file.
@@ -47,6 +46,20 @@ export async function correctLabel(correction: Correction, viewColumn: vscode.Vi
   if (document?.getText() === text) await editDocument(document, plan.splice, viewColumn);
   else if (bytes && !document?.isDirty) await editBytes(file, bytes, text, plan.splice, encoding);
   else throw changedMeanwhile(file);
+}
+
+/** The superuser may write to any file, and replacing one needs only its folder, so the file's own mode is checked too. */
+async function requireWritable(file: string): Promise<void> {
+  const { mode } = await stat(file);
+  const mayWrite = await access(file, constants.W_OK).then(
+    () => true,
+    () => false,
+  );
+  if (!mayWrite || (mode & 0o222) === 0)
+    throw inputError(
+      undefined,
+      `Nothing was corrected, since ${baseName(file)} is read-only. Make it writable, or evaluate a copy.`,
+    );
 }
 
 const changedMeanwhile = (file: string) =>

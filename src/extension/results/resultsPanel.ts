@@ -1,5 +1,7 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import { describeLost } from '../../core/correction/locate';
+import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { Bookmark, FromPage, PageState } from '../../core/results/page';
 import { RunStore } from '../../node/store/runStore';
@@ -8,6 +10,7 @@ import { revealFile, revealRow } from '../page/reveal';
 import type { PreviewPanel } from '../preview/previewPanel';
 import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
+import { openDocumentOf, readDatasets } from '../workspace';
 import { Result } from './result';
 import { ShownRun, type Surroundings } from './shownRun';
 
@@ -66,6 +69,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
       problems,
       run: this.current?.view(activity !== undefined),
       stale: this.current?.stale,
+      isDataUnsaved: run && openDocumentOf(run.header.settings.data.file)?.isDirty,
       bookmark: run && { store, runId: run.header.id, against },
     };
     return { title: `Results: ${baseName(run?.header.prompt.file ?? file)}`, state: page };
@@ -92,31 +96,28 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         return this.export();
       case 'openData':
         return revealFile(header.settings.data.file, viewColumn);
-      case 'openRow': {
-        const row = current.explorer.row(message.id)?.row;
-        return row && revealRow(header.settings.data, row, viewColumn);
-      }
-      case 'previewRow': {
-        const choice = { id: message.id, number: 1, file: header.settings.data.file };
-        this.preview.show(
-          { file: header.prompt.file, choice, settings: header.study?.settings },
-          this.panel?.viewColumn,
-        );
-        return undefined;
-      }
+      case 'saveData':
+        return openDocumentOf(header.settings.data.file)?.save();
+      case 'openRow':
+        return revealRow(current.linkTo(message.id), viewColumn);
+      case 'previewRow':
+        return this.previewRow(current, message.id);
       case 'evaluatePart':
         return vscode.commands.executeCommand(
           message.part === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
           vscode.Uri.file(header.prompt.file),
         );
       case 'openExample':
-        return header.settings.examples && revealRow(header.settings.examples.from, message, viewColumn);
+        return revealRow(
+          { ...message, data: header.settings.examples!.from, columns: header.exampleColumns },
+          viewColumn,
+        );
       case 'correct': {
         const correct = async () => {
-          const { id, line, gold, cells } = current.explorer.row(message.id)!.row;
-          if (gold === message.label) return;
+          // The page may have been showing another run, or this may repeat a click that has been carried out.
+          if (message.runId !== header.id || current.explorer.row(message.id)?.gold !== message.gold) return;
           const { correctLabel } = await import('./correctLabel');
-          await correctLabel({ header, row: { id, line, gold, cells }, label: message.label }, viewColumn);
+          await correctLabel({ ...message, run: current.address }, header.settings.data, viewColumn);
           await current.followGold();
         };
         return this.inTurn(correct).finally(() => this.post());
@@ -124,5 +125,15 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
       default:
         return undefined;
     }
+  }
+
+  private async previewRow(current: ShownRun, id: string): Promise<void> {
+    const { prompt, settings, study } = current.run.header;
+    const link = current.linkTo(id);
+    const found = await readDatasets('locate', link);
+    if (typeof found === 'string')
+      throw inputError(undefined, describeLost(found, link.data.file, link.line));
+    const choice = { id: found.id, number: 1, file: settings.data.file };
+    this.preview.show({ file: prompt.file, choice, settings: study?.settings }, this.panel?.viewColumn);
   }
 }

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { otherOpinions } from '../../core/analysis/suspects';
 import { historyOf, lastRunBefore } from '../../core/comparison/history';
+import type { GoldNow } from '../../core/correction/rowsNow';
 import { InputError } from '../../core/diagnostics';
 import { RunExplorer } from '../../core/results/explorer';
 import { firstQuery, type RunView } from '../../core/results/page';
@@ -10,12 +10,13 @@ import type { RunAddress } from '../../node/runJobs';
 import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../errors';
 import { oneAtATime } from '../oneAtATime';
-import { onDidEditFile, openDocumentOf, readDatasets, staleness } from '../workspace';
+import { onDidEditFile, readDatasets, staleness } from '../workspace';
 import { markMistakes } from './datasetMarks';
 
 export interface Surroundings {
   extensionUri: vscode.Uri;
   onDidChangeFiles: vscode.Event<void>;
+  onDidChangeRuns: vscode.Event<void>;
 }
 
 const typingPause = 300;
@@ -26,9 +27,13 @@ export class ShownRun implements vscode.Disposable {
   readonly explorer: RunExplorer;
   /** The run that it is compared with. */
   other: RunHeader | undefined;
-  gold = new Map<string, string>();
+  gold: GoldNow['changed'] = new Map();
   /** What has changed since the run. */
   stale: string | undefined;
+  /** The dataset differs from the run's only in gold labels that the figures follow. */
+  private isFollowed = false;
+  /** The ids of the runs that it was last set beside. */
+  private neighbours: string | undefined;
   private watcher: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
   private reading = new AbortController();
@@ -48,6 +53,11 @@ export class ShownRun implements vscode.Disposable {
     return { store: this.store, runId: this.run.header.id };
   }
 
+  linkTo(id: string) {
+    const { line } = this.run.rows.find((row) => row.id === id)!;
+    return { run: this.address, data: this.run.header.settings.data, id, line };
+  }
+
   view(isLive: boolean): RunView {
     if (!this.watcher && (this.run.ending || !isLive)) this.settle();
     return this.explorer.view(this.query);
@@ -57,19 +67,28 @@ export class ShownRun implements vscode.Disposable {
   async followGold(): Promise<void> {
     this.stopReading();
     const { signal } = this.reading;
-    try {
-      this.gold = await readDatasets('gold', this.address, signal);
-    } catch (thrown) {
-      if (signal.aborted || thrown instanceof InputError) return;
-      throw thrown;
-    }
+    const now = await readDatasets('gold', this.address, signal).catch((thrown: unknown) => {
+      if (!signal.aborted && !(thrown instanceof InputError)) throw thrown;
+    });
+    if (signal.aborted) return;
+    this.timer = undefined;
+    const { data, examples } = this.run.header.settings;
+    this.gold = now?.changed ?? this.gold;
+    // Other gold in a file that examples come from gives other examples.
+    this.isFollowed =
+      !!now && this.gold.size > 0 && !now.hasOtherChanges && examples?.from.file !== data.file;
     this.explorer.correct(this.gold);
+    this.stale = await this.staleness();
     this.onChange();
   }
 
   dispose(): void {
     this.stopReading();
     this.watcher?.dispose();
+  }
+
+  private staleness(): Promise<string | undefined> {
+    return staleness([this.run], this.isFollowed ? this.run.header.settings.data.file : undefined);
   }
 
   private stopReading(): void {
@@ -79,27 +98,28 @@ export class ShownRun implements vscode.Disposable {
   }
 
   private settle(): void {
-    const { settings, started } = this.run.header;
-    const { file } = settings.data;
+    const { file } = this.run.header.settings.data;
     const follow = reportingErrors(() => this.followGold());
     const checkStaleness = oneAtATime(async () => {
-      const stale = await staleness([this.run]);
+      // An edit of the dataset is judged once its gold has been read.
+      if (this.timer) return;
+      const stale = await this.staleness();
       if (stale === this.stale) return;
       this.stale = stale;
       this.onChange();
     });
+    const setBesideOthers = oneAtATime(reportingErrors(() => this.setBesideOthers()));
     this.watcher = vscode.Disposable.from(
       onDidEditFile(file, () => {
         clearTimeout(this.timer);
         this.timer = setTimeout(() => void follow(), typingPause);
       }),
       this.surroundings.onDidChangeFiles(checkStaleness),
+      this.surroundings.onDidChangeRuns(setBesideOthers),
       markMistakes(this.address, this.run.header, this.surroundings.extensionUri),
     );
-    checkStaleness();
-    const changed = statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-    if (openDocumentOf(file)?.isDirty || changed >= Date.parse(started)) void follow();
-    void reportingErrors(() => this.setBesideOthers())();
+    void this.staleness().then((stale) => stale && follow());
+    setBesideOthers();
   }
 
   private async setBesideOthers(): Promise<void> {
@@ -107,15 +127,21 @@ export class ShownRun implements vscode.Disposable {
     const { runs } = await new RunStore(store).list();
     const isFinished = run.ending?.status === 'finished';
     const last = isFinished ? lastRunBefore(run.header, runs)?.header.id : undefined;
-    const against = this.chosen ?? (last === undefined ? undefined : { store, runId: last });
+    const history = isFinished ? historyOf(run.header, runs) : [];
+    const opinions = otherOpinions(run.header, runs).map(({ header }) => ({ store, runId: header.id }));
+    const isChosenKept = this.chosen && new RunStore(this.chosen.store).has(this.chosen.runId);
+    const against = isChosenKept ? this.chosen : last === undefined ? undefined : { store, runId: last };
+    const neighbours = JSON.stringify([against, history.map(({ header }) => header.id), opinions]);
+    if (neighbours === this.neighbours) return;
+    this.neighbours = neighbours;
+
     const [other] = against ? await readDatasets('verdicts', [against]) : [];
     this.other = other?.header;
-    explorer.compareWith(other, against?.runId === last, isFinished ? historyOf(run.header, runs) : []);
+    explorer.compareWith(other, against?.runId === last, history);
     this.onChange();
 
-    const opinions = otherOpinions(run.header, runs).map(({ header }) => ({ store, runId: header.id }));
-    if (opinions.length < 2) return;
-    explorer.consult((await readDatasets('verdicts', opinions)).filter((one) => one !== undefined));
+    const others = opinions.length < 2 ? [] : await readDatasets('verdicts', opinions);
+    explorer.consult(others.filter((one) => one !== undefined));
     this.onChange();
   }
 }

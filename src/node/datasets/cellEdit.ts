@@ -1,9 +1,10 @@
 import { createScanner } from 'jsonc-parser';
-import { cellToCorrect, type Correction } from '../../core/correction/rowsNow';
+import { cellToCorrect, type Correction } from '../../core/correction/cellToCorrect';
 import { whereIn, type Table, type TableRecord } from '../../core/data/table';
 import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { literalPattern } from '../../core/names';
+import type { Run } from '../../core/results/run';
 import { spliced, type Span, type Splice } from '../../core/source';
 import { holdsJson, readTable } from './readTable';
 
@@ -14,11 +15,12 @@ const mostAttempts = 12;
  * only if the file, read again, differs in that one cell.
  */
 export async function planCorrection(
+  run: Run,
   request: Correction & { text: string; value?: string },
 ): Promise<{ splice: Splice } | { values: string[] }> {
-  const { text, header } = request;
+  const [{ text }, { header }] = [request, run];
   const table = await readTable(text, header.settings.data);
-  const { record, column, values } = cellToCorrect(table, request);
+  const { record, column, values } = cellToCorrect(table, run, request);
   const value = request.value ?? (values.length === 1 ? values[0] : undefined);
   if (value === undefined) return { values };
 

@@ -103,7 +103,7 @@ export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
   return mapPaths(header, (file) => path.resolve(path.dirname(store), file));
 }
 
-function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
+export function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
   // Through JSON, since the examples' dataset may be the same object as the evaluated one.
   const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
   for (const holder of [
@@ -117,4 +117,10 @@ function mapPaths(header: RunHeader, convert: (file: string) => string): RunHead
   }
   if (copy.ownData !== undefined) copy.ownData = convert(copy.ownData);
   return copy;
+}
+
+export function pathsIn(header: RunHeader): string[] {
+  const paths: string[] = [];
+  mapPaths(header, (file) => (paths.push(file), file));
+  return paths;
 }

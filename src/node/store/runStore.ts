@@ -17,6 +17,7 @@ import type { Run, RunHeader, RunSummary } from '../../core/results/run';
 import { stampOf } from '../digest';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, requireRemovable, writing } from './location';
+import { movedBy, readMoves } from './moves';
 import { rowDecoder, rowEncoder } from './rowLines';
 import * as format from './runFormat';
 import { isBeingWritten, keepFresh, thisWriter } from './runWriters';
@@ -83,9 +84,10 @@ export class RunStore {
   async list(): Promise<{ runs: RunSummary[]; problems: Diagnostic[] }> {
     const runs: RunSummary[] = [];
     const problems: Diagnostic[] = [];
+    const moves = readMoves(this.folder);
     for (const id of await this.ids()) {
       try {
-        runs.push(await this.summarize(id));
+        runs.push(await this.summarize(id, moves));
       } catch (error) {
         if (error instanceof InputError) problems.push(...error.diagnostics);
         else if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
@@ -131,6 +133,10 @@ export class RunStore {
     return runs.sort((a, b) => a.header.study!.index - b.header.study!.index).map(({ header }) => header.id);
   }
 
+  has(wholeId: string): boolean {
+    return existsSync(this.fileOf(wholeId));
+  }
+
   /** By this process or another. The run of one that was killed is not. */
   isBeingWritten(wholeId: string): Promise<boolean> {
     return isBeingWritten(this.fileOf(wholeId));
@@ -158,9 +164,9 @@ export class RunStore {
     return whole;
   }
 
-  private async summarize(id: string): Promise<RunSummary> {
+  private async summarize(id: string, moves: ReturnType<typeof readMoves>): Promise<RunSummary> {
     const file = this.fileOf(id);
-    const header = await this.readHeader(file);
+    const header = await this.readHeader(file, moves);
     const ending = format.endingLine.safeParse(parseLine(await readLastLine(file))).data?.ending;
     if (!hasOutdatedHeadline({ header, ending })) return { header, ending };
     const key = [file, stampOf(await stat(file))].join();
@@ -168,7 +174,7 @@ export class RunStore {
     return { header, ending: renewedEndings.get(key) };
   }
 
-  private async readHeader(file: string): Promise<RunHeader> {
+  private async readHeader(file: string, moves = readMoves(this.folder)): Promise<RunHeader> {
     for await (const [line] of readLines(file, 65_536)) {
       const value = parseLine(line!);
       const version = format.formatLine.safeParse(value).data?.version;
@@ -183,7 +189,8 @@ export class RunStore {
       // The file's name is the id, even if it was copied.
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
       const current = header.overrides ? stored : (await import('./firstRelease')).currentHeader(stored);
-      return format.fromStoredPaths(current, this.folder);
+      const since = (await moves).filter(({ at }) => at > current.started);
+      return format.mapPaths(format.fromStoredPaths(current, this.folder), (one) => movedBy(since, one));
     }
     throw damaged(file, 1);
   }

@@ -1,0 +1,76 @@
+import { tally } from '../counting';
+import { labelMatcher, valueMatcher } from '../data/labels';
+import { isStatedValue } from '../data/gold';
+import { listIn } from '../data/lists';
+import { opensAsText, whereIn, type Table } from '../data/table';
+import { inputError } from '../diagnostics';
+import { baseName } from '../format';
+import { findName, quote } from '../names';
+import type { Run, RunHeader, RunRow } from '../results/run';
+import { describeLost } from './locate';
+import { rowsNow } from './rowsNow';
+
+export interface Correction {
+  id: string;
+  /** The gold that the user saw. */
+  gold: string;
+  label: string;
+}
+
+/** Whether a row's gold is one cell of a text file. A vote of several raters is not. */
+export function isCorrectable(
+  { settings: { data }, columns, labels }: RunHeader,
+  { cells }: RunRow,
+): boolean {
+  const cell = cells[findName(columns, data.label[0]!)] ?? '';
+  const isOneValue = isStatedValue(data.relabel, labels)(cell) || !listIn(cell);
+  return opensAsText(data.file) && data.label.length === 1 && isOneValue;
+}
+
+/** The cell to change, and how the file writes the label: in several ways only where `data.relabel` merges values. */
+export function cellToCorrect(table: Table, run: Run, { id, gold, label }: Correction) {
+  const { header, rows } = run;
+  const now = rowsNow(table, run);
+  const number = rows.findIndex((one) => one.id === id);
+  const [{ line }, found] = [rows[number]!, now.places[number]!];
+  if (typeof found !== 'number')
+    throw inputError(undefined, `Nothing was corrected. ${describeLost(found, table.file, line)}`);
+  const row = now.dataset.rows[found]!;
+  const place = `${whereIn(table.file, row.line)} of ${baseName(table.file)}`;
+  if (now.goldOf(row) !== gold)
+    throw inputError(
+      undefined,
+      `Nothing was corrected, since the gold on ${place} is no longer ${quote(gold)}.`,
+    );
+
+  const { relabel = {} } = header.settings.data;
+  const match = labelMatcher(header.labels);
+  // A value means what it would in the gold column. A list is no one value.
+  const relabelled = (value: string) =>
+    match(value) === undefined && !Object.hasOwn(relabel, value) && listIn(value)
+      ? ''
+      : (now.votesOf({ cells: table.columns.map(() => value) })[0] ?? '');
+  const [column, ...otherRaters] = now.dataset.gold;
+  if (otherRaters.length || match(relabelled(row.cells[column!]!)) === undefined)
+    throw inputError(
+      undefined,
+      `The gold on ${place} is a vote of several raters, and Assay cannot tell whose to change. Edit the row in the file.`,
+    );
+
+  const isLabel = (value: string) => value !== '' && match(relabelled(value)) === label;
+  const inUse = [...tally(now.dataset.rows.map(({ cells }) => cells[column!]!.trim()))]
+    .sort((a, b) => b[1] - a[1])
+    .map(([value]) => value)
+    .filter(isLabel);
+  const merged = Object.keys(relabel).filter(isLabel);
+  const sourceOf = valueMatcher(merged);
+  const spellings = new Map<string | undefined, string>();
+  for (const value of inUse.length ? inUse : merged.length ? merged : [label].filter(isLabel))
+    if (!spellings.has(sourceOf(value))) spellings.set(sourceOf(value), value);
+  if (spellings.size === 0)
+    throw inputError(
+      undefined,
+      `With data.relabel as it is, no gold value means ${quote(label)}. Change that setting.`,
+    );
+  return { record: row.index, column: column!, values: [...spellings.values()] };
+}
