@@ -53,10 +53,16 @@ test.each<[string, string, () => string | Buffer, RegExp]>([
     /AT1048576.*nearly all empty/,
   ],
   [
+    'a far cell below a narrow table',
+    'd.xlsx',
+    () => workbookOf([sheetWithCellAt('B', 1_048_576)]),
+    /B1048576.*nearly all empty/,
+  ],
+  [
     'a far cell on each of many sheets',
     'd.xlsx',
-    () => workbookOf(Array<string>(50).fill(sheetWithCellAt('D', 1e6))),
-    /D1000000 of the sheet "S2"/,
+    () => workbookOf(Array<string>(50).fill(sheetWithCellAt('D', 200_000))),
+    /D200000 of the sheet "S2"/,
   ],
   [
     'an empty row with a huge number',
@@ -83,6 +89,12 @@ test.each<[string, string, () => string | Buffer, RegExp]>([
     /Unpacked, d.parquet has more than 500 MB/,
   ],
   [
+    'a dictionary in each of many columns',
+    'd.parquet',
+    () => large.parquetOfOneText(500_000, 'a'.repeat(200), 40),
+    /Unpacked, d.parquet has more than 500 MB/,
+  ],
+  [
     'texts that repeat the one before',
     'd.parquet',
     parquetOfRepeatedBeginnings,
@@ -95,12 +107,19 @@ test.each<[string, string, () => string | Buffer, RegExp]>([
     /more values than the file has rows/,
   ],
   ['too many cells', 'd.csv', () => large.csvOf(6000, 9000, ''), /more than 50,000,000 cells/],
+  [
+    'one row too many for the cells',
+    'd.csv',
+    () => large.csvOf(50_001, 1000, ''),
+    /more than 50,000,000 cells/,
+  ],
+  ['too many columns', 'd.csv', () => large.csvOf(1500, 20_000), /more than 10,000 columns/],
   ['too many quoted rows', 'd.csv', () => large.csvOf(1_100_000, 2, '"a"'), /more than 1,048,576 rows/],
   [
     'other keys in every row',
     'd.jsonl',
     () => large.linesWithOwnKeys(7000),
-    /d.jsonl:2236:.*2,238 different keys/,
+    /d.jsonl:1499:.*1,501 different keys/,
   ],
 ])('%s, in %s, is refused within a small heap', async (_, name, contentOf, message) => {
   const folder = scratchFolder({ [name]: contentOf(), 'p.prompty': promptText(`data: ${name}`) });

@@ -41,10 +41,13 @@ export function workbookOfOneText(rows: number, text: string): Buffer {
   return workbookOf([`<sheetData>${sheetRow(1, 'text', 'label')}${all.join('')}</sheetData>`], [text]);
 }
 
-/** Its dictionary holds the text once. */
-export function parquetOfOneText(rows: number, text: string): Buffer {
+/** Each column's dictionary holds the text once. */
+export function parquetOfOneText(rows: number, text: string, columns = 1): Buffer {
   const data = Array.from({ length: rows }, () => text);
-  const columnData = [{ name: 'text', data, type: 'STRING', encoding: 'RLE_DICTIONARY' } as const];
+  const columnData = Array.from(
+    { length: columns },
+    (_, i) => ({ name: i ? `c${i}` : 'text', data, type: 'STRING', encoding: 'RLE_DICTIONARY' }) as const,
+  );
   return Buffer.from(parquetWriteBuffer({ columnData, statistics: false, rowGroupSize: rows }));
 }
 

@@ -105,7 +105,7 @@ export const limits = {
   cells: 50_000_000,
   cellLength: 5_000_000,
   // Empty cells take no room in a workbook or in JSON, but do in a table.
-  mostlyEmptyCells: 5_000_000,
+  mostlyEmptyCells: 1_000_000,
 };
 
 /** Whether a table is past the limit for those in which fewer than one cell in 500 has a value. */

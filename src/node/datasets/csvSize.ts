@@ -5,13 +5,14 @@ const [quote, lineFeed, carriageReturn, space] = [34, 10, 13, 32];
 const spareLines = 100;
 
 /**
- * Refuses delimited text that is clearly past the limits, before any cell is made. One that is close to them is left
- * to the exact check. `hasQuoting` says whether a quote at the start of a cell encloses it.
+ * Refuses delimited text that is past the limits, before any cell is made. One that is close to the limit on rows is
+ * left to the exact check. `hasQuoting` says whether a quote at the start of a cell encloses it.
  */
 export function checkDelimitedSize(file: string, text: string, delimiter: string, hasQuoting: boolean): void {
   if (text.length < 2 * limits.rows) return;
   const mark = delimiter.charCodeAt(0);
-  let [rows, cells, inRow, isFilled, startsCell] = [0, 0, 1, false, true];
+  let [rows, wideRows, cells, widest] = [0, 0, 0, 0];
+  let [inRow, isFilled, startsCell] = [1, false, true];
   for (let at = 0; at <= text.length; at++) {
     const code = at < text.length ? text.charCodeAt(at) : lineFeed;
     if (code === mark && (delimiter.length === 1 || text.startsWith(delimiter, at))) {
@@ -21,8 +22,11 @@ export function checkDelimitedSize(file: string, text: string, delimiter: string
       if (isFilled || inRow > 1) cells += inRow;
       if (isFilled) rows++;
       if (hasQuoting && rows > limits.rows + spareLines) throw pastLimit(file, 'rows');
-      if (cells > limits.cells + spareLines * Math.min(inRow, limits.columns) && inRow > 1)
-        throw pastLimit(file, 'cells');
+      // A reading without quoting is only a trial, in which the delimiters inside a cell count too.
+      if (hasQuoting && inRow > limits.columns && ++wideRows > spareLines) throw pastLimit(file, 'columns');
+      widest = Math.max(widest, inRow);
+      // The header's cells do not count.
+      if (cells - widest > limits.cells && inRow > 1) throw pastLimit(file, 'cells');
       [inRow, isFilled, startsCell] = [1, false, true];
     } else if (code === quote && startsCell && hasQuoting) {
       const end = closingQuote(text, at);

@@ -1,4 +1,4 @@
-import { parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
+import { parquetMetadata, parquetRead, parquetSchema, type FileMetaData } from 'hyparquet';
 import type { KeepsJson, Table } from '../../core/data/table';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
@@ -6,8 +6,10 @@ import { quote } from '../../core/names';
 import { dateText } from './dates';
 import type { Value } from './jsonValues';
 import { NestedRows } from './nested';
-import { boundedCompressors, checkDecodedSize, checkPages } from './parquetSize';
+import { boundedCompressors, checkPages, decodedSizeCheck, rowsIn } from './parquetSize';
 import { classNamesIn } from './tools/huggingFace';
+
+const cellsAtOnce = 2_000_000;
 
 export async function readParquet(
   bytes: Uint8Array,
@@ -20,11 +22,10 @@ export async function readParquet(
     const { children } = parquetSchema(metadata);
     const keys = children.map(({ element }) => element.name);
     checkPages(file, bytes, metadata, keys.length);
-    const objects = await parquetReadObjects({ file: buffer, metadata, compressors: boundedCompressors });
-    checkDecodedSize(file, objects);
-    objects.forEach((object, i) => {
+    const columns = await readColumns(file, buffer, metadata, keys);
+    for (let i = 0, end = rowsIn(metadata); i < end; i++) {
       const items = children.map(({ element: { name, type, converted_type } }) => {
-        const data: unknown = object[name];
+        const data = columns.get(name)![i];
         if (converted_type === 'DECIMAL' && Math.abs(Number(data)) >= 1e15)
           throw inputError(
             wholeLine(file, i + 1),
@@ -33,7 +34,7 @@ export async function readParquet(
         return valueOf(type === 'FLOAT' && typeof data === 'number' ? shortestFloat32(data) : data);
       });
       rows.add({ kind: 'object', keys, items }, { line: i + 1, lastLine: i + 1 });
-    });
+    }
     const table = rows.table(['Parquet']);
     const named = [...classNamesIn(metadata.key_value_metadata)].filter(([name]) =>
       table.columns.includes(name),
@@ -48,6 +49,30 @@ export async function readParquet(
       `${baseName(file)} cannot be read as Parquet (${messageOf(error)}). Export it again.`,
     );
   }
+}
+
+/** A few at a time, so that a file that unpacks past the limit is refused before the rest of it is decoded. */
+async function readColumns(file: string, buffer: ArrayBuffer, metadata: FileMetaData, names: string[]) {
+  const rows = rowsIn(metadata);
+  const columnsAtOnce = Math.ceil(cellsAtOnce / Math.max(1, rows));
+  const checkSizeWith = decodedSizeCheck(file);
+  const columns = new Map<string, unknown[]>();
+  for (let first = 0; first < names.length; first += columnsAtOnce) {
+    const some = names.slice(first, first + columnsAtOnce);
+    for (const name of some) columns.set(name, new Array<unknown>(rows));
+    await parquetRead({
+      file: buffer,
+      metadata,
+      compressors: boundedCompressors,
+      columns: some,
+      onChunk({ columnName, columnData, rowStart }) {
+        const column = columns.get(columnName)!;
+        for (let i = 0; i < columnData.length; i++) column[rowStart + i] = columnData[i];
+      },
+    });
+    for (const name of some) checkSizeWith(columns.get(name)!);
+  }
+  return columns;
 }
 
 /** Its 0.1 would otherwise read 0.10000000149011612. */

@@ -43,10 +43,12 @@ function* pagesOf(file: Uint8Array, chunk: ColumnMetaData) {
   }
 }
 
+export const rowsIn = ({ row_groups }: FileMetaData): number =>
+  row_groups.reduce((sum, group) => sum + Math.max(0, Number(group.num_rows)), 0);
+
 /** Goes by the pages' own headers, which are what the reader allocates by. */
 export function checkPages(file: string, bytes: Uint8Array, metadata: FileMetaData, columns: number): void {
-  const rows = metadata.row_groups.reduce((sum, group) => sum + Math.max(0, Number(group.num_rows)), 0);
-  checkSize(file, Math.max(rows, Number(metadata.num_rows)), columns);
+  checkSize(file, Math.max(rowsIn(metadata), Number(metadata.num_rows)), columns);
   let [size, cells] = [0, 0];
   for (const group of metadata.row_groups) {
     for (const chunk of group.columns.flatMap(({ meta_data }) => meta_data ?? [])) {
@@ -99,18 +101,18 @@ function repeatedBytesIn(page: Uint8Array, mostValues: number): number {
   return lengths.reduce((sum, length) => sum + Math.max(0, length), 0);
 }
 
-/** A dictionary lets many rows share one value in memory. This measures them before each row gets a copy. */
-export function checkDecodedSize(file: string, rows: Record<string, unknown>[]): void {
+/** A dictionary lets many rows share one value in memory. This sums the columns before each row gets a copy. */
+export function decodedSizeCheck(file: string): (column: unknown[]) => void {
   let size = 0;
-  rows.forEach((row, i) => {
-    for (const name in row) {
-      const length = leastLengthOf(row[name]);
+  return (column) => {
+    column.forEach((data, i) => {
+      const length = leastLengthOf(data);
       // A structure becomes several cells.
-      const isOneCell = typeof row[name] === 'string' || Array.isArray(row[name]);
+      const isOneCell = typeof data === 'string' || Array.isArray(data);
       if (isOneCell && length > limits.cellLength) throw cellTooLong(file, i + 1);
       checkUnpackedSize(file, (size += length));
-    }
-  });
+    });
+  };
 }
 
 function leastLengthOf(data: unknown): number {
