@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
+import { limits } from './limits';
 import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
 import { baseline, server } from './others';
@@ -24,12 +25,15 @@ const benchmarks = {
   long: longPrompt,
   large,
   rows: manyRows,
+  limits,
   page: resultsPage,
   typing,
   server,
   baseline,
 };
 type Name = keyof typeof benchmarks;
+
+const withOwnData: Name[] = ['rows', 'limits', 'server'];
 
 interface Flags {
   data: string;
@@ -40,7 +44,8 @@ interface Flags {
 }
 
 async function main(chosen: Name[], flags: Flags): Promise<void> {
-  if (!existsSync(flags.data))
+  const needsData = chosen.length === 0 || chosen.some((name) => !withOwnData.includes(name));
+  if (needsData && !existsSync(flags.data))
     throw new Error(`There is no ${flags.data}. docs/performance.md says what it holds.`);
   const options: Options = {
     data: path.resolve(flags.data),

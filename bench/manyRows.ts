@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
@@ -10,14 +9,13 @@ import { firstQuery } from '../src/core/results/page';
 import { readInWorker } from '../src/node/reader';
 import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';
+import { measureCommand } from './command';
 import { promptFile, writeRows } from './tasks';
 import { against, bundle, gigabytes, quietly, timed, Workbench, type Options } from './workbench';
 
 /** Short rows whose predictions are in a column, so that all of the time is Assay's own. */
 export async function manyRows(options: Options): Promise<void> {
   const { scratch } = options;
-  const reportPeak = path.join(scratch, 'peak.cjs');
-  writeFileSync(reportPeak, "process.on('exit', () => console.error(process.resourceUsage().maxRSS));");
   for (const size of options.rows ? [options.rows] : [200_000, 400_000, 1_000_000]) {
     const rows = Array.from({ length: size }, (_, i) => ({
       text: `Request number ${i}, about a card that has not arrived yet`,
@@ -35,15 +33,14 @@ export async function manyRows(options: Options): Promise<void> {
     rows.length = 0;
 
     for (const data of ['many.csv', 'many.jsonl']) {
-      const start = performance.now();
-      const command = ['-r', reportPeak, bundle('cli.js'), 'eval', file, '--data', data, '--json'];
-      const { stdout, stderr, status } = spawnSync(process.execPath, command, {
-        cwd: scratch,
-        encoding: 'utf8',
-      });
-      const seconds = (performance.now() - start) / 1000;
-      if (status !== 0 || !stdout.includes(`"rows": ${size},`)) throw new Error(stderr);
-      const peak = 1024 * Number(stderr.trim().split('\n').at(-1));
+      const { stdout, seconds, peak } = await measureCommand(scratch, [
+        'eval',
+        file,
+        '--data',
+        data,
+        '--json',
+      ]);
+      if (!stdout.includes(`"rows": ${size},`)) throw new Error(stdout);
       const verdict =
         size === 200_000 ? `${against(seconds < 10, '10 s')} ${against(peak < 1e9, '1 GB')}` : '';
       console.log(`${count(size)} rows of ${data}: ${seconds.toFixed(1)} s, ${gigabytes(peak)} ${verdict}`);

@@ -7,7 +7,7 @@ import type { Options } from './workbench';
 
 export const smolLM2 = (size: string) => `HuggingFaceTB/SmolLM2-${size}-Instruct`;
 
-const exampleTurns =
+export const exampleTurns =
   '{% for e in examples %}\nuser:\n{{ e.text }}\nassistant:\n{{ e.expected }}\n{% endfor %}';
 
 export function promptFile(settings: object, system: string, between = ''): string {
