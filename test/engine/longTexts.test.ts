@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { overflowFinder } from '../../src/engine/text/longTexts';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
 import { countTokens } from '../../src/engine/text/tokenCounts';
+import type { TokenizerDefinition } from '../../src/engine/text/tokenizerFiles';
 import { ChatModel } from '../../src/engine/models/chatModel';
 import { Classifier } from '../../src/engine/models/classifier';
 import { repository } from '../support/scratch';
@@ -41,7 +43,14 @@ test('a chat model refuses a huge row after tokenizing only its beginning', asyn
   expect(encodeText.mock.calls.flat().join('').length).toBeLessThan(100_000);
 });
 
-test('so does a classifier, for either text of a pair', async () => {
+test('a huge run of spaces is refused early, though a token holds 64 of them', () => {
+  const definition = { added_tokens: [], model: { type: 'BPE' } } as unknown as TokenizerDefinition;
+  const count = vi.fn((text: string) => Math.ceil(text.length / 64));
+  expect(overflowFinder(definition, count)(' '.repeat(5e6), 32_768)).toBeGreaterThan(32_768);
+  expect(count).toHaveBeenCalledOnce();
+});
+
+test('a classifier refuses a huge row early too, for either text of a pair', async () => {
   const tokenizer = new TextTokenizer(folderOf('bert'));
   const encode = vi.spyOn(tokenizer, 'encode');
   const classifier = new Classifier(tokenizer, {
