@@ -7,7 +7,8 @@ interface Candidate {
 
 // With one point, a candidate's chance would be the gap before it. With this many, chances are nearly even.
 const pointsOnCircle = 32;
-const circles = new WeakMap<readonly Candidate[], Candidate[]>();
+// The lots are also side by side in memory, where a search of a large pool finds them several times as fast.
+const circles = new WeakMap<readonly Candidate[], { circle: Candidate[]; lots: Uint32Array }>();
 
 /**
  * Candidates lie on a circle by their lots, and `lot` marks points on it. Those that follow a point most closely are
@@ -19,34 +20,34 @@ export function draw<C extends Candidate>(
   lot: number,
   isAllowed: (candidate: C) => boolean,
 ): C[] {
-  if (!circles.has(candidates))
-    circles.set(
-      candidates,
-      candidates.toSorted((a, b) => a.lot - b.lot),
-    );
-  const circle = circles.get(candidates) as C[];
+  if (!circles.has(candidates)) {
+    const circle = candidates.toSorted((a, b) => a.lot - b.lot);
+    circles.set(candidates, { circle, lots: Uint32Array.from(circle, ({ lot }) => lot) });
+  }
+  const { circle, lots } = circles.get(candidates) as { circle: C[]; lots: Uint32Array };
   const walks = Array.from({ length: pointsOnCircle }, (_, number) => {
     const point = scramble(scramble(lot) + Math.imul(number, 0x9e3779b9));
-    return { point, start: firstFrom(circle, point), steps: 0 };
+    return { point, start: firstFrom(lots, point), steps: 0 };
   });
-  const nextOf = ({ start, steps }: (typeof walks)[number]) => circle[(start + steps) % circle.length]!;
-  const distanceOf = (walk: (typeof walks)[number]) => (nextOf(walk).lot - walk.point) >>> 0;
+  const placeOf = ({ start, steps }: (typeof walks)[number]) => (start + steps) % circle.length;
+  const distanceOf = (walk: (typeof walks)[number]) => (lots[placeOf(walk)]! - walk.point) >>> 0;
 
   const drawn = new Set<C>();
   while (drawn.size < amount && circle.length > 0) {
     const closest = walks.reduce((best, walk) => (distanceOf(walk) < distanceOf(best) ? walk : best));
-    if (isAllowed(nextOf(closest))) drawn.add(nextOf(closest));
+    const next = circle[placeOf(closest)]!;
+    if (isAllowed(next)) drawn.add(next);
     if (++closest.steps === circle.length) break;
   }
   return [...drawn];
 }
 
-/** The index of the first candidate whose lot is not below `point`. */
-function firstFrom(circle: Candidate[], point: number): number {
-  let [low, high] = [0, circle.length];
+/** The index of the first lot that is not below `point`. */
+function firstFrom(lots: Uint32Array, point: number): number {
+  let [low, high] = [0, lots.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (circle[middle]!.lot < point) low = middle + 1;
+    if (lots[middle]! < point) low = middle + 1;
     else high = middle;
   }
   return low;
