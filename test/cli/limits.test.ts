@@ -131,9 +131,7 @@ test.each<[string, string, () => string | Buffer, RegExp]>([
 });
 
 const cellsIn = async (workbook: Buffer, sheet?: string) =>
-  (
-    await readTable(workbook, { file: 'd.xlsx', label: ['label'], sheet } as Parameters<typeof readTable>[1])
-  ).records.map(({ cells }) => cells);
+  (await readTable(workbook, { file: 'd.xlsx', label: ['label'], sheet })).records.map(({ cells }) => cells);
 
 test('a workbook that only claims to be huge is read', async () => {
   const merges = '<mergeCell ref="B2:B1048576"/>'.repeat(5000) + '<mergeCell ref="C1:XFD1048576"/>';
