@@ -5,7 +5,7 @@ import { marked } from '../core/results/outcome';
 import { statusOf, warningsOf, type Run } from '../core/results/run';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
-import { alignColumns } from './columns';
+import { alignColumns, shorten } from './columns';
 import { headerJson, runJson } from './json';
 import { noteStaleness, report } from './report';
 import { studyJson, studyReport } from './studyReport';
@@ -37,7 +37,8 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
             /: $/,
             '',
           )
-        : showPath(header.prompt.file),
+        : showPath(header.prompt.file) +
+          (header.overrides.length ? `, with ${shorten(header.overrides.join(', '), 40)}` : ''),
       showPath(header.settings.data.file),
       describeModel(header.model),
       ...(ending?.status === 'finished'

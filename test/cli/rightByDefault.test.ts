@@ -56,6 +56,26 @@ test('failed rows are mistakes, in the figures, a gate and a study', async () =>
   expect(study.ranking.map(({ standing }) => standing)).toEqual(['worse', 'best']);
 });
 
+test('empty replies that have passed are not credited to an edit, and a row without a message is not labelled', async () => {
+  let isDown = true;
+  const { run, edit, folder } = await workspace(undefined, {
+    script: ({ said }) => (isDown && numberIn(said) < 20 ? '' : rightly(said)),
+    files: {
+      'data.csv': dataOf(40)
+        .replace(/^(?=.)/gm, 'email,')
+        .replace('email', 'channel'),
+      'in.csv': 'channel,text\nemail,nice thing 1\nemail,\n',
+    },
+    body: 'user:\nBy {{ channel }}: {{ text }}',
+  });
+  await run('eval', 'p.prompty');
+  isDown = false;
+  edit((text) => text.replace('By', 'Via'));
+  expect((await run('eval', 'p.prompty')).stdout).toContain('Different only because replies were empty');
+  await run('label', 'p.prompty', '--data', 'in.csv', '--out', 'out.csv');
+  expect(readFileSync(path.join(folder, 'out.csv'), 'utf8')).toMatch(/thing 1,good,.*\r?\nemail,,,/);
+});
+
 test('a run with flags is compared with the last run, says what differs, and never becomes it', async () => {
   const { folder, run, edit } = await workspace();
   const { id } = await evalJson(folder);
@@ -102,6 +122,17 @@ test('a label that no evaluated row has is named beside the averages, and misses
 describe('--data', () => {
   const settings = 'data: { file: data.csv, split: { test: 0.5 } }\nexamples: { perLabel: 1 }';
   const held = `text,gold\n${[100, 101, 102, 103, 104, 105].map((number) => `nice ${number},good\n`).join('')}`;
+
+  test('reads the other file as it is saved, and not as the gold file is', async () => {
+    const { mock, folder } = await workspace(
+      'data: { file: data.csv, encoding: windows-1252, delimiter: ";" }',
+      {
+        files: { 'data.csv': dataOf(40).replaceAll(',', ';'), 'held.csv': 'text,label\nnice café,good\n' },
+      },
+    );
+    expect(await evalJson(folder, ['--data', 'held.csv'])).toMatchObject({ rows: 1 });
+    expect(mock.requests.at(-1)!.said).toBe('nice café');
+  });
 
   test("judges every row of the other file, with the prompt's own examples and labels", async () => {
     const { mock, folder } = await workspace(settings, { body: fewShot, files: { 'held.csv': held } });

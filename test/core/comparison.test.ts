@@ -145,7 +145,7 @@ test('failed rows alone never make a run better, and the verdict says when they 
   };
   expect(await compare(all('!'), all('a'))).toEqual([
     'no clear difference',
-    'Different only because rows had failed',
+    'Different only because rows failed',
   ]);
   expect(await compare(all('a'), all('!'))).toEqual(['worse', 'Worse only because rows failed']);
   expect(await compare(all('!', 'b'), all('a'))).toEqual(['better', 'Better']);

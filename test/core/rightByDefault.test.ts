@@ -62,6 +62,22 @@ describe('gold by another name', () => {
       );
   });
 
+  test('stops it even if a cell is blank or disagrees, and not where one rare value happens to match', async () => {
+    const withCells = (cell: (row: number) => string, gold = (row: number) => row % 2) => ({
+      ...reading('{{ text }} {{ label_text }}'),
+      data: csv('text,label_text,label', 100, (row) => `row ${row},${cell(row)},${gold(row)}`),
+    });
+    for (const odd of ['', 'bad'])
+      expect(await stopOf(withCells((row) => (row === 1 ? odd : row % 2 ? 'good' : 'bad')))).toContain(
+        'gives the answer away',
+      );
+    const rare = withCells(
+      (row) => (row === 0 ? 'paid' : 'free'),
+      (row) => Number(row < 3),
+    );
+    expect((await planOf(rare)).header.warnings).toEqual([]);
+  });
+
   test('is a warning where it is all that is read, or data.text names it', async () => {
     for (const setup of [
       reading('{{ label_text }}'),
@@ -83,6 +99,19 @@ test('a limit keeps a row of each label where it can', async () => {
     (await planOf({ data, set: [`data.limit=${limit}`] })).rows.map(({ gold }) => gold).sort();
   expect([...new Set(await labelsIn(20))]).toEqual(['a', 'b', 'rare', 'scarce']);
   expect([(await labelsIn(20)).length, await labelsIn(3)]).toEqual([20, ['a', 'b', 'scarce']]);
+});
+
+test("a limit keeps the labels' shares where a row of each rare one would change the accuracy", async () => {
+  const data = csv('text,label', 5000, (row) => `row ${row},${row < 300 ? `kind ${row % 100}` : 'common'}`);
+  const { rows } = await planOf({ data, set: ['data.limit=200'] });
+  expect(rows.filter(({ gold }) => gold !== 'common')).toHaveLength(12);
+});
+
+test.each([
+  'parameters: { extra_headers: { Helicone-Auth: Bearer SECRET } }',
+  "configuration: { connection_string: 'Endpoint=x;Key=SECRET' }",
+])('the key in %s is hidden', (line) => {
+  expect(withoutSecrets(`---\nmodel:\n  ${line}\n---\n{{ text }}`)).not.toContain('SECRET');
 });
 
 test.each([

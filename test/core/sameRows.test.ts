@@ -85,6 +85,35 @@ test('texts that differ only in what is cleaned away are other rows', async () =
   );
 });
 
+test.each<[string, Cells, Cells, string?]>([
+  ['a date', { exported: () => '2026-01-01' }, { exported: () => '2026-02-01' }],
+  ['notes', { notes: () => '' }, { notes: (row) => (row % 2 ? 'check it' : '') }, ', text: text'],
+  [
+    "a model's reasons",
+    { ...numbered, why: (row) => `since it is row ${row}` },
+    { ...numbered, why: (row) => `I think ${row} so` },
+    ', id: n',
+  ],
+])('rows pair by their text when %s beside it changed', async (_, before, after, settings) => {
+  expect(
+    await compared(runOn({ ...base, ...before }, settings), runOn({ ...base, ...after, ...worse }, settings)),
+  ).toEqual([40, 'worse']);
+});
+
+test('row numbers do not pair other texts under another name, or files whose gold shows other rows', async () => {
+  const { text, ...rest }: Cells = { ...base, ...numbered };
+  const renamed = runOn({ body: otherTexts.text, ...rest }, ', id: n, inputs: { text: body }');
+  expect(await compared(runOn({ text: text!, ...rest }, ', id: n'), renamed)).toEqual([0, undefined]);
+  const bare = (label: (row: number) => string) => runOn({ ...rest, label }, ', id: n, inputs: { text: n }');
+  expect(
+    await compared(
+      bare(labelOf),
+      bare((row) => labelOf(row >> 1)),
+    ),
+  ).toEqual([0, undefined]);
+  expect((await compared(bare(labelOf), bare(rightBelow(38))))[0]).toBe(40);
+});
+
 test('rows do not pair by a minor column alone, and still do when the text has another name', async () => {
   const { text, ...rest }: Cells = { ...base, lang: () => 'en' };
   const first = runOn({ text: text!, ...rest });

@@ -11,8 +11,7 @@ const base = () =>
   columnRun(['text,guess,label', ...[...gold].map((label, i) => `row ${i},a,${label}`)].join('\n'));
 
 /** A model that gives these labels, with a confidence of 99% where one is a capital. */
-async function runOf(name: string, labels: string): Promise<Run> {
-  const run = await base();
+function runOf(run: Run, name: string, labels: string): Run {
   const answerOf = (label: string): Answer => {
     const chance = label === label.toUpperCase() ? 0.99 : 0.6;
     const logProbabilities = run.header.labels.flatMap(({ name, answers }) =>
@@ -28,7 +27,8 @@ async function runOf(name: string, labels: string): Promise<Run> {
 }
 
 async function suspects(...models: [name: string, labels: string][]) {
-  const [run, ...others] = await Promise.all(models.map(([name, labels]) => runOf(name, labels)));
+  const plain = await base();
+  const [run, ...others] = models.map(([name, labels]) => runOf(plain, name, labels));
   const explorer = new RunExplorer(run!);
   explorer.consult(otherOpinions(run!.header, others).map(briefly));
   const { rows } = explorer.view({ ...firstQuery, kind: 'suspect' });

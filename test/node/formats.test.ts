@@ -138,6 +138,12 @@ test("a sheet's cells read as they are shown, and its rows keep their numbers", 
   expect(records).toEqual([{ line: 4, lastLine: 4, cells: ['2.2', 'TRUE', '2024-03-01', ' padded '] }]);
 });
 
+test('a whole second in a sheet stays whole', async () => {
+  const times = [10, 11, 12, 13, 14, 15].map((second) => `2024-01-03T10:11:${second}`);
+  const content = await workbook({ Data: [['when'], ...times.map((time) => [new Date(`${time}Z`)])] });
+  expect((await cellsOf('d.xlsx', content)).flat()).toEqual(['when', ...times]);
+});
+
 test('a time of day in a sheet has no date', async () => {
   const time = { value: 9.5 / 24, type: Number, format: 'hh:mm' };
   const content = await writeWorkbook([['when'], [time]]).toBuffer();

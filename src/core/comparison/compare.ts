@@ -4,7 +4,7 @@ import { computeFigures } from '../results/figures';
 import type { Marked, RowVerdict, Verdict } from '../results/outcome';
 import { modelsSpannedBy, type SpannedModels } from '../results/serverModels';
 import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
-import { sameRows } from './sameRows';
+import { sameRows, sharesText } from './sameRows';
 
 /** A row that both runs have, judged by the newer run's gold. */
 export interface Pair<V extends RowVerdict = RowVerdict> {
@@ -28,7 +28,7 @@ export interface Comparison extends PairedCounts {
   verdict: 'better' | 'worse' | 'no clear difference';
   /** Paired rows that failed in the first run, and in the second. They are mistakes. */
   failed: [first: number, second: number];
-  /** The difference is clear only because of them. The verdict is then never "better". */
+  /** The difference is clear only because of them, or of empty replies. The verdict is then never "better". */
   decidedByFailures: boolean;
   /** For a difference that is not clear. */
   rowsToTell: number | null;
@@ -51,6 +51,7 @@ export interface Comparison extends PairedCounts {
 }
 
 export const significance = 0.05;
+const mostRegraded = 0.2;
 
 /** A few rows that two runs happen to have in common say nothing about either. */
 export function sharesEnoughRows(shared: number, ...sizes: [number, number]): boolean {
@@ -87,17 +88,21 @@ export function compareRuns<V extends RowVerdict>(
     };
   });
   const rows = pairs.length;
+  const regraded = pairs.filter((pair) => pair.first.gold !== pair.second.gold).length;
+  // Row numbers alone pair any two files. That many corrections at once are other rows.
+  if (regraded > Math.max(2, mostRegraded * rows) && !sharesText(first.identities, second.identities))
+    return { pairs: [] };
   if (!sharesEnoughRows(rows, first.verdicts.length, second.verdicts.length)) return { pairs };
 
   const counts = countsOf(pairs);
   const { bothRight, fixed, broke } = counts;
   const hasFailed = ({ outcome }: Verdict) => outcome === 'failed';
+  const hasAnswer = (one: Verdict) => !hasFailed(one) && !one.isEmpty;
   const verdict = verdictOn(counts);
   const isClear = verdict !== 'no clear difference';
   const decidedByFailures =
     isClear &&
-    verdict !==
-      verdictOn(countsOf(pairs.filter((pair) => !hasFailed(pair.first) && !hasFailed(pair.second))));
+    verdict !== verdictOn(countsOf(pairs.filter((pair) => hasAnswer(pair.first) && hasAnswer(pair.second))));
   const names = [...new Set([second, first].flatMap(({ header }) => header.labels.map(({ name }) => name)))];
   const differing = pairs.filter(isDisagreement);
   const comparison: Comparison = {
@@ -128,7 +133,7 @@ export function compareRuns<V extends RowVerdict>(
     rowsToTell: isClear ? null : rowsToTell(counts),
     labels: changesByLabel(names, pairs),
     unpaired: first.verdicts.length + second.verdicts.length - 2 * rows,
-    regraded: pairs.filter((pair) => pair.first.gold !== pair.second.gold).length,
+    regraded,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
     isUnfair: [first, second].some(({ header }) => header.part === 'mistakes'),
     spannedModels: modelsSpannedBy(first, second),

@@ -26,10 +26,12 @@ export function describeVerdict(comparison: Comparison): string {
   return verdictInWords(comparison) + markOfSpannedModels(comparison.spannedModels);
 }
 
-function verdictInWords({ verdict, disagreed, isUnfair, decidedByFailures }: Comparison): string {
+function verdictInWords({ verdict, disagreed, isUnfair, decidedByFailures, failed }: Comparison): string {
   if (isUnfair) return 'Not a fair comparison';
-  if (decidedByFailures)
-    return verdict === 'worse' ? 'Worse only because rows failed' : 'Different only because rows had failed';
+  if (decidedByFailures) {
+    const cause = failed.some(Boolean) ? 'rows failed' : 'replies were empty';
+    return `${verdict === 'worse' ? 'Worse' : 'Different'} only because ${cause}`;
+  }
   return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
 }
 

@@ -14,6 +14,8 @@ type Header = Pick<RunHeader, 'columns' | 'textColumns' | 'settings' | 'labels' 
 interface ColumnIdentity {
   /** `text` is what a model reads, or prose. `other` is the rest of what describes a row. */
   role: 'text' | 'other' | 'none';
+  /** It is among the run's text columns. */
+  isText: boolean;
   /** It has the most text. */
   isMain: boolean;
   /** A hash for each row, as the cell was saved. The first release did not keep that for a cell that it cleaned. */
@@ -35,7 +37,8 @@ export interface RowIdentities {
 }
 
 // What `assay label`, and programs like it, write beside a prediction.
-const besidePrediction = /^(predicted|prediction|confidence|failure|probability|prob|score)(_\d+)?$/;
+const besidePrediction =
+  /^(predicted|prediction|confidence|conf|failure|probability|prob|score|why|reason|reasoning|rationale|explanation)(_\d+)?$/;
 
 export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentities {
   const { columns, textColumns, settings, labels, counts } = header;
@@ -67,7 +70,7 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
     .sort((a, b) => weightOf(b) - weightOf(a));
   const hashes = (of: (row: Row) => number) => Float64Array.from(rows, of);
   const identityOf = (column: number): ColumnIdentity => {
-    const identity = { role: roles[column]!, isMain: column === main };
+    const identity = { role: roles[column]!, isText: textColumns.includes(column), isMain: column === main };
     if (identity.role === 'none') return identity;
     const own = hashes(({ cells }) => cellHash(cells[column]!));
     const place = data.clean?.length ? textColumns.indexOf(column) : -1;
@@ -88,35 +91,73 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
   };
 }
 
-/** For each row of `second`, the place of the same row in `first`, or -1. */
-export function sameRows(first: RowIdentities, second: RowIdentities): number[] {
-  const hasIds = first.idColumn !== undefined && first.idColumn === second.idColumn;
-  const shared = [...first.columns].flatMap(([name, a]) => {
-    const b = second.columns.get(name);
-    if (!b || a.role === 'none' || b.role === 'none') return [];
-    // With an id, a row stays itself while its text does.
-    if (hasIds && ![a, b].some(({ role, isMain }) => role === 'text' || isMain)) return [];
-    const hashes =
+interface SharedColumn {
+  hashes: Float64Array[];
+  isMain: boolean;
+  isProse: boolean;
+  isText: boolean;
+}
+
+/** The columns that describe a row in both runs. Main columns that each have a name of their own are one, renamed. */
+function sharedColumns(first: RowIdentities, second: RowIdentities): SharedColumn[] {
+  const ownMain = (one: RowIdentities, other: RowIdentities) =>
+    [...one.columns].find(([name, { isMain }]) => isMain && !other.columns.has(name))?.[1];
+  const pairs = [...first.columns].map(([name, a]) => [a, second.columns.get(name)]);
+  return [...pairs, [ownMain(first, second), ownMain(second, first)]].flatMap(([a, b]) => {
+    if (!a || !b || a.role === 'none' || b.role === 'none') return [];
+    const [before, after] =
       a.saved && b.saved
         ? [a.saved, b.saved]
         : first.cleaning === second.cleaning
           ? [a.cleaned, b.cleaned]
           : [];
-    return hashes[0] && hashes[1] ? { hashes: [hashes[0], hashes[1]], isMain: a.isMain || b.isMain } : [];
+    if (!before || !after) return [];
+    const isProse = a.role === 'text' || b.role === 'text';
+    return { hashes: [before, after], isMain: a.isMain || b.isMain, isProse, isText: a.isText || b.isText };
   });
+}
+
+/** Whether the runs have a text that shows a row to be the same. Without one, only its id or its place does. */
+export function sharesText(first: RowIdentities, second: RowIdentities): boolean {
+  const id = first.columns.get(first.idColumn ?? '');
+  return sharedColumns(first, second).some(
+    ({ hashes, isMain, isProse }) => (isMain || isProse) && hashes[0] !== id?.saved,
+  );
+}
+
+/** For each row of `second`, the place of the same row in `first`, or -1. */
+export function sameRows(first: RowIdentities, second: RowIdentities): number[] {
+  const hasIds = first.idColumn !== undefined && first.idColumn === second.idColumn;
   const sides = [first, second];
-  const cellsOf = (side: number, row: number) => shared.map(({ hashes }) => hashes[side]![row]).join();
+  const shared = sharedColumns(first, second);
+  const keyOf = (columns: SharedColumn[]) => (side: number, row: number) =>
+    columns.map(({ hashes }) => hashes[side]![row]).join();
+  // With an id, a row stays itself while its text does.
+  const cellsOf = keyOf(hasIds ? shared.filter(({ isProse, isMain }) => isProse || isMain) : shared);
   const idOf = (side: number, row: number) => sides[side]!.ids[row]!;
   const indexOf = (side: number, row: number) => String(sides[side]!.indices[row]);
-  if (hasIds) return pairedBy(sides, [(side, row) => `${idOf(side, row)}\n${cellsOf(side, row)}`]);
+  // A note or a date may have been edited beside the text.
+  const texts = shared.filter(({ isText }) => isText);
+  const hasAllTexts =
+    texts.length > 0 &&
+    sides.every(
+      ({ columns }) =>
+        [...columns.values()].filter(({ isText, role }) => isText && role !== 'none').length <= texts.length,
+    );
+  const byText = hasAllTexts && texts.some(({ isMain, isProse }) => isMain || isProse) ? [keyOf(texts)] : [];
+  if (hasIds)
+    return pairedBy(
+      sides,
+      [cellsOf, ...byText].map((key) => (side, row) => `${idOf(side, row)}\n${key(side, row)}`),
+    );
 
-  const hasNoText = sides.every(({ columns }) => [...columns.values()].every(({ role }) => role === 'none'));
-  if (hasNoText) return pairedBy(sides, first.fileShape === second.fileShape ? [indexOf] : []);
+  if (sides.every(({ columns }) => [...columns.values()].every(({ role }) => role === 'none')))
+    return pairedBy(sides, first.fileShape === second.fileShape ? [indexOf] : []);
   // Copies pair with the one in the same place if there is one, and otherwise in the file's order.
   const byCells = [(side: number, row: number) => `${indexOf(side, row)}\n${cellsOf(side, row)}`, cellsOf];
   // Without `data.id`, an id is a hash of the row's cells, which still holds where its column has another name.
   const byId = sides.every(({ idColumn }) => idColumn === undefined) ? [idOf] : [];
-  return pairedBy(sides, [...(shared.some(({ isMain }) => isMain) ? byCells : []), ...byId]);
+  return pairedBy(sides, [...(shared.some(({ isMain }) => isMain) ? byCells : []), ...byId, ...byText]);
 }
 
 /** Each key in turn pairs the rows that are still alone. */

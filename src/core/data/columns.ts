@@ -1,3 +1,5 @@
+import { max, sum } from 'd3-array';
+import { commonest, tally } from '../counting';
 import { contentColumns } from './dataset';
 import { mostLabels } from './labels';
 import { isReviewColumn, isStatusColumn, reviewedColumns } from './reviews';
@@ -70,14 +72,34 @@ export function givesGoldAway<R extends { cells: string[] }>(
   column: number,
   goldOf: (row: R) => string,
 ): boolean {
-  const labels = new Map<string, string>();
+  return labelsByValue(rows, column, goldOf) !== undefined;
+}
+
+// A blank cell, or a label that was corrected in gold alone, must not hide such a column.
+// This is a share of the rows that always giving the commonest label would get wrong.
+const mostExceptions = 0.1;
+
+/** The label that goes with each of a column's values, if it `givesGoldAway`. */
+export function labelsByValue<R extends { cells: string[] }>(
+  rows: readonly R[],
+  column: number,
+  goldOf: (row: R) => string,
+): Map<string, string> | undefined {
+  const golds = new Map<string, string[]>();
   for (const row of rows) {
-    const [value, gold] = [row.cells[column]!, goldOf(row)];
-    if ((labels.get(value) ?? gold) !== gold || labels.set(value, gold).size > mostGuessedLabels)
-      return false;
+    const value = row.cells[column]!.trim().toLowerCase();
+    if (value !== '') (golds.get(value) ?? golds.set(value, []).get(value)!).push(goldOf(row));
+    if (golds.size > mostGuessedLabels) return undefined;
   }
+  const labels = new Map([...golds].map(([value, all]) => [value, commonest(all)[0]!]));
+  const agreeing = sum(golds, ([value, all]) => all.filter((gold) => gold === labels.get(value)).length);
+  const filled = sum(golds.values(), ({ length }) => length);
   const distinct = new Set(labels.values()).size;
-  return distinct > 1 && labels.size <= Math.min(3 * distinct, rows.length / 2);
+  const majority = max(tally([...golds.values()].flat()).values()) ?? 0;
+  const isGold = filled >= rows.length / 2 && filled - agreeing <= mostExceptions * (filled - majority);
+  return isGold && distinct > 1 && labels.size <= Math.min(3 * distinct, rows.length / 2)
+    ? labels
+    : undefined;
 }
 
 /** The columns that hold prose, or else the one with the most letters. */

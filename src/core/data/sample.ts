@@ -4,6 +4,8 @@ import { seededOrder } from './hash';
 import { memory } from './remembered';
 import { textKeyOf } from './text';
 
+const fewRows = 5;
+
 const [orders, samples, splits] = [memory(), memory(), memory()];
 
 /** The lowest hash of seed and id first. */
@@ -22,12 +24,16 @@ function quotasFor(rows: LabelledRow[], size: number): Map<string, number> {
   return new Map(shares.map(({ label, quota }) => [label, quota]));
 }
 
-/** Gives a row to each label that is due none, the commonest first, from the label that has most, while one can spare it. */
-function withEveryLabel(quotas: Map<string, number>, rows: LabelledRow[]): Map<string, number> {
+/**
+ * Gives a row to each label that is due none, the commonest first, from the label that has most, while one can spare it.
+ * Many such rows would give the accuracy of another mix of labels than the file's, so past a standard error none is given.
+ */
+function withEveryLabel(quotas: Map<string, number>, rows: LabelledRow[], size: number): Map<string, number> {
   const support = tally(rows.map(({ gold }) => gold));
   const without = [...quotas.keys()]
     .filter((label) => quotas.get(label) === 0)
     .sort((a, b) => support.get(b)! - support.get(a)!);
+  if (without.length > Math.max(fewRows, Math.sqrt(size) / 2)) return quotas;
   for (const label of without) {
     const [fullest, most] = [...quotas].reduce((best, next) => (next[1] > best[1] ? next : best));
     if (most < 2) break;
@@ -54,7 +60,7 @@ export function stratifiedSample(rows: LabelledRow[], size = Infinity): Labelled
   if (size >= rows.length) return rows;
   return samples(rows, size, () => {
     const order = ranked(rows, 0);
-    const chosen = choose(order, withEveryLabel(quotasFor(order, size), order));
+    const chosen = choose(order, withEveryLabel(quotasFor(order, size), order, size));
     return rows.filter((row) => chosen.has(row));
   });
 }

@@ -5,9 +5,11 @@ import { baseName, count } from '../format';
 import { quote } from '../names';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
+import type { DatasetSettings } from '../settings/schema';
 import { bindTemplate, type Bound } from './bind';
 import type { Files } from './ports';
 import { checkGoldLists, checkReviews, open, prepare, selectRows } from './prepare';
+import { formGivenBy, savedFormOf, splitFormFlags } from './savedForm';
 
 /**
  * Ties the classifier that the prompt's `own` data gives to another file, as `--data` asks. That file's rows with a text
@@ -22,10 +24,15 @@ export async function bindToHeldOut(
 ): Promise<Bound> {
   const { labels, examples } = own.prompt;
   const known = read.settings.labels ?? labels.map(({ name }) => ({ name, answer: name }));
-  const data = await open(read.settings.data[0]!, (...path) => read.placeOf('data', 0, ...path), files, {
-    needsGold,
-    labels: known,
-  });
+  const data = await open(
+    await asSaved(read, own, files),
+    (...path) => read.placeOf('data', 0, ...path),
+    files,
+    {
+      needsGold,
+      labels: known,
+    },
+  );
   checkReviews(data);
   checkGoldLists(data);
   const { bound, included, warnings } = bindTemplate(
@@ -62,6 +69,24 @@ export async function bindToHeldOut(
     sources: [...new Set([data.dataset.file, ...own.sources, ...included])],
     warnings,
   };
+}
+
+/** How a file is saved belongs to that file. */
+async function asSaved(
+  { settings, overrides }: ReadSettings,
+  own: Bound,
+  files: Files,
+): Promise<DatasetSettings> {
+  const written = settings.data[0]!;
+  const file = files.resolve(written.file, undefined);
+  if (file === own.data.dataset.file) return written;
+  const form = await savedFormOf({
+    gold: own.data,
+    given: formGivenBy(splitFormFlags(overrides).form, written),
+    needed: written.label,
+    read: (one, other = file) => files.readTable({ ...written, ...one, file: other }, undefined),
+  });
+  return { ...written, ...form };
 }
 
 function fittedRows(

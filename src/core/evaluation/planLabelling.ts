@@ -1,6 +1,7 @@
 import { requireComputed, type Dataset, type Row } from '../data/dataset';
 import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
+import { lookOf } from '../data/textColumns';
 import { distinct, inputError, type Diagnostic } from '../diagnostics';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
@@ -136,9 +137,12 @@ function rowsToLabel(
   const { records, emptyRecords = [] } = dataset.table;
   const { data, model } = read.settings;
   const needsText = model?.column === undefined && textColumns.length > 0;
+  // A channel or a date beside an empty message is no text.
+  const prose = textColumns.filter((column) => lookOf(records, dataset.columns, column).isProse);
+  const needed = prose.length ? prose : textColumns;
   const filled = cleanRows(dataset.rows, textColumns, data[0]!.clean, own.pool?.settings.clean).map((row) => {
     const { cells, json } = records[row.index]!;
-    const hasText = !needsText || textColumns.some((column) => /\S/.test(row.cells[column]!));
+    const hasText = !needsText || needed.some((column) => /\S/.test(row.cells[column]!));
     return { ...row, saved: { cells, json }, hasText };
   });
   const empty = emptyRecords.map(({ line, cells }) => ({

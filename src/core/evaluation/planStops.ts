@@ -1,4 +1,4 @@
-import { givesGoldAway } from '../data/columns';
+import { labelsByValue } from '../data/columns';
 import { votesIn } from '../data/gold';
 import { labelMatcher, valueMatcher } from '../data/labels';
 import { meansNoValue } from '../data/noValue';
@@ -23,28 +23,27 @@ function goldByAnotherName(
   const read = settings.model?.column ? [] : [...new Set([...inTemplate, ...prompt.textColumns])];
   const amountOf = (valueOf: (row: (typeof labelled)[number]) => string) =>
     new Set(labelled.map(valueOf)).size;
-  return read
-    .filter((column) => givesGoldAway(labelled, column, (row) => row.gold))
-    .map((column) => {
-      const values = amountOf(({ cells }) => cells[column]!.trim().toLowerCase());
-      // Before `relabel` merges any, gold may have more values than there are labels.
-      const isOneToOne = [amountOf((row) => row.gold), amountOf(({ cells }) => cells[gold[0]!]!)].includes(
-        values,
-      );
-      const name = quote(columns[column]!);
-      return isOneToOne &&
-        read.length > 1 &&
-        !text.includes(column) &&
-        labelled.length >= leastRowsForValue * values
-        ? error(
-            data.placeOf('label'),
-            `The model reads the column ${name}, which has one value for each label, and so gives the answer away. Remove it from the prompt. If the model is meant to have it, list it in data.text.`,
-          )
-        : warning(
-            data.placeOf('label'),
-            `The model reads the column ${name}, whose few values each go with one label. If it is gold by another name, remove it from the prompt.`,
-          );
-    });
+  return read.flatMap((column) => {
+    const values = labelsByValue(labelled, column, (row) => row.gold)?.size;
+    if (values === undefined) return [];
+    // Before `relabel` merges any, gold may have more values than there are labels.
+    const isOneToOne = [amountOf((row) => row.gold), amountOf(({ cells }) => cells[gold[0]!]!)].includes(
+      values,
+    );
+    const name = quote(columns[column]!);
+    return isOneToOne &&
+      read.length > 1 &&
+      !text.includes(column) &&
+      labelled.length >= leastRowsForValue * values
+      ? error(
+          data.placeOf('label'),
+          `The model reads the column ${name}, which has one value for each label, and so gives the answer away. Remove it from the prompt. If the model is meant to have it, list it in data.text.`,
+        )
+      : warning(
+          data.placeOf('label'),
+          `The model reads the column ${name}, whose few values each go with one label. If it is gold by another name, remove it from the prompt.`,
+        );
+  });
 }
 
 /** Without `labels`, the value that a mistyped key was meant for becomes a label of its own. */

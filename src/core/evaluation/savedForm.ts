@@ -137,6 +137,6 @@ export function formHint(gold: DatasetSettings) {
     : "Use --set, as in --set 'data.columns=[text]'.";
   return hint(
     undefined,
-    `How the file to label is saved is a flag, and no setting of the prompt. ${example}`,
+    `The prompt's settings describe only its own data, so say with flags how this file is saved. ${example}`,
   );
 }

@@ -15,7 +15,10 @@ export const isSecretName = (name: string): boolean => secretName.test(name) || 
 
 // These hold the user's own names, among which "key" or "token" is an ordinary word.
 const ownNames = ['inputs', 'outputs', 'sample', 'metadata', 'properties', 'response_format'];
-const inAddress = /:\/\/[^/\s@]+:[^/\s@]+@|[?&][\w-]*(?:key|token|secret|sig|code)=/i;
+// Any header may carry a key, under a name of its service's own.
+const holdsHeaders = /headers$/i;
+const inAddress =
+  /(?:^|;) *\w*(?:key|password|pwd|secret|signature)=|:\/\/[^/\s@]+:[^/\s@]+@|[?&][\w-]*(?:key|token|secret|sig|code)=/i;
 const plainReference = /^\$\{\w+:[^:]*\}$/;
 
 interface Secret extends Span {
@@ -26,7 +29,10 @@ function secretsIn(source: Source, tree: Tree | undefined, path: Path = []): Sec
   if (tree?.kind === 'list') return tree.items.flatMap((item, i) => secretsIn(source, item, [...path, i]));
   if (tree?.kind === 'text') {
     const isSecret =
-      (isSecretName(String(path.at(-1))) || inAddress.test(tree.text)) && !plainReference.test(tree.text);
+      (isSecretName(String(path.at(-1))) ||
+        holdsHeaders.test(String(path.at(-2))) ||
+        inAddress.test(tree.text)) &&
+      !plainReference.test(tree.text);
     if (!isSecret) return [];
     const { start, end } = spanOf(source, tree.place!);
     return [{ path, start, end: start + source.text.slice(start, end).trimEnd().length }];
@@ -43,7 +49,8 @@ function read(text: string) {
   return { source, frontMatter, secrets: secrets.sort((a, b) => b.start - a.start) };
 }
 
-const mayHaveSecret = /key|secret|password|token(?!s)|credential|authorization|@|sig=|code=/i;
+const mayHaveSecret =
+  /key|secret|password|token(?!s)|credential|authorization|headers|pwd=|signature=|@|sig=|code=/i;
 const inComment = /(#.*?\b(?:api[_-]?key|secret|password)["']? *[:=] *)(?!\$\{|"\(hidden\)")\S.*/gi;
 
 /** A prompt's text, with `placeholder` for each key that is written in its front matter. */

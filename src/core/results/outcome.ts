@@ -11,6 +11,8 @@ export interface Verdict {
   outcome: Outcome;
   /** The answer gave no label, whether or not `answer.unparsed` counts it as one. */
   isUnread?: boolean;
+  /** Its replies had nothing in them, as when a server is out of order. */
+  isEmpty?: boolean;
 }
 
 export interface RowVerdict extends Verdict {
@@ -45,12 +47,13 @@ export function marked(run: Run, verdicts = judgeRun(run)): Marked<JudgedRow> {
 
 /** Without the rows' texts and answers, for a thread to send or a study to keep. */
 export function briefly(run: Run): Marked {
-  const verdicts = judgeRun(run).map(({ id, gold, predicted, outcome, isUnread }) => ({
+  const verdicts = judgeRun(run).map(({ id, gold, predicted, outcome, isUnread, isEmpty }) => ({
     id,
     gold,
     predicted,
     outcome,
     isUnread,
+    isEmpty,
   }));
   return { header: run.header, ending: run.ending, verdicts, identities: identitiesOf(run.header, run.rows) };
 }
@@ -88,6 +91,7 @@ function judge(row: RunRow, reading: Reading): JudgedRow {
     outcome,
     predicted,
     isUnread,
+    isEmpty: replies?.every(({ reason }) => reason === 'empty'),
     probabilities,
     confidence,
     labelMass,

@@ -127,9 +127,11 @@ async function readSheets(parts: WorkbookParts, { file, sheet: named }: SheetSet
 
 function cellText(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+  if (!(value instanceof Date)) return typeof value === 'string' ? value : '';
+  // A time is a fraction of a day, which the library rounds down, so a whole second can come a millisecond early.
+  const time = new Date(value.getTime() + Number(value.getUTCMilliseconds() === 999));
   // A time of day is stored on the day before the calendar begins.
-  if (value instanceof Date) return dateText(value).replace(/^1899-12-3[01]T/, '');
-  return typeof value === 'string' ? value : '';
+  return dateText(time).replace(/^1899-12-3[01]T/, '');
 }
 
 /** The one that is named, else the only one with cells, else the only one that names the gold column. */

@@ -11,7 +11,7 @@ const gatheringTime = 40;
 
 /** A refusal, or thinking without an answer, is what the model did. A reply with nothing at all is a passing fault. */
 function isEmpty(reply: Reply): boolean {
-  return reply.text.trim() === '' && !reply.isRefusal && !showsThinking(reply);
+  return reply.text.replace(/<\/?think>/g, '').trim() === '' && !reply.isRefusal && !showsThinking(reply);
 }
 
 /** A server that speaks OpenAI's chat API. Nothing is asked of the user until a reply is needed. */
