@@ -114,6 +114,16 @@ test('row numbers do not pair other texts under another name, or files whose gol
   expect((await compared(bare(labelOf), bare(rightBelow(38))))[0]).toBe(40);
 });
 
+test.each([', limit: 20', ', split: { test: 0.5 }'])(
+  'with %j, new predictions and notes draw the same rows',
+  async (settings) => {
+    const notes = { notes: (row: number) => `looked at it ${row} times` };
+    expect(
+      await compared(runOn(base, settings), runOn({ ...base, guess: rightBelow(0), ...notes }, settings)),
+    ).toEqual([20, 'worse']);
+  },
+);
+
 test('rows do not pair by a minor column alone, and still do when the text has another name', async () => {
   const { text, ...rest }: Cells = { ...base, lang: () => 'en' };
   const first = runOn({ text: text!, ...rest });

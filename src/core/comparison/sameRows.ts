@@ -2,6 +2,7 @@ import { groupBy } from '../counting';
 import { cellHash } from '../data/cellHash';
 import { contentColumns, type Row } from '../data/dataset';
 import { labelMatcher } from '../data/labels';
+import { holdsLabels, isNamedLikePrediction } from '../data/sideColumns';
 import { lookOf } from '../data/textColumns';
 import { findName, fold } from '../names';
 import type { RunHeader } from '../results/run';
@@ -36,10 +37,6 @@ export interface RowIdentities {
   fileShape: string;
 }
 
-// What `assay label`, and programs like it, write beside a prediction.
-const besidePrediction =
-  /^(predicted|prediction|confidence|conf|failure|probability|prob|score|why|reason|reasoning|rationale|explanation)(_\d+)?$/;
-
 export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentities {
   const { columns, textColumns, settings, labels, counts } = header;
   const { data, model } = settings;
@@ -51,11 +48,7 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
     textColumns.includes(column) && (data.text !== undefined || model.column === undefined);
   const match = labelMatcher(labels);
   const holdsPredictions = (column: number) =>
-    besidePrediction.test(fold(columns[column]!)) ||
-    rows
-      .slice(0, 1000)
-      .filter(({ cells }) => cells[column]!.length < 200 && match(cells[column]!) !== undefined).length >
-      0.5 * Math.min(1000, rows.length);
+    isNamedLikePrediction(columns[column]!) || holdsLabels(rows, column, (cell) => match(cell) !== undefined);
   const roleOf = (column: number): ColumnIdentity['role'] => {
     if (!content.includes(column) || (!isRead(column) && holdsPredictions(column))) return 'none';
     return isRead(column) || lookOf(rows, columns, column).isProse ? 'text' : 'other';

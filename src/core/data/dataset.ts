@@ -15,6 +15,8 @@ export interface Row {
   index: number;
   line: number;
   cells: string[];
+  /** What it is drawn by, where that is not its id: see `withDrawKeys`. */
+  drawKey?: string;
   /** Only where it does not follow from the cells: see `cleanRows`. */
   textKey?: string;
   /** For a row that was cleaned, a `cellHash` of each text column as it was saved. */
@@ -183,7 +185,7 @@ function groupsIn({ columns, records }: Table): string[] {
 }
 
 /** Ids that survive correcting a label, moving rows or columns, and saving with an index column. */
-function contentIds(layout: Pick<Layout, 'columns' | 'gold' | 'derived'>) {
+export function contentIds(layout: Pick<Layout, 'columns' | 'gold' | 'derived'>) {
   const { columns } = layout;
   const hashed = contentColumns(layout).sort((a, b) => (fold(columns[a]!) < fold(columns[b]!) ? -1 : 1));
   const seen = new Map<string, number>();

@@ -66,7 +66,8 @@ export function exampleSource(
       for (const row of byLabel.get(name) ?? []) {
         if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
         const textKey = textKeyOf(row, pool.textColumns);
-        if (!distinct.has(textKey)) distinct.set(textKey, { ...row, textKey, lot: lotOf(row.id) });
+        if (!distinct.has(textKey))
+          distinct.set(textKey, { ...row, textKey, lot: lotOf(row.drawKey ?? row.id) });
       }
       if (settings.count === undefined && distinct.size < each)
         throw tooFew(`${only(distinct.size)} of ${quote(name)}, not ${each},`, 'perLabel');

@@ -136,9 +136,9 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
       const gold: Gold = { labelled: [], tied: [], withoutGold: 0 };
       dataset.rows.forEach((row, i) => {
         const winners = outcomes[kinds[i]!]!;
-        const { id, index, line, cells, textKey, savedHashes } = row;
+        const { id, drawKey, index, line, cells, textKey, savedHashes } = row;
         if (winners.length === 1)
-          gold.labelled.push({ id, index, line, cells, textKey, savedHashes, gold: winners[0]! });
+          gold.labelled.push({ id, drawKey, index, line, cells, textKey, savedHashes, gold: winners[0]! });
         else if (winners.length) gold.tied.push(row);
         else gold.withoutGold++;
       });

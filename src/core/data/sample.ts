@@ -9,8 +9,11 @@ const fewRows = 5;
 const [orders, samples, splits] = [memory(), memory(), memory()];
 
 /** The lowest hash of seed and id first. */
-export function ranked<R extends { id: string }>(rows: readonly R[], seed: number | string): R[] {
-  return orders(rows, seed, () => seededOrder(rows, seed, ({ id }) => id));
+export function ranked<R extends { id: string; drawKey?: string }>(
+  rows: readonly R[],
+  seed: number | string,
+): R[] {
+  return orders(rows, seed, () => seededOrder(rows, seed, ({ id, drawKey }) => drawKey ?? id));
 }
 
 /** How many of `size` rows each label is due, with its share kept as nearly as whole rows allow. */

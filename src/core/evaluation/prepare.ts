@@ -16,6 +16,7 @@ import { memory } from '../data/remembered';
 import { refuseIgnoredGold, refuseRejectedGold, type DatasetRole } from '../data/reviews';
 import { splitRows, stratifiedSample } from '../data/sample';
 import type { KeepsJson } from '../data/table';
+import { withDrawKeys } from '../data/sideColumns';
 import { cleanRows } from '../data/text';
 import { inputError, type Diagnostic } from '../diagnostics';
 import { count } from '../format';
@@ -123,7 +124,8 @@ export function prepare(
   textColumns: number[],
   comparedWith?: DatasetSettings,
 ): Prepared {
-  const cleaned = cleanRows(dataset.rows, textColumns, settings.clean, comparedWith?.clean);
+  const rows = settings.id === undefined ? withDrawKeys(dataset, labels) : dataset.rows;
+  const cleaned = cleanRows(rows, textColumns, settings.clean, comparedWith?.clean);
   const gold = labelRows({ ...dataset, rows: cleaned }, votesOf, labels);
   const parts = settings.split
     ? splitRows(gold.labelled, settings.split, textColumns)
