@@ -26,7 +26,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   if (failure?.answer.kind === 'failed') {
     const rows = count(figures.failed, 'row');
     cautions.push(
-      `${rows} failed, such as the one on ${whereIn(settings.data.file, failure.line)}, and failed rows count as mistakes. They lower no label's precision, so F1, kappa and MCC may be flattered. ${failure.answer.reason}`,
+      `${rows} failed, such as the one on ${whereIn(settings.data.file, failure.line)}, and failed rows count as mistakes. They lower no label's precision, so they can flatter F1, kappa and MCC. Why that one failed: ${failure.answer.reason}`,
     );
   }
   const absent = absentLabels(header, figures);
