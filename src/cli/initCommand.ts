@@ -68,8 +68,10 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
         ));
 
   const choices = { file, overrides, promptFile, gold, text, model: flags.model ?? firstModel };
-  await writeOutput(output, { parts: [await firstPrompt(choices, files).catch(withFlagsToSettle)] });
+  const written = await firstPrompt(choices, files).catch(withFlagsToSettle);
+  await writeOutput(output, { parts: [written.text] });
   print(showPath(promptFile));
+  if (written.note) warn(written.note);
   warn(
     `It reads ${quoteAll(text)}, and is measured against ${quote(gold)}. To run it: assay eval ${showPath(promptFile)}`,
   );
@@ -91,7 +93,8 @@ function withFlagsToSettle(thrown: unknown): never {
 
 /** Asks on a terminal. Elsewhere it takes the guess, and says so. */
 async function choose(what: string, flag: string, guess: string[], columns: string[]): Promise<string[]> {
-  const known = `The columns are ${quoteAll(columns)}.`;
+  // All of them, since any may be the answer.
+  const known = `The columns are ${columns.map(quote).join(', ')}.`;
   if (process.stdin.isTTY && process.stderr.isTTY) {
     const terminal = createInterface({ input: process.stdin, output: process.stderr });
     const answer = (

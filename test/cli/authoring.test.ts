@@ -29,7 +29,7 @@ describe('init', () => {
       'a label with one row',
       many('row,label', (i) => `Some words about thing ${i},${i ? 'NO' : '0'}`),
       [],
-      100,
+      80,
     ],
     [
       'no header',
@@ -68,6 +68,17 @@ describe('init', () => {
     expect((await assay(folder, ['check', 'a.prompty'])).stdout).toContain(
       '"label_text", whose few values each go with one label',
     );
+  });
+
+  test('names every column that could be chosen, and says which examples it lacks', async () => {
+    const names = Array.from({ length: 20 }, (_, i) => `c${i}`);
+    const folder = scratchFolder({
+      'a.csv': many(
+        `text,${names.join()}`,
+        (i) => `Thing ${i},${names.map(() => (i ? `m${i % 2}` : 'odd')).join()}`,
+      ),
+    });
+    expect((await assay(folder, ['init', 'a.csv'])).stderr).toMatch(/"c18", "c19"\.[^]*no example of "odd"/);
   });
 
   test('says what it guessed, refuses what it cannot, and overwrites nothing', async () => {

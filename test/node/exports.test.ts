@@ -523,7 +523,7 @@ test.each<[string, string, string]>([
   };
   const { prompt, rows } = await planOf({
     files: { [name]: content },
-    prompt: await firstPrompt(choices, files),
+    prompt: (await firstPrompt(choices, files)).text,
   });
   const asked = rows.map((row) => `${messagesFor(prompt, row).at(-1)!.content} ${row.gold}`).sort();
   expect([isGoldSure, asked]).toEqual([true, ['row 1 glad', 'row 2 sad', 'row 4 glad']]);
@@ -554,7 +554,7 @@ test("a first prompt for Prodigy's yes-or-no questions measures the answer, with
   const { gold, text } = await surveyOf(beginning, files);
   const promptFile = path.join(folder, 'p.prompty');
   expect(
-    await firstPrompt({ ...beginning, promptFile, gold: gold[0]!, text, model: firstModel }, files),
+    (await firstPrompt({ ...beginning, promptFile, gold: gold[0]!, text, model: firstModel }, files)).text,
   ).toMatch(/label: answer\n +where: .*accept, reject.*\n +labels: \[accept, reject\]/);
 });
 

@@ -1,7 +1,7 @@
 import { guessGold, guessText, profileColumns, type ColumnProfile } from '../data/columns';
 import { contentColumns } from '../data/dataset';
 import { diagnosticsIn, InputError, isError } from '../diagnostics';
-import { planRuns, type Plan } from '../evaluation/plan';
+import { planRuns } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
 import { baseName } from '../format';
 import { openSubject } from '../inspection/subject';
@@ -9,6 +9,7 @@ import { applyOverrides, parseOverride, type Override } from '../settings/overri
 import { entriesOf, find } from '../settings/tree';
 import { scalarText, yamlText } from '../settings/yamlText';
 import { fieldText, variableText } from '../template/writing';
+import { firstExamples, type Examples } from './firstExamples';
 
 /** What can be told of a dataset that no prompt names yet. */
 export interface Survey {
@@ -37,9 +38,6 @@ export const firstModel = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 
 // So that a first result takes about a minute on a laptop.
 const firstRows = 200;
-const mostExamples = 30;
-const longestExamples = 6000;
-const leastRowsToSplit = 60;
 
 export async function surveyOf(subject: Beginning, files: Files): Promise<Survey> {
   const { table } = (await openSubject(subject, files)).opened.dataset;
@@ -70,8 +68,14 @@ export function dataEntries(
   return [...entries].map((entry) => entry.join(': '));
 }
 
+export interface FirstPrompt {
+  text: string;
+  /** Why it lacks examples, of one label or of all. The prompt says the same in a comment. */
+  note?: string;
+}
+
 /** A prompt that has been planned, and so runs as it is. It has examples where the data can spare some. */
-export async function firstPrompt(choices: Choices, files: Files): Promise<string> {
+export async function firstPrompt(choices: Choices, files: Files): Promise<FirstPrompt> {
   try {
     return await plannedPrompt(choices, files);
   } catch (thrown) {
@@ -83,7 +87,7 @@ export async function firstPrompt(choices: Choices, files: Files): Promise<strin
   }
 }
 
-async function plannedPrompt(choices: Choices, files: Files): Promise<string> {
+async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPrompt> {
   const planned = async (text: string) => {
     const { plans, diagnostics } = await planRuns({ file: choices.promptFile, text, overrides: [] }, files);
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
@@ -99,25 +103,20 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<string> {
       : [];
 
   const split = has('split') ? [] : ['split: { test: 0.8 } # Examples come from the other rows.'];
-  for (const perLabel of rows.length < leastRowsToSplit
-    ? []
-    : [3, 2, 1].filter((each) => each * labels.length <= mostExamples)) {
-    const text = written(choices, [...data, ...split, ...limit(0.8)], labels, perLabel);
-    const plan = await planned(text).catch((thrown: unknown) => void diagnosticsIn(thrown));
-    if (plan && examplesLength(plan) <= longestExamples) return text;
-  }
-  return written(choices, [...data, ...limit(1)], labels);
-}
-
-function examplesLength({ prompt: { examples, textColumns } }: Plan): number {
-  return examples!.chosen.flatMap(({ cells }) => textColumns.map((column) => cells[column])).join('').length;
+  const withExamples = (examples: Examples) =>
+    written(choices, [...data, ...split, ...limit(0.8)], labels, examples);
+  const examples = await firstExamples(rows.length, labels, (setting) => planned(withExamples({ setting })));
+  const text = examples.setting
+    ? withExamples(examples)
+    : written(choices, [...data, ...limit(1)], labels, examples);
+  return { text, note: examples.note };
 }
 
 function written(
   { file, gold, text, model }: Choices,
   data: string[],
   labels?: string[],
-  perLabel?: number,
+  { setting, note }: Examples = {},
 ): string {
   // A column's name is the user's text, which must not be read as a tag or a role line.
   const words = (name: string) => name.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
@@ -134,11 +133,12 @@ function written(
     '    data:',
     ...data.map((entry) => `      ${entry}`),
     ...(labels ? [`    labels: [${labels.map(scalarText).join(', ')}]${advice}`] : []),
-    ...(perLabel ? [`    examples: { perLabel: ${perLabel} }`] : []),
+    ...(note ? [`    # ${note}`] : []),
+    ...(setting ? [`    examples: ${setting}`] : []),
     '---',
     'system:',
     `Give the ${words(gold).toLowerCase() || 'label'} of each text. Reply with one of: {{ labels | join(", ") }}.`,
-    ...(perLabel
+    ...(setting
       ? [
           '{% for example in examples %}',
           'user:',

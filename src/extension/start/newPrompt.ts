@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { firstModel } from '../../core/authoring/firstPrompt';
 import { unpackedName } from '../../core/data/table';
 import { chooseDataset, isDataset } from '../data/chooseDataset';
+import { plainText } from '../errors';
 import { readDatasets } from '../workspace';
 import { askForGold, askForTexts, askToRead, settlingGold } from './questions';
 import { completeStep } from './walkthrough';
@@ -33,7 +34,8 @@ export async function newPrompt(given: unknown): Promise<void> {
     readDatasets('firstPrompt', { file: read.file, overrides, promptFile, gold, text, model }),
   );
   if (written === undefined) return;
-  await vscode.workspace.fs.writeFile(vscode.Uri.file(promptFile), Buffer.from(written));
+  await vscode.workspace.fs.writeFile(vscode.Uri.file(promptFile), Buffer.from(written.text));
   await vscode.window.showTextDocument(vscode.Uri.file(promptFile), { preview: false });
+  if (written.note) void vscode.window.showInformationMessage(plainText(written.note));
   await completeStep('ownPrompt');
 }

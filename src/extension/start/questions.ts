@@ -85,7 +85,7 @@ export async function settlingGold<T>(
   }
 }
 
-/** The `likely` ones first. */
+/** The `likely` ones first. Each takes one line, since the list shows only eight items of two lines. */
 function columnItems({ columns }: Survey, likely: string[], except?: string) {
   const rankOf = (name: string) => (likely.includes(name) ? likely.indexOf(name) : likely.length);
   return columns
@@ -93,10 +93,14 @@ function columnItems({ columns }: Survey, likely: string[], except?: string) {
     .sort((a, b) => rankOf(a.name) - rankOf(b.name))
     .map(({ name, distinct, sample }) => ({
       label: name,
-      description: count(distinct, 'distinct value'),
-      detail: sample.replace(/\s+/g, ' '),
+      description: `${count(distinct, 'distinct value')} · ${sample.replace(/\s+/g, ' ')}`,
       picked: likely.includes(name),
     }));
+}
+
+/** The list scrolls, and shows little sign of it. */
+function titleOver(items: unknown[], title: string): string {
+  return `${title} (${count(items.length, 'column')})`;
 }
 
 export async function askForGold(survey: Survey, title: string): Promise<string | undefined> {
@@ -104,7 +108,8 @@ export async function askForGold(survey: Survey, title: string): Promise<string 
   const placeHolder = survey.gold.length
     ? 'Which column holds the right label?'
     : 'No column looks like labels. Choose one, or draw a sample to label with Inspect Dataset';
-  return (await vscode.window.showQuickPick(columnItems(survey, survey.gold), { title, placeHolder }))?.label;
+  const items = columnItems(survey, survey.gold);
+  return (await vscode.window.showQuickPick(items, { title: titleOver(items, title), placeHolder }))?.label;
 }
 
 export async function askForTexts(
@@ -115,8 +120,9 @@ export async function askForTexts(
   const likely = survey.text.filter((name) => name !== gold);
   if (likely.length === 1) return likely;
   const placeHolder = 'Which columns should the model read? Leave out any that gives the label away';
-  const chosen = await vscode.window.showQuickPick(columnItems(survey, likely, gold), {
-    title,
+  const items = columnItems(survey, likely, gold);
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: titleOver(items, title),
     placeHolder,
     canPickMany: true,
   });
@@ -129,9 +135,10 @@ export async function askForInput(
   variable: string,
   title: string,
 ): Promise<string | undefined> {
+  const items = columnItems(survey, survey.text, gold);
   return (
-    await vscode.window.showQuickPick(columnItems(survey, survey.text, gold), {
-      title,
+    await vscode.window.showQuickPick(items, {
+      title: titleOver(items, title),
       placeHolder: `Which column is {{ ${variable} }}?`,
     })
   )?.label;
