@@ -9,6 +9,7 @@ import { modelLocations } from '../../node/models/locations';
 import type { ServerAccess } from '../../node/servers/access';
 import { RunStore } from '../../node/store/runStore';
 import { readerScript } from '../workspace';
+import { askingOnce } from './askingOnce';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
@@ -57,8 +58,7 @@ export class WarmEngine implements vscode.Disposable {
           engine: this.engine,
           locations: modelLocations(process.env),
           hubToken: await this.hubToken(),
-          beforeDownload: confirmDownload,
-          servers: this.servers,
+          ...askingOnce({ servers: this.servers, beforeDownload: confirmDownload }),
           readerScript,
         }),
       );
