@@ -4,7 +4,7 @@ import { namedColumns } from '../core/data/dataset';
 import { hasLines } from '../core/data/table';
 import { inputError } from '../core/diagnostics';
 import { count } from '../core/format';
-import { isRare } from '../core/inspection/describe';
+import { describeFaults, isRare } from '../core/inspection/describe';
 import { inspect, type Inspection } from '../core/inspection/inspect';
 import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
 import { isPromptFile } from '../core/prompt/prompty';
@@ -67,31 +67,24 @@ async function printRows(subject: Subject): Promise<void> {
 }
 
 // These fields are public. One that was released keeps its name and meaning.
-function inspectionJson({
-  settings,
-  reading,
-  columns,
-  counts,
-  labels,
-  repeats,
-  agreement,
-  warnings,
-}: Inspection) {
+function inspectionJson(inspection: Inspection) {
+  const { settings, reading, columns, counts, labels, unlabelled, repeats, agreement } = inspection;
   const { planned, ...others } = counts;
   const named = (role: string) => columns.filter((column) => column.role === role).map(({ name }) => name);
   return {
     data: showPath(settings.file),
     reading,
     ...others,
+    wrongGold: unlabelled.wrongGold.total,
     rows: planned,
     columns: columns.map(({ name, blank, distinct }) => ({ name, blank, distinct })),
     gold: named('gold'),
     text: named('text'),
-    labels: Object.fromEntries(labels.map(({ name, rows }) => [name, rows])),
+    labels: Object.fromEntries(labels.map(({ name, rows }) => [name, rows.total])),
     rareLabels: labels.filter(isRare).map(({ name }) => name),
-    repeats: { texts: repeats.texts, rows: repeats.rows, conflicting: repeats.conflicting },
+    repeats: { texts: repeats.commonest.total, rows: repeats.rows, conflicting: repeats.conflicts.total },
     agreement,
-    warnings,
+    warnings: describeFaults(inspection),
   };
 }
 

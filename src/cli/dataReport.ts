@@ -1,12 +1,23 @@
 import { whereIn } from '../core/data/table';
 import { count, percent } from '../core/format';
-import { cautionsAbout, describeAgreement, describeRepeats, describeSize } from '../core/inspection/describe';
+import {
+  cautionsAbout,
+  describeAgreement,
+  describeFaults,
+  describeRepeats,
+  describeSize,
+  unlabelledKinds,
+} from '../core/inspection/describe';
 import type { Inspection } from '../core/inspection/inspect';
+import type { ListedRow, Listing } from '../core/inspection/listing';
+import { quote } from '../core/names';
+import { leastRowsToMeasure } from '../core/results/figures';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
 
 const longestBar = 30;
 const shownTexts = 5;
+const shownPlaces = 8;
 
 export function dataReport(inspection: Inspection): string {
   const { settings, reading, columns, agreement } = inspection;
@@ -19,9 +30,10 @@ export function dataReport(inspection: Inspection): string {
   ]);
   return [
     `${showPath(settings.file)}: ${reading.join(', ')}\n${describeSize(inspection)}.`,
-    ...cautionsAbout(inspection).map((caution) => `Note: ${caution}`),
+    ...[...describeFaults(inspection), ...cautionsAbout(inspection)].map((caution) => `Note: ${caution}`),
     alignColumns([['Column', '', 'Distinct', 'Blank', 'First value'], ...columnRows], 'llrrl'),
     distribution(inspection),
+    rowsToLookAt(inspection),
     agreement && describeAgreement(agreement),
     repeats(inspection),
   ]
@@ -30,9 +42,9 @@ export function dataReport(inspection: Inspection): string {
 }
 
 function distribution({ labels }: Inspection): string {
-  const total = labels.reduce((sum, { rows }) => sum + rows, 0);
-  const most = Math.max(...labels.map(({ rows }) => rows));
-  const lines = labels.map(({ name, rows }) => [
+  const total = labels.reduce((sum, { rows }) => sum + rows.total, 0);
+  const most = Math.max(...labels.map(({ rows }) => rows.total));
+  const lines = labels.map(({ name, rows: { total: rows } }) => [
     shorten(name, 40),
     count(rows),
     percent(rows / total),
@@ -41,20 +53,35 @@ function distribution({ labels }: Inspection): string {
   return total ? alignColumns([['Label', 'Rows', 'Share'], ...lines], 'lrrl') : '';
 }
 
+/** Where to find the rows that count for no label, and those of a label with only a few. */
+function rowsToLookAt({ settings, labels, unlabelled }: Inspection): string {
+  const lists = [
+    ...unlabelledKinds.map(([kind, title]) => [title, unlabelled[kind]] as const),
+    ...labels
+      .filter(({ rows }) => rows.total < leastRowsToMeasure)
+      .map(({ name, rows }) => [`Rows labelled ${quote(name)}`, rows] as const),
+  ];
+  return lists
+    .filter(([, rows]) => rows.total > 0)
+    .map(([title, rows]) => `${title}: ${places(settings.file, rows)}`)
+    .join('\n');
+}
+
+function places(file: string, { items, total }: Listing<ListedRow>): string {
+  const shown = items
+    .slice(0, shownPlaces)
+    .map(({ line, gold }) => whereIn(file, line) + (gold === null ? '' : ` ${shorten(gold, 20)}`));
+  return shown.join(', ') + (total > shown.length ? ', …' : '');
+}
+
 function repeats(inspection: Inspection): string {
   const { conflicts, commonest } = inspection.repeats;
-  const lines = (conflicts.length ? conflicts : commonest)
+  const lines = (conflicts.total ? conflicts : commonest).items
     .slice(0, shownTexts)
-    .map(({ text, rows, copies }) => {
-      const places = copies.map(
-        ({ line, gold }) =>
-          whereIn(inspection.settings.file, line) + (gold === null ? '' : ` ${shorten(gold, 20)}`),
-      );
-      return [
-        `${count(rows)}×`,
-        shorten(text, 40) || '(no text)',
-        places.join(', ') + (rows > copies.length ? ', …' : ''),
-      ];
-    });
+    .map((copies) => [
+      `${count(copies.total)}×`,
+      shorten(copies.items[0]!.text, 40) || '(no text)',
+      places(inspection.settings.file, copies),
+    ]);
   return [describeRepeats(inspection), alignColumns(lines, 'rl')].join('\n').trimEnd();
 }

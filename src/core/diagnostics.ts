@@ -82,6 +82,16 @@ export function diagnosticsIn(thrown: unknown): Diagnostic[] {
   throw thrown;
 }
 
+/** What a check refuses, without its stopping anything. */
+export function faultsOf(check: () => unknown): Diagnostic[] {
+  try {
+    check();
+    return [];
+  } catch (thrown) {
+    return diagnosticsIn(thrown);
+  }
+}
+
 /** The input is right, but the work could not be finished: no network, no disk space, a dead engine. */
 export class RunError extends Error {
   override name = 'RunError';

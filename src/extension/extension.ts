@@ -45,7 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   const study = own(new StudyPanel(extensionUri, results));
   own(onDidChangeFiles(study.checkStaleness));
-  const dataPanel = own(new DataPanel(extensionUri));
+  const dataPanel = own(new DataPanel(extensionUri, onDidChangeFiles));
   const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
   const evaluating = { evaluations, panels: { results, study } };
   const evaluate = (manner: Manner) => (file: PromptArgument) => evaluateCommand(file, manner, evaluating);

@@ -32,6 +32,10 @@ test('data says how a file was read, and what it holds', async () => {
     account     2  50.0%  ██████████████████████████████
     billing     2  50.0%  ██████████████████████████████
 
+    Rows without gold: line 7
+    Rows labelled "account": line 4, line 5
+    Rows labelled "billing": line 3, line 6
+
     1 text is repeated, in 2 rows. 1 of them has conflicting labels.
     2×  Card lost  line 3 billing, line 4 account
     "

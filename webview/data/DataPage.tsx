@@ -1,15 +1,16 @@
 import { mostGuessedLabels } from '../../src/core/data/columns';
-import { baseName, count, percent } from '../../src/core/format';
-import { cautionsAbout, describeAgreement, describeSize, isRare } from '../../src/core/inspection/describe';
+import { baseName, count } from '../../src/core/format';
+import { cautionsAbout, describeAgreement, describeSize, hasGold } from '../../src/core/inspection/describe';
 import type { Inspection } from '../../src/core/inspection/inspect';
 import type { DataPageState } from '../../src/core/inspection/page';
 import { Button } from '../controls';
 import { send } from '../host';
 import { Problems, Progress } from '../Notices';
+import { Labels } from './Labels';
 import { Repeats } from './Repeats';
 
 export function DataPage({
-  state: { title, inspections, problems, canChooseGold },
+  state: { title, inspections, problems, canChooseGold, isReading },
 }: {
   state: DataPageState;
 }) {
@@ -26,53 +27,29 @@ export function DataPage({
       </header>
       {!inspections && <Progress activity={{ title: 'Reading the data' }} />}
       <Problems problems={problems} />
-      {inspections?.map((inspection, i) => (
-        <article class="dataset">
-          {!canChooseGold && <h2 class="file">{baseName(inspection.settings.file)}</h2>}
-          <p>{describeSize(inspection)}.</p>
-          <p class="quiet">Read as {inspection.reading.join(', ')}.</p>
-          {cautionsAbout(inspection).map((caution) => (
-            <p class="notice">{caution}</p>
-          ))}
-          {inspection.labels.length > 0 && <Distribution labels={inspection.labels} />}
-          {inspection.agreement && (
-            <section>
-              <h2>Agreement between raters</h2>
-              <p>{describeAgreement(inspection.agreement)}</p>
-            </section>
-          )}
-          <Columns columns={inspection.columns} canChooseGold={canChooseGold} />
-          <Repeats inspection={inspection} dataset={i} />
-        </article>
-      ))}
+      {inspections?.map((inspection, dataset) => {
+        const source = { dataset, file: inspection.settings.file };
+        return (
+          <article class="dataset" aria-busy={isReading}>
+            {!canChooseGold && <h2 class="file">{baseName(source.file)}</h2>}
+            <p>{describeSize(inspection)}.</p>
+            <p class="quiet">Read as {inspection.reading.join(', ')}.</p>
+            {cautionsAbout(inspection).map((caution) => (
+              <p class="notice">{caution}</p>
+            ))}
+            {hasGold(inspection) && <Labels inspection={inspection} source={source} />}
+            {inspection.agreement && (
+              <section>
+                <h2>Agreement between raters</h2>
+                <p>{describeAgreement(inspection.agreement)}</p>
+              </section>
+            )}
+            <Columns columns={inspection.columns} canChooseGold={canChooseGold} />
+            <Repeats inspection={inspection} source={source} />
+          </article>
+        );
+      })}
     </>
-  );
-}
-
-function Distribution({ labels }: Pick<Inspection, 'labels'>) {
-  const total = labels.reduce((sum, { rows }) => sum + rows, 0);
-  const most = Math.max(1, ...labels.map(({ rows }) => rows));
-  return (
-    <section>
-      <h2>Labels</h2>
-      <div class="scrolls">
-        <table class="bars" aria-label="Label distribution">
-          {labels.map((label) => (
-            <tr>
-              <th scope="row" title={label.name}>
-                <bdi>{label.name}</bdi>
-              </th>
-              <td class="track">
-                <div style={{ width: `${(100 * label.rows) / most}%` }} />
-              </td>
-              <td>{count(label.rows)}</td>
-              <td class="quiet">{percent(total ? label.rows / total : null)}</td>
-              <td class="quiet">{isRare(label) && 'rare'}</td>
-            </tr>
-          ))}
-        </table>
-      </div>
-    </section>
   );
 }
 

@@ -1,46 +1,45 @@
-import { whereIn } from '../../src/core/data/table';
 import { count } from '../../src/core/format';
 import { describeRepeats } from '../../src/core/inspection/describe';
-import type { Inspection, RepeatedText } from '../../src/core/inspection/inspect';
-import { send } from '../host';
+import type { Inspection } from '../../src/core/inspection/inspect';
+import type { Listing } from '../../src/core/inspection/listing';
+import type { Copies } from '../../src/core/inspection/repeats';
+import { RowLink, ShowMore, type Source } from './RowList';
 
-export function Repeats({ inspection, dataset }: { inspection: Inspection; dataset: number }) {
-  const { texts, conflicting, commonest, conflicts } = inspection.repeats;
-  const list = (title: string, listed: RepeatedText[], total: number, isOpen: boolean) =>
-    total > 0 && (
+export function Repeats({ inspection, source }: { inspection: Inspection; source: Source }) {
+  const { commonest, conflicts } = inspection.repeats;
+  const list = (title: string, texts: Listing<Copies>, isOpen: boolean) =>
+    texts.total > 0 && (
       <details open={isOpen}>
         <summary>
-          {title} ({listed.length < total ? `${listed.length} of ${count(total)}` : total})
+          {title} ({count(texts.total)})
         </summary>
-        <ul class="repeats">
-          {listed.map(({ text, rows, copies }) => (
-            <li>
+        <ul class="repeats" aria-label={title}>
+          {texts.items.map((copies) => (
+            <li key={copies.key}>
               <div class="preview" dir="auto">
-                {text.trim() || '(no text)'}
+                {copies.items[0]!.text.trim() || '(no text)'}
               </div>
               <div class="copies quiet">
-                <span>{count(rows, 'row')}:</span>
-                {copies.map(({ id, line, gold }) => (
-                  <span>
-                    <button class="link" onClick={() => send({ kind: 'openCopy', dataset, id, line })}>
-                      {whereIn(inspection.settings.file, line)}
-                    </button>{' '}
-                    <bdi>{gold}</bdi>
+                <span>{count(copies.total, 'row')}:</span>
+                {copies.items.map((row) => (
+                  <span key={row.id}>
+                    <RowLink row={row} source={source} /> <bdi>{row.gold}</bdi>
                   </span>
                 ))}
-                {rows > copies.length && '…'}
+                <ShowMore listing={copies} />
               </div>
             </li>
           ))}
         </ul>
+        <ShowMore listing={texts} />
       </details>
     );
   return (
     <section>
       <h2>Repeated texts</h2>
       <p>{describeRepeats(inspection)}</p>
-      {list('With conflicting labels', conflicts, conflicting, true)}
-      {list('The most repeated', commonest, texts, conflicting === 0)}
+      {list('With conflicting labels', conflicts, true)}
+      {list('The most repeated', commonest, conflicts.total === 0)}
     </section>
   );
 }

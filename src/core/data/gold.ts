@@ -107,13 +107,13 @@ export function groupByGold({ rows, gold: raters, table }: Pick<Dataset, 'rows' 
   });
 }
 
-/** Matches each vote to a label, and gives each row the one with the most votes. */
-export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
-  const { groups, kinds } = groupByGold(dataset);
+/** Gives the label that one of this dataset's votes is for, if any. */
+export function goldMatcher(dataset: Dataset, votesOf: Votes, labels: readonly Label[]) {
+  const { groups } = groupByGold(dataset);
   const matchAny = labelMatcher(labels);
   const written = new Set(groups.flatMap(({ first }) => votesOf(first)).map(savedForm));
   // Where the column has 3.1 as well, 3.10 is another value.
-  const match = (vote: string) => {
+  return (vote: string) => {
     const name = matchAny(vote);
     const isLonger =
       name !== undefined &&
@@ -122,6 +122,12 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
       savedForm(vote) !== savedForm(name);
     return isLonger && written.has(savedForm(name)) ? undefined : name;
   };
+}
+
+/** Matches each vote to a label, and gives each row the one with the most votes. */
+export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
+  const { groups, kinds } = groupByGold(dataset);
+  const match = goldMatcher(dataset, votesOf, labels);
   const strays = new Map<string, { line: number; rows: number }>();
   const outcomes = groups.map(({ first, rows: more }) => {
     const votes = votesOf(first);

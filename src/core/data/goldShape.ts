@@ -16,12 +16,17 @@ interface Lists {
   items: ListItem[][];
 }
 
+export function refuseOtherLists(...given: Parameters<typeof otherListIn>): void {
+  const fault = otherListIn(...given);
+  if (fault) throw inputError(wholeLine(given[0].file, fault.first.line), fault.message);
+}
+
 /** `isValue` tells a cell that only looks like a list. */
-export function refuseOtherLists(
+export function otherListIn(
   dataset: Dataset,
   isValue: (cell: string) => boolean,
   relabelled: (value: string) => string,
-): void {
+): Fault {
   const all = groupByGold(dataset).groups.map(({ first, rows }): Lists => {
     const cells = dataset.gold.map((column) => first.cells[column]!);
     return {
@@ -30,9 +35,7 @@ export function refuseOtherLists(
       items: cells.map((cell) => (isValue(cell) ? undefined : listIn(cell)) ?? (cell.trim() ? [cell] : [])),
     };
   });
-  const fault =
-    objectsIn(all, dataset, isValue) ?? nestedIn(dataset) ?? vectorsIn(all) ?? tagsIn(all, relabelled);
-  if (fault) throw inputError(wholeLine(dataset.file, fault.first.line), fault.message);
+  return objectsIn(all, dataset, isValue) ?? nestedIn(dataset) ?? vectorsIn(all) ?? tagsIn(all, relabelled);
 }
 
 type Fault = { first: Row; message: string } | undefined;

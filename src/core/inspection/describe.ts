@@ -1,5 +1,6 @@
 import type { Agreement } from '../data/agreement';
-import { count, percent, ratio } from '../format';
+import { whereIn } from '../data/table';
+import { baseName, count, percent, ratio } from '../format';
 import { quote, quoteAll } from '../names';
 import { describeRows } from '../results/describe';
 import { leastRowsToMeasure } from '../results/figures';
@@ -11,18 +12,45 @@ export function isRare({ evaluated }: Inspection['labels'][number]): boolean {
   return evaluated < leastRowsToMeasure;
 }
 
-export function describeSize({ counts, columns }: Inspection): string {
-  if (columns.some(({ role }) => role === 'gold'))
-    return describeRows(counts, [], `${count(counts.planned)} to evaluate`);
-  return describeRows({ ...counts, withoutGold: 0, planned: counts.withoutGold }, [], 'no gold column');
+/** Why a row counts for no label, the most urgent first. */
+export const unlabelledKinds = [
+  ['wrongGold', 'Rows with wrong gold'],
+  ['withoutGold', 'Rows without gold'],
+  ['tied', 'Rows whose raters are tied'],
+] as const;
+
+export function hasGold({ columns }: Inspection): boolean {
+  return columns.some(({ role }) => role === 'gold');
 }
 
-export function describeRepeats({ repeats: { texts, rows, conflicting }, labels }: Inspection): string {
+export function describeSize(inspection: Inspection): string {
+  const { counts, unlabelled } = inspection;
+  if (!hasGold(inspection))
+    return describeRows({ ...counts, withoutGold: 0, planned: counts.withoutGold }, [], 'no gold column');
+  const wrong = unlabelled.wrongGold.total;
+  return describeRows(
+    { ...counts, planned: counts.planned + wrong },
+    [[wrong, 'with wrong gold']],
+    `${count(counts.planned)} to evaluate`,
+  );
+}
+
+export function describeRepeats({ repeats: { rows, commonest, conflicts }, labels }: Inspection): string {
+  const [texts, conflicting] = [commonest.total, conflicts.total];
   if (texts === 0) return 'No text is repeated.';
-  const conflicts = labels.length
+  const ofThem = labels.length
     ? ` ${conflicting ? count(conflicting) : 'None'} of them ${conflicting > 1 ? 'have' : 'has'} conflicting labels.`
     : '';
-  return `${count(texts, 'text')} ${texts === 1 ? 'is' : 'are'} repeated, in ${count(rows, 'row')}.${conflicts}`;
+  return `${count(texts, 'text')} ${texts === 1 ? 'is' : 'are'} repeated, in ${count(rows, 'row')}.${ofThem}`;
+}
+
+/** Each with its place in words, for where no link can lead to it. */
+export function describeFaults({ faults, settings }: Inspection): string[] {
+  return faults.map(({ message, place }) => {
+    if (!place) return message;
+    const file = place.file === settings.file ? '' : ` of ${baseName(place.file)}`;
+    return `On ${whereIn(place.file, place.line)}${file}: ${message}`;
+  });
 }
 
 export function describeAgreement({ rows, raters, unanimous, pairwise, alpha }: Agreement): string {
@@ -32,13 +60,12 @@ export function describeAgreement({ rows, raters, unanimous, pairwise, alpha }: 
   );
 }
 
-export function cautionsAbout({ labels, warnings, isGoldGuessed, settings }: Inspection): string[] {
+export function cautionsAbout({ labels, isGoldGuessed, settings }: Inspection): string[] {
   const rare = labels.filter(isRare).map(({ name }) => name);
   return [
     ...(isGoldGuessed
       ? [`${quote(settings.label[0]!)} looks like the gold column. A prompt needs it in data.label.`]
       : []),
-    ...warnings,
     ...(rare.length
       ? [
           `Too rare to measure, with under ${leastRowsToMeasure} rows to evaluate: ${quoteAll(rare)}. Such a label's recall can be off by 20 points or more.`,

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostics';
 import type { Inspection } from './inspect';
+import type { ListedRow } from './listing';
 
 // What the dataset page is sent, and what it can ask for.
 
@@ -8,7 +9,8 @@ export interface DataPageState {
   title: string;
   /** For a dataset by itself. A prompt names its own gold column. */
   canChooseGold: boolean;
-  /** Absent while the file is being read. */
+  isReading: boolean;
+  /** Absent until the file has been read for the first time. */
   inspections?: Inspection[];
   problems: Diagnostic[];
 }
@@ -16,5 +18,6 @@ export interface DataPageState {
 export type FromDataPage =
   | { kind: 'ready' | 'inspectAgain' | 'drawSample' }
   | { kind: 'chooseGold'; column: string }
-  | { kind: 'openCopy'; dataset: number; id: string; line: number }
+  | { kind: 'openRow'; dataset: number; row: Pick<ListedRow, 'id' | 'line'> }
+  | { kind: 'showMore'; key: string; amount: number }
   | { kind: 'openProblem'; index: number };

@@ -1,27 +1,49 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
-import { baseName, count } from '../../core/format';
+import { distinct } from '../../core/diagnostics';
+import { baseName } from '../../core/format';
+import type { Extents } from '../../core/inspection/listing';
 import type { DataPageState, FromDataPage } from '../../core/inspection/page';
 import type { Subject } from '../../core/inspection/subject';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { textOverride } from '../../core/settings/overrides';
-import { checkTableOutput, noteOnChangedCells, writeTable } from '../../node/outputs/writeTable';
+import { stampOf } from '../../node/digest';
 import type { PromptArgument } from '../choosePrompt';
 import { diagnosticsOf, reportingErrors } from '../errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
-import { readDatasets } from '../workspace';
+import { newestInputOf, openDocumentOf, readDatasets } from '../workspace';
 import { chooseDataset, isDataset } from './chooseDataset';
-import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
+import { drawSample } from './drawSample';
 
 const isPrompt = ({ fsPath }: vscode.Uri) => isPromptFile(fsPath);
 
-/** The one panel of "Inspect Dataset". */
+/** What the user has asked to see. */
+interface Request {
+  uri: vscode.Uri;
+  gold?: string;
+  extents: Extents;
+}
+
+interface Shown {
+  request: Request;
+  state: DataPageState;
+  reading: AbortController;
+  /** Of each file that the page depends on, from before it was read. */
+  versions: Map<string, string>;
+}
+
+/** The one panel of "Inspect Dataset". It follows its files through edits, saved or not, and renames. */
 export class DataPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private shown:
-    { uri: vscode.Uri; gold?: string; state: DataPageState; reading: AbortController } | undefined;
+  private shown: Shown | undefined;
+  private subscriptions: vscode.Disposable[] = [];
 
-  constructor(private readonly extensionUri: vscode.Uri) {}
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly onDidChangeFiles: vscode.Event<void>,
+  ) {}
 
   /** A prompt stands for its datasets, read with its settings. */
   async inspect(given: PromptArgument): Promise<void> {
@@ -34,12 +56,13 @@ export class DataPanel implements vscode.Disposable {
     if (!uri) return;
     if (this.panel) this.panel.reveal(undefined, true);
     else this.open();
-    await this.read(uri);
+    await this.read({ uri, extents: {} });
   }
 
   dispose(): void {
     this.shown?.reading.abort();
     this.shown = undefined;
+    for (const subscription of this.subscriptions.splice(0)) subscription.dispose();
   }
 
   private open(): void {
@@ -53,22 +76,63 @@ export class DataPanel implements vscode.Disposable {
       this.panel = undefined;
       this.dispose();
     });
+    this.subscriptions = [
+      this.onDidChangeFiles(() => this.followEdits()),
+      panel.onDidChangeViewState(() => this.followEdits()),
+      vscode.workspace.onDidRenameFiles((event) => this.followRename(event)),
+    ];
   }
 
-  private async read(uri: vscode.Uri, gold?: string): Promise<void> {
-    this.dispose();
+  /** A page that is out of sight waits until it is looked at, since its file may be large. */
+  private async followEdits(): Promise<void> {
+    if (!this.shown || !this.panel?.visible) return;
+    if ([...this.shown.versions].some(([file, version]) => versionOf(file) !== version))
+      await this.readAgain();
+  }
+
+  private async followRename({ files }: vscode.FileRenameEvent): Promise<void> {
+    if (!this.shown) return;
+    const file = this.shown.request.uri.fsPath;
+    const move = files.find(({ oldUri }) => (file + path.sep).startsWith(oldUri.fsPath + path.sep));
+    if (!move) return;
+    await this.readAgain({
+      uri: vscode.Uri.file(move.newUri.fsPath + file.slice(move.oldUri.fsPath.length)),
+    });
+  }
+
+  /** The page keeps what it shows meanwhile, and so its place and its unfolded lists. */
+  private async readAgain(change: Partial<Request> = {}): Promise<void> {
+    if (this.shown) await this.read({ ...this.shown.request, ...change }, this.shown.state);
+  }
+
+  private async read(request: Request, meanwhile?: DataPageState): Promise<void> {
+    const { uri, extents } = request;
     const title = baseName(uri.fsPath);
-    const state: DataPageState = { page: 'data', title, canChooseGold: !isPrompt(uri), problems: [] };
+    const state: DataPageState = {
+      page: 'data',
+      problems: [],
+      ...meanwhile,
+      title,
+      canChooseGold: !isPrompt(uri),
+      isReading: true,
+    };
     const reading = new AbortController();
-    this.shown = { uri, gold, state, reading };
+    const versions = new Map([[uri.fsPath, versionOf(uri.fsPath)]]);
+    this.shown?.reading.abort();
+    this.shown = { request, state, reading, versions };
     if (this.panel) this.panel.title = `Dataset: ${title}`;
     this.post();
     try {
-      state.inspections = await readDatasets('inspect', await subjectOf(uri, gold), reading.signal);
+      const subject = await subjectOf(request);
+      for (const file of isPrompt(uri) ? await readDatasets('named', [subject], reading.signal) : [])
+        if (!versions.has(file)) versions.set(file, versionOf(file));
+      state.inspections = await readDatasets('inspect', { ...subject, extents }, reading.signal);
+      state.problems = distinct(state.inspections.flatMap(({ faults }) => faults));
     } catch (error) {
       Object.assign(state, { inspections: [], problems: diagnosticsOf(error) });
     }
-    this.post();
+    state.isReading = false;
+    if (!reading.signal.aborted) this.post();
   }
 
   private post(): void {
@@ -77,22 +141,26 @@ export class DataPanel implements vscode.Disposable {
 
   private async receive(message: FromDataPage): Promise<unknown> {
     if (!this.shown || !this.panel) return undefined;
-    const { uri, gold, state } = this.shown;
+    const { request, state } = this.shown;
     switch (message.kind) {
       case 'ready':
         this.post();
         return undefined;
       case 'inspectAgain':
-        return this.read(uri, state.problems.length ? undefined : gold);
+        // The chosen gold column may be why nothing can be shown.
+        return this.readAgain(state.inspections?.length ? {} : { gold: undefined });
       case 'chooseGold':
-        return this.read(uri, message.column);
-      case 'drawSample':
-        return drawSample(await subjectOf(uri, gold), state);
-      case 'openCopy':
-        return revealRow(
-          { data: state.inspections![message.dataset]!.settings, id: message.id, line: message.line },
-          besidePanel(this.panel),
-        );
+        return this.readAgain({ gold: message.column });
+      case 'showMore':
+        return this.readAgain({ extents: { ...request.extents, [message.key]: message.amount } });
+      case 'drawSample': {
+        const inspection = state.inspections?.[0];
+        return inspection && drawSample(await subjectOf(request), inspection);
+      }
+      case 'openRow': {
+        const settings = state.inspections?.[message.dataset]?.settings;
+        return settings && revealRow({ ...message.row, data: settings }, besidePanel(this.panel));
+      }
       case 'openProblem': {
         const place = state.problems[message.index]?.place;
         return place && revealPlace(place, besidePanel(this.panel));
@@ -101,32 +169,19 @@ export class DataPanel implements vscode.Disposable {
   }
 }
 
-async function subjectOf(uri: vscode.Uri, gold: string | undefined): Promise<Subject> {
-  const text = isPrompt(uri) ? (await vscode.workspace.openTextDocument(uri)).getText() : undefined;
-  return { file: uri.fsPath, text, overrides: gold === undefined ? [] : [textOverride('data.label', gold)] };
+/** Changes with every edit of the file, in the editor or on disk. */
+function versionOf(file: string): string {
+  const document = openDocumentOf(file);
+  if (document?.isDirty) return `unsaved ${document.version}`;
+  try {
+    return stampOf(statSync(file));
+  } catch {
+    // Each of a prompt's values is taken for a path, and most are none.
+    return '';
+  }
 }
 
-async function drawSample(subject: Subject, { inspections }: DataPageState): Promise<void> {
-  const title = 'Draw a Sample to Label';
-  const { counts, settings } = inspections![0]!;
-  const most = counts.read - counts.filteredOut;
-  const size = await vscode.window.showInputBox({
-    title,
-    prompt: 'How many rows? With 250, accuracy is known to about 6 points either way, and with 1,000 to 3.',
-    value: String(Math.min(250, most)),
-    validateInput: (text) =>
-      /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most
-        ? undefined
-        : `From 1 to ${count(most)}.`,
-  });
-  if (!size) return;
-  const inputs = await readDatasets('named', [subject]);
-  const output = await chooseOutput(tableDialog(title, settings.file, 'sample'), inputs);
-  if (!output) return;
-  await checkTableOutput(output);
-  const sheet = await readDatasets('sample', { subject, size: Number(size) });
-  await writeTable(output, sheet);
-  const note = noteOnChangedCells(output.file, sheet);
-  if (note) void vscode.window.showInformationMessage(note);
-  await openOutput(output.file, vscode.ViewColumn.One);
+async function subjectOf({ uri, gold }: Request): Promise<Subject> {
+  if (isPrompt(uri)) return newestInputOf(await vscode.workspace.openTextDocument(uri));
+  return { file: uri.fsPath, overrides: gold === undefined ? [] : [textOverride('data.label', gold)] };
 }

@@ -1,0 +1,94 @@
+import { groupBy, tally } from '../counting';
+import { agreementOf, type Agreement } from '../data/agreement';
+import type { ColumnProfile } from '../data/columns';
+import type { Row } from '../data/dataset';
+import { labelMatcher, type Label } from '../data/labels';
+import { cleanRows } from '../data/text';
+import { prepare, selectRows, type Opened } from '../evaluation/prepare';
+import type { RowCounts } from '../results/run';
+import type { DatasetSettings } from '../settings/schema';
+import { listerFor, type Extents, type ListedRow, type Listing } from './listing';
+import { repeatsIn, type Repeats } from './repeats';
+
+export interface Summary {
+  settings: DatasetSettings;
+  reading: string[];
+  columns: (ColumnProfile & { role?: 'gold' | 'text' })[];
+  /** The rows of `unlabelled.wrongGold` are in none of these but `read`. */
+  counts: RowCounts;
+  /** `rows` have the label, and `evaluated` of them are left after the split and the limit. */
+  labels: { name: string; rows: Listing<ListedRow>; evaluated: number }[];
+  /** The rows that count for no label, each with its gold as it is written. */
+  unlabelled: Record<'wrongGold' | 'withoutGold' | 'tied', Listing<ListedRow>>;
+  repeats: Repeats;
+  agreement: Agreement | null;
+}
+
+interface Reading {
+  opened: Opened;
+  /** The same, without the rows whose gold is wrong. */
+  sound: Opened;
+  labels: Label[];
+  textColumns: number[];
+  profiles: ColumnProfile[];
+  /** Which of the subject's datasets it is. */
+  index: number;
+  extents: Extents;
+}
+
+const rowsAtFirst = 20;
+
+export function summarize({
+  opened,
+  sound,
+  labels,
+  textColumns,
+  profiles,
+  index,
+  extents,
+}: Reading): Summary {
+  const { dataset, settings, votesOf } = opened;
+  const prepared = prepare(sound, labels, textColumns);
+  const { rows, counts } = selectRows(opened, prepared);
+  const all = cleanRows(dataset.rows, textColumns, settings.clean);
+  const golds = new Map(prepared.labelled.map((row) => [row.index, row.gold]));
+  const byLabel = groupBy(prepared.labelled, ({ gold }) => gold);
+  const evaluated = tally(rows.map(({ gold }) => gold));
+
+  const lister = listerFor(index, textColumns, extents);
+  const unlabelled = (name: string, some: Row[]) =>
+    lister.list([name], dataset.gold.length ? some : [], rowsAtFirst, (row) => {
+      const written = dataset.gold.map((column) => row.cells[column]!.trim()).filter(Boolean);
+      return lister.row(row, written.join(', ') || null);
+    });
+  const isSound = new Set(sound.dataset.rows.map((row) => row.index));
+  const match = labelMatcher(labels);
+  const roleOf = (column: number) =>
+    dataset.gold.includes(column) ? 'gold' : textColumns.includes(column) ? 'text' : undefined;
+  return {
+    settings,
+    reading: dataset.table.reading,
+    columns: profiles.map((profile, column) => ({ ...profile, role: roleOf(column) })),
+    counts,
+    labels: labels.map(({ name }) => ({
+      name,
+      rows: lister.list(['label', name], byLabel.get(name) ?? [], rowsAtFirst, (row) =>
+        lister.row(row, null),
+      ),
+      evaluated: evaluated.get(name) ?? 0,
+    })),
+    unlabelled: {
+      wrongGold: unlabelled(
+        'wrongGold',
+        all.filter((row) => !isSound.has(row.index)),
+      ),
+      withoutGold: unlabelled(
+        'withoutGold',
+        prepared.cleaned.filter((row) => votesOf(row).length === 0),
+      ),
+      tied: unlabelled('tied', prepared.tied),
+    },
+    repeats: repeatsIn(all, golds, textColumns, lister),
+    agreement: agreementOf(sound.dataset.rows.map((row) => votesOf(row).map((vote) => match(vote)!))),
+  };
+}
