@@ -1,13 +1,14 @@
 import { InputError, isError, RunError, type Diagnostic } from '../core/diagnostics';
-import { evaluate, type EvaluationOptions } from '../core/evaluation/evaluate';
+import { evaluate } from '../core/evaluation/evaluate';
 import type { Part } from '../core/evaluation/parts';
 import type { PromptInput } from '../core/evaluation/plan';
 import type { Services } from '../core/evaluation/ports';
 import { marked } from '../core/results/outcome';
 import type { Run } from '../core/results/run';
+import { isFailure } from '../core/study/failures';
 import { describePlan, planStep, planStudy } from '../core/study/planStudy';
 import { quantizationStudy } from '../core/study/quantization';
-import { runStudy } from '../core/study/runStudy';
+import { runStudy, type StudyOptions } from '../core/study/runStudy';
 import { isStudyFile } from '../core/study/studyFile';
 import { diskFiles } from '../node/files';
 import { planPart } from '../node/runJobs';
@@ -37,7 +38,7 @@ interface Job {
   inputs: string[];
   warnings: Diagnostic[];
   announcement?: string;
-  run(services: Services, options: EvaluationOptions): AsyncIterable<Run>;
+  run(services: Services, options: StudyOptions): AsyncIterable<Run>;
 }
 
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
@@ -52,7 +53,8 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   diagnosticLines(job.warnings).forEach(warn);
   if (job.announcement) warn(job.announcement);
 
-  const runs: Run[] = [];
+  const ended: Run[] = [];
+  const faults: unknown[] = [];
   await withServices(
     {
       promptFile: input.file,
@@ -60,22 +62,33 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
       allowRemote: flags.allowRemote,
       agreedFiles: agreedFiles(flags),
     },
-    async (services, work) => {
-      for await (const run of job.run(services, { ...work, useCache: flags.cache })) runs.push(run);
+    async (services, work, say) => {
+      const onFault = (thrown: unknown) => faults.push(thrown);
+      for await (const run of job.run(services, { ...work, useCache: flags.cache, onFault })) {
+        const reason = run.ending?.reason;
+        if (isFailure(run) && !ended.some(({ ending }) => ending?.reason === reason))
+          say(`A run failed: ${reason!}`);
+        ended.push(run);
+      }
     },
   );
+  const runs = ended.filter((run) => !isFailure(run));
   const results = runs.map(runJson);
-  const study = isStudy ? runs.map((run) => marked(run)) : undefined;
+  const study = isStudy ? ended.map((run) => marked(run)) : undefined;
   if (flags.json) printJson({ runs: results, ...(study && { study: studyJson(study) }) });
   else if (study) print(studyReport(study));
   else
     print((await Promise.all(runs.map((run) => reportWithChange(run, storeOf(input.file))))).join('\n\n\n'));
   if (!flags.quantization) await noteStaleness(runs);
-  if (rowsOutput) await writeRowsFile(rowsOutput, runs);
+  if (rowsOutput && runs.length) await writeRowsFile(rowsOutput, runs);
 
   const missed = results.flatMap((result) => missedGates(result, gates));
   missed.forEach(warn);
   if (missed.length) return exitStatus.gateMissed;
+  if (faults.length)
+    return faults.some((thrown) => thrown instanceof InputError)
+      ? exitStatus.badInput
+      : exitStatus.unfinished;
   if (results.some(({ rows, failed }) => failed === rows))
     throw new RunError('Every row of a run failed, so its figures say nothing about the prompt.');
   return exitStatus.done;

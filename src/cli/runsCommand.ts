@@ -3,6 +3,7 @@ import { count, ratio } from '../core/format';
 import { describeHeadline, describeModel, describeVaried } from '../core/results/describe';
 import { marked } from '../core/results/outcome';
 import { statusOf, warningsOf, type Run } from '../core/results/run';
+import { isFailure } from '../core/study/failures';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns, shorten } from './columns';
@@ -61,7 +62,8 @@ export async function showRun(id: string, flags: { json?: boolean }): Promise<nu
   const runs: Run[] = [];
   for (const one of await store.runsNamed(id)) runs.push(await store.read(one));
   const study = runs[0]!.header.id.endsWith(id) ? undefined : runs.map((run) => marked(run));
-  const results = () => runs.map((run) => ({ ...runJson(run), status: statusOf(run) }));
+  const listed = study ? runs.filter((run) => !isFailure(run)) : runs;
+  const results = () => listed.map((run) => ({ ...runJson(run), status: statusOf(run) }));
   if (flags.json) printJson({ runs: results(), ...(study && { study: studyJson(study) }) });
   else print(study ? studyReport(study) : report(runs[0]!));
   for (const message of warningsOf(runs)) warn(`Note: ${message}`);

@@ -1,4 +1,5 @@
 import type { Marked } from '../core/results/outcome';
+import { describeFailure, failuresAmong } from '../core/study/failures';
 import { rank } from '../core/study/ranking';
 import { viewRanking } from '../core/study/view';
 import { rankingTable } from '../report/tables';
@@ -15,7 +16,8 @@ export function studyReport(runs: Marked[]): string {
       alignTable(rankingTable(view)),
       ...view.cautions.map((caution) => `Note: ${caution}`),
     ]);
-  return [...sections, `Study ${id}\nFor each run's figures: assay report ${id}`].join('\n\n');
+  const failures = failuresAmong(runs).map(describeFailure);
+  return [...sections, ...failures, `Study ${id}\nFor each run's figures: assay report ${id}`].join('\n\n');
 }
 
 // These fields are public. One that was released keeps its name and meaning.
@@ -36,7 +38,17 @@ export function studyJson(runs: Marked[]) {
       pValue,
     })),
   );
-  return { id, name, ranking, warnings: [...new Set(rankings.flatMap((one) => viewRanking(one).cautions))] };
+  const failures = failuresAmong(runs);
+  return {
+    id,
+    name,
+    ranking,
+    failures: failures.flatMap(({ runs: own, reason }) => own.map((run) => ({ ...run, reason }))),
+    warnings: [
+      ...failures.map(describeFailure),
+      ...new Set(rankings.flatMap((one) => viewRanking(one).cautions)),
+    ],
+  };
 }
 
 export type StudyJson = ReturnType<typeof studyJson>;

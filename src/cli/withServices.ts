@@ -33,7 +33,7 @@ export async function withServices<T>(
     allowRemote = [],
     agreedFiles = [],
   }: { promptFile: string; verb: string; allowRemote?: string[]; agreedFiles?: string[] },
-  act: (services: Services, work: Work) => Promise<T>,
+  act: (services: Services, work: Work, say: (line: string) => void) => Promise<T>,
 ): Promise<T> {
   const engine = newEngine();
   const services = createServices(storeOf(promptFile), {
@@ -56,7 +56,7 @@ export async function withServices<T>(
   for (const name of signals) process.on(name, interrupt);
   const progress = showProgress();
   try {
-    return await act(services, { signal: interruption.signal, onActivity: progress.update });
+    return await act(services, { signal: interruption.signal, onActivity: progress.update }, progress.say);
   } catch (thrown) {
     if (!interruption.signal.aborted) throw thrown;
     throw new RunError(`Cancelled. Finished rows are kept: ${verb} again to continue.`);

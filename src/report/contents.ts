@@ -14,7 +14,9 @@ import { isMistake, sortRows } from '../core/results/rowList';
 import type { Run, RunHeader } from '../core/results/run';
 import { summarize, type Summary } from '../core/results/summary';
 import { outlineOf } from '../core/results/view';
+import { describeFailure, failuresAmong, isFailure } from '../core/study/failures';
 import { rank } from '../core/study/ranking';
+import { runNames } from '../core/study/runNames';
 import { viewRanking } from '../core/study/view';
 import type { Block, ReportDocument, Table } from './document';
 import {
@@ -39,7 +41,7 @@ const caution = (text: string): Block => ({ kind: 'caution', text });
 export async function reportOn(runs: Run[]): Promise<ReportDocument> {
   const summaries = runs.map((run) => summarize(run));
   const { header } = runs[0]!;
-  if (runs.length === 1) {
+  if (runs.length === 1 && !isFailure(runs[0]!)) {
     const blocks = [...figuresOf(runs[0]!, summaries[0]!), ...(await mistakesOf(header, summaries[0]!))];
     return {
       title: titleOf(header),
@@ -52,18 +54,25 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
   }
   const all = runs.map((run, i) => marked(run, summaries[i]!.judged));
   const isOneStudy = runs.every((run) => header.study && run.header.study?.id === header.study.id);
-  const each = runs.flatMap((run, i): Block[] => [
-    { kind: 'heading', text: titleOf(run.header) },
-    ...figuresOf(run, summaries[i]!),
-    whatWasRun(run.header),
-  ]);
+  const names = runNames(runs.map((run) => run.header));
+  const each = runs.flatMap((run, i): Block[] =>
+    isFailure(run)
+      ? []
+      : [
+          { kind: 'heading', text: run.header.study ? names[i]! : titleOf(run.header) },
+          ...figuresOf(run, summaries[i]!),
+          whatWasRun(run.header),
+        ],
+  );
+  const failures = failuresAmong(runs).map((failure) => caution(describeFailure(failure)));
+  const isPair = all.length === 2 && failures.length === 0;
   return {
     title: isOneStudy ? header.study!.name : `${count(runs.length, 'run')} compared`,
-    blocks: [...rankingsOf(all), ...(all.length === 2 ? differenceOf(all[0]!, all[1]!) : []), ...each],
+    blocks: [...failures, ...rankingsOf(all), ...(isPair ? differenceOf(all[0]!, all[1]!) : []), ...each],
   };
 }
 
-export function titleOf({ prompt, model, study }: RunHeader): string {
+function titleOf({ prompt, model, study }: RunHeader): string {
   if (!study) return prompt.name;
   return [study.prompt ?? [], baseName(model.name), describeVaried(study) || []].flat().join(', ');
 }

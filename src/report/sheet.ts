@@ -6,13 +6,17 @@ import { findName } from '../core/names';
 import { judgeRun, type JudgedRow } from '../core/results/outcome';
 import { outputOf } from '../core/results/reading';
 import type { Run } from '../core/results/run';
-import { titleOf } from './contents';
+import { isFailure } from '../core/study/failures';
+import { runNames } from '../core/study/runNames';
 
 export const rowChoices = ['mistakes', 'disagreements', 'all'] as const;
 export type RowChoice = (typeof rowChoices)[number];
 
 /** One run's rows, or several runs' side by side, in the file's order and judged by the newest gold. */
-export function sheetOf(runs: Run[], choice: RowChoice = runs.length > 1 ? 'all' : 'mistakes'): Sheet {
+export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'all' : 'mistakes'): Sheet {
+  const runs = given.filter((run) => !isFailure(run));
+  if (runs.length === 0)
+    throw inputError(undefined, 'Every run failed, so there are no rows to list. Evaluate the study again.');
   const ids = commonIds(runs.map(({ header, rows }) => identitiesOf(header, rows)));
   const judged = runs.map((run, i) => new Map(judgeRun(run).map((one, row) => [ids[i]![row]!, one])));
   const newestFirst = [...runs.keys()].sort((a, b) =>
@@ -81,13 +85,8 @@ export function sheetOf(runs: Run[], choice: RowChoice = runs.length > 1 ? 'all'
       },
     );
 
-  const names = runs.map(({ header }) =>
-    header.study ? titleOf(header) : `${baseName(header.prompt.file)}, ${baseName(header.model.name)}`,
-  );
-  const suffixOf = (i: number) =>
-    runs.length === 1
-      ? ''
-      : ` (${names[i]!}${names.indexOf(names[i]!) === names.lastIndexOf(names[i]!) ? '' : `, ${runs[i]!.header.id}`})`;
+  const names = runNames(runs.map(({ header }) => header));
+  const suffixOf = (i: number) => (given.length === 1 ? '' : ` (${names[i]!})`);
   const added = runs.flatMap((_, i) =>
     ['predicted', 'outcome', 'confidence', 'output'].map((field) => field + suffixOf(i)),
   );

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunJson } from '../../src/cli/json';
 import type { StudyJson } from '../../src/cli/studyReport';
 import { assay, startAssay } from '../support/cli';
-import { startMockServer } from '../support/mockServer';
+import { refuse, startMockServer } from '../support/mockServer';
 import { promptText, reviews } from '../support/prompts';
 import { repository, scratchFolder } from '../support/scratch';
 
@@ -30,14 +30,43 @@ test('a study says its size first, loads each model once, and runs a classifier 
   expect((await assay(folder, ['runs', 'show', parsed(stdout).study.id])).stdout).not.toContain('leaves out');
 });
 
-test('a model that cannot be used stops a study before its first run', async () => {
+test('a model that cannot be used is named before the first run, and the others go on', async () => {
   const folder = scratchFolder({
     ...prompts,
-    's.assay.yaml': `prompts: [a.prompty]\nmodels: ${JSON.stringify([{ baseline: 'majority' }, model('llama'), model('bert')])}\ndata: { file: data.csv, split: { test: 0.5 } }`,
+    'empty/config.json': '{}',
+    's.assay.yaml': `prompts: [a.prompty, b.prompty]\nmodels: ${JSON.stringify([{ baseline: 'majority' }, './empty', model('bert')])}\ndata: { file: data.csv, split: { test: 0.5 } }`,
   });
-  const { status, stderr } = await assay(folder, ['eval', 's.assay.yaml']);
-  expect([status, stderr]).toEqual([2, expect.stringContaining("None of the classifier's labels")]);
-  expect(existsSync(path.join(folder, '.assay', 'runs'))).toBe(false);
+  const { status, stdout, stderr } = await assay(folder, ['eval', 's.assay.yaml']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(
+    /A run failed: s\.assay\.yaml:2:\d+: \.\/empty[^]*None of the classifier's labels[^]*Training/,
+  );
+  expect(stdout).toMatch(
+    /majority baseline: 50\.0%[^]*2 runs failed \(a\.prompty, empty; b\.prompty, empty\): /,
+  );
+  const shown = await assay(folder, ['runs', 'show', stdout.trim().split(/\s/).at(-1)!]);
+  expect(shown.stdout).toBe(stdout);
+});
+
+test('a server that fails gives status 3, and JSON has its runs apart from the others', async () => {
+  const server = await startMockServer(({ body }, response) =>
+    body.model === 'm' ? 'good' : refuse(response, 401),
+  );
+  const folder = scratchFolder({
+    ...prompts,
+    's.assay.yaml': `prompts: a.prompty\nmodels: [{ id: locked, url: "${server.url}" }, { id: m, url: "${server.url}" }]`,
+  });
+  const { status, stdout } = await assay(folder, ['eval', 's.assay.yaml', '--json']);
+  server.close();
+  expect([status, parsed(stdout)]).toMatchObject([
+    3,
+    {
+      runs: [{ accuracy: 0.5 }],
+      study: {
+        failures: [{ name: 'a.prompty, locked', reason: expect.stringContaining('needs a key') as string }],
+      },
+    },
+  ]);
 });
 
 test('a study says which runs gave every row one label', async () => {

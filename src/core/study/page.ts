@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostics';
 import type { Activity } from '../evaluation/ports';
+import type { Failure } from './failures';
 import type { RankingView } from './view';
 
 // What the study page is sent, and what it can ask for.
@@ -13,6 +14,7 @@ export interface StudyPageState {
   problems: Diagnostic[];
   /** What has changed since the runs. */
   stale?: string;
+  failures: Failure[];
   rankings: RankingView[];
   bookmark?: StudyBookmark;
 }

@@ -19,6 +19,8 @@ export interface StudyStep {
   rows: number;
   /** The files as they were when it was checked. */
   sources: RunHeader['sources'];
+  /** Steps that share it load the same model. */
+  modelKey: string;
   /** Steps that share it are one run if their model turns out to be a classifier. */
   textKey: string;
 }
@@ -123,6 +125,7 @@ export async function planStudy(
       dataset,
       rows,
       sources,
+      modelKey: candidate.modelKey,
       textKey: candidate.textKey,
       mark: {
         file,

@@ -8,6 +8,7 @@ import { notesOnServerModelsOf } from '../results/serverModels';
 import { computeFigures, type Figures } from '../results/figures';
 import type { Marked } from '../results/outcome';
 import type { RunHeader } from '../results/run';
+import { isFailure } from './failures';
 
 export interface Spread {
   mean: number;
@@ -53,7 +54,7 @@ export interface Ranking {
 
 const isSeed = (key: string) => key.endsWith('.seed');
 
-/** Ranks runs by accuracy, each dataset's by themselves. They need not be one study's. */
+/** Ranks runs by accuracy, each dataset's by themselves. They need not be one study's. A study's failed runs are left out. */
 export function rank(runs: readonly Marked[]): Ranking[] {
   const isOneStudy = runs.every(
     ({ header }) => header.study && header.study.id === runs[0]!.header.study!.id,
@@ -62,7 +63,8 @@ export function rank(runs: readonly Marked[]): Ranking[] {
   const missingRuns = isOneStudy
     ? Math.min(...runs.map(({ header }) => header.study!.runs)) - runs.length
     : 0;
-  return [...groupBy(runs, datasetOf)].map(([dataset, own]) => {
+  const ranked = runs.filter((run) => !isFailure(run));
+  return [...groupBy(ranked, datasetOf)].map(([dataset, own]) => {
     const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
     const entries = groups.map(entryOf);
     const comparison = own.length === 2 ? compareRuns(own[0]!, own[1]!).comparison : undefined;

@@ -8,6 +8,13 @@ import { reaches, type Entry, type Ranking, type Spread } from './ranking';
 
 // A ranking in the words that the page, the terminal and the reports all use.
 
+export interface RunView {
+  id: string;
+  /** As in "examples.seed 1". Empty if no seed is varied. */
+  seed: string;
+  figures: Figures;
+}
+
 export interface EntryView extends Pick<Entry, 'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue'> {
   /** What tells it from the other entries, for each of the ranking's `columns`. */
   cells: string[];
@@ -16,9 +23,7 @@ export interface EntryView extends Pick<Entry, 'accuracy' | 'macroF1' | 'unparse
   reach: [number, number] | null;
   rows: number;
   failed: number;
-  runs: { id: string; seed: string; accuracy: number | null }[];
-  /** Of its first run. */
-  figures: Figures;
+  runs: RunView[];
   canBeUsed: boolean;
 }
 
@@ -87,8 +92,7 @@ export function viewRanking({
       reach: runs.length > 1 ? accuracy && [accuracy.low, accuracy.high] : figures.accuracyInterval,
       rows: Math.min(...runs.map((run) => run.figures.rows)),
       failed: Math.max(...runs.map((run) => run.figures.failed)),
-      runs: runs.map((run) => ({ id: run.header.id, seed: run.seed, accuracy: run.figures.accuracy })),
-      figures,
+      runs: runs.map((run) => ({ id: run.header.id, seed: run.seed, figures: run.figures })),
       canBeUsed: header.study !== undefined && header.study.prompt !== null,
     };
   });

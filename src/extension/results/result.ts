@@ -11,7 +11,7 @@ interface ResultState {
   run?: Run;
   /** An evaluation has one for each dataset so far, the last of them `run`. */
   runs?: Run[];
-  /** `runs` are the finished ones, and are replaced when there is another. */
+  /** `runs` are those that finished or failed, and are replaced when there is another. */
   study?: { name: string; size: string; runs: Marked[] };
   problems: Diagnostic[];
 }

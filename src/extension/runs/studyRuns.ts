@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/counting';
 import { count } from '../../core/format';
 import type { StudyMark } from '../../core/results/run';
+import { isFailure } from '../../core/study/failures';
 import type { StudyBookmark } from '../../core/study/page';
 import type { ListedRun } from './runCatalog';
 
@@ -33,7 +34,8 @@ export function studiesAmong(runs: ListedRun[]): StudyRuns[] {
 
 export function describeStudyRuns({ mark, runs }: StudyRuns): string {
   const finished = runs.filter(({ ending }) => ending?.status === 'finished').length;
+  const failed = runs.filter(isFailure).length;
   return finished < mark.runs
-    ? `${count(finished)} of ${count(mark.runs, 'run')} finished`
+    ? `${count(finished)} of ${count(mark.runs, 'run')} finished${failed ? `, ${count(failed)} failed` : ''}`
     : `Results of ${count(finished, 'run')}`;
 }

@@ -3,9 +3,10 @@ import { inputError, warning } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
 import type { Marked } from '../../core/results/outcome';
 import { warningsOf } from '../../core/results/run';
+import { failuresAmong } from '../../core/study/failures';
 import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/study/page';
 import { rank } from '../../core/study/ranking';
-import { viewRanking, type RankingView } from '../../core/study/view';
+import { viewRanking } from '../../core/study/view';
 import { RunStore } from '../../node/store/runStore';
 import { oneAtATime } from '../oneAtATime';
 import { ResultPanel } from '../page/resultPanel';
@@ -17,7 +18,7 @@ import { useSettings } from './useSettings';
 
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
 export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
-  private readonly rankings = new WeakMap<Marked[], RankingView[]>();
+  private readonly views = new WeakMap<Marked[], Pick<StudyPageState, 'failures' | 'rankings'>>();
   private readonly changes = new WeakMap<Marked[], string | undefined>();
 
   readonly checkStaleness = oneAtATime(async () => {
@@ -53,7 +54,9 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
       'verdicts',
       ids.map((runId) => ({ store, runId })),
     );
-    const runs = all.filter((run): run is Marked => run?.ending?.status === 'finished');
+    const runs = all.filter(
+      (run): run is Marked => run?.ending !== undefined && run.ending.status !== 'cancelled',
+    );
     const header = all.find(Boolean)?.header;
     if (!header?.study) throw inputError(undefined, "This study's runs are damaged. Evaluate it again.");
     const size = `${count(runs.length, 'run')}, ${dateAndTime(header.started)}`;
@@ -65,8 +68,8 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
 
   protected stateOf({ file, store, state: { study, activity, problems } }: Result) {
     const runs = study?.runs ?? [];
-    if (runs.length && !this.rankings.has(runs)) {
-      this.rankings.set(runs, rank(runs).map(viewRanking));
+    if (runs.length && !this.views.has(runs)) {
+      this.views.set(runs, { failures: failuresAmong(runs), rankings: rank(runs).map(viewRanking) });
       this.checkStaleness();
     }
     const studyId = runs[0]?.header.study?.id;
@@ -77,7 +80,7 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
       activity,
       problems,
       stale: this.changes.get(runs),
-      rankings: this.rankings.get(runs) ?? [],
+      ...(this.views.get(runs) ?? { failures: [], rankings: [] }),
       bookmark: studyId === undefined ? undefined : { store, studyId },
     };
     return { title: `Study: ${baseName(file)}`, state };

@@ -1,0 +1,34 @@
+import { tally } from '../counting';
+import { baseName } from '../format';
+import { describeModel, describeVaried } from '../results/describe';
+import type { RunHeader } from '../results/run';
+
+/** Ways to name a run, from the shortest to one that no other run has. */
+function namesFor(header: RunHeader, hasSeveralDatasets: boolean): string[] {
+  const { id, prompt, model, settings, study, overrides } = header;
+  const named = (modelName: string, ...more: string[]) =>
+    [
+      study ? study.prompt : baseName(prompt.file),
+      modelName,
+      study && describeVaried(study),
+      hasSeveralDatasets && (study?.dataset ?? baseName(settings.data.file)),
+      ...more,
+    ]
+      .filter(Boolean)
+      .join(', ');
+  const short = baseName(model.name);
+  return [
+    named(short),
+    named(describeModel(model)),
+    named(short, ...(study ? [`run ${study.index + 1}`] : overrides)),
+    named(short, id),
+  ];
+}
+
+/** For each of the runs, the shortest name that tells it from the others. */
+export function runNames(headers: RunHeader[]): string[] {
+  const datasets = new Set(headers.map(({ study, settings }) => study?.dataset ?? settings.data.file));
+  const choices = headers.map((header) => namesFor(header, datasets.size > 1));
+  const uses = (choices[0] ?? []).map((_, length) => tally(choices.map((names) => names[length]!)));
+  return choices.map((names) => names.find((name, length) => uses[length]!.get(name) === 1) ?? names.at(-1)!);
+}

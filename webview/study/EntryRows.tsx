@@ -1,0 +1,175 @@
+import { useState } from 'preact/hooks';
+import { describeP } from '../../src/core/comparison/describe';
+import { count, interval, percent, ratio } from '../../src/core/format';
+import type { EntryView, RunView } from '../../src/core/study/view';
+import { send } from '../host';
+import { useSteadyClick } from '../steadyClick';
+
+/** What all lines of a table share. */
+export interface Layout {
+  columns: string[];
+  best: EntryView | undefined;
+  hasUnparsed: boolean;
+  hasOwnRows: boolean;
+  offersUse: boolean;
+}
+
+interface Props {
+  entry: EntryView;
+  layout: Layout;
+}
+
+const marks = { best: '★', 'not clearly worse': '≈', worse: '' };
+
+/** A line of the ranking. A link stands only beside the figures that it opens, so a mean has none, and its seeds do. */
+export function EntryRows({ entry, layout }: Props) {
+  const [isOpen, setOpen] = useState(false);
+  const { name, cells, standing, pValue, runs, reach } = entry;
+  const only = runs.length === 1 ? runs[0] : undefined;
+  return (
+    <tbody>
+      <tr class={standing === 'best' ? 'best' : undefined}>
+        <td class="standing">
+          <span role="img" aria-label={standing ?? 'not comparable'} title={standing ?? undefined}>
+            {standing && marks[standing]}
+          </span>
+        </td>
+        {cells.map((cell, i) => (
+          <td class="text" data-column={layout.columns[i]}>
+            <bdi>{cell}</bdi>
+          </td>
+        ))}
+        <td data-column="Accuracy">
+          {only ? <RunLink run={only} name={name} /> : percent(entry.accuracy?.mean ?? null)}
+          <div class="quiet small">
+            {reach && interval(reach)}
+            {!only && (
+              <>
+                {', '}
+                <button
+                  class="link unfolds"
+                  aria-label={`${runs.length} seeds of ${name}`}
+                  aria-expanded={isOpen}
+                  onClick={() => setOpen(!isOpen)}
+                >
+                  {runs.length} seeds
+                </button>
+              </>
+            )}
+          </div>
+        </td>
+        <OtherFigures
+          layout={layout}
+          macroF1={entry.macroF1?.mean ?? null}
+          unparsed={entry.unparsed?.mean ?? null}
+          rows={entry.rows}
+          failed={entry.failed}
+        />
+        <td data-column="Against the best">
+          {standing ?? 'not comparable'}
+          {pValue !== null && (
+            <div class="small">
+              <span class="quiet">{describeP(pValue)}</span>{' '}
+              {only && <CompareLink run={only} name={name} best={layout.best!} />}
+            </div>
+          )}
+        </td>
+        <UseCell entry={entry} layout={layout} run={runs[0]!} name={name} />
+      </tr>
+      {isOpen && runs.map((run) => <SeedRow key={run.id} entry={entry} layout={layout} run={run} />)}
+    </tbody>
+  );
+}
+
+function SeedRow({ entry, layout, run }: Props & { run: RunView }) {
+  const { accuracyInterval, macroF1, unparsed, rows, failed } = run.figures;
+  const name = `${entry.name}, ${run.seed}`;
+  return (
+    <tr class="seed">
+      <td class="standing" />
+      <td class="text" colSpan={layout.columns.length}>
+        {run.seed}
+      </td>
+      <td data-column="Accuracy">
+        <RunLink run={run} name={name} />
+        <div class="quiet small">{accuracyInterval && interval(accuracyInterval)}</div>
+      </td>
+      <OtherFigures {...{ layout, macroF1, rows, failed }} unparsed={rows ? unparsed / rows : null} />
+      <td class="small">
+        {entry.pValue !== null && <CompareLink run={run} name={name} best={layout.best!} />}
+      </td>
+      <UseCell entry={entry} layout={layout} run={run} name={name} />
+    </tr>
+  );
+}
+
+interface OtherFiguresProps extends Pick<EntryView, 'rows' | 'failed'> {
+  layout: Layout;
+  macroF1: number | null;
+  unparsed: number | null;
+}
+
+function OtherFigures({ layout, macroF1, unparsed, rows, failed }: OtherFiguresProps) {
+  return (
+    <>
+      <td data-column="Macro F1">{ratio(macroF1)}</td>
+      {layout.hasUnparsed && <td data-column="Unparsed">{percent(unparsed)}</td>}
+      {layout.hasOwnRows && (
+        <td data-column="Rows">
+          {count(rows)}
+          {failed > 0 && <div class="quiet small">{count(failed)} failed</div>}
+        </td>
+      )}
+    </>
+  );
+}
+
+interface LinkProps {
+  run: RunView;
+  name: string;
+}
+
+export function RunLink({ run: { id, figures }, name }: LinkProps) {
+  return (
+    <button
+      class="link"
+      title="Open this run"
+      aria-label={`Open ${name}`}
+      onClick={() => send({ kind: 'openRun', id })}
+    >
+      {percent(figures.accuracy)}
+    </button>
+  );
+}
+
+function CompareLink({ run, name, best }: LinkProps & { best: EntryView }) {
+  const other = best.runs.find(({ seed }) => seed === run.seed) ?? best.runs[0]!;
+  const whichSeed = best.runs.length > 1 ? ` with its ${other.seed}` : '';
+  return (
+    <button
+      class="link"
+      title={`Compare row by row with the best, at ${percent(other.figures.accuracy)}${whichSeed}`}
+      aria-label={`Compare ${name}${whichSeed}`}
+      onClick={() => send({ kind: 'compare', first: other.id, second: run.id })}
+    >
+      Compare{other.seed === run.seed ? '' : whichSeed}
+    </button>
+  );
+}
+
+function UseCell({ entry, layout, run, name }: Props & LinkProps) {
+  return <td class="use">{entry.canBeUsed && layout.offersUse && <UseButton run={run} name={name} />}</td>;
+}
+
+function UseButton({ run: { id, seed }, name }: LinkProps) {
+  return (
+    <button
+      class="link"
+      title={`Write these settings into the prompt${seed && `, with ${seed}`}`}
+      aria-label={`Use ${name}`}
+      {...useSteadyClick(() => send({ kind: 'useSettings', id }))}
+    >
+      Use
+    </button>
+  );
+}
