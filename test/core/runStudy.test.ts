@@ -52,8 +52,9 @@ test('a run that fails after some rows is not ranked on them', async () => {
   let answered = 0;
   const model = await serving(({ body, said }, response) => {
     if (body.model === 'fine') return 'good';
-    const right = /great|loved/.test(said) ? 'good' : 'bad';
-    return ++answered > 2 ? refuse(response, 402) : right;
+    if (++answered <= 2) return /great|loved/.test(said) ? 'good' : 'bad';
+    refuse(response, 402);
+    return undefined;
   });
   const { runs, store } = await studyRuns(
     `prompts: a.prompty\nmodels: [${model('poor')}, ${model('fine')}]`,
