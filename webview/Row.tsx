@@ -61,7 +61,11 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
                 {canCorrect && (
                   <>
                     {': '}
-                    <WriteButton label={`Set gold to ${goldWas}`} onClick={() => correct(goldWas)}>
+                    <WriteButton
+                      label={`Set gold to ${goldWas}`}
+                      title={`Set gold to ${goldWas}, in the dataset`}
+                      onClick={() => correct(goldWas)}
+                    >
                       change back
                     </WriteButton>
                   </>
@@ -95,6 +99,7 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
                 <WriteButton
                   class={run.query.kind === 'suspect' ? '' : 'offer'}
                   label={`Set gold to ${offered}`}
+                  title={`Set gold to ${offered}, in the dataset`}
                   onClick={() => correct(offered)}
                 >
                   Make it gold

@@ -24,13 +24,14 @@ for (const type of ['wheel', 'touchmove']) window.addEventListener(type, () => (
 interface Props {
   /** What it would write, in words. */
   label: string;
+  title: string;
   class?: string;
   onClick: () => void;
   children: ComponentChildren;
 }
 
 /** A link that edits one of the user's files. It ignores a second click in one place, and a click just after it has moved. */
-export function WriteButton({ label, class: more = '', onClick, children }: Props) {
+export function WriteButton({ label, title, class: more = '', onClick, children }: Props) {
   const button = useRef<HTMLButtonElement>(null);
   const shown = useRef<{ state?: string; timer?: number }>({});
   useLayoutEffect(() => {
@@ -45,11 +46,12 @@ export function WriteButton({ label, class: more = '', onClick, children }: Prop
     };
   });
   const click = (event: MouseEvent) => {
-    const isByPointer = event.detail > 0;
-    if (!button.current!.hasAttribute('aria-disabled') && !(isByPointer && isResting(event))) onClick();
+    // A key goes to the focused button wherever that is.
+    const isByKey = event.detail === 0;
+    if (isByKey || !(button.current!.hasAttribute('aria-disabled') || isResting(event))) onClick();
   };
   return (
-    <button ref={button} class={`link ${more}`} title={label} aria-label={label} onClick={click}>
+    <button ref={button} class={`link ${more}`} title={title} aria-label={label} onClick={click}>
       {children}
     </button>
   );

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { withUnicodeEscapes } from '../core/controlCharacters';
 import { namedColumns } from '../core/data/dataset';
 import { hasLines } from '../core/data/table';
-import { inputError } from '../core/diagnostics';
+import { InputError, inputError } from '../core/diagnostics';
 import { count } from '../core/format';
 import { describeFaults, isRare } from '../core/inspection/describe';
 import { inspect, type Inspection } from '../core/inspection/inspect';
@@ -37,6 +37,9 @@ export async function dataCommand(file: string, flags: DataFlags): Promise<numbe
     const inspections = await inspect(subject, diskFiles(process.cwd()));
     if (flags.json) printJson({ datasets: inspections.map(inspectionJson) });
     else print(inspections.map(dataReport).join('\n\n\n'));
+    // A bare file has no settings yet that its faults could go against.
+    const faults = isPromptFile(file) ? inspections.flatMap((one) => one.faults) : [];
+    if (faults.length) throw new InputError(faults);
   }
   return exitStatus.done;
 }

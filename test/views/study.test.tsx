@@ -1,5 +1,5 @@
 import { fireEvent, render, screen } from '@testing-library/preact';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { briefly, type Marked } from '../../src/core/results/outcome';
 import { failuresAmong } from '../../src/core/study/failures';
 import type { StudyPageState } from '../../src/core/study/page';
@@ -93,20 +93,23 @@ test('Use is not offered while finishing runs can reorder the lines', async () =
   expect(screen.queryByText('Use')).toBeNull();
 });
 
-test('Use ignores the pointer just after its line has moved, and the second half of a double click', async () => {
+test('Use ignores the pointer just after its line has moved, and a second click in one place', async () => {
   const runs = await twoRuns();
-  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
   const { rerender } = render(pageOf(runs));
-  const use = (name: string, clicks: number) => fireEvent.click(button(name), { detail: clicks });
-  use('Use k 1', 1);
-  use('Use k 2', 2);
+  const use = (name: string, clientY: number) =>
+    fireEvent.click(button(name), { detail: 1, clientX: 0, clientY });
+  vi.advanceTimersByTime(1000);
+  use('Use k 1', 100);
+  use('Use k 2', 100);
   // The edit makes the study stale, and that notice pushes the table down.
   vi.spyOn(Element.prototype, 'getBoundingClientRect').mockReturnValue(new DOMRect(0, 40));
   rerender(pageOf(runs, { stale: 'the prompt has changed' }));
-  use('Use k 2', 1);
+  use('Use k 2', 130);
   expect(sent).toEqual([{ kind: 'useSettings', id: 'run-0' }]);
-  now.mockReturnValue(1000);
-  use('Use k 2', 1);
+  vi.advanceTimersByTime(1000);
+  use('Use k 2', 130);
   expect(sent.at(-1)).toEqual({ kind: 'useSettings', id: 'run-1' });
 });
 

@@ -3,7 +3,7 @@ import { describeP } from '../../src/core/comparison/describe';
 import { count, interval, percent, ratio } from '../../src/core/format';
 import type { EntryView, RunView } from '../../src/core/study/view';
 import { send } from '../host';
-import { useSteadyClick } from '../steadyClick';
+import { WriteButton } from '../WriteButton';
 
 /** What all lines of a table share. */
 export interface Layout {
@@ -163,13 +163,12 @@ function UseCell({ entry, layout, run, name }: Props & LinkProps) {
 
 function UseButton({ run: { id, seed }, name }: LinkProps) {
   return (
-    <button
-      class="link"
+    <WriteButton
       title={`Write these settings into the prompt${seed && `, with ${seed}`}`}
-      aria-label={`Use ${name}`}
-      {...useSteadyClick(() => send({ kind: 'useSettings', id }))}
+      label={`Use ${name}`}
+      onClick={() => send({ kind: 'useSettings', id })}
     >
       Use
-    </button>
+    </WriteButton>
   );
 }
