@@ -2,6 +2,8 @@ import { baseName, count, dateAndTime, percent } from '../src/core/format';
 import type { PageState, RunView } from '../src/core/results/page';
 import { Comparison } from './Comparison';
 import { Button } from './controls';
+import { DatasetButtons } from './DatasetButtons';
+import { EvaluateButtons } from './EvaluateButtons';
 import { Examples } from './Examples';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
@@ -22,16 +24,12 @@ export function Page({ state }: { state: PageState }) {
         <h1>{title}</h1>
         <div class="actions">
           {run && !activity && <Button onClick={() => send({ kind: 'export' })}>Export…</Button>}
-          {!run?.study && (
-            <Button onClick={() => send({ kind: activity ? 'cancel' : 'evaluate' })}>
-              {activity ? 'Cancel' : run?.part ? 'Evaluate All' : 'Evaluate Again'}
-            </Button>
-          )}
+          {!run?.study && <EvaluateButtons state={state} />}
         </div>
         {run && (
           <p class="quiet">
             <button class="link" title={run.dataFile} onClick={() => send({ kind: 'openData' })}>
-              {baseName(run.dataFile)}
+              {run.dataset}
             </button>
             {` · ${run.model}`}
             {run.generation && ` · ${run.generation}`}
@@ -49,17 +47,11 @@ export function Page({ state }: { state: PageState }) {
         )}
         {run && !activity && <p class="quiet">{run.accounts}.</p>}
         {datasets.length > 1 && (
-          <div class="filters" role="group" aria-label="Datasets">
-            {datasets.map(({ runId, file }) => (
-              <button
-                aria-pressed={runId === run?.id}
-                title={file}
-                onClick={() => send({ kind: 'showRun', id: runId })}
-              >
-                {baseName(file)}
-              </button>
-            ))}
-          </div>
+          <DatasetButtons
+            names={datasets.map(({ name }) => name)}
+            chosen={datasets.findIndex(({ runId }) => runId === run?.id)}
+            onChoose={(index) => send({ kind: 'showRun', id: datasets[index]!.runId })}
+          />
         )}
       </header>
       {activity && <Progress activity={activity} />}
@@ -102,7 +94,8 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
       {!isRunning && status !== 'finished' && (
         <p class="notice warning">
           This run {status === 'cancelled' ? 'was cancelled' : 'did not finish'}. Its figures are for a random
-          part of the data, {count(figures.rows, 'row')}. Evaluate again to continue.
+          part of the {run.part ?? 'data'}, {count(figures.rows, 'row')}.{' '}
+          {run.part ? 'Continuing asks only about the rest.' : 'Evaluate again to continue.'}
         </p>
       )}
       {run.part === 'mistakes' ? (
@@ -113,10 +106,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
           positive={run.positive}
           absentLabels={run.absentLabels}
           unparsedAs={run.unparsedAs}
-          name={
-            (status !== 'finished' ? 'Accuracy so far' : run.part ? 'Accuracy on a sample' : 'Accuracy') +
-            run.modelsMark
-          }
+          name={`Accuracy${run.part ? ' on a sample' : ''}${status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
         />
       )}
       {corrections && (

@@ -10,12 +10,12 @@ import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
 import { columnName, noAnswer, predictionOf, type Prediction } from '../core/results/confusion';
-import { describeModel } from '../core/results/describe';
+import { describeModel, describeSample } from '../core/results/describe';
 import { marked, type JudgedRow } from '../core/results/outcome';
 import { statusOf, type Run, type RunHeader } from '../core/results/run';
 import { alignColumns, shorten } from './columns';
 import { nearestStore } from './runsCommand';
-import { exitStatus, print, printJson, showPath, warn } from './terminal';
+import { exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
 
 const shownRows = 5;
 const mostLabelsInFull = 20;
@@ -65,12 +65,12 @@ function report(
   comparison: Comparison,
   pairs: Pair<JudgedRow>[],
 ): string {
-  const about = (name: string, { id, prompt, model, settings }: RunHeader) => [
+  const about = (name: string, header: RunHeader) => [
     name,
-    id,
-    showPath(prompt.file),
-    showPath(settings.data.file),
-    describeModel(model),
+    header.id,
+    showPath(header.prompt.file),
+    [describeSample(header) ?? [], showDataset(header)].flat().join(' of '),
+    describeModel(header.model),
   ];
   const changes = changesBetween(first, second, comparison);
   const labels = comparison.labels

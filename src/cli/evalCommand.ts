@@ -19,7 +19,7 @@ import { noteStaleness, reportWithChange } from './report';
 import { checkedRowsOutput, writeRowsFile } from './rowsFile';
 import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
-import { storeOf, withServices } from './withServices';
+import { storeOf, withCachingServices } from './withServices';
 
 export interface EvalFlags extends OverrideFlags {
   cache: boolean;
@@ -55,16 +55,12 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
 
   const ended: Run[] = [];
   const faults: unknown[] = [];
-  await withServices(
-    {
-      promptFile: input.file,
-      verb: 'evaluate',
-      allowRemote: flags.allowRemote,
-      agreedFiles: agreedFiles(flags),
-    },
-    async (services, work, say) => {
+  await withCachingServices(
+    { input, part, useCache: flags.cache },
+    { allowRemote: flags.allowRemote, agreedFiles: agreedFiles(flags) },
+    async (services, options, say) => {
       const onFault = (thrown: unknown) => faults.push(thrown);
-      for await (const run of job.run(services, { ...work, useCache: flags.cache, onFault })) {
+      for await (const run of job.run(services, { ...options, onFault })) {
         const reason = run.ending?.reason;
         if (isFailure(run) && !ended.some(({ ending }) => ending?.reason === reason))
           say(`A run failed: ${reason!}`);

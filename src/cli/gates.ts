@@ -30,12 +30,12 @@ export function missedGates(run: RunJson, gates: Gate[]): string[] {
     ? [
         run.prompt ?? [],
         run.model,
-        run.data,
+        run.dataset,
         Object.entries(run.vary).map(([key, value]) => `${key} ${JSON.stringify(value)}`),
       ]
         .flat()
         .join(', ')
-    : run.data;
+    : run.dataset;
   if (gates.length && run.failed)
     return [`${name}: --min is missed, because ${count(run.failed, 'row')} failed.`];
   return gates.flatMap(({ figure, least }) => {

@@ -9,7 +9,7 @@ import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
 import { notesOnServerModels } from '../core/results/serverModels';
 import { summarize } from '../core/results/summary';
 import { parseYaml } from '../core/settings/tree';
-import { showPath } from './terminal';
+import { showDataset, showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
 
@@ -29,12 +29,14 @@ export function headerJson({
   part,
   overrides,
   ownData,
+  listing,
 }: RunHeader) {
   return {
     id,
     prompt: study?.prompt === null ? null : showPath(prompt.file),
     model: model.name,
     data: showPath(settings.data.file),
+    dataset: showDataset({ settings, listing }),
     vary: variedJson(study?.vary ?? {}),
     flags: study ? (study.flags ?? []) : overrides,
     ...(ownData && { fittedOn: showPath(ownData) }),

@@ -7,7 +7,7 @@ import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
 import { alignColumns, shorten } from './columns';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, warn } from './terminal';
-import { withServices } from './withServices';
+import { withCachingServices } from './withServices';
 
 export async function labelCommand(
   file: string,
@@ -29,9 +29,10 @@ export async function labelCommand(
   await checkTableOutput(output, savedSheetOf(plan));
   diagnosticLines(diagnostics).forEach(warn);
 
-  const labelled = await withServices(
-    { promptFile: input.file, verb: 'label', allowRemote, agreedFiles: agreedFiles({ ...flags, data }) },
-    (services, work) => labelAll(plan, services, { ...work, useCache: cache }),
+  const labelled = await withCachingServices(
+    { input, labelling: plan.prompt.dataFile, useCache: cache },
+    { allowRemote, agreedFiles: agreedFiles({ ...flags, data }) },
+    (services, options) => labelAll(plan, services, options),
   );
   const { rows, added, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
   await writeTable(output, labelled);

@@ -23,7 +23,7 @@ export async function renderCommand(
   const { prompt, rows } = await rowsAt(input, number, diskFiles(process.cwd()));
   const complete =
     prompt.examples?.settings.pick === 'nearest'
-      ? await withServices({ promptFile: input.file, verb: 'render' }, (services, work) =>
+      ? await withServices({ promptFile: input.file, again: 'render again' }, (services, work) =>
           withNearest(prompt, rows, services, work),
         )
       : prompt;

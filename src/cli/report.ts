@@ -5,6 +5,7 @@ import {
   changesBetween,
   describeDifference,
   describeVerdict,
+  nameOfLast,
   notesOn,
   whyNoVerdict,
 } from '../core/comparison/describe';
@@ -29,7 +30,7 @@ import { staleNote, stalenessOf } from '../node/staleness';
 import type { RunStore } from '../node/store/runStore';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
-import { showPath, warn } from './terminal';
+import { showDataset, showPath, warn } from './terminal';
 
 const shownMistakes = 5;
 
@@ -44,8 +45,8 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
   const changes = changesBetween(other.header, run.header);
   const lines = [
     comparison
-      ? `${describeVerdict(comparison)}, against the last run. ${describeDifference(comparison)}`
-      : `No verdict against the last run. ${whyNoVerdict(pairs.length)}`,
+      ? `${describeVerdict(comparison)}, against ${nameOfLast(other.header)}. ${describeDifference(comparison)}`
+      : `No verdict against ${nameOfLast(other.header)}. ${whyNoVerdict(pairs.length)}`,
     ...(changes.length ? [`Changed: ${changes.join('; ')}.`] : []),
     ...(comparison?.disagreed
       ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
@@ -63,7 +64,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
   const { header } = run;
   const status = statusOf(run);
   const about = [
-    `${header.prompt.name}, on ${showPath(header.settings.data.file)} (${header.reading.join(', ')})`,
+    `${header.prompt.name}, on ${showDataset(header)} (${header.reading.join(', ')})`,
     [describeModel(header.model), describeGeneration(header), header.study && describeVaried(header.study)]
       .filter(Boolean)
       .join('. '),

@@ -10,7 +10,7 @@ import { alignColumns, shorten } from './columns';
 import { headerJson, runJson } from './json';
 import { noteStaleness, report } from './report';
 import { studyJson, studyReport } from './studyReport';
-import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
+import { diagnosticLines, exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
 
 export function nearestStore(): RunStore {
   return new RunStore(findStore(process.cwd()) ?? path.resolve('.assay'));
@@ -40,12 +40,12 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
           )
         : showPath(header.prompt.file) +
           (header.overrides.length ? `, with ${shorten(header.overrides.join(', '), 40)}` : ''),
-      showPath(header.settings.data.file),
+      showDataset(header),
       describeModel(header.model),
       ...(ending?.status === 'finished'
         ? [
             (header.part === 'sample' ? 'sample of ' : '') + count(ending.headline.rows),
-            describeHeadline({ header, ending }),
+            describeHeadline({ header, ending }, ''),
             header.part === 'mistakes' ? '' : ratio(ending.headline.macroF1),
           ]
         : ['', statusOf({ ending })]),

@@ -2,8 +2,14 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { replaceControls, withUnicodeEscapes } from '../core/controlCharacters';
 import { formatDiagnostic, type Diagnostic } from '../core/diagnostics';
+import { describeDataset, type Listed } from '../core/results/listing';
 
 export const exitStatus = { done: 0, gateMissed: 1, badInput: 2, unfinished: 3 } as const;
+
+/** As in "data/tickets.csv (lang: en)". */
+export function showDataset(run: Listed): string {
+  return describeDataset(run, showPath(run.settings.data.file));
+}
 
 export function showPath(file: string): string {
   const relative = path.relative('.', file);

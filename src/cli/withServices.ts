@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { error, InputError, inputError, RunError } from '../core/diagnostics';
+import type { AskOptions } from '../core/evaluation/asker';
 import { originOf } from '../core/evaluation/origins';
 import type { Services, Work } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
@@ -8,6 +9,7 @@ import { EngineProcess } from '../node/engine/engineProcess';
 import { hubTokenIn, modelLocations } from '../node/models/locations';
 import { keyFromEnvironment, type ServerAccess } from '../node/servers/access';
 import { createServices } from '../node/services';
+import { withoutReplacedAnswers, type CachedWork } from '../node/store/afresh';
 import { storeFor } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { filesOutside, terminalWorkspace } from '../node/workspace';
@@ -25,14 +27,14 @@ export function storeOf(promptFile: string): RunStore {
   return new RunStore(storeFor(promptFile, process.cwd()));
 }
 
-/** Does work that may need a model, with progress, until it ends or is interrupted. `verb` is what resumes it. */
+/** Does work that may need a model, with progress, until it ends or is interrupted. `again` is what resumes it. */
 export async function withServices<T>(
   {
     promptFile,
-    verb,
+    again,
     allowRemote = [],
     agreedFiles = [],
-  }: { promptFile: string; verb: string; allowRemote?: string[]; agreedFiles?: string[] },
+  }: { promptFile: string; again: string; allowRemote?: string[]; agreedFiles?: string[] },
   act: (services: Services, work: Work, say: (line: string) => void) => Promise<T>,
 ): Promise<T> {
   const engine = newEngine();
@@ -59,12 +61,27 @@ export async function withServices<T>(
     return await act(services, { signal: interruption.signal, onActivity: progress.update }, progress.say);
   } catch (thrown) {
     if (!interruption.signal.aborted) throw thrown;
-    throw new RunError(`Cancelled. Finished rows are kept: ${verb} again to continue.`);
+    throw new RunError(`Cancelled. Finished rows are kept: ${again} to continue.`);
   } finally {
     for (const name of signals) process.off(name, interrupt);
     progress.stop();
     engine.stop();
   }
+}
+
+/** `withServices`, for evaluating or labelling, whose answers are cached. */
+export function withCachingServices<T>(
+  work: Omit<CachedWork, 'store'>,
+  agreed: { allowRemote?: string[]; agreedFiles?: string[] },
+  act: (services: Services, options: AskOptions, say: (line: string) => void) => Promise<T>,
+): Promise<T> {
+  const { input, labelling, useCache } = work;
+  const again = `${labelling ? 'label' : 'evaluate'} again${useCache ? '' : ' without --no-cache'}`;
+  return withServices({ promptFile: input.file, again, ...agreed }, (all, progress, say) =>
+    withoutReplacedAnswers({ ...work, store: storeOf(input.file).folder }, all, (services) =>
+      act(services, { ...progress, useCache }, say),
+    ),
+  );
 }
 
 /** `readable` are the folders and files whose text may go to a server. */

@@ -50,9 +50,9 @@ export async function planPart(
     lastRuns.push(last && briefly(await read({ store, runId: last.header.id })));
   }
   const narrow = mistakePlans(plans, lastRuns);
-  const added = narrow
-    .flatMap(({ header }) => header.warnings)
-    .filter((message) => !diagnostics.some((one) => one.message === message));
+  const added = [...new Set(narrow.flatMap(({ header }) => header.warnings))].filter(
+    (message) => !diagnostics.some((one) => one.message === message),
+  );
   return {
     plans: narrow,
     diagnostics: [...diagnostics, ...added.map((message) => warning(undefined, message))],

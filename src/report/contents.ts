@@ -8,7 +8,8 @@ import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
 import { columnName, mostMatrixLabels, predictionOf } from '../core/results/confusion';
-import { describeVaried } from '../core/results/describe';
+import { describeSample, describeVaried } from '../core/results/describe';
+import { describeDataset } from '../core/results/listing';
 import { marked, type JudgedRow, type Marked } from '../core/results/outcome';
 import { isMistake, sortRows } from '../core/results/rowList';
 import type { Run, RunHeader } from '../core/results/run';
@@ -72,8 +73,12 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
   };
 }
 
-function titleOf({ prompt, model, study }: RunHeader): string {
-  if (!study) return prompt.name;
+function titleOf(header: RunHeader): string {
+  const { prompt, model, study, listing } = header;
+  if (!study) {
+    const rows = [describeSample(header) ?? [], listing ? describeDataset(header) : []].flat().join(' of ');
+    return rows ? `${prompt.name}, on ${rows}` : prompt.name;
+  }
   return [study.prompt ?? [], baseName(model.name), describeVaried(study) || []].flat().join(', ');
 }
 
@@ -111,13 +116,13 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     status,
     cautions,
     thinLabels,
-    dataFile,
+    dataset,
     id,
     started,
     overrides,
   } = outlineOf(run, summary);
   const about = [
-    `${baseName(dataFile)}: ${accounts}`,
+    `${dataset}: ${accounts}`,
     model,
     generation,
     examples?.summary,

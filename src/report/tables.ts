@@ -29,7 +29,11 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
   const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [
-    ['Accuracy', percent(accuracy), accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''],
+    [
+      part ? 'Accuracy on a sample' : 'Accuracy',
+      percent(accuracy),
+      accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : '',
+    ],
     failed > 0 && ['Failed', percent(failed / rows), `${count(failed, 'row')}, counted as wrong`],
     failed > 0 && ['Accuracy at most', percent(figures.accuracyAtMost), 'if every failed row were right'],
     ['Macro F1', ratio(figures.macroF1), describeAbsent(absentLabels(header, figures))],

@@ -44,7 +44,7 @@ test('a full disk is said, and the next run continues', async () => {
   });
   expect([full.status, full.stderr]).toEqual([
     3,
-    expect.stringContaining('The disk is full. Free some space, and evaluate again to continue.'),
+    expect.stringContaining('The disk is full. Free some space, and try again to continue.'),
   ]);
   expect((await assay(folder, ['runs'])).stdout).toContain('unfinished');
   expect((await evalJson(folder, ['--rows', 'rows.jsonl'])).computed).toBeLessThan(350);

@@ -115,7 +115,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     await page.locator('.codelens-decoration a', { hasText: 'Evaluate Prompt' }).click();
     await panel().getByText('From 100.0% to 50.0% on 2 rows').waitFor();
     await page
-      .locator('.codelens-decoration a', { hasText: '−50 on the last run: no clear difference' })
+      .locator('.codelens-decoration a', { hasText: /two\.parquet: .*−50: no clear difference/ })
       .waitFor();
     await panel().getByRole('button', { name: 'Broke 1' }).click();
     await expect
@@ -136,7 +136,7 @@ describe.skipIf(!hasCodeServer())('the installed VSIX, with other formats and a 
     await oldest.click({ button: 'right' });
     await page.getByRole('menuitem', { name: "Restore This Run's Prompt" }).hover();
     await page.keyboard.press('Enter');
-    await page.locator('.codelens-decoration a', { hasText: 'stale: the prompt has changed' }).waitFor();
+    await page.locator('.codelens-decoration a', { hasText: /two\.parquet: .*stale/ }).waitFor();
     await editor.command('File: Save All');
     await expect.poll(() => readFileSync(file, 'utf8'), poll).not.toContain('is nice');
     await page.getByRole('tab', { name: 'Explorer' }).click();

@@ -110,7 +110,31 @@ test('an unknown model is bad input, and no network is not', async () => {
   await expect(fetchModel()).rejects.toThrow(/cannot be reached/);
 });
 
-test('a gated model needs its token', async () => {
+test('a gated model is called that, with where to accept its terms, whether or not a mirror passes the reason on', async () => {
+  const { hub, fetchModel } = await setUp();
+  hub.interruptions.push({ part: '/resolve/', status: 401, headers: {} });
+  await expect(fetchModel()).rejects.toThrow(/^test\/tiny is a gated model/);
+  hub.gate = 'secret';
+  await expect(fetchModel()).rejects.toThrow(
+    `test/tiny is a gated model (HTTP 401). Accept its terms at ${hub.endpoint}/test/tiny and give a token`,
+  );
+  await expect(fetchModel({ token: 'other' })).rejects.toThrow(
+    /gated model \(HTTP 403\).* your token has access/,
+  );
+  expect((await fetchModel({ token: 'secret' })).revision).toBe(commit);
+});
+
+test.each([
+  ['/revision/', 403, 'GatedRepo', /is a gated model/],
+  ['/revision/', 404, 'RevisionNotFound', /^test\/tiny has no revision "v2"/],
+  ['/resolve/', 404, 'EntryNotFound', /lists .* but does not have it/],
+])('a model that exists is not called unknown: %s, %i %s', async (part, status, code, message) => {
+  const { hub, fetchModel } = await setUp();
+  hub.interruptions.push({ part, status, headers: { 'x-error-code': code } });
+  await expect(fetchModel({ revision: 'v2' })).rejects.toThrow(message);
+});
+
+test('a private model needs its token', async () => {
   const { hub, fetchModel } = await setUp();
   hub.token = 'secret';
   await expect(fetchModel()).rejects.toThrow(/HF_TOKEN/);

@@ -21,7 +21,10 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     downloads: [] as string[],
     /** Applied to the next download of weights. */
     fault: undefined as 'cut' | 'corrupt' | undefined,
+    /** Makes the model private: without this token, it seems not to exist. */
     token: undefined as string | undefined,
+    /** Makes the model gated: anybody can list its files, and downloading them takes this token. */
+    gate: undefined as string | undefined,
     requests: [] as { url: string; authorization: string | undefined }[],
     /** Each answers one request whose address contains `part`, in place of the usual answer. */
     interruptions: [] as { part: string; status: number; headers: Record<string, string>; body?: string }[],
@@ -51,6 +54,10 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     if (url.startsWith(`/api/models/${id}/revision/`)) return void json({ id, sha: commit });
     const listed = [...files].filter(([file]) => url.includes('recursive=true') || !file.includes('/'));
     if (url.startsWith(`/api/models/${id}/tree/`)) return void json(listed.map(entry));
+    if (name && hub.gate && headers.authorization !== `Bearer ${hub.gate}`)
+      return void response
+        .writeHead(headers.authorization ? 403 : 401, { 'x-error-code': 'GatedRepo' })
+        .end();
     if (!files.has(name)) return void response.writeHead(404).end();
 
     const from = Number(/\d+/.exec(headers.range ?? '0')![0]);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
@@ -17,10 +18,10 @@ export interface MockRequest {
 export type Script = (request: MockRequest, response: ServerResponse) => Scripted | Promise<Scripted>;
 type Scripted = string | { message: object; [field: string]: unknown } | undefined;
 
-/** A chat server on loopback. */
-export async function startMockServer(script: Script) {
+/** A chat server on loopback. With `tls`, it speaks HTTPS. */
+export async function startMockServer(script: Script, tls?: { key: Buffer; cert: Buffer }) {
   const requests: MockRequest[] = [];
-  const server = createServer((incoming, response) => {
+  const listener: RequestListener = (incoming, response) => {
     void json(incoming).then(async (given) => {
       const body = given as MockRequest['body'];
       const request = {
@@ -38,9 +39,10 @@ export async function startMockServer(script: Script) {
       response.setHeader('content-type', 'application/json');
       response.end(JSON.stringify({ choices: [choice], usage: { prompt_tokens: 10, completion_tokens: 2 } }));
     });
-  }).listen(0, '127.0.0.1');
+  };
+  const server = (tls ? createSecureServer(tls, listener) : createServer(listener)).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const origin = `${tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     origin,
     url: `${origin}/v1`,

@@ -2,6 +2,7 @@ import type { Preview, PreviewPageState, Trial } from '../../src/core/authoring/
 import { baseName, count } from '../../src/core/format';
 import { AnswerDetails } from '../AnswerDetails';
 import { Button, NumberField } from '../controls';
+import { DatasetButtons } from '../DatasetButtons';
 import { send } from '../host';
 import { Problems, Progress } from '../Notices';
 import { Turns } from './Turns';
@@ -24,6 +25,13 @@ export function PreviewPage({ state }: { state: PreviewPageState }) {
             )}
           </div>
         </header>
+        {preview && preview.datasets.names.length > 1 && (
+          <DatasetButtons
+            names={preview.datasets.names}
+            chosen={preview.datasets.index}
+            onChoose={(index) => send({ kind: 'showDataset', index })}
+          />
+        )}
         {preview && <Stepper preview={preview} />}
         {!preview && problems.length === 0 && <Progress activity={{ title: 'Reading the data' }} />}
         <Problems problems={problems} />
@@ -61,17 +69,19 @@ export function PreviewPage({ state }: { state: PreviewPageState }) {
 
 function Stepper({ preview }: { preview: Preview }) {
   const { number, total, dataFile, line, gold, isEvaluated } = preview;
-  const step = (to: number) => send({ kind: 'step', number: to });
+  const step = (by: number) => send({ kind: 'step', by });
   return (
     <nav class="stepper" aria-label="Rows">
-      <Button disabled={number === 1} onClick={() => step(number - 1)}>
+      <Button disabled={number === 1} onClick={() => step(-1)}>
         Previous
       </Button>
-      <Button disabled={number === total} onClick={() => step(number + 1)}>
+      <Button disabled={number === total} onClick={() => step(1)}>
         Next
       </Button>
       <span>
-        Row <NumberField label="Row" value={number} onChange={step} /> of {count(total)}
+        Row{' '}
+        <NumberField label="Row" value={number} onChange={(to) => send({ kind: 'showRow', number: to })} /> of{' '}
+        {count(total)}
       </span>
       <span class="quiet">
         <button

@@ -6,9 +6,10 @@ import { bindToDataset } from '../evaluation/bind';
 import { readPrompt, type PromptInput } from '../evaluation/plan';
 import { planAsking, type Asking } from '../evaluation/planModel';
 import type { Files } from '../evaluation/ports';
-import { selectRows } from '../evaluation/prepare';
+import { datasetsIn, selectRows } from '../evaluation/prepare';
 import { baseName, count } from '../format';
 import type { BoundPrompt } from '../prompt/boundPrompt';
+import { describeDataset, listingOf } from '../results/listing';
 import type { DatasetSettings } from '../settings/schema';
 
 /** Of the rows that pass `where`. A number counts from 1. */
@@ -18,6 +19,8 @@ export interface RowAddress {
   id?: string;
   /** The dataset's file. By default, the first. */
   file?: string;
+  /** The dataset's place in the prompt's list, from 0, which tells two parts of one file apart. */
+  dataset?: number;
 }
 
 /** One row, and all that showing and asking it takes. Plain data, so that it can cross from a worker. */
@@ -25,6 +28,8 @@ export interface FoundRow {
   name: string;
   prompt: BoundPrompt;
   data: DatasetSettings;
+  /** The names of all the prompt's datasets, and which of them `data` is. */
+  datasets: { names: string[]; index: number };
   row: Row;
   number: number;
   total: number;
@@ -56,19 +61,21 @@ export async function rowsAt(
   );
 }
 
+/** The list may have been edited since the choice, so its file counts for more than its place. */
+function indexChosen(listed: DatasetSettings[], { file, dataset = 0 }: RowAddress): number {
+  const candidates = [dataset, ...listed.keys()].filter((i) => listed[i]);
+  return candidates.find((i) => listed[i]!.file === file) ?? candidates[0]!;
+}
+
 /** A number past either end gives the row at that end. */
 export async function findRow(
   { input, choice }: { input: PromptInput; choice: RowAddress },
   files: Files,
 ): Promise<FoundRow> {
   const { prompt, read } = readPrompt(input);
-  const index = read.settings.data.findIndex(({ file }) => files.resolve(file, input.file) === choice.file);
-  const {
-    data,
-    prepared,
-    pool,
-    prompt: bound,
-  } = await bindToDataset(prompt, read, Math.max(0, index), files);
+  const listed = datasetsIn(read, files);
+  const index = indexChosen(listed, choice);
+  const { data, prepared, pool, prompt: bound } = await bindToDataset(prompt, read, index, files);
   const { cleaned, labelled } = prepared;
   const number =
     cleaned.findIndex(({ id }) => id === choice.id) + 1 ||
@@ -84,6 +91,12 @@ export async function findRow(
     name: prompt.name,
     prompt: bound,
     data: data.settings,
+    datasets: {
+      names: listed.map((one, i) =>
+        describeDataset({ settings: { data: one }, listing: listingOf(listed, i) }),
+      ),
+      index,
+    },
     row,
     number,
     total: cleaned.length,

@@ -3,7 +3,7 @@ import type { Activity } from '../evaluation/ports';
 import type { Verdict } from '../results/outcome';
 import type { AnswerDetails } from '../results/page';
 import type { Role } from '../template/messages';
-import type { RowAddress } from './findRow';
+import type { FoundRow, RowAddress } from './findRow';
 
 // What the preview page is sent, and what it can ask for.
 
@@ -16,6 +16,7 @@ export interface Stretch {
 
 export interface Preview {
   dataFile: string;
+  datasets: FoundRow['datasets'];
   line: number;
   number: number;
   total: number;
@@ -60,5 +61,8 @@ export interface PreviewPageState {
 
 export type FromPreviewPage =
   | { kind: 'ready' | 'try' | 'cancel' | 'openData' | 'setUp' | 'dropSettings' }
-  | { kind: 'step'; number: number }
+  /** The page may be behind the presses, so it says how far to go, and not where to. */
+  | { kind: 'step'; by: number }
+  | { kind: 'showRow'; number: number }
+  | { kind: 'showDataset'; index: number }
   | { kind: 'openProblem'; index: number };

@@ -42,6 +42,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
   const reader = counted?.isClassifier ? 'classifier' : asking?.model.kind;
   return {
     dataFile: prompt.dataFile,
+    datasets: found.datasets,
     line: row.line,
     number,
     total,

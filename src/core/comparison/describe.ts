@@ -1,5 +1,5 @@
 import { count, percent } from '../format';
-import { describeGeneration, describeModel } from '../results/describe';
+import { describeGeneration, describeModel, describeSample } from '../results/describe';
 import type { RunHeader } from '../results/run';
 import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../results/serverModels';
 import type { Comparison } from './compare';
@@ -54,15 +54,18 @@ export function describeDifference({
   return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${describeP(pValue)}).`;
 }
 
-/** Short enough for a CodeLens. */
-export function describeBriefly(comparison: Comparison): string {
-  return changeInWords(comparison) + markOfSpannedModels(comparison.spannedModels);
+/** Short enough for a CodeLens. `other` names the other run, or is empty. */
+export function describeBriefly(comparison: Comparison, other = 'the last run'): string {
+  return changeInWords(comparison, other) + markOfSpannedModels(comparison.spannedModels);
 }
 
-function changeInWords({ verdict, difference, disagreed, decidedByFailures }: Comparison): string {
+function changeInWords(
+  { verdict, difference, disagreed, decidedByFailures }: Comparison,
+  other: string,
+): string {
   return disagreed === 0
-    ? 'the same as the last run'
-    : `${signedPoints(difference, 0)} on the last run: ${decidedByFailures ? 'decided by failed rows' : verdict}`;
+    ? `the same${other && ` as ${other}`}`
+    : `${signedPoints(difference, 0)}${other && ` on ${other}`}: ${decidedByFailures ? 'decided by failed rows' : verdict}`;
 }
 
 export function notesOn({
@@ -104,15 +107,23 @@ export function notesOn({
   ];
 }
 
+/** For the run that another is compared with by itself. */
+export function nameOfLast({ part }: RunHeader): string {
+  return part === 'sample' ? 'the last sample' : 'the last run';
+}
+
 /** What differs between two runs, as a phrase each. */
 export function changesBetween(first: RunHeader, second: RunHeader, comparison?: Comparison): string[] {
   const differ = (partOf: (header: RunHeader) => unknown) =>
     JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
   const flags = ({ overrides, study }: RunHeader) => (study ? [] : overrides).join(', ');
   const rowSettings = ['label', 'where', 'relabel', 'clean', 'split', 'limit'] as const;
+  const [before = '', after = ''] = [first, second].map(describeSample);
   const changes: [boolean, string][] = [
     [differ(flags) && flags(second) !== '', `the flags, which are ${flags(second)}`],
     [differ(flags) && flags(second) === '', `the flags, which were ${flags(first)}`],
+    [!before && Boolean(after), `the rows, which are ${after}`],
+    [Boolean(before) && !after, `the rows, which were ${before}`],
     ...rowSettings.map((key): [boolean, string] => [
       differ(({ settings }) => settings.data[key]) &&
         ![first, second].some((run) => flags(run).includes(`data.${key}`)),

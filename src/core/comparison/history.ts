@@ -1,3 +1,4 @@
+import { isSameDataset } from '../results/listing';
 import type { RunHeader, RunSummary } from '../results/run';
 
 // Which stored runs are a prompt's history, and which one a new run is compared with.
@@ -31,16 +32,38 @@ export function historyOf<R extends RunSummary>(own: Planned & { id?: string }, 
         header.started <= started,
     )
     .sort((a, b) => a.header.started.localeCompare(b.header.started));
-  // A prompt can list several parts of one file, and each then has a history of its own.
-  const onPart = onFile.filter(({ header }) => datasetKey(header) === datasetKey({ settings }));
-  return onPart.some(({ header }) => header.started < started) ? onPart : onFile;
+  const onDataset = onFile.filter(({ header }) => isSameDataset(header, own));
+  if (onDataset.some(({ header }) => header.started < started)) return onDataset;
+  return onFile.filter((run) => onDataset.includes(run) || wasEditedInto(run.header, own));
 }
 
-export function datasetKey({ settings: { data } }: Pick<RunHeader, 'settings'>): string {
-  return JSON.stringify([data.file, data.sheet, data.where, data.label]);
+/** Whether one dataset became the other, as by an edit of `where`. Parts of a file that are listed side by side never do. */
+function wasEditedInto(earlier: Planned, later: Planned): boolean {
+  if (earlier.listing?.differsIn || later.listing?.differsIn) return false;
+  // Runs of the first release have no listing. If the prompt is the same, it must have listed both.
+  return earlier.prompt.text !== later.prompt.text || !isAsWritten(later);
 }
 
 /** The run that a finished one is compared with by itself. */
 export function lastRunBefore<R extends RunSummary>(header: RunHeader, runs: readonly R[]): R | undefined {
   return historyOf(header, runs).findLast((run) => run.header.id !== header.id);
+}
+
+/** Of one prompt's runs, the newest first: the last result on each of its datasets, in the prompt's order. */
+export function lastResults<R extends RunSummary>(runs: readonly R[]): R[] {
+  const results = runs.filter((run) => isResult(run) && !run.header.ownData);
+  const newest = results[0]?.header;
+  const last: R[] = [];
+  for (const run of results) {
+    const { header } = run;
+    if (last.some((one) => isSameDataset(one.header, header))) continue;
+    // An evaluation that was cancelled leaves its later datasets with the results of an earlier one.
+    const index = header.listing?.index ?? 0;
+    const fillsGap =
+      newest!.listing !== undefined &&
+      index < newest!.listing.of &&
+      !last.some((one) => (one.header.listing?.index ?? 0) === index);
+    if (header.prompt.text === newest!.prompt.text || fillsGap) last.push(run);
+  }
+  return last.reverse().sort((a, b) => (a.header.listing?.index ?? 0) - (b.header.listing?.index ?? 0));
 }

@@ -1,8 +1,17 @@
 import { baseName, dateAndTime } from '../format';
+import { describeSample } from '../results/describe';
+import { describeDataset, isSameDataset } from '../results/listing';
 import type { RunHeader, RunSummary } from '../results/run';
 import type { Marked } from '../results/outcome';
 import { compareRuns, isDisagreement, type Comparison, type Pair } from './compare';
-import { changesBetween, describeDifference, describeVerdict, notesOn, whyNoVerdict } from './describe';
+import {
+  changesBetween,
+  describeDifference,
+  describeVerdict,
+  nameOfLast,
+  notesOn,
+  whyNoVerdict,
+} from './describe';
 
 // What the results page is sent about a run's past.
 
@@ -43,8 +52,14 @@ export function viewComparison(
   shown: RunHeader,
   { header, isLast, comparison, shared }: Against,
 ): ComparisonView {
+  const marks = [
+    baseName(header.prompt.file),
+    !isSameDataset(header, shown) && describeDataset(header),
+    describeSample(header),
+    dateAndTime(header.started),
+  ];
   const common = {
-    other: isLast ? 'the last run' : `${baseName(header.prompt.file)}, ${dateAndTime(header.started)}`,
+    other: isLast ? nameOfLast(header) : marks.filter(Boolean).join(', '),
     otherId: header.id,
     changes: changesBetween(header, shown, comparison),
     hasOtherPrompt: header.prompt.text !== shown.prompt.text,

@@ -43,7 +43,7 @@ export async function scoreAsker<R extends Row>(
         groups[index]!.map((one) => ({ ...one, answer, cached: false })),
       );
     }
-    if (open.size) throw new RunError('The model left rows unanswered. Evaluate again to continue.');
+    if (open.size) throw new RunError('The model left rows unanswered. Try again to continue.');
   }
   return { identity, showsExamples: !identity.classes, costs, ask };
 }

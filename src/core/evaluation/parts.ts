@@ -2,6 +2,8 @@ import { identitiesOf, sameRows } from '../comparison/sameRows';
 import { stratifiedSample } from '../data/sample';
 import { inputError } from '../diagnostics';
 import { baseName, count } from '../format';
+import { describeSample } from '../results/describe';
+import { describeDataset } from '../results/listing';
 import type { Marked } from '../results/outcome';
 import type { RunHeader } from '../results/run';
 import type { Plan } from './plan';
@@ -37,6 +39,7 @@ export function mistakePlans(plans: Plan[], lastRuns: (Marked | undefined)[]): P
       undefined,
       'Calibrating on mistakes alone would change their labels by itself. Evaluate a sample instead.',
     );
+  const origins = plans.flatMap(({ header }, i) => noteOnOrigin(describeDataset(header), lastRuns[i]));
   let lost = 0;
   const narrow = plans.flatMap((plan, i) => {
     const last = lastRuns[i];
@@ -48,14 +51,24 @@ export function mistakePlans(plans: Plan[], lastRuns: (Marked | undefined)[]): P
     const gone =
       last?.verdicts.filter(({ outcome }, place) => outcome !== 'right' && !kept.has(place)).length ?? 0;
     lost += gone;
-    const warnings = [...plan.header.warnings, ...(gone ? [describeLost(gone)] : [])];
+    const warnings = [...plan.header.warnings, ...origins, ...(gone ? [describeLost(gone)] : [])];
     return rows.length ? narrowed({ ...plan, header: { ...plan.header, warnings } }, 'mistakes', rows) : [];
   });
   if (narrow.length) return narrow;
+  const isSampled = lastRuns.some((last) => last?.header.part === 'sample');
   throw inputError(
     undefined,
-    `${lost ? describeLost(lost) : `The last run of ${name} got no row wrong.`} Evaluate all rows instead.`,
+    `${lost ? describeLost(lost) : `The last ${isSampled ? 'sample' : 'run'} of ${name} got no row wrong.`} Evaluate all rows instead.`,
   );
+}
+
+/** Says so unless a dataset's mistakes are those of a run of all its rows. */
+function noteOnOrigin(dataset: string, last: Marked | undefined): string[] {
+  if (!last) return [`${dataset} is left out, since it has no finished run to take mistakes from.`];
+  const sample = describeSample(last.header);
+  return sample
+    ? [`${dataset} has no finished run of all its rows, so these are only the mistakes in ${sample}.`]
+    : [];
 }
 
 function describeLost(mistakes: number): string {

@@ -7,6 +7,7 @@ import { diagnosticsIn, distinct, InputError, inputError, isError, type Diagnost
 import { baseName, count } from '../format';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
 import { withoutSecrets } from '../prompt/secrets';
+import { listingOf } from '../results/listing';
 import type { RunHeader } from '../results/run';
 import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
@@ -15,7 +16,7 @@ import { planAsking, type Asking } from './planModel';
 import { doubtsAboutPlan } from './planStops';
 import { planWarnings } from './planWarnings';
 import type { Files } from './ports';
-import { goldNames, selectRows } from './prepare';
+import { datasetsIn, goldNames, selectRows } from './prepare';
 
 export interface PromptInput {
   file: string;
@@ -99,6 +100,7 @@ export async function planRun(
       model: read.settings.model!,
       positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
     },
+    listing: listingOf(datasetsIn(read, files), index),
     overrides: read.overrides.filter(({ isHeldOut }) => !isHeldOut).map(overrideText),
     ownData: own?.header.settings.data.file,
     sources: bound.sources.map((file) => ({ file, digest: files.digestOf(file) })),

@@ -10,6 +10,7 @@ import { readSettings, type ReadSettings } from '../settings/read';
 import { find } from '../settings/tree';
 import { namedFiles } from '../study/namedFiles';
 import { bindTemplate, bindToDataset, type Bound } from './bind';
+import { blamingFile, fitsOwnData } from './otherFile';
 import { planRun, readPrompt, type Plan, type PromptInput } from './plan';
 import { planAsking, type Asking } from './planModel';
 import { planWarnings } from './planWarnings';
@@ -61,13 +62,16 @@ export async function planLabelling(
   if (labels.length === 0)
     throw inputError(read.placeOf('labels'), 'There are no labels to choose from. List them under labels.');
 
-  const dataset = await openToLabel(read, formGivenBy(form, read.settings.data[0]!), own, files);
-  const { bound, warnings } = bindTemplate(
-    prompt,
-    read,
-    { data: dataset, examples: own.pool?.layout, labels },
-    files,
-  );
+  const path = files.resolve(file, undefined);
+  const { dataset, bound, warnings } = await blamingFile(path, own, async () => {
+    const data = await openToLabel(read, formGivenBy(form, read.settings.data[0]!), own, files);
+    return {
+      dataset: data,
+      ...bindTemplate(prompt, read, { data, examples: own.pool?.layout, labels }, files),
+    };
+  });
+  bound.fitsOwnData =
+    path !== own.data.dataset.file && read.settings.model?.id !== undefined && fitsOwnData(own);
   const ofDefaults = checkDefaults(bound, own, hasOwnData);
   const rows = rowsToLabel(dataset, bound, read, own);
   const { asking, warnings: ofAsking } = planAsking(

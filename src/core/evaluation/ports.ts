@@ -113,7 +113,10 @@ export interface Model extends TextModel {
 
 /** The stored answers of one model to one set of candidate answers, or with one way of decoding. `number` is a sample's. */
 export interface AnswerCache {
-  get(messages: Message[], number?: number): Answer | undefined;
+  /** With `since`, a time in milliseconds, an answer that is older counts as none. */
+  get(messages: Message[], number?: number, since?: number): Answer | undefined;
+  /** Whether there is an answer of any age. */
+  has(messages: Message[], number?: number): boolean;
   put(entries: { messages: Message[]; number?: number; answer: Answer }[]): void;
 }
 

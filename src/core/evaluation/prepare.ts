@@ -51,6 +51,14 @@ export async function open(
   return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), known, placeOf };
 }
 
+/** The prompt's datasets with absolute paths, unopened. */
+export function datasetsIn({ settings, placeOf }: ReadSettings, files: Files): DatasetSettings[] {
+  return settings.data.map((data, i) => ({
+    ...data,
+    file: files.resolve(data.file, placeOf('data', i, 'file')?.file),
+  }));
+}
+
 const [checkedLists, checkedReviews, doubts] = [memory(), memory(), memory()];
 
 /** Throws if the gold cells are not one label each, or the votes of raters. */

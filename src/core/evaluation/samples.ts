@@ -77,7 +77,7 @@ export async function samplerFor(
           const key = { messages: asked[result.index]!.messages, number: result.number };
           if ('reply' in result) return [{ ...key, answer: { kind: 'replies', replies: [result.reply] } }];
           // A row that fails when asked afresh must not get its older reply back in the next run.
-          const hasOlderReply = cache.get(key.messages, key.number)?.kind === 'replies';
+          const hasOlderReply = cache.has(key.messages, key.number);
           return hasOlderReply ? [{ ...key, answer: { kind: 'failed', reason: result.failure } }] : [];
         }),
       );
@@ -93,7 +93,7 @@ export async function samplerFor(
       });
     }
     if (asked.some(({ awaited }) => awaited > 0))
-      throw new RunError('The model left rows unanswered. Evaluate again to continue.');
+      throw new RunError('The model left rows unanswered. Try again to continue.');
   }
 
   return async function* (prompts) {

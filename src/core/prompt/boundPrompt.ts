@@ -3,8 +3,9 @@ import { examplesFor, type ExampleSource } from '../data/examples';
 import type { Label } from '../data/labels';
 import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
-import { inputError } from '../diagnostics';
+import { inputError, wholeLine } from '../diagnostics';
 import type { OwnParameters } from '../evaluation/planParameters';
+import { baseName } from '../format';
 import { placeOf, type Source } from '../source';
 import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
@@ -26,6 +27,8 @@ export interface BoundPrompt {
   sentFiles: string[];
   /** What `data.label` names, under which a reply may give its answer. */
   goldNames: string[];
+  /** `dataFile` is not the prompt's own, on which the template works. So where it fails, the row is at fault. */
+  fitsOwnData?: boolean;
 }
 
 export function examplesShownTo({ examples, textColumns }: BoundPrompt, ...rows: Row[]): LabelledRow[] {
@@ -59,9 +62,12 @@ export function turnsFor(prompt: BoundPrompt, asked: Row | Row[], shown?: Labell
       : turns;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    throw inputError(
-      placeOf(prompt.source, error.span),
-      `${error.message} (For the row on ${whereIn(prompt.dataFile, rows[0]!.line)}.)`,
-    );
+    const place = placeOf(prompt.source, error.span);
+    if (prompt.fitsOwnData)
+      throw inputError(
+        wholeLine(prompt.dataFile, rows[0]!.line),
+        `This row does not fit line ${place.line} of ${baseName(place.file)}. ${error.message} Correct the row.`,
+      );
+    throw inputError(place, `${error.message} (For the row on ${whereIn(prompt.dataFile, rows[0]!.line)}.)`);
   }
 }

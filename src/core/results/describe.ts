@@ -34,6 +34,12 @@ export function describeVaried({ vary }: Pick<StudyMark, 'vary'>): string {
     .join(', ');
 }
 
+/** As in "with data.limit=50". Undefined for a run of the file as it is written. */
+export function describeFlags({ study, overrides }: RunHeader): string | undefined {
+  const flags = study ? (study.flags ?? []) : overrides;
+  return flags.length ? `with ${flags.join(', ')}` : undefined;
+}
+
 /** How text was asked for. Undefined if none was. */
 export function describeGeneration({ settings, model }: RunHeader): string | undefined {
   if (!settings.answer.generate || (model.kind === 'local' && model.classes)) return undefined;
@@ -54,17 +60,22 @@ export function describeUsage({ requests, promptTokens, replyTokens }: Usage): s
   return `${count(requests, 'request')} answered${tokens}`;
 }
 
-/** As in "73% (68–78)", for a run that has ended. */
-export function describeHeadline(run: RunSummary): string {
-  return describeResult(run) + markOfSeveralModels(run.ending);
+/** As in "a sample of 50 rows". Undefined for any other run. */
+export function describeSample({ part, counts }: RunHeader): string | undefined {
+  return part === 'sample' ? `a sample of ${count(counts.planned, 'row')}` : undefined;
 }
 
-function describeResult({ header, ending }: RunSummary): string {
+/** As in "73% (68–78)", for a run that has ended. `rows` says what it is on, which by default only a sample does. */
+export function describeHeadline(run: RunSummary, rows = describeSample(run.header)): string {
+  return describeResult(run, rows) + markOfSeveralModels(run.ending);
+}
+
+function describeResult({ header, ending }: RunSummary, on: string | undefined): string {
   const { rows, accuracy, accuracyInterval, failed } = ending!.headline;
   if (header.part === 'mistakes')
     return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows, 'mistake')} now right`;
   const result = accuracyInterval
-    ? `${percent(accuracy, 0)} (${interval(accuracyInterval, 0)})`
+    ? `${percent(accuracy, 0)} (${interval(accuracyInterval, 0)})${on ? ` on ${on}` : ''}`
     : 'no result';
   return failed
     ? `${result}, ${count(failed)} failed: at most ${percent((accuracy ?? 0) + failed / rows, 0)}`

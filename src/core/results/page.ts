@@ -88,6 +88,8 @@ export interface RunOutline {
   status: ReturnType<typeof statusOf>;
   part?: RunHeader['part'];
   dataFile: string;
+  /** As in "tickets.csv (lang: en)". */
+  dataset: string;
   columns: string[];
   model: string;
   /** Follows the headline, if the answers are from several of a server's models. */
@@ -136,7 +138,9 @@ export interface PageState {
   page: 'results';
   title: string;
   /** The runs of one evaluation, if it has several datasets. */
-  datasets: { runId: string; file: string }[];
+  datasets: { runId: string; name: string }[];
+  /** The rows that the evaluation was asked for, if not all. */
+  part?: RunHeader['part'];
   /** Present while an evaluation is going on. */
   activity?: Activity;
   /** Why the evaluation did not start, or did not finish. */

@@ -2,6 +2,7 @@ import type { Label } from '../data/labels';
 import type { DatasetSettings, ExampleSettings, ModelSettings } from '../settings/schema';
 import type { Message } from '../template/messages';
 import type { Figures } from './figures';
+import type { Listing } from './listing';
 
 export interface LocalIdentity {
   kind: 'local';
@@ -160,6 +161,8 @@ export interface RunHeader {
   study?: StudyMark;
   /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
   part?: 'sample' | 'mistakes';
+  /** Set if the prompt lists several datasets. */
+  listing?: Listing;
   /** The settings that flags or a study changed, each as `KEY=YAML`. */
   overrides: string[];
   /** The files that were read, to tell when one has changed. */

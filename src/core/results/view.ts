@@ -11,6 +11,7 @@ import {
   describeWork,
 } from './describe';
 import { absentLabels } from './gaps';
+import { describeDataset } from './listing';
 import type { JudgedRow } from './outcome';
 import type { AnswerDetails, RowDetails, RowView, RunOutline } from './page';
 import { outputOf, whyUnparsed } from './reading';
@@ -32,6 +33,7 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     part: header.part,
     isPrompted: isPrompted(header.model),
     dataFile: header.settings.data.file,
+    dataset: describeDataset(header),
     columns: header.columns,
     model: describeModel(header.model),
     modelsMark: markOfSeveralModels(run.ending),

@@ -4,6 +4,7 @@ import { commonIds } from '../comparison/sameRows';
 import { groupBy } from '../counting';
 import { baseName } from '../format';
 import { describeModel, describeVaried } from '../results/describe';
+import { datasetKey, describeDataset } from '../results/listing';
 import { notesOnServerModelsOf } from '../results/serverModels';
 import { computeFigures, type Figures } from '../results/figures';
 import type { Marked } from '../results/outcome';
@@ -34,6 +35,8 @@ export interface Entry {
   unparsed: Spread | null;
   /** Null without a result, or without a row in common with the best. */
   standing: 'best' | 'not clearly worse' | 'worse' | null;
+  /** Set if it is on fewer of the dataset's rows than another, where luck alone can give the highest figure. */
+  isUnranked?: boolean;
   /** Against the best, adjusted by Holm's method. */
   pValue: number | null;
 }
@@ -59,7 +62,7 @@ export function rank(runs: readonly Marked[]): Ranking[] {
   const isOneStudy = runs.every(
     ({ header }) => header.study && header.study.id === runs[0]!.header.study!.id,
   );
-  const datasetOf = ({ header }: Marked) => (isOneStudy ? header.study!.dataset : header.settings.data.file);
+  const datasetOf = ({ header }: Marked) => (isOneStudy ? header.study!.dataset : datasetKey(header));
   const missingRuns = isOneStudy
     ? Math.min(...runs.map(({ header }) => header.study!.runs)) - runs.length
     : 0;
@@ -67,6 +70,7 @@ export function rank(runs: readonly Marked[]): Ranking[] {
   return [...groupBy(ranked, datasetOf)].map(([dataset, own]) => {
     const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
     const entries = groups.map(entryOf);
+    if (!isOneStudy) setAsideParts(entries);
     const comparison = own.length === 2 ? compareRuns(own[0]!, own[1]!).comparison : undefined;
     // A study's runs all read one version of a file. Other runs may give one id to two rows, or two ids to one.
     const common = isOneStudy ? undefined : commonIds(own.map(({ identities }) => identities));
@@ -76,7 +80,7 @@ export function rank(runs: readonly Marked[]): Ranking[] {
       groups.map((group) => rightShares(group, idsOf)),
     );
     return {
-      dataset: isOneStudy ? dataset : baseName(dataset),
+      dataset: isOneStudy ? dataset : describeDataset(own[0]!.header),
       entries,
       hasOtherRows,
       missingRuns,
@@ -125,6 +129,20 @@ function entryOf(group: Marked[]): Entry {
   };
 }
 
+/** A sample, a run under a limit or an unfinished one is ranked only with its like, and a run of mistakes never. */
+function setAsideParts(entries: Entry[]): void {
+  const fair = entries.map(({ runs }) => runs[0]!).filter(({ header }) => header.part !== 'mistakes');
+  const most = Math.max(...fair.map(({ figures }) => figures.rows));
+  for (const entry of entries) {
+    const { header, figures } = entry.runs[0]!;
+    const isPart =
+      header.part === 'sample' ||
+      header.settings.data.limit !== undefined ||
+      figures.rows < header.counts.planned;
+    entry.isUnranked = header.part === 'mistakes' || (isPart && figures.rows < most);
+  }
+}
+
 type RightShares = Map<string, { right: number; runs: number }>;
 
 /** For each row and its gold, how many of the runs with it got it right. */
@@ -148,15 +166,18 @@ export function reaches(entry: Entry, best: Entry): boolean {
 
 /** Returns whether any entry is on other rows than the best. */
 function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
-  const highest = Math.max(...entries.map(({ accuracy }) => accuracy?.mean ?? -1));
-  const isHighest = ({ accuracy }: Entry) => accuracy !== null && accuracy.mean >= highest - 1e-12;
+  const highest = Math.max(
+    ...entries.map(({ accuracy, isUnranked }) => (isUnranked ? -1 : (accuracy?.mean ?? -1))),
+  );
+  const isHighest = ({ accuracy, isUnranked }: Entry) =>
+    !isUnranked && accuracy !== null && accuracy.mean >= highest - 1e-12;
   const best = entries.findIndex(isHighest);
   if (best < 0) return false;
   entries[best]!.standing = 'best';
 
   let hasOtherRows = false;
   const tests = entries.flatMap((entry, i) => {
-    if (i === best || !entry.accuracy) return [];
+    if (i === best || !entry.accuracy || entry.isUnranked) return [];
     // A sign test over rows, which for one run on each side is McNemar's.
     const counts = { fixed: 0, broke: 0, shared: 0 };
     for (const [key, own] of shares[i]!) {

@@ -15,7 +15,10 @@ export interface RunView {
   figures: Figures;
 }
 
-export interface EntryView extends Pick<Entry, 'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue'> {
+export interface EntryView extends Pick<
+  Entry,
+  'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue' | 'isUnranked'
+> {
   /** What tells it from the other entries, for each of the ranking's `columns`. */
   cells: string[];
   name: string;
@@ -58,6 +61,7 @@ export function viewRanking({
   const all: [string, string[]][] = [
     ['Prompt', entries.map(({ prompt }) => prompt?.replace(/\.prompty$/i, '') ?? noValue)],
     ['Model', modelNames(entries, keys)],
+    ['Part', entries.map(({ runs }) => runs[0]!.header.part ?? noValue)],
     ...keys.map((key): [string, string[]] => [key, entries.map(({ vary }) => vary[key] ?? noValue)]),
   ];
   // A baseline has no prompt, which is no reason to repeat the only one on every line.
@@ -89,6 +93,7 @@ export function viewRanking({
       unparsed,
       standing,
       pValue,
+      isUnranked: entries[i]!.isUnranked,
       reach: runs.length > 1 ? accuracy && [accuracy.low, accuracy.high] : figures.accuracyInterval,
       rows: Math.min(...runs.map((run) => run.figures.rows)),
       failed: Math.max(...runs.map((run) => run.figures.failed)),
@@ -161,7 +166,8 @@ function sweepOf(key: string, entries: Entry[], lineOf: (index: number) => strin
 function verdictOn(entries: EntryView[]): string {
   const having = (standing: Entry['standing']) => entries.filter((entry) => entry.standing === standing);
   const [best, ...tied] = having('best');
-  if (!best) return 'No run has a result.';
+  if (!best)
+    return entries.some(({ isUnranked }) => isUnranked) ? 'No run can be ranked.' : 'No run has a result.';
   if (entries.length === 1) return `${best.name}: ${percent(best.accuracy!.mean)}.`;
   const [close, worse] = [having('not clearly worse').length + tied.length, having('worse').length];
   const are = (amount: number) => `${count(amount)} ${amount === 1 ? 'is' : 'are'}`;
@@ -229,11 +235,13 @@ export function describeReach({ reach, runs }: EntryView): string {
   return runs.length > 1 ? `${interval(reach)}, ${runs.length} seeds` : interval(reach);
 }
 
-export function describeStanding({ standing, pValue }: EntryView): string {
+export function describeStanding({ standing, pValue, isUnranked }: EntryView): string {
+  if (isUnranked) return 'not ranked: only some rows';
   if (standing === null) return 'not comparable';
   return standing === 'best' ? standing : `${standing}, ${describeP(pValue!)}`;
 }
 
 export function byAccuracy(entries: EntryView[]): EntryView[] {
-  return entries.toSorted((a, b) => (b.accuracy?.mean ?? -1) - (a.accuracy?.mean ?? -1));
+  const keyOf = ({ accuracy, isUnranked }: EntryView) => (accuracy?.mean ?? -1) - (isUnranked ? 2 : 0);
+  return entries.toSorted((a, b) => keyOf(b) - keyOf(a));
 }

@@ -4,6 +4,7 @@ import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../co
 import type { Activity } from '../../core/evaluation/ports';
 import { baseName } from '../../core/format';
 import { checkTableOutput, writeTable } from '../../node/outputs/writeTable';
+import { withoutReplacedAnswers } from '../../node/store/afresh';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { plainText } from '../errors';
 import type { WarmEngine } from '../evaluate/warmEngine';
@@ -49,11 +50,11 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
     };
     try {
       const work = { signal, onActivity };
-      const result = await engine.withServices(
-        storeOf(input.file),
-        plan.model.kind === 'local',
-        work,
-        (services) => labelAll(plan, services, { ...work, useCache: true }),
+      const store = storeOf(input.file);
+      const result = await engine.withServices(store, plan.model.kind === 'local', work, (all) =>
+        withoutReplacedAnswers({ store, input, labelling: file, useCache: true }, all, (services) =>
+          labelAll(plan, services, { ...work, useCache: true }),
+        ),
       );
       await writeTable(output, result);
       return result;

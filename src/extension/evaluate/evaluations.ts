@@ -4,11 +4,13 @@ import { evaluate } from '../../core/evaluation/evaluate';
 import type { AskOptions } from '../../core/evaluation/asker';
 import type { Part } from '../../core/evaluation/parts';
 import type { PromptInput } from '../../core/evaluation/plan';
+import type { Services } from '../../core/evaluation/ports';
 import { briefly } from '../../core/results/outcome';
 import type { Run, RunHeader } from '../../core/results/run';
 import { describePlan } from '../../core/study/planStudy';
 import { runStudy } from '../../core/study/runStudy';
 import { isStudyFile } from '../../core/study/studyFile';
+import { withoutReplacedAnswers } from '../../node/store/afresh';
 import { diagnosticsOf } from '../errors';
 import type { Slips } from '../language/slips';
 import { Result } from '../results/result';
@@ -63,7 +65,11 @@ export class Evaluations implements vscode.Disposable {
     this.slips.report(document, version, []);
     const file = document.uri.fsPath;
     this.cancel(file);
-    const result = new Result(file, storeOf(file), { activity: { title: 'Reading the data' }, problems: [] });
+    const result = new Result(file, storeOf(file), {
+      activity: { title: 'Reading the data' },
+      part,
+      problems: [],
+    });
     const controller = new AbortController();
     this.active.set(file, { result, controller });
     this.changed.fire();
@@ -104,6 +110,17 @@ export class Evaluations implements vscode.Disposable {
     this.changed.dispose();
   }
 
+  private withServices(
+    { result: { store, state }, input, isLocal }: { result: Result; input: PromptInput; isLocal: boolean },
+    options: AskOptions,
+    job: (services: Services) => Promise<void>,
+  ): Promise<void> {
+    const work = { store, input, part: state.part, useCache: options.useCache };
+    return this.engine.withServices(store, isLocal, options, (services) =>
+      withoutReplacedAnswers(work, services, job),
+    );
+  }
+
   private async runPrompt(
     result: Result,
     input: PromptInput,
@@ -123,7 +140,7 @@ export class Evaluations implements vscode.Disposable {
       if (isNew) this.changed.fire();
     };
     const isLocal = plans.some(({ model }) => model.kind === 'local');
-    await this.engine.withServices(result.store, isLocal, options, async (services) => {
+    await this.withServices({ result, input, isLocal }, options, async (services) => {
       for (const plan of plans) await evaluate(plan, services, { ...options, onProgress });
     });
   }
@@ -140,17 +157,21 @@ export class Evaluations implements vscode.Disposable {
       result.update({ run });
       this.changed.fire();
     };
-    await this.engine.withServices(result.store, plan.localModels.length > 0, options, async (services) => {
-      const runs = runStudy(
-        plan,
-        async (step) => (await readDatasets('step', step, options.signal)).plans[0],
-        services,
-        { ...options, onProgress },
-      );
-      for await (const run of runs) {
-        const study = result.state.study!;
-        result.update({ study: { ...study, runs: [...study.runs, briefly(run)] } });
-      }
-    });
+    await this.withServices(
+      { result, input, isLocal: plan.localModels.length > 0 },
+      options,
+      async (services) => {
+        const runs = runStudy(
+          plan,
+          async (step) => (await readDatasets('step', step, options.signal)).plans[0],
+          services,
+          { ...options, onProgress },
+        );
+        for await (const run of runs) {
+          const study = result.state.study!;
+          result.update({ study: { ...study, runs: [...study.runs, briefly(run)] } });
+        }
+      },
+    );
   }
 }

@@ -30,7 +30,7 @@ async function confirmDownload(id: string, size: number): Promise<void> {
     )
   )
     return;
-  throw new RunError(`${id} was not downloaded. Evaluate again to get it, or choose another model.`);
+  throw new RunError(`${id} was not downloaded. Try again to get it, or choose another model.`);
 }
 
 /** The window's engine. It does one job at a time, and keeps its model loaded for a while after each. */

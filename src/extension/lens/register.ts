@@ -7,6 +7,13 @@ import { isPrompt, promptSelector, studySelector } from '../workspace';
 import { promptLenses } from './promptLenses';
 import { studyLenses } from './studyLenses';
 
+const previewLens = ({ uri }: vscode.TextDocument): vscode.Command => ({
+  title: 'Preview',
+  tooltip: 'The messages for a row',
+  command: 'assay.preview',
+  arguments: [uri],
+});
+
 export function registerLenses(
   catalog: RunCatalog,
   evaluations: Evaluations,
@@ -35,10 +42,15 @@ export function registerLenses(
     vscode.languages.registerCodeLensProvider([promptSelector, studySelector], {
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses(document) {
-        const others = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
-        return [evaluateLens(document), ...others].map(
-          (command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command),
-        );
+        const results = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
+        const actions = [evaluateLens(document), ...(isPrompt(document) ? [previewLens(document)] : [])];
+        const above = (line: number, command: vscode.Command) =>
+          new vscode.CodeLens(document.lineAt(Math.min(line, document.lineCount - 1)).range, command);
+        // Lenses above one line share a row, whose end is cut off in a narrow editor. So each result takes a line.
+        return [
+          ...actions.map((command) => above(0, command)),
+          ...results.map((command, i) => above(i + 1, command)),
+        ];
       },
     }),
   );

@@ -4,7 +4,7 @@ import type { RunCatalog } from '../runs/runCatalog';
 import { describeStudyRuns, studiesAmong } from '../runs/studyRuns';
 import { staleness, storeOf } from '../workspace';
 
-/** The last evaluation's result, above a study's first line. */
+/** The last evaluation's result of a study. */
 export async function studyLenses(
   { uri }: vscode.TextDocument,
   catalog: RunCatalog,

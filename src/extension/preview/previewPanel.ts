@@ -17,6 +17,9 @@ export class PreviewPanel
   private panel: vscode.WebviewPanel | undefined;
   private state: PreviewPageState | undefined;
   private found: FoundRow | undefined;
+  /** The row that was last asked for, which may not be shown yet, and how many there are, once that is known. */
+  private number = 1;
+  private total = Infinity;
   /** Stands for what a trial answers, so that one is never shown beside other messages. */
   private question = '';
   private trying: AbortController | undefined;
@@ -85,7 +88,8 @@ export class PreviewPanel
     );
   }
 
-  private follow(bookmark: PreviewBookmark): void {
+  private follow(bookmark: PreviewBookmark, total = Infinity): void {
+    [this.number, this.total] = [bookmark.choice.number, total];
     const kept = this.state?.bookmark.file === bookmark.file ? this.state : undefined;
     this.state = {
       page: 'preview',
@@ -121,7 +125,7 @@ export class PreviewPanel
       ]);
       const model = asking && { ...asking.model, place: undefined, training: undefined };
       this.ask(JSON.stringify([texts, row, prompt.labels, asking?.answer, model]));
-      this.found = found;
+      [this.found, this.number, this.total] = [found, found.number, found.total];
       this.update({ title: name, preview, problems, isOutdated: false, canTry: asking !== undefined });
     } catch (thrown) {
       if (!isCurrent()) return;
@@ -170,12 +174,18 @@ export class PreviewPanel
         this.refresh();
         return undefined;
       case 'step':
+      case 'showRow': {
+        const { choice } = bookmark;
+        const wanted = message.kind === 'step' ? this.number + message.by : message.number;
+        const number = Math.max(1, Math.min(wanted, this.total));
+        this.follow({ ...bookmark, choice: { ...choice, id: undefined, number } }, this.total);
+        return undefined;
+      }
+      case 'showDataset':
+        this.follow({ ...bookmark, choice: { dataset: message.index, number: 1 } });
+        return undefined;
       case 'dropSettings':
-        this.follow(
-          message.kind === 'step'
-            ? { ...bookmark, choice: { file: bookmark.choice.file, number: message.number } }
-            : { ...bookmark, settings: undefined },
-        );
+        this.follow({ ...bookmark, settings: undefined });
         return undefined;
       case 'try':
         return this.tryRow();

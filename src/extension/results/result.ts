@@ -8,6 +8,8 @@ import type { RunAddress } from '../../node/runJobs';
 interface ResultState {
   /** Present while it is being evaluated. */
   activity?: Activity;
+  /** The rows that were asked for, if not all. */
+  part?: Run['header']['part'];
   run?: Run;
   /** An evaluation has one for each dataset so far, the last of them `run`. */
   runs?: Run[];

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { describeLost } from '../../core/correction/locate';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
+import { describeDataset } from '../../core/results/listing';
 import type { Bookmark, FromPage, PageState } from '../../core/results/page';
 import { RunStore } from '../../node/store/runStore';
 import { ResultPanel } from '../page/resultPanel';
@@ -63,7 +64,8 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     }
     const page: PageState = {
       page: 'results',
-      datasets: runs.map(({ header }) => ({ runId: header.id, file: header.settings.data.file })),
+      datasets: runs.map(({ header }) => ({ runId: header.id, name: describeDataset(header) })),
+      part: state.part,
       title: run?.header.prompt.name ?? baseName(file),
       activity,
       problems,
@@ -75,7 +77,17 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     return { title: `Results: ${baseName(run?.header.prompt.file ?? file)}`, state: page };
   }
 
-  protected receive(message: FromPage, { store, against }: Result, viewColumn: vscode.ViewColumn): unknown {
+  protected receive(
+    message: FromPage,
+    { file, store, against }: Result,
+    viewColumn: vscode.ViewColumn,
+  ): unknown {
+    // It needs no run, and one that was cancelled early has none.
+    if (message.kind === 'evaluatePart')
+      return vscode.commands.executeCommand(
+        message.part === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
+        vscode.Uri.file(file),
+      );
     const { current } = this;
     if (!current) return undefined;
     const { header } = current.run;
@@ -102,11 +114,6 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         return revealRow(current.linkTo(message.id), viewColumn);
       case 'previewRow':
         return this.previewRow(current, message.id);
-      case 'evaluatePart':
-        return vscode.commands.executeCommand(
-          message.part === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
-          vscode.Uri.file(header.prompt.file),
-        );
       case 'openExample':
         return revealRow(
           { ...message, data: header.settings.examples!.from, columns: header.exampleColumns },
@@ -128,12 +135,12 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
   }
 
   private async previewRow(current: ShownRun, id: string): Promise<void> {
-    const { prompt, settings, study } = current.run.header;
+    const { prompt, settings, study, listing } = current.run.header;
     const link = current.linkTo(id);
     const found = await readDatasets('locate', link);
     if (typeof found === 'string')
       throw inputError(undefined, describeLost(found, link.data.file, link.line));
-    const choice = { id: found.id, number: 1, file: settings.data.file };
+    const choice = { id: found.id, number: 1, file: settings.data.file, dataset: listing?.index };
     this.preview.show({ file: prompt.file, choice, settings: study?.settings }, this.panel?.viewColumn);
   }
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
-import { baseName, dateAndTime } from '../../core/format';
-import { describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
+import { baseName, count, dateAndTime } from '../../core/format';
+import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
+import { describeDataset, isSameDataset } from '../../core/results/listing';
 import type { ListedRun } from './runCatalog';
 
 /** Two finished runs, the older first. Those that are not `given` are asked for, from `all`. */
@@ -12,18 +13,25 @@ export async function chooseRunsToCompare(
   if (given.length > 2) throw inputError(undefined, 'Select two runs to compare.');
   const chosen = [...given];
   while (chosen.length < 2) {
-    const isOnSameData = ({ header }: ListedRun) =>
-      Number(header.settings.data.file === chosen[0]?.header.settings.data.file);
+    const likeness = ({ header }: ListedRun) =>
+      chosen[0]
+        ? Number(header.settings.data.file === chosen[0].header.settings.data.file) +
+          Number(isSameDataset(header, chosen[0].header))
+        : 0;
     const items = all
       .filter(({ header, ending }) => ending?.status === 'finished' && header.id !== chosen[0]?.header.id)
-      .sort((a, b) => isOnSameData(b) - isOnSameData(a))
+      .sort((a, b) => likeness(b) - likeness(a))
       .map((run) => ({
         run,
-        label: `${describeHeadline(run)} ${baseName(run.header.prompt.file)}`,
-        description: [run.header.study && describeVaried(run.header.study), dateAndTime(run.header.started)]
+        label: `${describeHeadline(run)} · ${baseName(run.header.prompt.file)}`,
+        description: [
+          run.header.study && describeVaried(run.header.study),
+          describeFlags(run.header),
+          dateAndTime(run.header.started),
+        ]
           .filter(Boolean)
           .join(' · '),
-        detail: `${baseName(run.header.settings.data.file)} · ${describeModel(run.header.model)}`,
+        detail: `${describeDataset(run.header)} · ${count(run.ending!.headline.rows, 'row')} · ${describeModel(run.header.model)}`,
       }));
     if (items.length + chosen.length < 2)
       throw inputError(undefined, 'There are not two finished runs yet. Evaluate a prompt again.');

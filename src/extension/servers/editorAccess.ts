@@ -45,8 +45,7 @@ export class EditorAccess implements ServerAccess {
       once,
       always,
     );
-    if (!choice)
-      throw inputError(undefined, `Nothing was sent to ${origin}. Evaluate again to be asked again.`);
+    if (!choice) throw inputError(undefined, `Nothing was sent to ${origin}. Try again to be asked again.`);
     if (choice === always) await workspaceState.update(allowedKey, [...allowed, origin]);
   }
 
@@ -67,8 +66,7 @@ export class EditorAccess implements ServerAccess {
       once,
       always,
     );
-    if (!choice)
-      throw inputError(undefined, `Nothing was sent to ${origin}. Evaluate again to be asked again.`);
+    if (!choice) throw inputError(undefined, `Nothing was sent to ${origin}. Try again to be asked again.`);
     if (choice === always) await workspaceState.update(allowedFilesKey, [...allowed, ...outside]);
   }
 

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName, count, dateAndTime, ratio } from '../../core/format';
-import { describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
+import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
+import { describeDataset, describePartOfFile } from '../../core/results/listing';
 import { statusOf } from '../../core/results/run';
 import { isStudyFile } from '../../core/study/studyFile';
 import type { ListedRun } from '../runs/runCatalog';
@@ -44,18 +45,26 @@ export class RunItem extends vscode.TreeItem {
     const status = isRunning ? 'running' : statusOf(run);
     const look =
       status === 'finished'
-        ? { label: describeHeadline(run), icon: header.part === 'mistakes' ? 'debug-rerun' : 'graph' }
+        ? {
+            label: (header.part === 'sample' ? 'Sample: ' : '') + describeHeadline(run, ''),
+            icon: header.part === 'mistakes' ? 'debug-rerun' : 'graph',
+          }
         : unfinishedLooks[status];
     super(look.label);
-    const data = baseName(header.settings.data.file);
+    const data = describeDataset(header);
     const { study } = header;
     const parts = study
       ? [study.prompt, describeVaried(study), baseName(header.model.name), data]
       : [
           stale && 'stale',
-          header.part === 'sample' && 'sample',
-          whenOf(header.started),
-          data,
+          status !== 'finished' && header.part,
+          describeFlags(header),
+          // The side bar is narrow, so what tells one evaluation's runs apart comes first.
+          ...(header.listing?.differsIn
+            ? [describePartOfFile(header), whenOf(header.started), baseName(header.settings.data.file)]
+            : header.listing
+              ? [data, whenOf(header.started)]
+              : [whenOf(header.started), data]),
           baseName(header.model.name),
         ];
     this.id = `${run.store} ${header.id}`;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isResult } from '../../core/comparison/history';
+import { lastResults } from '../../core/comparison/history';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { studiesAmong } from '../runs/studyRuns';
@@ -46,9 +46,9 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
     if (parent) {
       const { runs } = parent instanceof FileItem ? parent : parent.study;
       // That the older ones are stale goes without saying.
-      const last = runs.find(isResult);
-      const stale = last && (await staleness([last]));
-      return runs.map((run) => new RunItem(run, isRunning(run), run === last ? stale : undefined));
+      const stale = new Map<ListedRun, string | undefined>();
+      for (const run of lastResults(runs)) stale.set(run, await staleness([run]));
+      return runs.map((run) => new RunItem(run, isRunning(run), stale.get(run)));
     }
 
     const { prompts, runs } = await this.contents();

@@ -173,7 +173,7 @@ function send({ process }: Child, message: ToEngine): void {
 
 function stopped(how: string): RunError {
   return new RunError(
-    `The engine stopped (${how}). Finished rows are kept: evaluate again to continue. If memory ran out, close other programs or choose a smaller model.`,
+    `The engine stopped (${how}). Finished rows are kept: try again to continue. If memory ran out, close other programs or choose a smaller model.`,
   );
 }
 

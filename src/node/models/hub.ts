@@ -1,4 +1,4 @@
-import { HubApiError, listFiles, modelInfo } from '@huggingface/hub';
+import { listFiles, modelInfo } from '@huggingface/hub';
 import { InputError, inputError, messageOf, RunError } from '../../core/diagnostics';
 import type { LocalModel } from '../../core/evaluation/ports';
 import { quote } from '../../core/names';
@@ -26,8 +26,12 @@ export class Repository {
     const name = this.model.id;
     const options = {
       hubUrl: this.hub.endpoint,
-      fetch: (url: string | URL | Request) =>
-        this.hub.fetch(url instanceof Request ? url.url : url, {}, answerWithin),
+      // The library's own error leaves out the header that says why a request was refused.
+      fetch: async (url: string | URL | Request) => {
+        const response = await this.hub.fetch(url instanceof Request ? url.url : url, {}, answerWithin);
+        if (response.ok) return response;
+        throw this.refusal(response);
+      },
     };
     const currentCommit = async () =>
       (await modelInfo({ name, revision, additionalFields: ['sha'], ...options })).sha;
@@ -51,7 +55,7 @@ export class Repository {
         return { commit, files };
       throw new Error('its answer lacks a commit or a hash');
     } catch (error) {
-      throw this.explain(error instanceof HubApiError ? error.statusCode : error, revision);
+      throw this.explain(error);
     }
   }
 
@@ -64,30 +68,48 @@ export class Repository {
         throw this.explain(error);
       });
     if (response.ok) return response;
-    throw this.explain(response.status);
+    throw this.refusal(response, file);
   }
 
-  explain(statusOrError: unknown, revision = 'main'): unknown {
-    const { host, signal, hasSentToken } = this.hub;
-    const { id, place } = this.model;
+  /** For an error of the connection. */
+  explain(error: unknown): unknown {
+    const { host, signal } = this.hub;
     if (signal.aborted) return signal.reason;
-    if (statusOrError instanceof InputError || statusOrError instanceof RunError) return statusOrError;
-    if (statusOrError === 401 || statusOrError === 403 || statusOrError === 404) {
-      const what = `${quote(id)}${revision === 'main' ? '' : ` at revision ${quote(revision)}`}`;
-      const access = hasSentToken
-        ? 'check that your token has access and has not expired'
-        : 'give a token: run "hf auth login" or "Assay: Set Hugging Face Token", or set HF_TOKEN';
+    if (error instanceof InputError || error instanceof RunError) return error;
+    const cause = error instanceof Error ? (error.cause ?? error) : error;
+    return new NetworkError(
+      `${this.model.id} is not on this machine yet, and ${host} cannot be reached (${messageOf(cause) || 'no connection'}). Check the network and try again: a download continues where it stopped.`,
+    );
+  }
+
+  /** With `file`, the repository has been listed, so the model exists. */
+  private refusal({ status, headers }: Response, file?: HubFile): unknown {
+    if (![401, 403, 404].includes(status)) return this.explain(`HTTP ${status}`);
+    const { host, endpoint, hasSentToken } = this.hub;
+    const { id, place, revision = 'main' } = this.model;
+    const code = headers.get('x-error-code');
+    const access = hasSentToken
+      ? 'check that your token has access and has not expired'
+      : 'give a token: run "hf auth login" or "Assay: Set Hugging Face Token", or set HF_TOKEN';
+    // A mirror may drop the hub's code.
+    if (code === 'GatedRepo' || (file && status !== 404 && !code))
       return inputError(
         place,
-        `Unknown model: ${host} has no ${what} that you may read (HTTP ${statusOrError}). Check the spelling. If it is gated or private, accept its terms there and ${access}.`,
+        `${id} is a gated model (HTTP ${status}). Accept its terms at ${endpoint}/${id} and ${access}.`,
       );
-    }
-    const cause =
-      statusOrError instanceof Error
-        ? (statusOrError.cause ?? statusOrError)
-        : `HTTP ${String(statusOrError)}`;
-    return new NetworkError(
-      `${id} is not on this machine yet, and ${host} cannot be reached (${messageOf(cause) || 'no connection'}). Check the network and try again: a download continues where it stopped.`,
+    if (file && status === 404)
+      return new RunError(
+        `${host} lists ${file.name} of ${id}, but does not have it (HTTP 404). Try again later, or choose another model.revision.`,
+      );
+    if (code === 'RevisionNotFound')
+      return inputError(
+        place,
+        `${id} has no revision ${quote(revision)} on ${host}. Correct model.revision.`,
+      );
+    const what = `${quote(id)}${revision === 'main' ? '' : ` at revision ${quote(revision)}`}`;
+    return inputError(
+      place,
+      `Unknown model: ${host} has no ${what} that you may read (HTTP ${status}). Check the spelling. If it is private, ${access}.`,
     );
   }
 }

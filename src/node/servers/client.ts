@@ -92,6 +92,10 @@ export class ChatClient {
     const { code = '' } = error as NodeJS.ErrnoException;
     const route = this.endpoint.proxy ? ', through the proxy that the environment names' : '';
     const detail = this.excerpt(messageOf(error) || code || 'no connection') + route;
+    if (/CERT|UNABLE_TO_VERIFY/.test(code))
+      throw new RunError(
+        `The certificate of ${new URL(this.server.url).origin} is not trusted (${detail}), so nothing was sent. Check model.url. If it is your organisation's own certificate, name its authority's file in NODE_EXTRA_CA_CERTS.`,
+      );
     return hadResponse || /ECONNRESET|EPIPE|HPE_/.test(code)
       ? { kind: 'broken', message: `The connection broke off (${detail}).` }
       : { kind: 'unreachable', message: detail };

@@ -55,7 +55,7 @@ export class CutPromptDetector {
       this.highestCount = Math.max(this.highestCount, tokens);
       if (verdict === 'whole') return undefined;
       if (verdict === 'unknown')
-        return 'The server may have cut this prompt to fit its context, and failed on the request that checks that. Evaluate again.';
+        return 'The server may have cut this prompt to fit its context, and failed on the request that checks that. Try again.';
       this.countsWhenCut.add(tokens);
       return `The server cut this prompt to fit its context, and read only ${count(tokens, 'token')} of it. Raise the context length (for Ollama, OLLAMA_CONTEXT_LENGTH or the model's num_ctx), or shorten the prompt.`;
     });

@@ -7,6 +7,7 @@ import type { Message } from '../../core/template/messages';
 import type { ChatClient } from './client';
 import type { Fault } from './faults';
 import type { ChatRequest } from './requestFields';
+import { SilenceWatch } from './silence';
 
 const mostAttempts: Record<Fault['kind'], number> = {
   refused: 1,
@@ -23,7 +24,7 @@ const longestWait = 600_000;
 // A connection that takes this long to fail was not refused: nothing is there.
 const slowFailure = 3000;
 
-const continuing = 'Finished rows are kept: evaluate again to continue.';
+const continuing = 'Finished rows are kept: try again to continue.';
 
 export const greetingWith = (decoding: Decoding): ChatRequest => ({
   messages: [{ role: 'user', content: 'Hello' }],
@@ -38,11 +39,14 @@ export class Requests {
   private lastSuccess: number | undefined;
   private trial: Promise<void> | undefined;
   private trialOfFields: Promise<unknown> | undefined;
+  private readonly silence: SilenceWatch;
 
   constructor(
     private readonly client: ChatClient,
     private readonly server: ServerModel,
-  ) {}
+  ) {
+    this.silence = new SilenceWatch(server);
+  }
 
   async send(request: ChatRequest, work: Work): Promise<{ reply: Reply } | { failure: string }> {
     const start = performance.now();
@@ -88,13 +92,18 @@ export class Requests {
     }
   }
 
-  private async attempt(request: ChatRequest, { signal }: Work) {
+  private async attempt(request: ChatRequest, work: Work) {
+    const { signal } = work;
     while (performance.now() < this.nextStart)
       await setTimeout(this.nextStart - performance.now(), undefined, { signal });
     const start = performance.now();
     this.nextStart = start + 60_000 / (this.server.requestsPerMinute ?? Infinity);
     const { revision } = this.client.fields;
-    const result = await this.client.attempt(request, signal);
+    const result = await this.silence.during(
+      this.client.attempt(request, signal),
+      (one) => 'text' in one || one.kind !== 'slow',
+      work,
+    );
     if ('text' in result) this.lastSuccess = performance.now();
     return { result, took: performance.now() - start, revision };
   }

@@ -20,19 +20,21 @@ export async function openAnswerCache(store: string, scope: unknown): Promise<An
   const folder = path.join(store, 'answers', digest(scope));
   const index = await LogIndex.open(folder);
   let log = `${newRunId()}.jsonl`;
+  const get: AnswerCache['get'] = (messages, number, since = 0) => {
+    const key = keyOf(messages, number);
+    let newest: { time: number; answer: Answer } | undefined;
+    for (const stored of index.entriesFor(key)) {
+      const entry = entryLine.safeParse(stored).data;
+      // The answer as it was written, since the schema puts its keys in an order of its own.
+      if (entry?.key !== key || entry.check !== checkOf(key, (stored as { answer: unknown }).answer))
+        continue;
+      if (entry.time >= (newest?.time ?? since)) newest = entry;
+    }
+    return newest?.answer;
+  };
   return {
-    get(messages, number) {
-      const key = keyOf(messages, number);
-      let newest: { time: number; answer: Answer } | undefined;
-      for (const stored of index.entriesFor(key)) {
-        const entry = entryLine.safeParse(stored).data;
-        // The answer as it was written, since the schema puts its keys in an order of its own.
-        if (entry?.key !== key || entry.check !== checkOf(key, (stored as { answer: unknown }).answer))
-          continue;
-        if (entry.time >= (newest?.time ?? 0)) newest = entry;
-      }
-      return newest?.answer;
-    },
+    get,
+    has: (messages, number) => (get(messages, number)?.kind ?? 'failed') !== 'failed',
     put(added) {
       if (added.length === 0) return;
       const lines = added.map(({ messages, number, answer }) => {

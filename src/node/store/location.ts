@@ -38,6 +38,6 @@ export function writing<T>(store: string, write: () => T): T {
     const remedy = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code)
       ? 'The disk is full. Free some space'
       : `Make it writable (${code})`;
-    throw new RunError(`Results cannot be stored in ${store}. ${remedy}, and evaluate again to continue.`);
+    throw new RunError(`Results cannot be stored in ${store}. ${remedy}, and try again to continue.`);
   }
 }

@@ -27,6 +27,14 @@ export const headerLine = z.object({
       })
       .optional(),
     part: z.enum(['sample', 'mistakes']).optional(),
+    listing: z
+      .object({
+        index: z.int(),
+        of: z.int(),
+        differsIn: z.array(z.string()).optional(),
+        folders: z.string().optional(),
+      })
+      .optional(),
     overrides: z.array(z.string()).optional(),
     sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
     prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),

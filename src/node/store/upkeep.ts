@@ -1,7 +1,8 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { datasetKey, isAsWritten } from '../../core/comparison/history';
+import { isAsWritten } from '../../core/comparison/history';
 import { groupBy } from '../../core/counting';
+import { datasetKey } from '../../core/results/listing';
 import type { RunSummary } from '../../core/results/run';
 import { requireRemovable } from './location';
 import type { RunStore } from './runStore';
