@@ -9,16 +9,45 @@ export interface Place {
 
 /** What a quick fix needs to know of a mistake. */
 export type Slip =
-  | { kind: 'noData' | 'noModel' | 'goldInTemplate' | 'unusedExamples' }
-  | { kind: 'unknownVariable' | 'unknownColumn' | 'readsNothing'; columns: string[] }
+  | { kind: 'noData' | 'noModel' | 'inlineRole' | 'strayBrace' }
+  /** `columns` are those that the template could read instead. For gold there are none, if it reads one already. */
+  | { kind: 'unknownVariable' | 'goldInTemplate'; columns: string[] }
+  | { kind: 'readsNothing'; columns: string[]; hasRows: boolean }
+  | { kind: 'unknownColumn'; name: string; columns: string[] }
+  /** `meant` is the same cell of the example, as a template writes it. */
+  | { kind: 'rowAmongExamples'; meant: string }
+  /** `rowNames` are the template's names for the judged row and its cells. */
+  | { kind: 'unusedExamples'; rowNames: string[] }
+  | { kind: 'lateText'; rowNames: string[] }
+  /** Any one of the `choices` settles it. */
+  | { kind: 'unsettled'; choices: SettingChoice[] }
+  /** A value in a list of `where` that no row has. */
+  | { kind: 'absentValue'; value: string }
+  | { kind: 'mistypedRelabel'; value: string; meant: string }
   | { kind: 'strayGold'; value: string; labels: string[] }
   /** Without `meant`, the value may stand for no label. */
   | { kind: 'doubtfulGold'; value: string; meant?: string }
   /** `yaml` is the value for `data.where` that leaves the rejected rows out. */
   | { kind: 'rejectedGold'; column: string; yaml: string }
-  | { kind: 'unusedLabel' | 'sharedAnswer'; label: string }
-  /** `row` is where the template first reads the row. */
-  | { kind: 'lateText'; row: Place };
+  | { kind: 'unusedLabel'; label: string }
+  | { kind: 'sharedAnswer'; labels: string[] };
+
+export interface SettingChoice {
+  title: string;
+  /** As in `['model', 'relabel']`. `data` stands for the dataset that has the fault. */
+  setting: [string, ...string[]];
+  value: string | number | boolean | string[];
+}
+
+/** One of the datasets that a prompt or a study names. */
+export interface NamedDataset {
+  /** `['data', 0]` and so on, or `['examples', 'from']`. */
+  setting: (string | number)[];
+  /** Where its file is named. */
+  place?: Place;
+  /** All that it is read with, some of which may be written elsewhere. */
+  settings: Record<string, unknown>;
+}
 
 export interface Diagnostic {
   /** A hint is advice, and no part of a run's record. */
@@ -28,6 +57,8 @@ export interface Diagnostic {
   /** Absent for what came from a flag, or concerns no file. */
   place?: Place;
   slip?: Slip;
+  /** The dataset that was being read when the slip was found. */
+  dataset?: NamedDataset;
 }
 
 const ofSeverity =
@@ -48,7 +79,8 @@ export function isError(diagnostic: Diagnostic): boolean {
 }
 
 export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
-  return [...new Map(diagnostics.map((one) => [JSON.stringify(one), one])).values()];
+  const keyOf = (one: Diagnostic) => JSON.stringify({ ...one, dataset: undefined });
+  return [...new Map(diagnostics.map((one) => [keyOf(one), one])).values()];
 }
 
 export function wholeLine(file: string, line: number): Place {

@@ -3,6 +3,7 @@ import { exportPrompt } from '../core/authoring/exportPrompt';
 import { factsOf } from '../core/authoring/facts';
 import { findRow } from '../core/authoring/findRow';
 import { firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
+import { soundFixesFor } from '../core/authoring/soundFixes';
 import { predictBaseline } from '../core/baselines/baseline';
 import { planLabelling } from '../core/evaluation/planLabelling';
 import type { PromptInput } from '../core/evaluation/plan';
@@ -18,6 +19,7 @@ import { comparisonOf, planPart, verdictsOf, writeReport } from './runJobs';
 export const readerJobs = {
   plan: planPart,
   check: checkFile,
+  fixes: soundFixesFor,
   facts: factsOf,
   row: findRow,
   survey: surveyOf,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkFile, checkLengths } from '../../src/core/authoring/check';
-import { fixesFor } from '../../src/core/authoring/fixes';
+import { soundFixesFor } from '../../src/core/authoring/soundFixes';
 import type { TokenCounter } from '../../src/core/authoring/tokens';
 import { formatDiagnostic } from '../../src/core/diagnostics';
 import { diskFiles } from '../../src/node/files';
@@ -28,7 +28,10 @@ function workspace(files: Record<string, string> = {}, name = 'p.prompty') {
   return async (text: string, countTokens = byWords) => {
     const { diagnostics, lengths } = await checkFile({ file, text, overrides: [] }, disk);
     const all = [...diagnostics, ...(await checkLengths(lengths, countTokens))];
-    const fixes = all.flatMap((one) => fixesFor(one, file, text));
+    const input = { file, text, overrides: [] };
+    const fixes = (
+      await Promise.all(all.map((diagnostic) => soundFixesFor({ input, diagnostic }, disk)))
+    ).flat();
     return {
       messages: all.map((one) => formatDiagnostic(one, (named) => path.basename(named))),
       fixes: new Map(fixes.map((fix) => [fix.title, 'text' in fix ? fix.text : fix.asks])),
@@ -180,6 +183,22 @@ describe('a quick fix leaves no slip, and changes only what it must', () => {
     expect((await check(fixes.get(title)!)).messages).toEqual([]);
   });
 
+  test("in a study, a dataset keeps the prompt's settings, and the others are let be", async () => {
+    const prompt = promptText('data: { file: data.csv, relabel: { fine: good } }\nlabels: [good, bad]');
+    const check = workspace({ 'p.prompty': prompt, 'b.csv': `${reviews}a,fine\nb,?\n` }, 's.assay.yaml');
+    const { fixes } = await check('prompts: [p.prompty]\ndata: [data.csv, b.csv]\n');
+    expect(fixes.get('Skip the rows with "?"')).toContain(
+      '[data.csv, { file: b.csv, relabel: { fine: good, "?": "" } }]',
+    );
+  });
+
+  test('a fix is offered though it brings another slip to light', async () => {
+    const check = workspace({ 'b.csv': `${reviews}b,?\n`, 'c.csv': `${reviews}c,?\n` });
+    const titles = async (text: string) => [...(await check(text)).fixes.keys()];
+    expect(await titles(promptText('data: [b.csv, c.csv]\nlabels: [good, bad]'))).toHaveLength(4);
+    expect(await titles(promptText('data: b.csv\nlabels: [good, bad]', undefined, 'gpt-4'))).toHaveLength(4);
+  });
+
   test('in a study, and in a file with other line ends', async () => {
     const check = workspace({ 'p.prompty': promptText() }, 's.assay.yaml');
     const { fixes } = await check('prompts: [p.prompty]\r\nvary: { data.limt: [2, 4] }\r\n');
@@ -192,6 +211,9 @@ test('a missing dataset or model is asked for, and is no error in a file that is
   expect([...(await check(promptText('labels: [a, b]'))).fixes.values()]).toEqual(['data']);
   expect([...(await check(promptText(undefined, undefined, 'gpt-4'))).fixes.values()]).toEqual(['model']);
   expect((await check('user:\n{{ anything }}')).messages).toEqual([
+    expect.stringContaining('hint: Only the syntax is checked'),
+  ]);
+  expect((await check(promptText('model: other/model'))).messages).toEqual([
     expect.stringContaining('hint: Only the syntax is checked'),
   ]);
 });

@@ -120,7 +120,7 @@ const cases: Record<string, () => Promise<void>> = {
     assert.match(await lensTitles(), /Evaluate Prompt .* \d+% \(\d+–\d+\), stale/);
   },
 
-  async 'saving evaluates, in place of the run before'() {
+  async 'saving evaluates, and never cancels a full run'() {
     await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'all');
     const document = await vscode.workspace.openTextDocument(prompt);
     const before = (await lastRun()).header.id;
@@ -130,8 +130,13 @@ const cases: Record<string, () => Promise<void>> = {
     await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'sample');
     await replace('Unsaved', 'Saved');
     await document.save();
+    await setTimeout(300);
+    assert.equal((await lastRun()).header.id, first);
+    assert.notEqual((await store.read(first)).ending?.status, 'cancelled');
+    await vscode.commands.executeCommand('assay.cancel');
+    await replace('Saved', 'Kept');
+    await document.save();
     await until(async () => (await lensTitles()).includes('on a sample of 50 rows'));
-    assert.equal((await store.read(first)).ending?.status, 'cancelled');
     await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'off');
     await replace('many.csv', 'data.csv');
   },

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { formatDiagnostic } from '../../src/core/diagnostics';
 import { planRuns, type Plan } from '../../src/core/evaluation/plan';
+import type { RunHeader } from '../../src/core/results/run';
 import { parseOverride } from '../../src/core/settings/overrides';
+import { planStep, planStudy } from '../../src/core/study/planStudy';
 import { diskFiles } from '../../src/node/files';
 import { scratchFolder } from './scratch';
 
@@ -38,4 +40,20 @@ export async function planOf(setup: Setup): Promise<Plan> {
   const { plans, messages } = await planned(setup);
   if (!plans[0]) throw new Error(messages.join('\n'));
   return plans[0];
+}
+
+/** The headers of the runs that a study in `folder` would make of `p.prompty`, which has this text. */
+export async function studyHeaders(folder: string, study: string, prompt: string): Promise<RunHeader[]> {
+  const files = { ...diskFiles(folder), readText: () => prompt };
+  const input = {
+    file: path.join(folder, 's.assay.yaml'),
+    text: `prompts: [p.prompty]\n${study}\n`,
+    overrides: [],
+  };
+  const headers: RunHeader[] = [];
+  for (const step of (await planStudy(input, files)).steps) {
+    const [{ header }] = (await planStep(step, files)).plans;
+    headers.push({ ...header, study: { ...step.mark, id: 's' } } as RunHeader);
+  }
+  return headers;
 }

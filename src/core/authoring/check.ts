@@ -1,7 +1,8 @@
 import { diagnosticsIn, distinct, hint, isError, type Diagnostic } from '../diagnostics';
 import { planRuns, type PromptInput } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
-import { hasOwnSettings, parsePrompt } from '../prompt/prompty';
+import { hasOwnSettings, ownSettingsPath, parsePrompt } from '../prompt/prompty';
+import { entriesOf, find } from '../settings/tree';
 import { describePlan, planStudy } from '../study/planStudy';
 import { isStudyFile } from '../study/studyFile';
 import { lengthCheckFor, lengthSlips, type LengthCheck } from './lengths';
@@ -33,7 +34,9 @@ export async function checkFile(input: PromptInput, files: Files): Promise<Check
 
 async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
   const { prompt, diagnostics: syntax } = parsePrompt(input.file, input.text);
-  if (!hasOwnSettings(prompt) && input.overrides.length === 0) {
+  // Choosing a model beside another tool's writes that one setting, which says nothing about data.
+  const hasOnlyModel = [...entriesOf(find(prompt.frontMatter, ownSettingsPath)).keys()].join() === 'model';
+  if ((!hasOwnSettings(prompt) || hasOnlyModel) && input.overrides.length === 0) {
     // It may be another tool's, or be evaluated through a study, so lacking data is no fault of it.
     const message =
       'Only the syntax is checked, since no data is named. Name it under metadata.assay, or in a study.';

@@ -1,9 +1,10 @@
 import { diagnosticsIn } from '../diagnostics';
-import { frontMatterIn, parsePrompt } from '../prompt/prompty';
+import { frontMatterIn, ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { mapsOfFreeKeys } from '../settings/overrides';
 import { find, parseYaml, type Path, type Tree } from '../settings/tree';
 import { placeOf, sourceOf, type Source, type Span } from '../source';
 import { isStudyFile } from '../study/studyFile';
+import type { TemplateNode } from '../template/syntax';
 
 /** A prompt or a study as it is being typed. */
 export interface Draft {
@@ -13,6 +14,8 @@ export interface Draft {
   yaml?: Span;
   /** Where the template begins. */
   bodyStart: number;
+  /** As far as it can be read. */
+  template: TemplateNode[];
   /** Absent while the YAML is broken. */
   tree?: Tree;
   /** The map that holds Assay's settings. */
@@ -21,19 +24,20 @@ export interface Draft {
 
 export function draftOf(file: string, text: string): Draft {
   if (!isStudyFile(file)) {
-    const { source, frontMatter: tree, bodyStart } = parsePrompt(file, text).prompt;
+    const { source, frontMatter: tree, bodyStart, template } = parsePrompt(file, text).prompt;
     return {
       source,
       isStudy: false,
       yaml: frontMatterIn(source.text),
       bodyStart,
+      template,
       tree,
-      settings: find(tree, ['metadata', 'assay']),
+      settings: find(tree, ownSettingsPath),
     };
   }
   const source = sourceOf(file, text);
   const end = source.text.length;
-  const draft = { source, isStudy: true, yaml: { start: 0, end }, bodyStart: end };
+  const draft = { source, isStudy: true, yaml: { start: 0, end }, bodyStart: end, template: [] };
   try {
     const { tree } = parseYaml(source.text, (span) => placeOf(source, span));
     return { ...draft, tree, settings: tree };

@@ -5,6 +5,7 @@ import { hint, warning, type Diagnostic, type Place } from '../diagnostics';
 import type { Plan } from '../evaluation/plan';
 import { baseName, count } from '../format';
 import { messagesFor, turnsFor, type BoundPrompt } from '../prompt/boundPrompt';
+import { rowNamesIn } from '../prompt/exampleLoop';
 import { placeOf } from '../source';
 import { estimateTokens, type TokenCounts, type TokenRequest } from './tokens';
 
@@ -17,7 +18,7 @@ export interface LengthCheck {
   /** Of the rows behind the request's prompts. */
   lines: number[];
   /** The request's first text is the fixed text. */
-  late?: { place: Place; row: Place };
+  late?: { place: Place; rowNames: string[] };
 }
 
 const mostRows = 20;
@@ -84,7 +85,7 @@ function lateTextIn(prompt: BoundPrompt, row: Row) {
       start: span.end - written.trimStart().length,
       end: span.start + written.trimEnd().length,
     }),
-    row: placeOf(source, pieces[first]!.span!),
+    rowNames: rowNamesIn(prompt.bindings),
   };
 }
 
@@ -114,7 +115,7 @@ export function lengthSlips(
       hint(
         late.place,
         `Fixed text after the row's first variable is computed again for every row, and this costs ${counts ? '' : 'about '}${count(tokens, 'token')} each time. Before the row, it is computed once.`,
-        { kind: 'lateText', row: late.row },
+        { kind: 'lateText', rowNames: late.rowNames },
       ),
     );
   return slips;

@@ -57,6 +57,18 @@ export function turnsIn(draft: Draft): WrittenTurn[] {
   return turns;
 }
 
+/** Where the prompt's text ends: before an empty assistant turn that only marks where the answer goes. */
+export function askingEnd(draft: Draft): number {
+  const last = turnsIn(draft).at(-1);
+  return last?.role === 'assistant' && !last.opening ? last.start : draft.source.text.length;
+}
+
+/** Without its line break. */
+export function lineAround(text: string, offset: number): Span {
+  const end = text.indexOf('\n', offset);
+  return { start: offset && text.lastIndexOf('\n', offset - 1) + 1, end: end < 0 ? text.length : end };
+}
+
 export interface Block extends Span {
   /** The tag that opens it, without its marks. */
   opening: string;

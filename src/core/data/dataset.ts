@@ -106,7 +106,7 @@ export function requireColumn(
   throw inputError(
     place,
     `${baseName(table.file)} has no column ${quote(name)}. ${hint}${isSlip ? '' : remedy}`,
-    { kind: 'unknownColumn', columns: namedColumns(table) },
+    { kind: 'unknownColumn', name, columns: namedColumns(table) },
   );
 }
 
@@ -224,6 +224,7 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
       throw inputError(
         placeOf('where', name, values.indexOf(value)) ?? place,
         `No row has ${quote(value)} in the column ${quote(name)}. ${hint}`,
+        { kind: 'absentValue', value },
       );
     }
     const before = rows;

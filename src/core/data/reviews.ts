@@ -111,7 +111,7 @@ export function refuseRejectedGold(
       throw inputError(
         wholeLine(file, unfit[0]!.line),
         `This row's label was turned down: ${review.tool}'s column ${quote(name)} says ${quote(state)}.${others} Leave them out with ${role}.where: { ${scalarText(name)}: ${yaml} }.`,
-        role === 'data' ? { kind: 'rejectedGold', column: name, yaml } : undefined,
+        { kind: 'rejectedGold', column: name, yaml },
       );
     }
   }
@@ -133,6 +133,6 @@ export function refuseIgnoredGold(
   throw inputError(
     wholeLine(file, ignored.line),
     `This row was skipped: Prodigy's column ${quote(name)} says "ignore". Leave such rows out with ${role}.where: { ${scalarText(name)}: ${yaml} }. If it is a label, list it under labels.`,
-    role === 'data' ? { kind: 'rejectedGold', column: name, yaml } : undefined,
+    { kind: 'rejectedGold', column: name, yaml },
   );
 }

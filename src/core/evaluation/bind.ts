@@ -6,14 +6,16 @@ import { stratifiedSample } from '../data/sample';
 import { plainText, withoutIdentifiers } from '../data/textColumns';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { findName, quoteAll } from '../names';
+import { findName, quote, quoteAll } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
+import { rowNamesIn } from '../prompt/exampleLoop';
 import type { Prompt } from '../prompt/prompty';
 import { bindVariables, columnFor, type Bindings, type Context } from '../prompt/variables';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
 import { jsonOfData } from '../template/values';
+import { exampleDataset, exampleSettings, withDataset } from './datasetSlips';
 import { bindToHeldOut } from './heldOut';
 import { planParameters } from './planParameters';
 import type { Files } from './ports';
@@ -60,13 +62,16 @@ export async function bindToDataset(
     needsGold,
     labels: settings.labels,
   });
-  const other = await openExamples(data, read, files);
+  const ofExamples = <T>(work: () => T | Promise<T>) => withDataset(exampleDataset(read, index), work);
+  const other = await ofExamples(() => openExamples(data, read, files));
   // A file that is only to be labelled may hold any gold.
   const usesGold = needsGold || !settings.labels || data.settings.split !== undefined;
-  for (const opened of [...(usesGold ? [data] : []), ...(other ? [other] : [])]) {
+  const checkGold = (opened: Opened) => {
     checkReviews(opened, opened === data ? 'data' : 'examples.from');
     checkGoldLists(opened);
-  }
+  };
+  if (usesGold) checkGold(data);
+  if (other) await ofExamples(() => checkGold(other));
   const labels = labelsFor(data, read);
   const doubts = doubtsAbout(data, labels);
   if (doubts.length) throw new InputError(doubts);
@@ -84,7 +89,9 @@ export async function bindToDataset(
     files,
   );
   const prepared = prepare(data, labels, bound.textColumns, other?.settings);
-  const pool = other ? poolOf(other, data, bound) : trainingPool(data, prepared, bound);
+  const pool = other
+    ? await ofExamples(() => poolOf(other, data, bound))
+    : trainingPool(data, prepared, bound);
   const isPrompted = !settings.model?.baseline && !settings.model?.column;
   if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
@@ -92,7 +99,9 @@ export async function bindToDataset(
   } else if (isPrompted && settings.examples) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
-    warnings.push(warning(placeOf('examples'), message, { kind: 'unusedExamples' }));
+    warnings.push(
+      warning(placeOf('examples'), message, { kind: 'unusedExamples', rowNames: rowNamesIn(bound.bindings) }),
+    );
   }
   const sources = [...new Set([data.dataset.file, (other ?? data).dataset.file, ...included])];
   return { data, prepared, pool, prompt: bound, sources, warnings };
@@ -113,7 +122,7 @@ export function bindTemplate(
     labels,
     areLabelsSet: settings.labels !== undefined,
     hasRows: settings.answer?.rowsPerRequest !== undefined,
-    include(path: string) {
+    include: (path: string) => {
       const file = files.resolveInside(path, prompt.source.file);
       included.push(file);
       return normalizeLineEnds(files.readText(file, undefined));
@@ -169,14 +178,20 @@ function defaultTextColumns(
   throw inputError(
     placeOf('model', 'baseline'),
     `It is unclear which of the columns ${quoteAll(others.map((column) => columns[column]!))} the baseline should read. Name them with data.text.`,
+    {
+      kind: 'unsettled',
+      choices: others.map((column) => ({
+        title: `Read the column ${quote(columns[column]!)}`,
+        setting: ['data', 'text'],
+        value: columns[column]!,
+      })),
+    },
   );
 }
 
 function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
-  const from = read.settings.examples?.from;
-  if (!from) return undefined;
-  const { where, split, limit, ...columnSettings } = settings;
-  const given = read.examplesInherit ? { ...columnSettings, file: from.file } : from;
+  const given = exampleSettings(read, settings);
+  if (!given) return undefined;
   return open(given, (...path) => read.placeOf('examples', 'from', ...path), files, {
     labels: read.settings.labels,
   });

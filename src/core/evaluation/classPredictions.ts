@@ -5,6 +5,7 @@ import { listIn, valuesIn } from '../data/lists';
 import { inputError } from '../diagnostics';
 import { quote } from '../names';
 import type { ReadSettings } from '../settings/read';
+import { howPredictionsAreWritten } from './planColumn';
 
 type Reading = (value: string) => string | undefined;
 
@@ -47,5 +48,6 @@ export function labelsOfClassPredictions(
   throw inputError(
     placeOf('model', 'column'),
     `The classes 0 to ${numbers.at(-1)!} have numbers for names, so the prediction ${quote(contested.value)} could be a class's number or its name. Set model.relabel to true if predictions are class numbers, as gold is, or to false if they are labels already.`,
+    howPredictionsAreWritten,
   );
 }

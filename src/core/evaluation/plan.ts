@@ -12,6 +12,7 @@ import type { RunHeader } from '../results/run';
 import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
 import { bindToDataset, fingerprintOf, type Bound } from './bind';
+import { evaluatedDataset, ofDataset, withDataset } from './datasetSlips';
 import { planAsking, type Asking } from './planModel';
 import { doubtsAboutPlan } from './planStops';
 import { planWarnings } from './planWarnings';
@@ -61,7 +62,13 @@ export function readPrompt({ file, text, overrides }: PromptInput) {
   return { prompt, read: readSettings(prompt.settings, overrides) };
 }
 
-export async function planRun(
+export async function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files) {
+  const dataset = evaluatedDataset(read, index);
+  const planned = await withDataset(dataset, () => planOnDataset(prompt, read, index, files));
+  return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
+}
+
+async function planOnDataset(
   prompt: Prompt,
   read: ReadSettings,
   index: number,

@@ -1,9 +1,17 @@
 import type { Row } from '../data/dataset';
 import { labelMatcher, relabeller } from '../data/labels';
-import { inputError } from '../diagnostics';
+import { inputError, type Slip } from '../diagnostics';
 import { quote } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { ReadSettings } from '../settings/read';
+
+export const howPredictionsAreWritten: Slip = {
+  kind: 'unsettled',
+  choices: [
+    { title: 'Read the predictions as gold is read', setting: ['model', 'relabel'], value: true },
+    { title: 'Read the predictions as labels', setting: ['model', 'relabel'], value: false },
+  ],
+};
 
 /**
  * Whether a column's predictions are on gold's scale before `data.relabel`, so that every one goes through it. That
@@ -26,5 +34,6 @@ export function relabelsPredictions(
   throw inputError(
     placeOf('model', 'column'),
     `The prediction ${quote(contested)} is a label, and data.relabel also maps it to ${quote(relabelled(contested))}. Set model.relabel to true if predictions are written as gold is, or to false if they are labels already.`,
+    howPredictionsAreWritten,
   );
 }

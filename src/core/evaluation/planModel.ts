@@ -127,7 +127,7 @@ function chatProblemsOf(
   row: Row,
 ) {
   const problems = [
-    ...notes.map(({ place, message }) => error(place, message)),
+    ...notes.map(({ place, message, slip }) => error(place, message, slip)),
     ...prompt.parameters.problems,
   ];
   if (prompt.labels.length < 2) {
@@ -143,11 +143,11 @@ function chatProblemsOf(
       : `Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
     const message = `The prompt reads nothing from the row, so every row would get the same answer. ${remedy}`;
     problems.push(
-      error(
-        placeOf(source, { start: bodyStart, end: source.text.length }),
-        message,
-        read.settings.answer?.rowsPerRequest ? undefined : { kind: 'readsNothing', columns },
-      ),
+      error(placeOf(source, { start: bodyStart, end: source.text.length }), message, {
+        kind: 'readsNothing',
+        columns,
+        hasRows: read.settings.answer?.rowsPerRequest !== undefined,
+      }),
     );
   }
   // The nearest examples are not known yet, so any stand in.

@@ -2,7 +2,7 @@ import { labelsByValue } from '../data/columns';
 import { votesIn } from '../data/gold';
 import { labelMatcher, valueMatcher } from '../data/labels';
 import { meansNoValue } from '../data/noValue';
-import { error, warning, wholeLine, type Diagnostic } from '../diagnostics';
+import { error, warning, wholeLine, type Diagnostic, type SettingChoice } from '../diagnostics';
 import { nearestName, quote } from '../names';
 import type { ReadSettings } from '../settings/read';
 import type { Bound } from './bind';
@@ -31,6 +31,11 @@ function goldByAnotherName(
       values,
     );
     const name = quote(columns[column]!);
+    const allowing: SettingChoice = {
+      title: `Let the model read ${name}, with data.text`,
+      setting: ['data', 'text'],
+      value: [...new Set([...prompt.textColumns, column])].map((one) => columns[one]!),
+    };
     return isOneToOne &&
       read.length > 1 &&
       !text.includes(column) &&
@@ -38,6 +43,7 @@ function goldByAnotherName(
       ? error(
           data.placeOf('label'),
           `The model reads the column ${name}, which has one value for each label, and so gives the answer away. Remove it from the prompt. If the model is meant to have it, list it in data.text.`,
+          { kind: 'unsettled', choices: [allowing] },
         )
       : warning(
           data.placeOf('label'),
@@ -58,14 +64,14 @@ function mistypedRelabels({ data, prompt }: Bound, { settings }: ReadSettings): 
     const [votesOf, match] = [votesIn(data.dataset, {}, [{ name: key, answers: [] }]), valueMatcher([key])];
     if (data.dataset.table.records.some((row) => votesOf(row).some(match))) return [];
     const message = `No row has the gold value ${quote(key)}. Did you mean ${quote(meant)}? If not, remove it from data.relabel, or list the labels.`;
-    return error(data.placeOf('relabel'), message);
+    return error(data.placeOf('relabel'), message, { kind: 'mistypedRelabel', value: key, meant });
   });
 }
 
 const leastRowsForHeader = 20;
 
 function headerAsRow(
-  { data: { settings }, prepared: { labelled } }: Bound,
+  { data: { settings }, prepared: { labelled }, prompt }: Bound,
   read: ReadSettings,
 ): Diagnostic[] {
   const [first] = labelled;
@@ -76,5 +82,14 @@ function headerAsRow(
     labelled.length >= leastRowsForHeader ||
     /^(label|gold|class|category|target|sentiment|intent)s?$/i.test(first.gold);
   const message = `Only the first row has the label ${quote(first.gold)}. If it is a header, set data.header to ${first.line}. If not, list the labels.`;
-  return [(isLikely ? error : warning)(wholeLine(settings.file, first.line), message)];
+  const choices: SettingChoice[] = [
+    { title: `Take line ${first.line} as the header`, setting: ['data', 'header'], value: first.line },
+    {
+      title: `Keep ${quote(first.gold)} as a label, and list the labels`,
+      setting: ['labels'],
+      value: prompt.labels.map(({ name }) => name),
+    },
+  ];
+  const place = wholeLine(settings.file, first.line);
+  return [(isLikely ? error : warning)(place, message, { kind: 'unsettled', choices })];
 }

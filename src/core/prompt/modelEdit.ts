@@ -1,42 +1,39 @@
-import { stringify } from 'yaml';
-import { InputError, isError, type Place } from '../diagnostics';
-import { find } from '../settings/tree';
-import { placeOf } from '../source';
-import { frontMatterIn, parsePrompt } from './prompty';
+import { keysOfModel } from '../settings/schema';
+import { entriesOf, find, mapOf, type Tree } from '../settings/tree';
+import { treeAt, withTreeAt } from '../settings/yamlEdit';
+import { referenceIn } from './inputs';
+import { ownSettingsPath } from './prompty';
 
-export interface TextEdit {
-  place: Place;
-  text: string;
+// Edits to the model in a prompt's YAML. The file's own `model` may be another Prompty tool's, which is never touched.
+
+const ownPath = [...ownSettingsPath, 'model'];
+const ownKeys = Object.values(keysOfModel).flat();
+
+function isForeign(model: Tree | undefined): boolean {
+  return model?.kind === 'text'
+    ? referenceIn(model.text) !== undefined
+    : [...entriesOf(model).keys()].some((key) => !ownKeys.includes(key));
 }
 
-/** The one edit that makes a prompt use the model `id`. A device and weights that it sets are kept. */
-export function modelEdit(file: string, text: string, id: string): TextEdit {
-  const { prompt, diagnostics } = parsePrompt(file, text);
-  const { source, settings, frontMatter, bodyStart } = prompt;
-  if (bodyStart > 0 && !frontMatter) throw new InputError(diagnostics.filter(isError));
-  // Plain where that is safe inside braces too.
-  const value = /^[\w./~][\w./-]*$/.test(id) ? stringify(id).trim() : JSON.stringify(id);
+/** With `keepsOwn`, the file's own `model` stays for other tools, whatever it is. */
+export function withModelSetting(yaml: string, model: Tree, keepsOwn = false): string {
+  const tree = treeAt(yaml);
+  const top = find(tree, ['model']);
+  const id = model.kind === 'text' ? model : entriesOf(model).size === 1 ? find(model, ['id']) : undefined;
+  // Other Prompty tools understand a model's name, and nothing else of Assay's.
+  const isAtTop = !keepsOwn && !find(tree, ownPath) && !isForeign(top) && (id ?? top?.kind === 'map');
+  const path = isAtTop ? ['model'] : ownPath;
+  return withTreeAt(yaml, path, id && find(tree, path)?.kind === 'map' ? mapOf([['id', id]]) : (id ?? model));
+}
 
-  const model = find(settings, ['model']) ?? find(frontMatter, ['model']);
-  if (!model) {
-    const start = frontMatterIn(source.text)?.start ?? 0;
-    const line = `model: ${value}\n`;
-    return {
-      place: placeOf(source, { start, end: start }),
-      text: bodyStart > 0 ? line : `---\n${line}---\n`,
-    };
-  }
-  const named = find(model, ['id']);
-  if (named?.kind === 'text' && !find(model, ['revision']) && !find(model, ['url']))
-    return { place: named.place!, text: value };
-
-  // A revision belongs to the old model, and so do a server, a column and another tool's settings.
-  const kept = ['weights', 'device'].flatMap((key) => {
-    const setting = find(model, [key]);
-    return setting?.kind === 'text' ? `${key}: ${setting.text}` : [];
-  });
-  const { endLine: line, endColumn: column } = model.keyPlace!;
-  const endsLine = model.place!.endColumn === 1;
-  const replacement = kept.length ? `{ id: ${value}, ${kept.join(', ')} }` : value;
-  return { place: { ...model.place!, line, column }, text: `: ${replacement}${endsLine ? '\n' : ''}` };
+/** With the local model `id`. A revision, a server or a column belongs to the model before, and is removed. */
+export function withLocalModel(yaml: string, id: string, keepsOwn = false): string {
+  const tree = treeAt(yaml);
+  const before = find(tree, ownPath) ?? find(tree, ['model']);
+  const name = find(before, ['id']);
+  const isSame = name?.kind === 'text' && name.text === id;
+  const kept = [...entriesOf(before)].filter(
+    ([key]) => key !== 'id' && keysOfModel.local.includes(key) && (key !== 'revision' || isSame),
+  );
+  return withModelSetting(yaml, mapOf([['id', { kind: 'text', text: id }], ...kept]), keepsOwn);
 }

@@ -8,6 +8,7 @@ import { parseTemplate } from '../template/parse';
 import type { TemplateNode } from '../template/syntax';
 import { inputsOf, type Input } from './inputs';
 import { parametersOf, type Parameter } from './parameters';
+import { inlineRolesIn } from './strayMarks';
 import { unsupportedIn } from './unsupported';
 
 export interface Prompt {
@@ -19,7 +20,7 @@ export interface Prompt {
   settings: Tree;
   inputs: Map<string, Input>;
   parameters: Map<string, Parameter>;
-  /** About what Assay does not support. */
+  /** Warnings that stop a run on a chat model, which would be sent another prompt than the one meant. */
   notes: Diagnostic[];
   template: TemplateNode[];
   /** Where the template begins in the source. */
@@ -38,6 +39,8 @@ const foreignModelKeys = [
   'parameters',
   'response',
 ];
+
+export const ownSettingsPath = ['metadata', 'assay'];
 
 export const isPromptFile = (file: string): boolean => /\.prompty$/i.test(file);
 
@@ -81,7 +84,7 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     settings: { place: top, ...settingsOf(tree, diagnostics) },
     inputs: inputsOf(ordered),
     parameters: parametersOf(ordered, tree),
-    notes: unsupportedIn(source, tree, bodyStart),
+    notes: [...unsupportedIn(source, tree, bodyStart), ...inlineRolesIn(source, parsed.nodes)],
     template: parsed.nodes,
     bodyStart,
   };
@@ -102,7 +105,7 @@ export function frontMatterIn(text: string): (Span & { bodyStart: number; isClos
 
 /** Whether it was written for Assay, or adapted to it. */
 export function hasOwnSettings({ frontMatter }: Prompt): boolean {
-  return find(frontMatter, ['metadata', 'assay']) !== undefined;
+  return find(frontMatter, ownSettingsPath) !== undefined;
 }
 
 function readFrontMatter(source: Source): ParsedYaml & { bodyStart: number } {

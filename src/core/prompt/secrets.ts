@@ -1,7 +1,8 @@
 import { entriesOf, find, type Path, type Tree } from '../settings/tree';
-import { withEntry } from '../settings/yamlEdit';
+import { withValueAt } from '../settings/yamlEdit';
 import { sourceOf, spanOf, spliced, type Source, type Span } from '../source';
 import { frontMatterIn, parsePrompt } from './prompty';
+import { withFrontMatter } from './settingEdit';
 
 // Other Prompty tools let a file hold the key to a server. Assay never uses it, and never copies it anywhere.
 
@@ -73,15 +74,16 @@ export function withSecretsOf(current: string, stored: string): string {
     const { source, frontMatter } = read(text);
     const [key, node] = [from.text.slice(start, end), find(frontMatter, path)];
     if (node?.kind === 'text') return spliced(text, { ...spanOf(source, node.place!), text: key });
+    const withKey = () => withFrontMatter('', text, (yaml) => withValueAt(yaml, path, key));
     // Only beside the rest of its connection, or a model's name would turn into a map without one.
     const holder = find(frontMatter, path.slice(0, -1));
-    if (holder?.kind === 'map') return withEntry(source, holder, [String(path.at(-1))], key);
+    if (holder?.kind === 'map') return withKey();
     const canHold =
       frontMatter?.kind === 'map' &&
       path.every(
         (part, i) =>
           typeof part === 'string' && (find(frontMatter, path.slice(0, i))?.kind ?? 'map') === 'map',
       );
-    return canHold ? withEntry(source, frontMatter, path as string[], key) : text;
+    return canHold ? withKey() : text;
   }, stored);
 }

@@ -6,8 +6,10 @@ import { findName, fold, nearestName, quote, suggest } from '../names';
 import { placeOf } from '../source';
 import { checkTemplate } from '../template/check';
 import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
+import { rowAmongExamples } from './exampleLoop';
 import { resolveDefault } from './inputs';
 import type { Prompt } from './prompty';
+import { strayBracesIn } from './strayMarks';
 import { unsupportedInputs } from './unsupported';
 
 export interface Cell {
@@ -76,10 +78,13 @@ export function bindVariables(
     fieldNames: new Map(),
   };
   const usableNames = (layout: Layout) => [...layout.inputs.keys(), ...namedColumns(layout)];
+  const readable = contentColumns(data).map((column) => data.columns[column]!);
+  const isGold = (name: string) => holdsGold(data, data.columns.indexOf(name));
   const missingColumn = (layout: Layout, name: string, known: string[]): Unusable => ({
     kind: 'missing',
     message: `${baseName(layout.file)} has no column ${quote(name)}. ${suggest(name, known, 'columns')}`,
     isNearMiss: nearestName(name, known) !== undefined,
+    slip: { kind: 'unknownColumn', name, columns: known },
   });
 
   const shapeIn = (layout: Layout, column: number): Shape =>
@@ -91,7 +96,7 @@ export function bindVariables(
         ? 'This is the gold column'
         : 'The gold label is inside the column';
       const message = `${what} ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
-      return { kind: 'forbidden', message, slip: { kind: 'goldInTemplate' } };
+      return { kind: 'forbidden', message, slip: { kind: 'goldInTemplate', columns: readable } };
     }
     if (!bindings.columnsRead.includes(column)) bindings.columnsRead.push(column);
     return shapeIn(data, column);
@@ -121,7 +126,11 @@ export function bindVariables(
       }
       if (column < 0) {
         const known = owner === 'row' ? namedColumns(layout) : usableNames(layout);
-        return missingColumn(layout, name, isJudged ? known : ['expected', ...known]);
+        return missingColumn(
+          layout,
+          name,
+          isJudged ? known.filter((one) => !isGold(one)) : ['expected', ...known],
+        );
       }
       if (!isJudged || !holdsGold(data, column)) fields.set(name, cellOf(layout, column));
       return isJudged ? readCell(column) : shapeIn(layout, column);
@@ -151,9 +160,9 @@ export function bindVariables(
         ...builtIns,
         ...[...prompt.inputs].flatMap(([key, input]) => (input.default === undefined ? [] : key)),
       ];
-      const others = known.filter((other) => !data.gold.includes(data.columns.indexOf(other)));
+      const others = known.filter((other) => !isGold(other));
       const remedy = remedies.get(name) ?? suggest(name, [...new Set(others)], 'variables');
-      const columns = remedies.has(name) ? [] : contentColumns(data).map((column) => data.columns[column]!);
+      const columns = remedies.has(name) ? [] : readable;
       return {
         kind: 'missing',
         message: `Unknown variable ${quote(name)}. ${remedy}`,
@@ -178,9 +187,16 @@ export function bindVariables(
 
   const diagnostics = checkTemplate(prompt.template, variable).map(({ span, ...problem }) => ({
     ...problem,
+    ...(problem.slip?.kind === 'goldInTemplate' &&
+      bindings.columnsRead.length > 0 && { slip: { ...problem.slip, columns: [] } }),
     place: placeOf(prompt.source, span),
   }));
-  return { bindings, diagnostics };
+  const isInExamples = (name: string) => examples !== undefined && columnFor(examples, name) >= 0;
+  const strays = strayBracesIn(prompt.source, prompt.template);
+  return {
+    bindings,
+    diagnostics: [...diagnostics, ...rowAmongExamples(prompt, bindings, isInExamples), ...strays],
+  };
 }
 
 /** The names that the template reads, other than those that it gives itself. */

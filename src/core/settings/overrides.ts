@@ -11,12 +11,13 @@ export interface Override {
   isHeldOut?: boolean;
 }
 
-const shorthands = new Map([
+/** The key that a setting's value stands for, where that is a bare text. */
+export const shorthands = new Map([
   ['data', 'file'],
   ['examples', 'from'],
   ['model', 'id'],
 ]);
-const mergedByKey = ['data', 'examples', 'answer'];
+export const mergedByKey = ['data', 'examples', 'answer'];
 /** Their keys are the user's own names, and may hold dots. */
 export const mapsOfFreeKeys = ['inputs', 'where', 'relabel', 'labels'];
 
@@ -54,7 +55,7 @@ export function applyOverrides(base: Tree | undefined, overrides: Override[]): T
   return mapOf(settings, base);
 }
 
-function pathOf(key: string): [string, ...string[]] {
+export function pathOf(key: string): [string, ...string[]] {
   const parts = key.split('.') as [string, ...string[]];
   if (key.startsWith('model.request.')) return parts;
   const end = parts.findIndex((part) => mapsOfFreeKeys.includes(part)) + 1;

@@ -133,7 +133,7 @@ const answerSchema = group({
     ),
 });
 
-const keysOfModel = {
+export const keysOfModel = {
   local: ['id', 'revision', 'weights', 'device'],
   server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout'],
   baseline: ['baseline'],

@@ -118,12 +118,25 @@ export function typedValueOf(tree: Tree): unknown {
   return typeof tree.typed === 'number' || typeof tree.typed === 'boolean' ? tree.typed : tree.text;
 }
 
+/** Plain data as a setting. A list of one is written as its item, which stands for it. */
+export function treeOf(data: unknown): Tree {
+  if (Array.isArray(data))
+    return data.length === 1 ? treeOf(data[0]) : { kind: 'list', items: data.map(treeOf) };
+  if (typeof data !== 'object' || data === null) return { kind: 'text', text: String(data) };
+  const given = Object.entries(data).filter(([, value]) => value !== undefined);
+  return mapOf(given.map(([key, value]) => [key, treeOf(value)]));
+}
+
 export function mapOf(entries: Iterable<[string, Tree]>, like?: Tree): Tree {
   return { kind: 'map', place: like?.place, keyPlace: like?.keyPlace, entries: new Map(entries) };
 }
 
 export function entriesOf(tree: Tree | undefined): Map<string, Tree> {
   return tree?.kind === 'map' ? tree.entries : new Map<string, Tree>();
+}
+
+export function itemsOf(tree: Tree | undefined): Tree[] {
+  return tree?.kind === 'list' ? tree.items : [];
 }
 
 export function find(tree: Tree | undefined, path: Path): Tree | undefined {

@@ -1,6 +1,8 @@
 import { inputError } from '../diagnostics';
 import { readPrompt, type PromptInput } from '../evaluation/plan';
 import { baseName } from '../format';
+import type { Tree } from '../settings/tree';
+import { treeAt, withTreeAt } from '../settings/yamlEdit';
 import { scalarText } from '../settings/yamlText';
 
 const sampleSize = 100;
@@ -28,4 +30,14 @@ export function quantizationStudy(input: PromptInput): PromptInput {
     text: `${lines.join('\n')}\n`,
     overrides: input.overrides.filter(({ key }) => !key.startsWith('model')),
   };
+}
+
+/** A study that is there already, with the values of the `fresh` one. Its comments and other settings stay. */
+export function broughtUpToDate(existing: string, fresh: string): string {
+  const kind = treeAt(existing)?.kind;
+  const write = (yaml: string, path: string[], value: Tree): string =>
+    value.kind === 'map' && treeAt(yaml, path)?.kind === 'map'
+      ? [...value.entries].reduce((text, [key, inner]) => write(text, [...path, key], inner), yaml)
+      : withTreeAt(yaml, path, value);
+  return kind === 'map' ? write(existing, [], treeAt(fresh)!) : fresh;
 }

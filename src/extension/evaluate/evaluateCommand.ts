@@ -2,12 +2,12 @@ import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
 import { isStudyFile } from '../../core/study/studyFile';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { notifyOf, reportingErrors } from '../errors';
+import { notifyOf } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { beingSetUp, lacksOf, setUp } from '../start/setUp';
+import { setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
-import { isPrompt, isTrustedFor } from '../workspace';
+import { isTrustedFor } from '../workspace';
 import type { Evaluations, Manner } from './evaluations';
 
 export interface Evaluating {
@@ -35,17 +35,4 @@ export async function evaluateCommand(
   const problem = result.state.problems.find(isError);
   if (problem && !panel.isShowing(result)) notifyOf(problem);
   if (result.state.run) await noteProgress(result.state.run, result.store);
-}
-
-/** Saving asks no questions, so a prompt that lacks its data or model is left alone. */
-export function evaluateOnSave(evaluating: Evaluating): vscode.Disposable {
-  return vscode.workspace.onDidSaveTextDocument(
-    reportingErrors(async (document: vscode.TextDocument) => {
-      const rows = vscode.workspace.getConfiguration('assay', document).get<string>('evaluateOnSave');
-      if ((rows !== 'sample' && rows !== 'all') || !isPrompt(document) || !vscode.workspace.isTrusted) return;
-      const { data, model } = lacksOf(document);
-      if (!data && !model && !beingSetUp.has(document))
-        await evaluateCommand(document.uri, { part: rows === 'sample' ? rows : undefined }, evaluating);
-    }),
-  );
 }

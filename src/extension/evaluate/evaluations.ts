@@ -33,7 +33,7 @@ export class Evaluations implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when one starts, stores its first rows, or ends. */
   readonly onDidChange = this.changed.event;
-  private readonly active = new Map<string, { result: Result; controller: AbortController }>();
+  private readonly active = new Map<string, { result: Result; controller: AbortController; part?: Part }>();
 
   constructor(
     private readonly engine: WarmEngine,
@@ -51,6 +51,12 @@ export class Evaluations implements vscode.Disposable {
 
   of(file: string): Result | undefined {
     return this.active.get(file)?.result;
+  }
+
+  /** Whether the file is being evaluated in full, and not on a sample or its mistakes. */
+  isOnAllRows(file: string): boolean {
+    const going = this.active.get(file);
+    return going !== undefined && !going.part && !going.controller.signal.aborted;
   }
 
   /** The evaluation that is writing this run, if there is one. */
@@ -71,7 +77,7 @@ export class Evaluations implements vscode.Disposable {
       problems: [],
     });
     const controller = new AbortController();
-    this.active.set(file, { result, controller });
+    this.active.set(file, { result, controller, part });
     this.changed.fire();
 
     const options: AskOptions = {

@@ -1,9 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { checkLengths, type Checked } from '../../core/authoring/check';
-import { fixesFor } from '../../core/authoring/fixes';
+import type { Fix } from '../../core/authoring/offer';
 import type { Diagnostic } from '../../core/diagnostics';
-import { suggestedIn } from '../../core/names';
 import { diagnosticsOf } from '../errors';
 import { oneAtATime } from '../oneAtATime';
 import { editTo } from '../rewrite';
@@ -26,6 +25,8 @@ export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
   readonly onDidResizeStudy = this.resized.event;
   private readonly collection = vscode.languages.createDiagnosticCollection('assay');
   private readonly findings = new Map<vscode.TextDocument, Findings>();
+  /** Each is tried before it is offered, which is too slow to repeat whenever the cursor moves. */
+  private readonly fixes = new WeakMap<Diagnostic, Promise<Fix[]>>();
   private readonly waiting = new Set<vscode.TextDocument>();
   private readonly subscriptions: vscode.Disposable;
   /** Counting that typing has overtaken is skipped. */
@@ -73,23 +74,24 @@ export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
     this.publish();
   }
 
-  provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
+  async provideCodeActions(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
     const found = this.findings.get(document);
-    if (found?.version !== document.version) return [];
-    const { file, text } = inputOf(document);
-    return found.diagnostics.flatMap((slip) => {
-      const squiggle = squiggleIn(document, slip);
-      if (!squiggle.range.intersection(range)) return [];
-      return fixesFor(slip, file, text).map((fix, i, { length }) => {
-        const action = new vscode.CodeAction(fix.title, vscode.CodeActionKind.QuickFix);
-        action.diagnostics = [squiggle];
-        action.isPreferred = i === 0 && (length === 1 || suggestedIn(slip.message) !== undefined);
-        if ('asks' in fix)
-          action.command = { title: fix.title, command: 'assay.setUp', arguments: [document.uri] };
-        else (action.edit = new vscode.WorkspaceEdit()).set(document.uri, [editTo(document, fix.text)]);
-        return action;
-      });
-    });
+    const actions: vscode.CodeAction[] = [];
+    if (found?.version !== document.version) return actions;
+    for (const diagnostic of found.diagnostics) {
+      const squiggle = squiggleIn(document, diagnostic);
+      if (!squiggle.range.intersection(range)) continue;
+      if (!this.fixes.has(diagnostic))
+        this.fixes.set(
+          diagnostic,
+          this.checker.ask('fixes', { input: inputOf(document), diagnostic }).catch(() => []),
+        );
+      const fixes = await this.fixes.get(diagnostic)!;
+      // A fix is the file's whole text, and would undo what has been typed since.
+      if (found.version !== document.version) return [];
+      actions.push(...fixes.map((fix) => actionFor(document, fix, squiggle)));
+    }
+    return actions;
   }
 
   dispose(): void {
@@ -147,4 +149,13 @@ export class Slips implements vscode.CodeActionProvider, vscode.Disposable {
     ]);
     this.collection.set([...cleared, ...found]);
   }
+}
+
+function actionFor(document: vscode.TextDocument, fix: Fix, squiggle: vscode.Diagnostic): vscode.CodeAction {
+  const action = new vscode.CodeAction(fix.title, vscode.CodeActionKind.QuickFix);
+  action.diagnostics = [squiggle];
+  action.isPreferred = fix.isPreferred;
+  if ('asks' in fix) action.command = { title: fix.title, command: 'assay.setUp', arguments: [document.uri] };
+  else (action.edit = new vscode.WorkspaceEdit()).set(document.uri, [editTo(document, fix.text)]);
+  return action;
 }

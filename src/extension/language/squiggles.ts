@@ -26,7 +26,9 @@ export function squiggleIn(document: vscode.TextDocument, slip: Diagnostic): vsc
     'data',
     'prompts',
   ];
-  const anchor = keys.map((key) => find(settings, [key])?.keyPlace).find(Boolean) ?? wholeLine(file, 1);
+  const named = slip.dataset?.place?.file === file ? slip.dataset.place : undefined;
+  const anchor =
+    named ?? keys.map((key) => find(settings, [key])?.keyPlace).find(Boolean) ?? wholeLine(file, 1);
   if (!place) return squiggleAt(anchor, slip);
   const squiggle = squiggleAt(anchor, {
     ...slip,

@@ -2,16 +2,17 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { isHubId } from '../../core/evaluation/planModel';
 import { bytes } from '../../core/format';
-import { modelEdit } from '../../core/prompt/modelEdit';
+import { withLocalModel } from '../../core/prompt/modelEdit';
+import { withFrontMatter } from '../../core/prompt/settingEdit';
 import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';
 import { modelLocations } from '../../node/models/locations';
 import { machineMemory } from '../../node/models/room';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { rangeOf } from '../workspace';
+import { rewrite } from '../rewrite';
 
 interface ModelItem extends vscode.QuickPickItem {
-  /** Gives the model's id or folder, asking for it if need be. */
-  resolve?: () => Thenable<string | undefined> | string;
+  /** Gives the model's id or folder, asking for it if need be. `typed` is what the list was filtered by. */
+  resolve?: (typed: string) => Thenable<string | undefined> | string;
 }
 
 /** Lists models, with what they need and what they take on disk, and writes the chosen one into the prompt. */
@@ -20,13 +21,15 @@ export async function chooseModel(given: PromptArgument): Promise<void> {
   const id = uri && (await askForModel(uri));
   if (!uri || !id) return;
   const editor = await vscode.window.showTextDocument(uri);
-  const { place, text } = modelEdit(uri.fsPath, editor.document.getText(), id);
-  await editor.edit((builder) => builder.replace(rangeOf(place), text));
+  await rewrite(
+    editor,
+    withFrontMatter(uri.fsPath, editor.document.getText(), (yaml) => withLocalModel(yaml, id)),
+  );
 }
 
 /** Its id, or its folder as the prompt would name it. */
 export async function askForModel(prompt: vscode.Uri): Promise<string | undefined> {
-  const chosen = await (await pickModel())?.resolve?.();
+  const chosen = await pickModel();
   const isNearby =
     chosen && path.isAbsolute(chosen) && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(chosen));
   return isNearby
@@ -34,19 +37,32 @@ export async function askForModel(prompt: vscode.Uri): Promise<string | undefine
     : chosen;
 }
 
-async function pickModel(): Promise<ModelItem | undefined> {
+async function pickModel(): Promise<string | undefined> {
   const pick = vscode.window.createQuickPick<ModelItem>();
   pick.title = 'Choose Model';
   pick.placeholder = `Models run on this machine, which has ${bytes(machineMemory())} of memory`;
-  pick.items = await modelItems();
+  const listed = await modelItems();
+  pick.items = listed;
+  pick.onDidChangeValue((value) => {
+    const id = value.trim();
+    const isNew = isHubId(id) && !listed.some(({ label }) => label === id);
+    const typed = {
+      label: id,
+      description: 'from Hugging Face, as typed',
+      alwaysShow: true,
+      resolve: () => id,
+    };
+    pick.items = isNew ? [typed, ...listed] : listed;
+  });
   const outcome = await new Promise<{ item?: ModelItem; remove?: boolean }>((resolve) => {
     pick.onDidAccept(() => resolve({ item: pick.selectedItems[0] }));
     pick.onDidTriggerItemButton(({ item }) => resolve({ item, remove: true }));
     pick.onDidHide(() => resolve({}));
     pick.show();
   });
+  const typed = pick.value.trim();
   pick.dispose();
-  if (!outcome.remove) return outcome.item;
+  if (!outcome.remove) return outcome.item?.resolve?.(typed);
 
   const { label } = outcome.item!;
   const detail =
@@ -92,9 +108,10 @@ async function modelItems(): Promise<ModelItem[]> {
   ];
 }
 
-async function askForId(): Promise<string | undefined> {
+async function askForId(typed: string): Promise<string | undefined> {
   const id = await vscode.window.showInputBox({
     title: 'Choose Model',
+    value: typed,
     placeHolder: 'organization/name',
     validateInput: (text) =>
       isHubId(text.trim()) ? undefined : 'An id looks like HuggingFaceTB/SmolLM2-360M-Instruct.',

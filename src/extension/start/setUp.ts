@@ -6,10 +6,12 @@ import { isHubId } from '../../core/evaluation/planModel';
 import { baseName } from '../../core/format';
 import { findName } from '../../core/names';
 import { hasOwnSettings, parsePrompt, type Prompt } from '../../core/prompt/prompty';
-import { withSettings } from '../../core/prompt/settingEdit';
+import { withLocalModel } from '../../core/prompt/modelEdit';
+import { withData, withFrontMatter } from '../../core/prompt/settingEdit';
 import { namesRead } from '../../core/prompt/variables';
 import { applyOverrides } from '../../core/settings/overrides';
 import { entriesOf, find } from '../../core/settings/tree';
+import { treeAt } from '../../core/settings/yamlEdit';
 import { scalarText } from '../../core/settings/yamlText';
 import { diskPaths } from '../../node/paths';
 import { chooseDataset } from '../data/chooseDataset';
@@ -34,7 +36,7 @@ export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: 
     id?.kind === 'text' && (isHubId(id.text) || files.isFolder(files.resolve(id.text, prompt.source.file)));
   return {
     prompt,
-    data: (find(settings, ['data'])?.kind ?? 'null') === 'null',
+    data: find(settings, ['data', 0, 'file'])?.kind !== 'text',
     model: !isElsewhere && !isLocal,
   };
 }
@@ -56,8 +58,8 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
     data === undefined || model === undefined ? undefined : isForeign ? await askForPlace(uri, study) : uri;
   if (!place) return undefined;
 
-  const settings = { ...(data && { data }), ...(model && { model: scalarText(model) }) };
   if (place === study) {
+    const settings = { ...(data && { data }), ...(model && { model: scalarText(model) }) };
     const entries = Object.entries({ prompts: `[${scalarText(baseName(uri.fsPath))}]`, ...settings });
     await vscode.workspace.fs.writeFile(
       study,
@@ -68,10 +70,11 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   }
   const wasSaved = !document.isDirty;
   const keepsModel = find(prompt.frontMatter, ['model']) !== undefined && isForeign;
-  await rewrite(
-    await vscode.window.showTextDocument(document),
-    withSettings(uri.fsPath, document.getText(), settings, keepsModel),
-  );
+  const edited = withFrontMatter(uri.fsPath, document.getText(), (yaml) => {
+    const named = data ? withData(yaml, treeAt(data)!) : yaml;
+    return model ? withLocalModel(named, model, keepsModel) : named;
+  });
+  await rewrite(await vscode.window.showTextDocument(document), edited);
   if (wasSaved) {
     beingSetUp.add(document);
     await document.save();

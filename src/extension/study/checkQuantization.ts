@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { quantizationStudy } from '../../core/study/quantization';
+import { normalizeLineEnds } from '../../core/source';
+import { broughtUpToDate, quantizationStudy } from '../../core/study/quantization';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { rewrite } from '../rewrite';
 import { isTrustedFor } from '../workspace';
@@ -13,6 +14,7 @@ export async function checkQuantization(given: PromptArgument): Promise<void> {
   const study = quantizationStudy({ file: prompt.fsPath, text, overrides: [] });
   const uri = vscode.Uri.file(study.file);
   if (!existsSync(study.file)) await vscode.workspace.fs.writeFile(uri, Buffer.from(study.text));
-  await rewrite(await vscode.window.showTextDocument(uri, { preview: false }), study.text);
+  const editor = await vscode.window.showTextDocument(uri, { preview: false });
+  await rewrite(editor, broughtUpToDate(normalizeLineEnds(editor.document.getText()), study.text));
   await vscode.commands.executeCommand('assay.evaluate', uri);
 }

@@ -1,25 +1,39 @@
 import * as vscode from 'vscode';
+import { inputError, isError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import { withSettings } from '../../core/prompt/settingEdit';
 import type { RunHeader } from '../../core/results/run';
 import { normalizeLineEnds } from '../../core/source';
+import { withSettingsOfRun } from '../../core/study/useRun';
+import { diskPaths } from '../../node/paths';
 import { plainText } from '../errors';
 import { rewrite } from '../rewrite';
+import { readDatasets } from '../workspace';
 
 /** Writes the settings of a study's run into its prompt, as an edit that can be undone. */
-export async function useSettings(
-  { prompt, study }: RunHeader,
-  viewColumn: vscode.ViewColumn,
-): Promise<void> {
-  const editor = await vscode.window.showTextDocument(vscode.Uri.file(prompt.file), {
-    viewColumn,
-    preview: false,
-  });
-  const text = normalizeLineEnds(editor.document.getText());
-  const edited = withSettings(prompt.file, text, study!.settings);
-  if (edited === text)
-    void vscode.window.showInformationMessage(
-      plainText(`${baseName(prompt.file)} has these settings already.`),
-    );
-  else await rewrite(editor, edited);
+export async function useSettings(header: RunHeader, viewColumn: vscode.ViewColumn): Promise<void> {
+  const { file } = header.prompt;
+  const name = baseName(file);
+  const editor = await vscode.window.showTextDocument(vscode.Uri.file(file), { viewColumn, preview: false });
+  const { document } = editor;
+  const { version } = document;
+  const before = normalizeLineEnds(document.getText());
+  const { text, differing } = withSettingsOfRun(header, before, diskPaths(''));
+  if (text !== before) {
+    const errorsIn = async (written: string) =>
+      (await readDatasets('check', { file, text: written, overrides: [] })).diagnostics.filter(isError);
+    const [fault] = await errorsIn(text);
+    if (fault && (await errorsIn(before)).length === 0)
+      throw inputError(
+        undefined,
+        `${name} was not changed, since it would not run with these settings. ${fault.message}`,
+      );
+    if (document.version !== version)
+      throw inputError(undefined, `${name} was edited meanwhile, so nothing was written. Choose Use again.`);
+    await rewrite(editor, text);
+  }
+  const others = text === before ? 'It has the other settings already.' : 'The other settings are written.';
+  const message = differing.length
+    ? `${name} keeps its own ${differing.join(', ')}, so its figures can differ from the study's. ${others}`
+    : text === before && `${name} has these settings already.`;
+  if (message) void vscode.window.showInformationMessage(plainText(message));
 }

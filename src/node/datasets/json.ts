@@ -1,4 +1,5 @@
 import { unpackedName, type KeepsJson, type Table } from '../../core/data/table';
+import { whichSheet } from '../../core/data/whichSheet';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { findName, fold, quote, quoteAll, suggest } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -89,6 +90,7 @@ function addDocument(rows: NestedRows, document: Value, settings: JsonSettings):
       throw inputError(
         wholeLine(file, 1),
         `There are rows under ${quoteAll(holders)}. Choose one with data.sheet.`,
+        whichSheet(holders),
       );
     if (!('items' in items[index]!))
       throw inputError(wholeLine(file, 1), `${quote(key)} holds no rows. Correct data.sheet.`);

@@ -1,6 +1,7 @@
 import { zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { checkCellLengths, checkUnpackedSize, type Table, type TableRecord } from '../../core/data/table';
+import { whichSheet } from '../../core/data/whichSheet';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
 import { findName, quote, quoteAll, suggest } from '../../core/names';
@@ -154,5 +155,6 @@ function chooseSheet(sheets: Sheet[], { file, sheet, label }: SheetSettings): Sh
   throw inputError(
     wholeLine(file, 1),
     `There are rows in the sheets ${quoteAll(filled.map(({ name }) => name))}. Choose one with data.sheet.`,
+    whichSheet(filled.map(({ name }) => name)),
   );
 }

@@ -1,0 +1,14 @@
+import type { Slip } from '../diagnostics';
+import { quote } from '../names';
+
+/** For a file with rows in several sheets, or under several keys. */
+export function whichSheet(names: string[]): Slip {
+  return {
+    kind: 'unsettled',
+    choices: names.map((value) => ({
+      title: `Read the rows in ${quote(value)}`,
+      setting: ['data', 'sheet'],
+      value,
+    })),
+  };
+}
