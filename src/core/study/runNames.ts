@@ -1,17 +1,19 @@
 import { tally } from '../counting';
 import { baseName } from '../format';
 import { describeModel, describeVaried } from '../results/describe';
+import { describeDataset } from '../results/listing';
 import type { RunHeader } from '../results/run';
 
 /** Ways to name a run, from the shortest to one that no other run has. */
 function namesFor(header: RunHeader, hasSeveralDatasets: boolean): string[] {
-  const { id, prompt, model, settings, study, overrides } = header;
+  const { id, prompt, model, study, overrides, part } = header;
   const named = (modelName: string, ...more: string[]) =>
     [
       study ? study.prompt : baseName(prompt.file),
       modelName,
       study && describeVaried(study),
-      hasSeveralDatasets && (study?.dataset ?? baseName(settings.data.file)),
+      hasSeveralDatasets && (study?.dataset ?? describeDataset(header)),
+      part,
       ...more,
     ]
       .filter(Boolean)
@@ -27,7 +29,7 @@ function namesFor(header: RunHeader, hasSeveralDatasets: boolean): string[] {
 
 /** For each of the runs, the shortest name that tells it from the others. */
 export function runNames(headers: RunHeader[]): string[] {
-  const datasets = new Set(headers.map(({ study, settings }) => study?.dataset ?? settings.data.file));
+  const datasets = new Set(headers.map((header) => header.study?.dataset ?? describeDataset(header)));
   const choices = headers.map((header) => namesFor(header, datasets.size > 1));
   const uses = (choices[0] ?? []).map((_, length) => tally(choices.map((names) => names[length]!)));
   return choices.map((names) => names.find((name, length) => uses[length]!.get(name) === 1) ?? names.at(-1)!);
