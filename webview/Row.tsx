@@ -93,7 +93,7 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
           </span>
           <span class="links">
             {goldWas !== undefined ? (
-              <span>{isDataUnsaved ? 'Not saved yet' : 'Corrected'}</span>
+              <span>{isDataUnsaved ? 'File not saved' : 'Corrected'}</span>
             ) : (
               offered !== null && (
                 <WriteButton

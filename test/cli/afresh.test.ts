@@ -82,8 +82,9 @@ test('labelling without the cache is continued in the same way', async () => {
 test('a study whose run fails without the cache is continued with new answers only', async () => {
   let [isNew, repliesLeft] = [false, Infinity];
   const mock = await startMockServer(({ said }, response) => {
-    if (repliesLeft-- <= 0) return void refuse(response, 401);
-    return isNew ? rightly(said) : 'good';
+    if (repliesLeft-- > 0) return isNew ? rightly(said) : 'good';
+    refuse(response, 401);
+    return undefined;
   });
   onTestFinished(() => mock.close());
   const folder = scratchFolder({

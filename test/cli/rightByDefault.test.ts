@@ -36,7 +36,9 @@ async function workspace(
 test('failed rows are mistakes, in the figures, a gate and a study', async () => {
   const script: Script = ({ said, body }, response) => {
     if (numberIn(said) < (body.model === 'm' ? 24 : 2)) return rightly(said);
-    return body.model === 'steady' ? (numberIn(said) < 30 ? rightly(said) : 'good') : refuse(response, 400);
+    if (body.model === 'steady') return numberIn(said) < 30 ? rightly(said) : 'good';
+    refuse(response, 400);
+    return undefined;
   };
   const files = { 's.assay.yaml': 'prompts: [p.prompty]\nvary: { model.id: [flaky, steady] }\n' };
   const { folder, run } = await workspace(undefined, { script, files });

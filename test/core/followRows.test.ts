@@ -46,6 +46,7 @@ describe.each([
     ['one of two neighbouring copies was deleted', 'pa xa xb qa', 'pa xb qa', [2, 'unclear', 'unclear', 4]],
     ['a copy was inserted beside its text', 'pa xa qb', 'pa xb xa qb', [2, 'unclear', 5]],
     ['another row came between copies', 'xa xb pa', 'xa qa xb pa', [2, 4, 5]],
+    ['sorting swapped two copies', 'pa xb xa qb', 'pa xa xb qb', [2, 4, 3, 5]],
     ['the file was sorted', 'xb pa qb xa', 'pa xa xb qb', ['unclear', 2, 5, 'unclear']],
   ])('rows are found, and no gold seems corrected, when %s', async (_, before, now, lines) => {
     const run = stored(await runOn(csv(before)));
@@ -121,7 +122,7 @@ test.each<[string, string, unknown[], string?]>([
         [4, 'a'],
         [5, 'a'],
       ],
-      false,
+      true,
     ],
     'where: { label: [a, b] }',
   ],

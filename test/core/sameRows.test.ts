@@ -117,7 +117,10 @@ test('row numbers do not pair other texts under another name, or files whose gol
 test.each([', limit: 20', ', split: { test: 0.5 }'])(
   'with %j, new predictions and notes draw the same rows',
   async (settings) => {
-    const notes = { notes: (row: number) => `looked at it ${row} times` };
+    const notes = {
+      notes: (row: number) => `looked at it ${row} times`,
+      anna: (row: number) => (row === 3 ? 'ask' : ''),
+    };
     expect(
       await compared(runOn(base, settings), runOn({ ...base, guess: rightBelow(0), ...notes }, settings)),
     ).toEqual([20, 'worse']);
@@ -140,6 +143,6 @@ test.each([
   [9, undefined],
   [10, 'no clear difference'],
 ])('runs of 40 rows that share %i have the verdict %j', async (shared, verdict) => {
-  const text = (row: number) => (row < shared ? base : otherTexts).text!(row);
+  const text = (row: number) => (row < shared ? base.text! : otherTexts.text)(row);
   expect(await compared(runOn(base), runOn({ ...base, text }))).toEqual([shared, verdict]);
 });

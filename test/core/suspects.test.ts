@@ -8,7 +8,7 @@ import { columnRun } from '../support/runs';
 
 const gold = 'aaaaaaaaaabbbbbbbbbb';
 const base = () =>
-  columnRun(['text,guess,label', ...[...gold].map((label, i) => `row ${i},a,${label}`)].join('\n'));
+  columnRun(['text,guess,label', ...Array.from(gold, (label, i) => `row ${i},a,${label}`)].join('\n'));
 
 /** A model that gives these labels, with a confidence of 99% where one is a capital. */
 function runOf(run: Run, name: string, labels: string): Run {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { draftOf } from '../../src/core/authoring/draft';
 import { withExampleTurns } from '../../src/core/authoring/exampleTurns';
+import { goldFixes } from '../../src/core/authoring/goldFixes';
 import { withLateTextFirst } from '../../src/core/authoring/lateText';
 import { planned, promptText } from '../support/prompts';
 
@@ -20,6 +21,8 @@ describe('Move it before the row', () => {
       '[Start]\n{{ text }}\n[The End of the Ticket]\n@\n<answer>',
       '@\n[Start]\n{{ text }}\n[The End of the Ticket]\n<answer>',
     ],
+    ['user:\n{{ text }}\n@\nThe team is', 'user:\n@\n{{ text }}\nThe team is'],
+    ['user:\n{{ text }}\n@\n### Final answer', 'user:\n@\n{{ text }}\n### Final answer'],
     ['user:\n---\n{{ text }}\n---\n@\nWhich team?', 'user:\n@\n---\n{{ text }}\n---\nWhich team?'],
     [
       'user:\nYou sort mail.\n\nHere it is:\n\n<a>\n\n{{ text }}\nSigned\n</a>\n\n<rules>\n@\n</rules>\n\nAnswer:',
@@ -39,9 +42,22 @@ describe('Move it before the row', () => {
     'user:\n<ticket>\n{{ text }}\n</ticket>\nAnswer:',
     'user:\n{{ text }}\nJudge the ticket above, and reply with one word.',
     `user:\n{{ text }}\nassistant:\nI see.\nuser:\n${advice}`,
+    `user:\n{{ text }}\n${advice} The teams:\nbilling\ntechnical\nshipping`,
+    `user:\n{\n"ticket": "{{ text }}",\n"channel": "email"\n}\n${advice}`,
+    `user:\n=== START ===\n{{ text }}\n=== TICKET ENDS HERE ===\n${advice}`,
+    `user:\n{{ text }}\n${advice}\nReply as JSON:\n{"label":`,
+    `user:\n1. Read this: {{ text }}\n2. ${advice}\n3. Reply now.`,
   ])('is not offered for %j', (body) => {
     expect(withLateTextFirst(draft(body), ['text'])).toBeUndefined();
   });
+});
+
+test("gold in a condition among the examples becomes the example's own gold, and not its answer", () => {
+  const body = '{% for e in examples %}{% if label == "a" %}yes{% endif %}{% endfor %}';
+  const start = body.indexOf('label');
+  expect(goldFixes(draft(body), { start, end: start + 5 }, []).map(({ title }) => title)).toEqual([
+    'Change to e.label',
+  ]);
 });
 
 describe('Show the examples as earlier turns', () => {
@@ -95,6 +111,9 @@ describe('slips that would give a believable wrong figure', () => {
     ['{# mine #}\nsystem: Be brief\nuser: {{ text }}', ['system:', 'user:']],
     ['system:\nBe brief\nUser: {{ text }}', ['User:']],
     ['user:\nfun\nassistant: x\nuser:\n{{ text }}', ['assistant:']],
+    ['user:\nhello\nassistant: x\nuser: {{ text }}', ['assistant:', 'user:']],
+    ['Classify this.\nUser: {{ text }}\nLabel:', ['warning: User:']],
+    ['System:\nRoute it.\nUser:\n{{ text }}\nSystem: Windows 11', ['warning: System:']],
     ['user:\nJudge this.\nuser: {{ topic }}\nassistant: {{ text }}', []],
     ['{{ topic }}\nUser: {{ text }}\nAssistant: x', []],
     ['{% set system = topic %}\nuser:\nsystem: {{ system }}\ntext: {{ text }}', []],
@@ -104,7 +123,9 @@ describe('slips that would give a believable wrong figure', () => {
   ])('a role with text on its line, in %j', async (body, roles) => {
     const messages = await messagesOf(body);
     expect(
-      messages.map((message) => /^p\.prompty:\d+:1: "(.*?)" starts a message only/.exec(message)?.[1]),
+      messages.map((message) =>
+        /^p\.prompty:\d+:1: (warning: )?"(.*?)" starts a message only/.exec(message)?.slice(1).join(''),
+      ),
     ).toEqual(roles);
   });
 

@@ -6,7 +6,10 @@ import { promptText } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
 import { hasCodeServer, packagedVsix, startEditor, type Editor } from './codeServer';
 
-const rows = Array.from({ length: 20 }, (_, i) => `Ticket number ${i},${i < 14 ? 'b' : 'a'},${i < 10 ? 'b' : 'a'}`);
+const rows = Array.from(
+  { length: 20 },
+  (_, i) => `Ticket number ${i},${i < 14 ? 'b' : 'a'},${i < 10 ? 'b' : 'a'}`,
+);
 const data = `text,guess,label\n${rows.join('\n')}\n`;
 
 describe.skipIf(!hasCodeServer())('following files through edits, in the installed VSIX', () => {
@@ -25,7 +28,10 @@ describe.skipIf(!hasCodeServer())('following files through edits, in the install
   };
 
   beforeAll(async () => {
-    folder = scratchFolder({ 'data.csv': data, 'p.prompty': promptText('data: data.csv\nmodel: { column: guess }') });
+    folder = scratchFolder({
+      'data.csv': data,
+      'p.prompty': promptText('data: data.csv\nmodel: { column: guess }'),
+    });
     editor = await startEditor({ vsix: packagedVsix(), env: { ASSAY_CACHE: scratchFolder() } });
     await editor.open(folder);
     await editor.page.getByRole('treeitem', { name: 'p.prompty' }).dblclick();

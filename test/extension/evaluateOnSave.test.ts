@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import * as vscode from 'vscode';
 import { evaluateCommand, type Evaluating } from '../../src/extension/evaluate/evaluateCommand';
 import { evaluateOnSave } from '../../src/extension/evaluate/evaluateOnSave';
+import { saveOwnEdit } from '../../src/extension/saveOwnEdit';
 import { promptText } from '../support/prompts';
 
 vi.mock('../../src/extension/evaluate/evaluateCommand', () => ({ evaluateCommand: vi.fn() }));
@@ -30,4 +31,21 @@ test('only a deliberate save starts a run', async () => {
 test('a save leaves a full run alone, and says so', async () => {
   expect(await runsAfter([Manual], true)).toBe(0);
   expect(vi.mocked(vscode.window.setStatusBarMessage).mock.lastCall![0]).toContain('a full run of p.prompty');
+});
+
+test("a save of Assay's own edit starts no run", async () => {
+  await runsAfter([]);
+  const workspace = vi.mocked(vscode.workspace);
+  const document = createTextDocument(vscode.Uri.file('/p.prompty'), promptText());
+  vi.spyOn(document, 'save').mockImplementation(async () => {
+    await workspace.onWillSaveTextDocument.mock.lastCall![0]({
+      document,
+      reason: Manual,
+      waitUntil: vi.fn(),
+    });
+    await workspace.onDidSaveTextDocument.mock.lastCall![0](document);
+    return true;
+  });
+  await saveOwnEdit(document);
+  expect(evaluateCommand).not.toHaveBeenCalled();
 });

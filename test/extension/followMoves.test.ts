@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { withPaths } from '../../src/core/authoring/movedPaths';
-import { pathAfter } from '../../src/extension/runs/followMoves';
+import { mendedPath } from '../../src/extension/runs/followMoves';
 import { scratchFolder } from '../support/scratch';
 
 const prompt = (data: string, train: string, rules: string) => `---
@@ -29,7 +29,7 @@ test.each([
     path.join(folder, owner),
     [{ from: path.join(folder, from), to: path.join(folder, to) }],
   ];
-  expect(withPaths(file, written, (one) => pathAfter(moves, file, one))).toBe(expected);
+  expect(withPaths(file, written, (one) => mendedPath(moves, file, one))).toBe(expected);
 });
 
 test("a study's prompts follow too", () => {

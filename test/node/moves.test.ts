@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { storeFor } from '../../src/node/store/location';
@@ -36,6 +36,16 @@ test("a run follows its prompt and its dataset's folder, and is itself left as i
   expect((await assay(folder, ['eval', 'r.prompty'])).stdout).toContain('against the last run');
   await move('in', 'gold');
   expect([await listed(), stored()]).toEqual([Array(2).fill(['r.prompty', 'gold/data.csv']), before]);
+});
+
+test('a run is stale until its prompt names the moved dataset, even if another file takes the old name', async () => {
+  const { folder, id, move } = await project();
+  await move('in/data.csv', 'in/old.csv');
+  writeFileSync(path.join(folder, 'in', 'data.csv'), data.replace('one', 'four'));
+  expect((await assay(folder, ['runs', 'show', id])).stderr).toContain('stale');
+  const prompt = path.join(folder, 'p.prompty');
+  writeFileSync(prompt, readFileSync(prompt, 'utf8').replace('data.csv', 'old.csv'));
+  expect((await assay(folder, ['runs', 'show', id])).stderr).not.toContain('stale');
 });
 
 test('a later file with the old name has a history of its own', async () => {

@@ -44,7 +44,7 @@ test('a corrected row keeps its place until another list is chosen, and an unsav
   rerender(pageOf(explorer, { query: { kind: 'mistakes' }, ...state }));
   expect(texts()).toEqual(['first', 'second']);
   expect(document.body.textContent).toMatch(
-    /Stale: the prompt has changed.*data\.csv is not saved yet.*Not saved yet/,
+    /Stale: the prompt has changed.*data\.csv is not saved yet.*File not saved/,
   );
   fireEvent.click(screen.getByText('Save it'));
   expect(sent).toEqual([{ kind: 'saveData' }]);

@@ -1,5 +1,5 @@
 import { quote } from '../names';
-import { exampleLoopAround } from '../prompt/exampleLoop';
+import { exampleLoopAround, fieldsOfRow } from '../prompt/exampleLoop';
 import { spliced, type Span } from '../source';
 import { readsIn, type Read } from '../template/reads';
 import { fieldText, variableText } from '../template/writing';
@@ -16,7 +16,12 @@ export function goldFixes(draft: Draft, span: Span, columns: string[]): Fix[] {
   if (!gold) return [];
   const changedTo = (name: string) => spliced(draft.source.text, { ...gold, text: name });
   const loop = exampleLoopAround(gold);
-  if (loop) return offer(`Change to ${loop.variable}.expected`, changedTo(`${loop.variable}.expected`), true);
+  if (loop) {
+    // A condition compares gold with the file's values, which need not be the answers.
+    const meant =
+      loop.variable + (gold.tag === 'if' ? fieldsOfRow(gold) : ['expected']).map(fieldText).join('');
+    return offer(`Change to ${meant}`, changedTo(meant), true);
+  }
   if (columns.length === 0) return removal(draft, gold, reads);
   const written = (column: string) => (gold.isLocal ? gold.name + fieldText(column) : variableText(column));
   return columns

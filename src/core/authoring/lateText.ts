@@ -9,9 +9,10 @@ const elementMark = /<(\/?)([\w:.-]+)[^<>\n]*>|(```|~~~|""")/g;
 // As in "---", "[End of ticket]", "TICKET_END" and "[/TICKET]".
 const closingLine =
   /^[^\p{L}\p{N}]+$|^\W*(?:the )?end[\s_](?:\S+\s+){0,4}\S*\s*$|^\W*end\W*$|^.{0,40}[\s_]end\W*$|^\s*\[\/[^\]]+\]\s*$/iu;
-// As in "Answer:", "<answer>", "Which team?" and "## Answer".
-const cue =
-  /(?:[:：=→]|->)[\s*_"'`[({]*$|^\s*<[^/>][^>]*>\s*$|^\s*(?:\S+\s+){0,5}\S+\?\s*$|^\s*#*\s*[\p{L}]+\s*$/u;
+// A last line that is not like this is a cue, as in "Answer:", "Which team?" and "The team is".
+const endsStatement = /(?:[.!。！]["'*_)”]*|<\/[^<>]+>|[%}#]\})\s*$/u;
+const opensStatement = /^\s*(?:[*_]*[\p{Lu}\p{Lo}].*[\p{Ll}\p{Lo}]|<[^/]|\{[{%])/u;
+const listItem = /^\s*(?:\d+[.)]|[-*•])\s/;
 const pointsBack = /\b(above|preceding|previous|foregoing)\b/i;
 
 /** The text with the whole lines of instructions that follow the row moved before it. Undefined if none can be. */
@@ -37,9 +38,13 @@ export function withLateTextFirst(draft: Draft, rowNames: string[]): string | un
   const after = written.filter(({ start }) => start > last.end);
   const from = after.find((line) => canCut(line.start) && !closingLine.test(line.text));
   const final = after.at(-1);
-  const to = final && cue.test(final.text) ? final.start : end;
+  const to = final && !endsStatement.test(final.text) ? final.start : end;
   const moved = from && canCut(to) ? text.slice(from.start, to).trimEnd() : '';
   if (!from || !moved || pointsBack.test(moved)) return undefined;
+  // Anything but whole statements may belong with the row or the cue, as the items of a list and the fields of JSON do.
+  const isRowListed = listItem.test(text.slice(lineAround(text, last.start).start, last.start));
+  if (isRowListed || !opensStatement.test(from.text) || !(endsStatement.test(moved) || moved.endsWith('?')))
+    return undefined;
 
   // Before the row's paragraph, and before a line that leads up to that.
   const paragraph = lines.findLast(

@@ -64,6 +64,27 @@ export function followRows(earlier: Earlier[], length: number, now: Described[])
     }
   }
 
+  // Copies that have only traded their gold were reordered, as sorting does, and not corrected.
+  const placed = [...groups.values()]
+    .filter(({ length }) => length > 1)
+    .flatMap((rows) => [
+      ...groupBy(
+        rows.filter((row) => places.has(row)),
+        cellsOf,
+      ).values(),
+    ]);
+  for (const copies of placed) {
+    const byGold = groupBy(
+      copies.map((row) => places.get(row)!).sort((a, b) => b - a),
+      (place) => now[place]!.gold ?? '',
+    );
+    const sorted = copies
+      .toSorted((a, b) => a.index - b.index)
+      .map((row) => [row, byGold.get(row.gold ?? '')?.pop()] as const);
+    if (sorted.every(([, place]) => place !== undefined))
+      for (const [row, place] of sorted) places.set(row, place!);
+  }
+
   const taken = new Set(places.values());
   const spareTexts = new Set(now.flatMap(({ text }, index) => (taken.has(index) ? [] : text)));
   return earlier.map((row) => places.get(row) ?? (spareTexts.has(row.text) ? 'unclear' : 'gone'));

@@ -80,7 +80,7 @@ export function rowsNow(table: Table, { header, rows }: Run, isUnchanged = false
 export interface GoldNow {
   /** By id, the rows whose gold is another. It is null where that is blank, tied or no label of the run. */
   changed: Map<string, string | null>;
-  /** The file differs from the run's in more than the labels of its rows. */
+  /** The file differs from the run's in more than the labels of its rows, or other rows would now be evaluated. */
   hasOtherChanges: boolean;
 }
 
@@ -102,7 +102,10 @@ export function goldNow(table: Table, run: Run, isUnchanged = false): GoldNow {
     if (gold !== undefined && gold !== known.gold) changed.set(known.id, gold);
     hasOtherChanges ||= !row || !gold || deciding.some(([was, is]) => known.cells[was] !== row.cells[is]);
   }
-  return { changed, hasOtherChanges };
+  const choosesByGold = Object.keys(settings.data.where ?? {}).some(
+    (name) => findName(settings.data.label, name) >= 0,
+  );
+  return { changed, hasOtherChanges: hasOtherChanges || (choosesByGold && changed.size > 0) };
 }
 
 export type MarkedMistake = Omit<TableRecord, 'cells'> & Pick<JudgedRow, 'gold' | 'predicted' | 'confidence'>;

@@ -8,7 +8,9 @@ import { lookOf } from './textColumns';
 
 const predictionName =
   /^(predicted|prediction|confidence|conf|failure|probability|prob|score|why|reason|reasoning|rationale|explanation)(_\d+)?$/;
-const noteName = /(?:^|[ _.-])(?:notes?|comments?|remarks?|todo|checked|reviewed)$/;
+const noteName = /(?:^|[ _.-])(?:notes?|comments?|remarks?|todo|checked|reviewed|reviewer)(?:$|[ _.-])/;
+// Whatever its name, a column that is this empty holds remarks.
+const mostFilled = 0.2;
 const rowsLookedAt = 1000;
 
 export const isNamedLikePrediction = (name: string): boolean => predictionName.test(fold(name));
@@ -43,8 +45,13 @@ export function withDrawKeys(dataset: Dataset, labels: readonly Label[]): Row[] 
   const kept = new Set(content);
   for (const column of content.toReversed()) {
     const name = columns[column]!;
+    const isSparse =
+      table.records.filter(({ cells }) => cells[column]!.trim()).length < mostFilled * table.records.length;
     const isBeside =
-      isNamedLikePrediction(name) || noteName.test(fold(name)) || holdsLabels(table.records, column, isLabel);
+      isSparse ||
+      isNamedLikePrediction(name) ||
+      noteName.test(fold(name)) ||
+      holdsLabels(table.records, column, isLabel);
     // A column named "comment" may be the text itself.
     const hasOtherText = () =>
       [...kept].some((other) => other !== column && lookOf(table.records, columns, other).isProse);

@@ -26,10 +26,14 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
   const unusedLabels = prompt.labels.flatMap(({ name }, i) =>
     present.has(name)
       ? []
-      : warning(read.placeOf('labels', i), `No row of ${baseName(file)} has the label ${quote(name)}.`, {
-          kind: 'unusedLabel',
-          label: name,
-        }),
+      : warning(
+          read.placeOf('labels', i),
+          `No row of ${baseName(file)}${data.settings.where ? ' that passes data.where' : ''} has the label ${quote(name)}.`,
+          {
+            kind: 'unusedLabel',
+            label: name,
+          },
+        ),
   );
   const isBlank = ({ cells }: Row) => prompt.textColumns.every((column) => !/\S/.test(cells[column]!));
   const cleaning = data.settings.clean?.length ? ' after cleaning' : '';

@@ -84,7 +84,7 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     settings: { place: top, ...settingsOf(tree, diagnostics) },
     inputs: inputsOf(ordered),
     parameters: parametersOf(ordered, tree),
-    notes: [...unsupportedIn(source, tree, bodyStart), ...inlineRolesIn(source, parsed.nodes)],
+    notes: [...unsupportedIn(source, tree, bodyStart), ...inlineRolesIn(source, parsed.nodes).sure],
     template: parsed.nodes,
     bodyStart,
   };

@@ -17,10 +17,18 @@ interface RoleWord extends Span {
   isCapitalized: boolean;
   /** It heads a column of the same name, as in "system: {{ system }}". */
   isHeading: boolean;
+  /** An example's `expected` follows it. */
+  showsAnswer: boolean;
 }
 
-/** Lines such as "system: Be brief". A quoted conversation has such lines on purpose, and is let be. */
-export function inlineRolesIn(source: Source, template: TemplateNode[]): Diagnostic[] {
+/**
+ * Lines such as "system: Be brief". A quoted conversation has such lines on purpose, and is let be. `sure` ones stop a run.
+ * The `doubtful` ones may be headings, such as "System: Windows 11".
+ */
+export function inlineRolesIn(
+  source: Source,
+  template: TemplateNode[],
+): Record<'sure' | 'doubtful', Diagnostic[]> {
   const words = roleWordsIn(source, template);
   const lines = words.filter(({ isInline }) => !isInline);
   const hasUserTurn = lines.some(({ role }) => role === 'user');
@@ -35,7 +43,9 @@ export function inlineRolesIn(source: Source, template: TemplateNode[]): Diagnos
     const [own, inline] = [all.find(({ isInline }) => !isInline), all.filter(({ isInline }) => isInline)];
     if (inline[0]?.start === opening) return inline;
     const isConversation = ['user', 'assistant'].every((role) => inline.some((word) => word.role === role));
-    if (isConversation) return hasUserTurn ? [] : inline.filter(isLikeRoleLine);
+    // A quoted one begins with the user, and has no examples' answers.
+    const isQuoted = inline[0]?.role !== 'assistant' && !inline.some(({ showsAnswer }) => showsAnswer);
+    if (isConversation) return hasUserTurn && isQuoted ? [] : inline.filter(isLikeRoleLine);
     return inline.filter(
       (word) =>
         word.role !== own?.role &&
@@ -43,14 +53,22 @@ export function inlineRolesIn(source: Source, template: TemplateNode[]): Diagnos
         (isLikeRoleLine(word) || (word.role === 'user' && !hasUserTurn)),
     );
   });
-  return meant.slice(0, mostReported).map((word) => {
+  const opensWithSystem = meant[0]?.start === opening && meant[0].role === 'system';
+  const isSure = ({ isCapitalized, role }: RoleWord) =>
+    !isCapitalized || opensWithSystem || (role === 'user' && lines.length > 0 && !hasUserTurn);
+  const report = (word: RoleWord) => {
     const written = source.text.slice(word.start, word.end);
     return warning(
       placeOf(source, word),
       `${quote(written)} starts a message only when it is alone on its line. Move the text after it to the next line, or if it is meant as text, write {{ ${quote(written)} }}.`,
       { kind: 'inlineRole' },
     );
-  });
+  };
+  const reported = meant.slice(0, mostReported);
+  return {
+    sure: reported.filter(isSure).map(report),
+    doubtful: reported.filter((word) => !isSure(word)).map(report),
+  };
 }
 
 function roleWordsIn(source: Source, template: TemplateNode[]): RoleWord[] {
@@ -64,7 +82,15 @@ function roleWordsIn(source: Source, template: TemplateNode[]): RoleWord[] {
       const rest = source.text.slice(end, lineEnd < 0 ? undefined : lineEnd);
       const isInline = rest.replace(/\{[#%].*?(?:[#%]\}|$)/g, '').trim() !== '';
       const isHeading = /^\s*\{\{\s*(?:\w+\.)?(\w+)/.exec(rest)?.[1]?.toLowerCase() === role;
-      return { role, start, end, isInline, isHeading, isCapitalized: !/^[#\s]*[a-z]/.test(word!) };
+      return {
+        role,
+        start,
+        end,
+        isInline,
+        isHeading,
+        showsAnswer: /\.expected\b/.test(rest),
+        isCapitalized: !/^[#\s]*[a-z]/.test(word!),
+      };
     }),
   );
 }

@@ -9,7 +9,7 @@ import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
 import { rowAmongExamples } from './exampleLoop';
 import { resolveDefault } from './inputs';
 import type { Prompt } from './prompty';
-import { strayBracesIn } from './strayMarks';
+import { inlineRolesIn, strayBracesIn } from './strayMarks';
 import { unsupportedInputs } from './unsupported';
 
 export interface Cell {
@@ -192,7 +192,10 @@ export function bindVariables(
     place: placeOf(prompt.source, span),
   }));
   const isInExamples = (name: string) => examples !== undefined && columnFor(examples, name) >= 0;
-  const strays = strayBracesIn(prompt.source, prompt.template);
+  const strays = [
+    ...strayBracesIn(prompt.source, prompt.template),
+    ...inlineRolesIn(prompt.source, prompt.template).doubtful,
+  ];
   return {
     bindings,
     diagnostics: [...diagnostics, ...rowAmongExamples(prompt, bindings, isInExamples), ...strays],

@@ -57,11 +57,12 @@ export function viewRanking({
   comparison,
 }: Ranking): RankingView {
   const keys = [...new Set(entries.flatMap(({ vary }) => Object.keys(vary)))];
+  const hasParts = entries.some(({ runs }) => runs[0]!.header.part);
   const varies = (values: string[]) => new Set(values).size > 1;
   const all: [string, string[]][] = [
     ['Prompt', entries.map(({ prompt }) => prompt?.replace(/\.prompty$/i, '') ?? noValue)],
     ['Model', modelNames(entries, keys)],
-    ['Part', entries.map(({ runs }) => runs[0]!.header.part ?? noValue)],
+    ['Part', entries.map(({ runs }) => runs[0]!.header.part ?? (hasParts ? 'all rows' : noValue))],
     ...keys.map((key): [string, string[]] => [key, entries.map(({ vary }) => vary[key] ?? noValue)]),
   ];
   // A baseline has no prompt, which is no reason to repeat the only one on every line.
@@ -169,17 +170,18 @@ function verdictOn(entries: EntryView[]): string {
   if (!best)
     return entries.some(({ isUnranked }) => isUnranked) ? 'No run can be ranked.' : 'No run has a result.';
   if (entries.length === 1) return `${best.name}: ${percent(best.accuracy!.mean)}.`;
-  const [close, worse] = [having('not clearly worse').length + tied.length, having('worse').length];
+  const [close, worse] = [having('not clearly worse').length, having('worse').length];
   const are = (amount: number) => `${count(amount)} ${amount === 1 ? 'is' : 'are'}`;
   const others = [
     ...(close ? [`${are(close)} not clearly worse`] : []),
     ...(worse ? [`${are(worse)} clearly worse`] : []),
   ];
-  const highest = `${tied.length ? 'Joint highest' : 'Highest'}: ${best.name}, at ${percent(best.accuracy!.mean)}.`;
-  if (close + worse === entries.length - 1 && close * worse === 0) {
-    const subject =
-      entries.length === 2 ? 'The other is' : close ? 'None of the others is' : 'All the others are';
-    return `${highest} ${subject} ${close && entries.length === 2 ? 'not ' : ''}clearly worse.`;
+  const sharers = tied.length > 2 ? [`${count(tied.length)} more`] : tied.map(({ name }) => name);
+  const rest = entries.length - 1 - tied.length;
+  const highest = `${tied.length ? 'Joint highest' : 'Highest'}: ${[best.name, ...sharers].join(' and ')}, at ${percent(best.accuracy!.mean)}.`;
+  if (rest > 0 && close + worse === rest && close * worse === 0) {
+    const subject = rest === 1 ? 'The other is' : close ? 'None of the others is' : 'All the others are';
+    return `${highest} ${subject} ${close && rest === 1 ? 'not ' : ''}clearly worse.`;
   }
   return others.length ? `${highest} Of the others, ${others.join(' and ')}.` : highest;
 }

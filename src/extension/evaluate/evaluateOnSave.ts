@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
 import { reportingErrors } from '../errors';
-import { beingSetUp, lacksOf } from '../start/setUp';
+import { isOwnSave } from '../saveOwnEdit';
+import { lacksOf } from '../start/setUp';
 import { isPrompt } from '../workspace';
 import { evaluateCommand, type Evaluating } from './evaluateCommand';
 
@@ -13,7 +14,7 @@ export function evaluateOnSave(evaluating: Evaluating): vscode.Disposable {
   const deliberate = new WeakSet<vscode.TextDocument>();
   return vscode.Disposable.from(
     vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
-      if (reason === vscode.TextDocumentSaveReason.Manual) deliberate.add(document);
+      if (reason === vscode.TextDocumentSaveReason.Manual && !isOwnSave(document)) deliberate.add(document);
       else deliberate.delete(document);
     }),
     vscode.workspace.onDidSaveTextDocument(
@@ -29,7 +30,7 @@ async function evaluateSaved(document: vscode.TextDocument, evaluating: Evaluati
   const rows = vscode.workspace.getConfiguration('assay', document).get<string>('evaluateOnSave');
   if ((rows !== 'sample' && rows !== 'all') || !isPrompt(document) || !vscode.workspace.isTrusted) return;
   const { data, model } = lacksOf(document);
-  if (data || model || beingSetUp.has(document)) return;
+  if (data || model) return;
   const file = document.uri.fsPath;
   if (evaluating.evaluations.isOnAllRows(file))
     vscode.window.setStatusBarMessage(

@@ -3,9 +3,10 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName, count } from '../../core/format';
 import { normalizeLineEnds } from '../../core/source';
-import { movedBy, type Move } from '../../node/store/moves';
+import { movedBy, pathAfter, type Move } from '../../node/store/moves';
 import { plainText, reportingErrors } from '../errors';
 import { editTo } from '../rewrite';
+import { saveOwnEdit } from '../saveOwnEdit';
 import { findFiles, promptPattern, storeOf, studyPattern } from '../workspace';
 
 /** When files are renamed or moved in the editor, their runs follow, and prompts are offered their new paths. */
@@ -27,14 +28,10 @@ export function followMoves(onFollowed: () => void): vscode.Disposable {
 }
 
 /** How a prompt or study that is now at `owner` should name what it named as `written`. */
-export function pathAfter(moves: Move[], owner: string, written: string): string {
+export function mendedPath(moves: Move[], owner: string, written: string): string {
+  if (existsSync(path.resolve(path.dirname(owner), written))) return written;
   const back = moves.map(({ from, to }) => ({ from: to, to: from }));
-  const folder = path.dirname(owner);
-  const target = movedBy(moves, path.resolve(path.dirname(movedBy(back, owner)), written));
-  if (existsSync(path.resolve(folder, written)) || !existsSync(target)) return written;
-  if (path.isAbsolute(written)) return target;
-  const relative = path.relative(folder, target).replaceAll(path.sep, '/');
-  return written.startsWith('./') && !relative.startsWith('../') ? `./${relative}` : relative;
+  return pathAfter(moves, { before: movedBy(back, owner), now: owner }, written, existsSync);
 }
 
 async function offerNewPaths(owners: vscode.Uri[], moves: Move[]): Promise<void> {
@@ -43,7 +40,7 @@ async function offerNewPaths(owners: vscode.Uri[], moves: Move[]): Promise<void>
     const documents = await Promise.all(owners.map(async (uri) => vscode.workspace.openTextDocument(uri)));
     return documents.flatMap((document) => {
       const [file, before] = [document.uri.fsPath, document.getText()];
-      const text = withPaths(file, before, (written) => pathAfter(moves, file, written));
+      const text = withPaths(file, before, (written) => mendedPath(moves, file, written));
       return text === normalizeLineEnds(before) ? [] : { document, text, wasSaved: !document.isDirty };
     });
   };
@@ -62,6 +59,6 @@ async function offerNewPaths(owners: vscode.Uri[], moves: Move[]): Promise<void>
   for (const { document, text, wasSaved } of await outdated()) {
     const edit = new vscode.WorkspaceEdit();
     edit.set(document.uri, [editTo(document, text)]);
-    if ((await vscode.workspace.applyEdit(edit)) && wasSaved) await document.save();
+    if ((await vscode.workspace.applyEdit(edit)) && wasSaved) await saveOwnEdit(document);
   }
 }

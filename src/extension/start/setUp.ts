@@ -16,13 +16,11 @@ import { scalarText } from '../../core/settings/yamlText';
 import { diskPaths } from '../../node/paths';
 import { chooseDataset } from '../data/chooseDataset';
 import { rewrite } from '../rewrite';
+import { saveOwnEdit } from '../saveOwnEdit';
 import { askForGold, askForInput, askToRead } from './questions';
 
 const title = 'Evaluate Prompt';
 const files = diskPaths('');
-
-/** While these are saved, which is then no call to evaluate them. */
-export const beingSetUp = new WeakSet<vscode.TextDocument>();
 
 /** Whether a prompt names no data, and no model that Assay can ask. One with an error in its syntax lacks neither yet. */
 export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: boolean; model: boolean } {
@@ -75,11 +73,7 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
     return model ? withLocalModel(named, model, keepsModel) : named;
   });
   await rewrite(await vscode.window.showTextDocument(document), edited);
-  if (wasSaved) {
-    beingSetUp.add(document);
-    await document.save();
-    beingSetUp.delete(document);
-  }
+  if (wasSaved) await saveOwnEdit(document);
   return uri;
 }
 

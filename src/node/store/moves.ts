@@ -23,6 +23,21 @@ export function movedBy(moves: readonly Move[], file: string): string {
   );
 }
 
+/** How a prompt or study, which may itself have moved, now names what it named as `written`, if that `isFile`. */
+export function pathAfter(
+  moves: readonly Move[],
+  owner: { before: string; now: string },
+  written: string,
+  isFile: (file: string) => boolean,
+): string {
+  const folder = path.dirname(owner.now);
+  const target = movedBy(moves, path.resolve(path.dirname(owner.before), written));
+  if (path.resolve(folder, written) === target || !isFile(target)) return written;
+  if (path.isAbsolute(written)) return target;
+  const relative = path.relative(folder, target).replaceAll(path.sep, '/');
+  return written.startsWith('./') && !relative.startsWith('../') ? `./${relative}` : relative;
+}
+
 export function recordMoves(store: string, moves: readonly Move[]): void {
   const stored = (file: string) => path.relative(path.dirname(store), file).replaceAll(path.sep, '/');
   const at = new Date().toISOString();

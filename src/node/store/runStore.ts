@@ -190,7 +190,9 @@ export class RunStore {
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
       const current = header.overrides ? stored : (await import('./firstRelease')).currentHeader(stored);
       const since = (await moves).filter(({ at }) => at > current.started);
-      return format.mapPaths(format.fromStoredPaths(current, this.folder), (one) => movedBy(since, one));
+      const asRun = format.fromStoredPaths(current, this.folder);
+      const hasMoved = since.length > 0 && format.pathsIn(asRun).some((one) => movedBy(since, one) !== one);
+      return hasMoved ? (await import('./movedHeader')).movedHeader(asRun, since) : asRun;
     }
     throw damaged(file, 1);
   }
