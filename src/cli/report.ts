@@ -76,7 +76,9 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
     ...notesOnServerModels(run.ending),
     ...(status === 'finished'
       ? []
-      : [`This run is not complete (${status}): its figures are for the rows reached.`]),
+      : [
+          `This run is not complete (${status}): its figures are for the rows reached. ${run.ending?.reason ?? ''}`.trim(),
+        ]),
   ];
   const confidence = confidenceReport(judged);
   return [

@@ -25,18 +25,21 @@ export function studyJson(runs: Marked[]) {
   const { id, name } = runs[0]!.header.study!;
   const rankings = rank(runs);
   const ranking = rankings.flatMap(({ dataset, entries }) =>
-    entries.map(({ runs: own, prompt, vary, accuracy, macroF1, unparsed, standing, pValue }) => ({
-      data: dataset,
-      prompt,
-      model: own[0]!.header.model.name,
-      vary: variedJson(vary),
-      runs: own.map(({ header }) => header.id),
-      accuracy,
-      macroF1,
-      unparsedShare: unparsed,
-      standing,
-      pValue,
-    })),
+    entries.map(
+      ({ runs: own, prompt, vary, accuracy, macroF1, unparsed, standing, pValue, decidedByFailures }) => ({
+        data: dataset,
+        prompt,
+        model: own[0]!.header.model.name,
+        vary: variedJson(vary),
+        runs: own.map(({ header }) => header.id),
+        accuracy,
+        macroF1,
+        unparsedShare: unparsed,
+        standing,
+        pValue,
+        decidedByFailures,
+      }),
+    ),
   );
   const failures = failuresAmong(runs);
   return {

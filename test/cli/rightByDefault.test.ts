@@ -55,7 +55,10 @@ test('failed rows are mistakes, in the figures, a gate and a study', async () =>
   expect([status, stdout]).toEqual([1, expect.stringMatching(/Accuracy at most +100.0%/)]);
   expect((await run('runs')).stdout).toContain('16 failed: at most 100%');
   const { study } = JSON.parse((await run('eval', 's.assay.yaml', '--json')).stdout) as { study: StudyJson };
-  expect(study.ranking.map(({ standing }) => standing)).toEqual(['worse', 'best']);
+  expect(study.ranking).toMatchObject([
+    { standing: 'worse', decidedByFailures: true },
+    { standing: 'best', decidedByFailures: false },
+  ]);
 });
 
 test('empty replies that have passed are not credited to an edit, and a row without a message is not labelled', async () => {

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { mean } from 'd3-array';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { Steps } from '../../src/engine/decoding/scheduler';
 import type { Reply } from '../../src/engine/models/chatModel';
@@ -35,6 +36,11 @@ describe.each(families)('%s', (name) => {
   const expected = cases.flatMap(({ continuations }) =>
     Object.values(continuations).map(({ logprob }) => logprob),
   );
+  // What a model that knows nothing would give: the same probability for every token.
+  const uniform = cases.flatMap(({ continuations, logprobs }) =>
+    Object.values(continuations).map(({ ids }) => -ids.length * Math.log(logprobs.length)),
+  );
+  const meanGap = (scores: Scores) => mean(scores, (score, i) => Math.abs(score! - expected[i]!))!;
   let built: string;
   beforeAll(async () => {
     built = await build(checkpoint, 'float32');
@@ -103,6 +109,8 @@ describe.each(families)('%s', (name) => {
       model.score({ prompts, sample: prompts, answers, negligible: 0 }),
     )) as Scores[];
     expect(largestGap(scores.flat(), expected)).toBeLessThan(allowed);
+    // For some families, that bound alone would pass a model that knows nothing.
+    expect(meanGap(scores.flat())).toBeLessThan(meanGap(uniform) / 2);
   });
 });
 

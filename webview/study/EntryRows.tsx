@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { describeP } from '../../src/core/comparison/describe';
 import { count, interval, percent, ratio } from '../../src/core/format';
-import type { EntryView, RunView } from '../../src/core/study/view';
+import { standingInWords, type EntryView, type RunView } from '../../src/core/study/view';
 import { send } from '../host';
 import { WriteButton } from '../WriteButton';
 
@@ -66,7 +66,7 @@ export function EntryRows({ entry, layout }: Props) {
           failed={entry.failed}
         />
         <td data-column="Against the best">
-          {standing ?? 'not comparable'}
+          {standingInWords(entry)}
           {pValue !== null && (
             <div class="small">
               <span class="quiet">{describeP(pValue)}</span>{' '}

@@ -37,6 +37,8 @@ export interface Entry {
   standing: 'best' | 'not clearly worse' | 'worse' | null;
   /** Set if it is on fewer of the dataset's rows than another, where luck alone can give the highest figure. */
   isUnranked?: boolean;
+  /** It is `worse`, and would not be on the rows that both it and the best have answers for. */
+  decidedByFailures: boolean;
   /** Against the best, adjusted by Holm's method. */
   pValue: number | null;
 }
@@ -125,6 +127,7 @@ function entryOf(group: Marked[]): Entry {
     macroF1: spread(({ macroF1 }) => macroF1),
     unparsed: spread(({ unparsed, rows }) => (rows ? unparsed / rows : null)),
     standing: null,
+    decidedByFailures: false,
     pValue: null,
   };
 }
@@ -143,7 +146,7 @@ function setAsideParts(entries: Entry[]): void {
   }
 }
 
-type RightShares = Map<string, { right: number; runs: number }>;
+type RightShares = Map<string, { right: number; runs: number; hasFailed: boolean }>;
 
 /** For each row and its gold, how many of the runs with it got it right. */
 function rightShares(group: Marked[], idsOf: (run: Marked) => string[]): RightShares {
@@ -152,8 +155,12 @@ function rightShares(group: Marked[], idsOf: (run: Marked) => string[]): RightSh
     const ids = idsOf(run);
     for (const [i, { gold, outcome }] of run.verdicts.entries()) {
       const key = `${ids[i]!}\n${gold}`;
-      const { right, runs } = shares.get(key) ?? { right: 0, runs: 0 };
-      shares.set(key, { right: right + Number(outcome === 'right'), runs: runs + 1 });
+      const { right, runs, hasFailed } = shares.get(key) ?? { right: 0, runs: 0, hasFailed: false };
+      shares.set(key, {
+        right: right + Number(outcome === 'right'),
+        runs: runs + 1,
+        hasFailed: hasFailed || outcome === 'failed',
+      });
     }
   }
   return shares;
@@ -180,26 +187,31 @@ function settleStandings(entries: Entry[], shares: RightShares[]): boolean {
     if (i === best || !entry.accuracy || entry.isUnranked) return [];
     // A sign test over rows, which for one run on each side is McNemar's.
     const counts = { fixed: 0, broke: 0, shared: 0 };
+    const answered = { fixed: 0, broke: 0 };
     for (const [key, own] of shares[i]!) {
       const other = shares[best]!.get(key);
       if (!other) continue;
       const lead = other.right * own.runs - own.right * other.runs;
       counts.shared++;
-      if (lead !== 0) counts[lead > 0 ? 'fixed' : 'broke']++;
+      if (lead === 0) continue;
+      counts[lead > 0 ? 'fixed' : 'broke']++;
+      if (!own.hasFailed && !other.hasFailed) answered[lead > 0 ? 'fixed' : 'broke']++;
     }
     hasOtherRows ||= counts.shared < Math.max(shares[i]!.size, shares[best]!.size);
     return sharesEnoughRows(counts.shared, shares[i]!.size, shares[best]!.size)
-      ? { entry, pValue: mcNemar(counts), isBehind: counts.fixed > counts.broke }
+      ? { entry, pValue: mcNemar(counts), isBehind: counts.fixed > counts.broke, answered }
       : [];
   });
   holm(tests.map(({ pValue }) => pValue)).forEach((pValue, i) => {
-    const { entry, isBehind } = tests[i]!;
+    const { entry, isBehind, answered } = tests[i]!;
     entry.pValue = pValue;
     entry.standing = isHighest(entry)
       ? 'best'
       : pValue < significance && isBehind && !reaches(entry, entries[best]!)
         ? 'worse'
         : 'not clearly worse';
+    entry.decidedByFailures =
+      entry.standing === 'worse' && (answered.fixed <= answered.broke || mcNemar(answered) >= significance);
   });
   return hasOtherRows;
 }

@@ -17,7 +17,7 @@ export interface RunView {
 
 export interface EntryView extends Pick<
   Entry,
-  'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue' | 'isUnranked'
+  'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue' | 'isUnranked' | 'decidedByFailures'
 > {
   /** What tells it from the other entries, for each of the ranking's `columns`. */
   cells: string[];
@@ -95,6 +95,7 @@ export function viewRanking({
       standing,
       pValue,
       isUnranked: entries[i]!.isUnranked,
+      decidedByFailures: entries[i]!.decidedByFailures,
       reach: runs.length > 1 ? accuracy && [accuracy.low, accuracy.high] : figures.accuracyInterval,
       rows: Math.min(...runs.map((run) => run.figures.rows)),
       failed: Math.max(...runs.map((run) => run.figures.failed)),
@@ -237,10 +238,14 @@ export function describeReach({ reach, runs }: EntryView): string {
   return runs.length > 1 ? `${interval(reach)}, ${runs.length} seeds` : interval(reach);
 }
 
-export function describeStanding({ standing, pValue, isUnranked }: EntryView): string {
+export function standingInWords({ standing, decidedByFailures }: EntryView): string {
+  return decidedByFailures ? 'worse only because rows failed' : (standing ?? 'not comparable');
+}
+
+export function describeStanding(entry: EntryView): string {
+  const { standing, pValue, isUnranked } = entry;
   if (isUnranked) return 'not ranked: only some rows';
-  if (standing === null) return 'not comparable';
-  return standing === 'best' ? standing : `${standing}, ${describeP(pValue!)}`;
+  return standingInWords(entry) + (standing === null || standing === 'best' ? '' : `, ${describeP(pValue!)}`);
 }
 
 export function byAccuracy(entries: EntryView[]): EntryView[] {
