@@ -1,7 +1,9 @@
+import { existsSync, watch, type FSWatcher } from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { type Comparison } from '../../core/comparison/compare';
 import { lastRunBefore } from '../../core/comparison/history';
-import { formatDiagnostic } from '../../core/diagnostics';
+import { formatDiagnostic, messageOf } from '../../core/diagnostics';
 import type { RunSummary } from '../../core/results/run';
 import { RunStore } from '../../node/store/runStore';
 import { readDatasets, storeOf } from '../workspace';
@@ -25,15 +27,16 @@ export class RunCatalog implements vscode.Disposable {
   );
   private timer: NodeJS.Timeout | undefined;
 
+  /** By store. The editor's own watcher can miss a folder that is made together with its parent. */
+  private readonly folderWatchers = new Map<string, FSWatcher>();
+  private readonly refreshSoon = () => {
+    this.timer ??= setTimeout(() => this.refresh(), refreshDelay);
+  };
+
   constructor(private readonly log: vscode.LogOutputChannel) {
-    const refreshSoon = () => {
-      this.timer ??= setTimeout(() => {
-        this.refresh();
-      }, refreshDelay);
-    };
-    this.watcher.onDidCreate(refreshSoon);
-    this.watcher.onDidChange(refreshSoon);
-    this.watcher.onDidDelete(refreshSoon);
+    this.watcher.onDidCreate(this.refreshSoon);
+    this.watcher.onDidChange(this.refreshSoon);
+    this.watcher.onDidDelete(this.refreshSoon);
   }
 
   /** The newest first. */
@@ -74,10 +77,25 @@ export class RunCatalog implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.timer);
     this.watcher.dispose();
+    for (const watcher of this.folderWatchers.values()) watcher.close();
     this.changed.dispose();
   }
 
+  /** Anew each time, since the folder may have been deleted and made again. */
+  private watchRuns(store: string): void {
+    const folder = path.join(store, 'runs');
+    const warn = (thrown: unknown) => this.log.warn(`${folder} cannot be watched: ${messageOf(thrown)}`);
+    this.folderWatchers.get(store)?.close();
+    try {
+      if (existsSync(folder))
+        this.folderWatchers.set(store, watch(folder, this.refreshSoon).on('error', warn));
+    } catch (thrown) {
+      warn(thrown);
+    }
+  }
+
   private async list(store: string): Promise<ListedRun[]> {
+    this.watchRuns(store);
     const { runs, problems } = await new RunStore(store).list();
     for (const problem of problems) this.log.warn(formatDiagnostic(problem, (file) => file));
     return runs.map((run) => ({ ...run, store }));
