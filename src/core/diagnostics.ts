@@ -124,6 +124,16 @@ export function faultsOf(check: () => unknown): Diagnostic[] {
   }
 }
 
+/** Undefined where `read` finds its input wrong. Any other error is thrown on. */
+export function unlessBroken<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (thrown) {
+    diagnosticsIn(thrown);
+    return undefined;
+  }
+}
+
 /** The input is right, but the work could not be finished: no network, no disk space, a dead engine. */
 export class RunError extends Error {
   override name = 'RunError';

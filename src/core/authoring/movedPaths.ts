@@ -1,4 +1,4 @@
-import { diagnosticsIn } from '../diagnostics';
+import { unlessBroken } from '../diagnostics';
 import { referenceIn } from '../prompt/inputs';
 import { parsePrompt } from '../prompt/prompty';
 import { parseYaml, type Tree } from '../settings/tree';
@@ -25,14 +25,11 @@ function pathsIn(tree: Tree | undefined, key = ''): Text[] {
 /** A prompt's or study's text with each path as `pathNow` gives it. One that cannot be read stays as it is. */
 export function withPaths(file: string, saved: string, pathNow: (written: string) => string): string {
   const source = sourceOf(file, saved);
-  let tree: Tree | undefined;
-  try {
-    tree = isStudyFile(file)
+  const tree = unlessBroken(() =>
+    isStudyFile(file)
       ? parseYaml(source.text, (span) => placeOf(source, span)).tree
-      : parsePrompt(file, saved).prompt.frontMatter;
-  } catch (thrown) {
-    diagnosticsIn(thrown);
-  }
+      : parsePrompt(file, saved).prompt.frontMatter,
+  );
   // An alias has its anchor's place.
   const edits = new Map<number, Splice>();
   for (const { text, place } of pathsIn(tree)) {

@@ -8,7 +8,7 @@ import { cleanRows } from '../data/text';
 import { findName } from '../names';
 import { judgeRun, type JudgedRow } from '../results/outcome';
 import type { Run, RunHeader } from '../results/run';
-import { followRows, type Described, type Whereabouts } from './followRows';
+import { followRows, type Described, type Earlier, type Whereabouts } from './followRows';
 
 // A run's rows in its dataset as that is now.
 
@@ -57,24 +57,20 @@ export function rowsNow(table: Table, { header, rows }: Run, isUnchanged = false
     ].join(),
     others: others.map((column) => row.cells[at(column)]!),
   });
-  const earlier = rows.map((row) => ({ ...row, ...describe(row, (column) => column) }));
-  const seen = tally(rows.length === counts.read ? earlier.map(({ text }) => text) : []);
+  const earlier = rows.map((row): Earlier => {
+    const { index, gold, copies } = row;
+    return { index, gold, copies, ...describe(row, (column) => column) };
+  });
+  // A run that has every row shows its copies by itself.
+  if (rows.length === counts.read) {
+    const seen = tally(earlier.map(({ text }) => text));
+    for (const row of earlier) row.copies ??= seen.get(row.text);
+  }
   const current = cleanRows(now.dataset.rows, texts, data.clean).map((row): Described => ({
     ...describe(row, (column) => moved[column]!),
     gold: now.goldOf(row),
   }));
-  const places = followRows(
-    earlier.map(({ index, text, others, gold, copies }) => ({
-      index,
-      text,
-      others,
-      gold,
-      copies: copies ?? seen.get(text),
-    })),
-    counts.read,
-    current,
-  );
-  return { ...now, places };
+  return { ...now, places: followRows(earlier, counts.read, current) };
 }
 
 export interface GoldNow {

@@ -1,4 +1,4 @@
-import { diagnosticsIn } from '../diagnostics';
+import { unlessBroken } from '../diagnostics';
 import type { PromptInput } from '../evaluation/plan';
 import type { Files } from '../evaluation/ports';
 import { referenceIn } from '../prompt/inputs';
@@ -12,16 +12,6 @@ function textsIn(tree: Tree | undefined): string[] {
   return tree?.kind === 'text' ? [referenceIn(tree.text)?.target ?? tree.text] : [];
 }
 
-/** A file that is gone or broken names nothing. */
-function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (thrown) {
-    diagnosticsIn(thrown);
-    return undefined;
-  }
-}
-
 /**
  * A prompt or study, and every path that it, its prompts or its flags name, whether or not this run reads them. Each of
  * their values is taken for a path, so that no setting can be forgotten, and most of the results are no file.
@@ -31,6 +21,7 @@ export function namedFiles(
   files: Files,
 ): string[] {
   const pathsIn = (owner: string, written: string | undefined) => {
+    // A file that is gone or broken names nothing.
     const tree = unlessBroken(() => {
       const source = written ?? files.readText(owner, undefined);
       return isStudyFile(owner)

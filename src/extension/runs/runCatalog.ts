@@ -27,7 +27,7 @@ export class RunCatalog implements vscode.Disposable {
   );
   private timer: NodeJS.Timeout | undefined;
 
-  /** By store. The editor's own watcher can miss a folder that is made together with its parent. */
+  /** By store. The editor's own watcher may not report every change in a folder that was made after it began. */
   private readonly folderWatchers = new Map<string, FSWatcher>();
   private readonly refreshSoon = () => {
     this.timer ??= setTimeout(() => this.refresh(), refreshDelay);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { diagnosticsIn } from '../../core/diagnostics';
+import { unlessBroken } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { parsePrompt } from '../../core/prompt/prompty';
 import { withoutSecrets } from '../../core/prompt/secrets';
@@ -70,10 +70,5 @@ function fieldsOf(group: string, run: Record<string, unknown>, file: Record<stri
 
 /** Undefined for a prompt that ran only with flags, such as one that names no data. */
 function writtenSettings({ file, text }: RunHeader['prompt']): Settings | undefined {
-  try {
-    return readSettings(parsePrompt(file, text).prompt.settings, []).settings;
-  } catch (thrown) {
-    diagnosticsIn(thrown);
-    return undefined;
-  }
+  return unlessBroken(() => readSettings(parsePrompt(file, text).prompt.settings, []).settings);
 }

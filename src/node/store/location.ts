@@ -41,3 +41,12 @@ export function writing<T>(store: string, write: () => T): T {
     throw new RunError(`Results cannot be stored in ${store}. ${remedy}, and try again to continue.`);
   }
 }
+
+/** Paths are stored relative to the folder that holds the store, so that a workspace can be moved. */
+export function toStoredPath(store: string, file: string): string {
+  return path.relative(path.dirname(store), file).replaceAll(path.sep, '/');
+}
+
+export function fromStoredPath(store: string, stored: string): string {
+  return path.resolve(path.dirname(store), stored);
+}

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { parseLine, readLines } from './lines';
-import { writing } from './location';
+import { fromStoredPath, toStoredPath, writing } from './location';
 
 // A stored run is never rewritten, so the store keeps a log of the files and folders that were moved since.
 
@@ -39,7 +39,7 @@ export function pathAfter(
 }
 
 export function recordMoves(store: string, moves: readonly Move[]): void {
-  const stored = (file: string) => path.relative(path.dirname(store), file).replaceAll(path.sep, '/');
+  const stored = (file: string) => toStoredPath(store, file);
   const at = new Date().toISOString();
   // Each begins a line of its own, even after a write that was cut off.
   const lines = moves.map(
@@ -51,7 +51,7 @@ export function recordMoves(store: string, moves: readonly Move[]): void {
 /** The oldest first. */
 export async function readMoves(store: string): Promise<(Move & { at: string })[]> {
   const moves = [];
-  const absolute = (file: string) => path.resolve(path.dirname(store), file);
+  const absolute = (file: string) => fromStoredPath(store, file);
   if (existsSync(logOf(store)))
     for await (const lines of readLines(logOf(store)))
       for (const line of lines) {

@@ -1,6 +1,6 @@
-import path from 'node:path';
 import * as z from 'zod';
 import type { Answer, RunEnding, RunHeader } from '../../core/results/run';
+import { fromStoredPath, toStoredPath } from './location';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
 
@@ -102,13 +102,12 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
   }),
 });
 
-/** Paths are stored relative to the store's folder, so that a workspace can be moved. */
 export function toStoredPaths(header: RunHeader, store: string): RunHeader {
-  return mapPaths(header, (file) => path.relative(path.dirname(store), file).replaceAll(path.sep, '/'));
+  return mapPaths(header, (file) => toStoredPath(store, file));
 }
 
 export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
-  return mapPaths(header, (file) => path.resolve(path.dirname(store), file));
+  return mapPaths(header, (file) => fromStoredPath(store, file));
 }
 
 export function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {
