@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import type { Plan } from '../src/core/evaluation/plan';
+import type { Plan } from '../src/core/plans/plan';
 import { builtModel } from '../src/node/models/builtModel';
 import { trueShapes, writeRandomCheckpoint } from './randomCheckpoint';
 import { promptFile, readRows, smolLM2, writeRows } from './tasks';

@@ -1,12 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
-import { evaluate } from '../src/core/evaluation/evaluate';
-import { planRuns } from '../src/core/evaluation/plan';
 import { count } from '../src/core/format';
-import { RunExplorer } from '../src/core/results/explorer';
-import { firstQuery, type PageState, type RowQuery } from '../src/core/results/page';
-import type { Run } from '../src/core/results/run';
+import { planRuns } from '../src/core/plans/plan';
+import { evaluate } from '../src/core/runner/evaluate';
+import type { Run } from '../src/core/runs/run';
+import { RunExplorer } from '../src/core/views/explorer';
+import { firstQuery, type PageState, type RowQuery } from '../src/core/views/resultsPage';
 import { diskFiles } from '../src/node/files';
 import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';

@@ -41,7 +41,7 @@ export async function cancel(options: Options): Promise<void> {
       const controller = new AbortController();
       const updates = bench.engine.ask(
         'score',
-        { prompts, sample: prompts, answers: ['YES', 'NO'] },
+        { prompts, typicalPrompts: prompts, answers: ['YES', 'NO'] },
         controller.signal,
       );
       for (let packs = 0; packs < 3; packs++) await updates.next();
@@ -72,7 +72,10 @@ export async function neighbours(options: Options): Promise<void> {
       `model.weights=${weights}`,
     );
     const prompts = plan.rows.map((row) => messagesFor(plan.prompt, row));
-    const request = { sample: prompts, answers: plan.prompt.labels.flatMap((label) => label.answers) };
+    const request = {
+      typicalPrompts: prompts,
+      answers: plan.prompt.labels.flatMap((label) => label.answers),
+    };
     await using(new Workbench(options.scratch), async (bench) => {
       const score = async (some: typeof prompts) => {
         const results: unknown[] = [];

@@ -1,5 +1,5 @@
-import type { Plan } from '../src/core/evaluation/plan';
 import { percent } from '../src/core/format';
+import type { Plan } from '../src/core/plans/plan';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
 import { ChatTokenizer } from '../src/engine/text/chatTokenizer';
 import { withPeer, type Completion, type PeerSetup } from './peer';
@@ -112,7 +112,14 @@ export async function generation(options: Options): Promise<void> {
   for (const size of options.models) {
     const plan = await planOf(snips(options), smolLM2(size), 'data.limit=32', 'model.weights=int8');
     const prompts = promptsOf(plan).map((messages) => [{ role: 'system', content: story }, messages.at(-1)!]);
-    const request = { prompts, sample: prompts, maxTokens: 64, temperature: 0, seed: 0, samples: [0] };
+    const request = {
+      prompts,
+      typicalPrompts: prompts,
+      maxTokens: 64,
+      temperature: 0,
+      seed: 0,
+      samples: [0],
+    };
     const ownSpeed = () =>
       using(new Workbench(options.scratch), async (bench) => {
         await bench.load(plan);

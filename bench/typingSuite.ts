@@ -52,12 +52,12 @@ export async function run(): Promise<void> {
     const at = editor.document.positionAt(editor.document.getText().indexOf(before) + before.length);
     keystrokes[name] = [];
     for (let i = 0; i < 20; i++) {
-      const isSlip = i % 2 === 0;
+      const isTypo = i % 2 === 0;
       const key = () =>
         editor.edit((text) =>
-          isSlip ? text.insert(at, 'x') : text.delete(new vscode.Range(at, at.translate(0, 1))),
+          isTypo ? text.insert(at, 'x') : text.delete(new vscode.Range(at, at.translate(0, 1))),
         );
-      const shown = untilErrors(isSlip);
+      const shown = untilErrors(isTypo);
       keystrokes[name].push(await timed(() => (void key(), shown)));
       await setTimeout(150);
     }

@@ -1,11 +1,11 @@
 import { mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../src/core/diagnostics';
-import { evaluate } from '../src/core/evaluation/evaluate';
-import { planRuns, type Plan } from '../src/core/evaluation/plan';
-import type { LocalModel } from '../src/core/evaluation/ports';
-import { workOf } from '../src/core/results/describe';
-import { judgeRun } from '../src/core/results/outcome';
+import type { LocalModel } from '../src/core/models/ports';
+import { planRuns, type Plan } from '../src/core/plans/plan';
+import { evaluate } from '../src/core/runner/evaluate';
+import { workOf } from '../src/core/runs/describe';
+import { judgeRun } from '../src/core/runs/outcome';
 import { parseOverride } from '../src/core/settings/overrides';
 import { EngineProcess } from '../src/node/engine/engineProcess';
 import { diskFiles } from '../src/node/files';

@@ -1,8 +1,8 @@
 import { signedPoints } from '../src/core/comparison/describe';
-import type { ComparisonView, HistoryPoint } from '../src/core/comparison/page';
 import { count, dateAndTime, interval, percent, ratio } from '../src/core/format';
-import { columnName, type Prediction } from '../src/core/results/confusion';
-import type { RowQuery } from '../src/core/results/page';
+import { columnName, type Prediction } from '../src/core/tasks/single/confusion';
+import type { ComparisonView, HistoryPoint } from '../src/core/views/comparisonView';
+import type { RowQuery } from '../src/core/views/resultsPage';
 import { send } from './host';
 import { showing } from './queries';
 

@@ -1,24 +1,24 @@
-import type { PageState } from '../src/core/results/page';
+import type { PageState } from '../src/core/views/resultsPage';
 import { Button } from './controls';
 import { send } from './host';
 
-const partNames = { sample: 'Sample', mistakes: 'Mistakes' };
+const subsetNames = { sample: 'Sample', mistakes: 'Mistakes' };
 
 /** Cancel, or the ways to go on from the run that is shown. */
 export function EvaluateButtons({ state }: { state: PageState }) {
   const { activity, run, problems } = state;
   if (activity) return <Button onClick={() => send({ kind: 'cancel' })}>Cancel</Button>;
-  const part = state.part ?? run?.part;
+  const subset = state.subset ?? run?.subset;
   const isUnfinished = run ? run.status !== 'finished' || run.figures.failed > 0 : true;
   const wasRefused = !run && problems.length > 0;
   return (
     <>
-      {part && (isUnfinished || problems.length > 0) && (
-        <Button onClick={() => send({ kind: 'evaluatePart', part })}>
-          {wasRefused ? 'Evaluate' : 'Continue'} {partNames[part]}
+      {subset && (isUnfinished || problems.length > 0) && (
+        <Button onClick={() => send({ kind: 'evaluateSubset', subset })}>
+          {wasRefused ? 'Evaluate' : 'Continue'} {subsetNames[subset]}
         </Button>
       )}
-      <Button onClick={() => send({ kind: 'evaluate' })}>{part ? 'Evaluate All' : 'Evaluate Again'}</Button>
+      <Button onClick={() => send({ kind: 'evaluate' })}>{subset ? 'Evaluate All' : 'Evaluate Again'}</Button>
     </>
   );
 }

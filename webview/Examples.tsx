@@ -1,5 +1,5 @@
 import { baseName } from '../src/core/format';
-import type { ShownExample } from '../src/core/results/run';
+import type { ShownExample } from '../src/core/runs/run';
 import { send } from './host';
 
 /** In the prompt's order, each linked to its line. */

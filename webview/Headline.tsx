@@ -1,6 +1,6 @@
 import { count, interval, percent, ratio } from '../src/core/format';
-import type { Figures } from '../src/core/results/figures';
-import { describeAbsent, describeCeiling } from '../src/core/results/gaps';
+import { describeAbsent, describeCeiling } from '../src/core/runs/gaps';
+import type { Figures } from '../src/core/tasks/single/figures';
 import { Explained } from './Explained';
 import { explainAccuracy, explainLabel, explainMajority, explanations } from './explanations';
 

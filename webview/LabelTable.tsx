@@ -1,7 +1,7 @@
 import { count, ratio } from '../src/core/format';
-import { mostMatrixLabels } from '../src/core/results/confusion';
-import { isThin } from '../src/core/results/figures';
-import type { RunView } from '../src/core/results/page';
+import { mostMatrixLabels } from '../src/core/tasks/single/confusion';
+import { isThin } from '../src/core/tasks/single/figures';
+import type { RunView } from '../src/core/views/resultsPage';
 import { explainLabel, explanations } from './explanations';
 import { showing } from './queries';
 import { useSorting } from './sorting';

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import { MatrixTable } from '../src/charts/MatrixTable';
-import { mostConfusedLabels, mostMatrixLabels } from '../src/core/results/confusion';
-import type { Figures } from '../src/core/results/figures';
-import type { RowQuery } from '../src/core/results/page';
+import { mostConfusedLabels, mostMatrixLabels } from '../src/core/tasks/single/confusion';
+import type { Figures } from '../src/core/tasks/single/figures';
+import type { RowQuery } from '../src/core/views/resultsPage';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
 import { showing } from './queries';

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../src/core/diagnostics';
-import type { Activity } from '../src/core/evaluation/ports';
 import { baseName } from '../src/core/format';
+import type { Activity } from '../src/core/work';
 import { Spinner } from './controls';
 import { send } from './host';
 

@@ -1,5 +1,5 @@
 import { baseName, count, dateAndTime, percent } from '../src/core/format';
-import type { PageState, RunView } from '../src/core/results/page';
+import type { PageState, RunView } from '../src/core/views/resultsPage';
 import { Comparison } from './Comparison';
 import { Button } from './controls';
 import { DatasetButtons } from './DatasetButtons';
@@ -67,7 +67,7 @@ export function Page({ state }: { state: PageState }) {
 
 function Stale({ change, run }: { change: string; run: RunView }) {
   const part = (kind: 'sample' | 'mistakes', text: string) => (
-    <button class="link" onClick={() => send({ kind: 'evaluatePart', part: kind })}>
+    <button class="link" onClick={() => send({ kind: 'evaluateSubset', subset: kind })}>
       {text}
     </button>
   );
@@ -94,11 +94,11 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
       {!isRunning && status !== 'finished' && (
         <p class="notice warning">
           This run {status === 'cancelled' ? 'was cancelled' : 'did not finish'}. Its figures are for a random
-          part of the {run.part ?? 'data'}, {count(figures.rows, 'row')}.{' '}
-          {run.part ? 'Continuing asks only about the rest.' : 'Evaluate again to continue.'}
+          part of the {run.subset ?? 'data'}, {count(figures.rows, 'row')}.{' '}
+          {run.subset ? 'Continuing asks only about the rest.' : 'Evaluate again to continue.'}
         </p>
       )}
-      {run.part === 'mistakes' ? (
+      {run.subset === 'mistakes' ? (
         <MistakesHeadline figures={figures} />
       ) : (
         <Headline
@@ -106,7 +106,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
           positive={run.positive}
           absentLabels={run.absentLabels}
           unparsedAs={run.unparsedAs}
-          name={`Accuracy${run.part ? ' on a sample' : ''}${status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
+          name={`Accuracy${run.subset ? ' on a sample' : ''}${status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
         />
       )}
       {corrections && (
@@ -128,9 +128,9 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />
-        {run.part !== 'mistakes' && <LabelTable run={run} />}
+        {run.subset !== 'mistakes' && <LabelTable run={run} />}
       </div>
-      {!isRunning && run.calibration && run.part !== 'mistakes' && (
+      {!isRunning && run.calibration && run.subset !== 'mistakes' && (
         <Explained class="aside quiet" explanation={explanations.calibration}>
           {run.calibration}
         </Explained>
@@ -144,7 +144,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
       {examples?.fixed.length === 0 && (
         <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
       )}
-      {!isRunning && run.part !== 'mistakes' && <Insights run={run} />}
+      {!isRunning && run.subset !== 'mistakes' && <Insights run={run} />}
       <Rows run={run} isRunning={isRunning} isDataUnsaved={isDataUnsaved} />
       <footer class="quiet">
         Read as {run.reading}. {run.work}.

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { baseName, percent } from '../src/core/format';
-import type { RowView, RunView } from '../src/core/results/page';
+import type { RowView, RunView } from '../src/core/views/resultsPage';
 import { Button, Dropdown } from './controls';
 import { send } from './host';
 import { RowDetails } from './RowDetails';

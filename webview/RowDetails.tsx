@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { RowDetails as Details } from '../src/core/results/page';
 import type { Message } from '../src/core/template/messages';
+import type { RowDetails as Details } from '../src/core/views/resultsPage';
 import { AnswerDetails } from './AnswerDetails';
 import { Examples } from './Examples';
 

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../src/core/format';
-import { columnName, predictedColumns } from '../src/core/results/confusion';
-import type { RowQuery, RunView } from '../src/core/results/page';
-import { rowOrders, type Narrowing, type RowKind, type RowOrder } from '../src/core/results/rowList';
+import { columnName, predictedColumns } from '../src/core/tasks/single/confusion';
+import type { RowQuery, RunView } from '../src/core/views/resultsPage';
+import { rowOrders, type Narrowing, type RowKind, type RowOrder } from '../src/core/views/rowList';
 import { Dropdown, TextField } from './controls';
 import { explanations } from './explanations';
 import { ask, narrow } from './queries';

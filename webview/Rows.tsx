@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { count } from '../src/core/format';
-import { rowsPerPage, type RunView } from '../src/core/results/page';
+import { rowsPerPage, type RunView } from '../src/core/views/resultsPage';
 import { Button } from './controls';
 import { Explained } from './Explained';
 import { explanations } from './explanations';

@@ -1,5 +1,5 @@
 import { count, percent } from '../src/core/format';
-import type { Figures, LabelFigures } from '../src/core/results/figures';
+import type { Figures, LabelFigures } from '../src/core/tasks/single/figures';
 
 export const explanations = {
   macroF1:

@@ -1,7 +1,7 @@
 import type { FromPreviewPage, PreviewBookmark, PreviewPageState } from '../src/core/authoring/page';
 import type { DataPageState, FromDataPage } from '../src/core/inspection/page';
-import type { Bookmark, FromPage, PageState } from '../src/core/results/page';
-import type { FromStudyPage, StudyBookmark, StudyPageState } from '../src/core/study/page';
+import type { FromStudyPage, StudyBookmark, StudyPageState } from '../src/core/studies/page';
+import type { Bookmark, FromPage, PageState } from '../src/core/views/resultsPage';
 
 const host = acquireVsCodeApi<Bookmark | StudyBookmark | PreviewBookmark | undefined>();
 

@@ -1,5 +1,5 @@
-import type { RowQuery } from '../src/core/results/page';
-import type { Narrowing, RowKind } from '../src/core/results/rowList';
+import type { RowQuery } from '../src/core/views/resultsPage';
+import type { Narrowing, RowKind } from '../src/core/views/rowList';
 import { send } from './host';
 
 export function ask(query: RowQuery, change: Partial<RowQuery>): void {

@@ -1,6 +1,6 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import { count, interval, percent } from '../core/format';
-import { byAccuracy, type RankingView, type Sweep } from '../core/study/view';
+import { byAccuracy, type RankingView, type Sweep } from '../core/studies/view';
 import type { BarChartProps } from './BarChart';
 import type { LineChartProps } from './LineChart';
 

@@ -9,10 +9,10 @@ import {
 import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
-import { columnName, noAnswer, predictionOf, type Prediction } from '../core/results/confusion';
-import { describeModel, describeSample } from '../core/results/describe';
-import { marked, type JudgedRow } from '../core/results/outcome';
-import { statusOf, type Run, type RunHeader } from '../core/results/run';
+import { describeModel, describeSample } from '../core/runs/describe';
+import { outcomesOf, type JudgedRow } from '../core/runs/outcome';
+import { statusOf, type Run, type RunHeader } from '../core/runs/run';
+import { columnName, noAnswer, predictionOf, type Prediction } from '../core/tasks/single/confusion';
 import { alignColumns, shorten } from './columns';
 import { nearestStore } from './runsCommand';
 import { exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
@@ -26,7 +26,7 @@ export async function compareCommand(
   flags: { json?: boolean },
 ): Promise<number> {
   const [first, second] = [await nearestStore().read(firstId), await nearestStore().read(secondId)];
-  const { comparison, pairs } = compareRuns(marked(first), marked(second));
+  const { comparison, pairs } = compareRuns(outcomesOf(first), outcomesOf(second));
   if (!comparison) throw inputError(undefined, `There is no verdict. ${whyNoVerdict(pairs.length)}`);
   for (const run of [first, second])
     if (statusOf(run) !== 'finished')

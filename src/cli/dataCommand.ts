@@ -9,7 +9,7 @@ import { inspect, type Inspection } from '../core/inspection/inspect';
 import { drawSample, openSubject, type Subject } from '../core/inspection/subject';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride } from '../core/settings/overrides';
-import { namedFiles } from '../core/study/namedFiles';
+import { namedFiles } from '../core/studies/namedFiles';
 import { diskFiles } from '../node/files';
 import { jsonRowWriter } from '../node/outputs/jsonLinesFormat';
 import { checkTableOutput, noteOnChangedCells, writeTable } from '../node/outputs/writeTable';

@@ -11,7 +11,7 @@ import {
 import type { Inspection } from '../core/inspection/inspect';
 import type { ListedRow, Listing } from '../core/inspection/listing';
 import { quote } from '../core/names';
-import { leastRowsToMeasure } from '../core/results/figures';
+import { leastRowsToMeasure } from '../core/tasks/single/figures';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
 
@@ -21,12 +21,12 @@ const shownPlaces = 8;
 
 export function dataReport(inspection: Inspection): string {
   const { settings, reading, columns, agreement } = inspection;
-  const columnRows = columns.map(({ name, role = '', distinct, blank, sample }) => [
+  const columnRows = columns.map(({ name, role = '', distinct, blank, firstValue }) => [
     shorten(name, 30) || '(no name)',
     role,
     count(distinct),
     count(blank),
-    shorten(sample, 50),
+    shorten(firstValue, 50),
   ]);
   return [
     `${showPath(settings.file)}: ${reading.join(', ')}\n${describeSize(inspection)}.`,

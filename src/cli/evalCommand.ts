@@ -1,17 +1,17 @@
 import { InputError, isError, RunError, type Diagnostic } from '../core/diagnostics';
-import { evaluate } from '../core/evaluation/evaluate';
-import type { Part } from '../core/evaluation/parts';
-import type { PromptInput } from '../core/evaluation/plan';
-import type { Services } from '../core/evaluation/ports';
-import { marked } from '../core/results/outcome';
-import type { Run } from '../core/results/run';
-import { isFailure } from '../core/study/failures';
-import { describePlan, planStep, planStudy } from '../core/study/planStudy';
-import { quantizationStudy } from '../core/study/quantization';
-import { runStudy, type StudyOptions } from '../core/study/runStudy';
-import { isStudyFile } from '../core/study/studyFile';
+import type { PromptInput } from '../core/plans/plan';
+import type { Subset } from '../core/plans/subsets';
+import { evaluate } from '../core/runner/evaluate';
+import type { Services } from '../core/runner/services';
+import { outcomesOf } from '../core/runs/outcome';
+import type { Run } from '../core/runs/run';
+import { isFailure } from '../core/studies/failures';
+import { describePlan, planStep, planStudy } from '../core/studies/planStudy';
+import { quantizationStudy } from '../core/studies/quantization';
+import { runStudy, type StudyOptions } from '../core/studies/runStudy';
+import { isStudyFile } from '../core/studies/studyFile';
 import { diskFiles } from '../node/files';
-import { planPart } from '../node/runJobs';
+import { planEvaluation } from '../node/runJobs';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
@@ -43,12 +43,12 @@ interface Job {
 
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
   const gates = (flags.min ?? []).map(parseGate);
-  const part = flags.sample ? 'sample' : flags.mistakes ? 'mistakes' : undefined;
+  const subset = flags.sample ? 'sample' : flags.mistakes ? 'mistakes' : undefined;
   const input = flags.quantization
     ? quantizationStudy(promptInput(file, flags))
-    : promptInput(file, flags, !part);
+    : promptInput(file, flags, !subset);
   const isStudy = isStudyFile(input.file);
-  const job = await (isStudy ? studyJob(input) : promptJob(input, part));
+  const job = await (isStudy ? studyJob(input) : promptJob(input, subset));
   const rowsOutput = await checkedRowsOutput(file, flags, job.inputs);
   diagnosticLines(job.warnings).forEach(warn);
   if (job.announcement) warn(job.announcement);
@@ -56,7 +56,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   const ended: Run[] = [];
   const faults: unknown[] = [];
   await withCachingServices(
-    { input, part, useCache: flags.cache },
+    { input, subset, useCache: flags.cache },
     { allowRemote: flags.allowRemote, agreedFiles: agreedFiles(flags) },
     async (services, options, say) => {
       const onFault = (thrown: unknown) => faults.push(thrown);
@@ -70,7 +70,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   );
   const runs = ended.filter((run) => !isFailure(run));
   const results = runs.map(runJson);
-  const study = isStudy ? ended.map((run) => marked(run)) : undefined;
+  const study = isStudy ? ended.map((run) => outcomesOf(run)) : undefined;
   if (flags.json) printJson({ runs: results, ...(study && { study: studyJson(study) }) });
   else if (study) print(studyReport(study));
   else
@@ -90,9 +90,9 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   return exitStatus.done;
 }
 
-async function promptJob(input: PromptInput, part: Part | undefined): Promise<Job> {
-  const { plans, diagnostics } = await planPart(
-    { input, part, store: storeOf(input.file).folder },
+async function promptJob(input: PromptInput, subset: Subset | undefined): Promise<Job> {
+  const { plans, diagnostics } = await planEvaluation(
+    { input, subset, store: storeOf(input.file).folder },
     diskFiles(process.cwd()),
   );
   if (diagnostics.some(isError)) throw new InputError(diagnostics);

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { firstModel, firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
-import { settlements } from '../core/data/doubtfulGold';
 import { unpackedName } from '../core/data/table';
 import { diagnosticsIn, InputError, inputError } from '../core/diagnostics';
+import { settlements } from '../core/gold/doubtfulGold';
 import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride, textOverride } from '../core/settings/overrides';
@@ -82,10 +82,10 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
 function withFlagsToSettle(thrown: unknown): never {
   throw new InputError(
     diagnosticsIn(thrown).map((diagnostic) => {
-      const { slip, message } = diagnostic;
-      if (slip?.kind !== 'doubtfulGold') return diagnostic;
-      const flag = (label: string) => `--set 'data.relabel.${slip.value}=${scalarText(label)}'`;
-      const ways = settlements(slip).map(({ title, label }) => `\n  ${title}: ${flag(label)}`);
+      const { detail, message } = diagnostic;
+      if (detail?.code !== 'doubtfulGold') return diagnostic;
+      const flag = (label: string) => `--set 'data.relabel.${detail.value}=${scalarText(label)}'`;
+      const ways = settlements(detail).map(({ title, label }) => `\n  ${title}: ${flag(label)}`);
       return { ...diagnostic, message: message + ways.join('') };
     }),
   );

@@ -1,14 +1,15 @@
 import { hasLines } from '../core/data/table';
-import { cautionsFor, noteOnThinLabels } from '../core/results/cautions';
-import { absentLabels } from '../core/results/gaps';
-import { workOf } from '../core/results/describe';
-import { columnName, predictedColumns } from '../core/results/confusion';
-import { judgeRun } from '../core/results/outcome';
-import { outputOf, whyUnparsed } from '../core/results/reading';
-import { hasCutOffReply, type Run, type RunHeader } from '../core/results/run';
-import { notesOnServerModels } from '../core/results/serverModels';
-import { summarize } from '../core/results/summary';
+import { hasCutOffReply } from '../core/models/answer';
+import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
+import { workOf } from '../core/runs/describe';
+import { absentLabels } from '../core/runs/gaps';
+import { judgeRun } from '../core/runs/outcome';
+import type { Run, RunHeader } from '../core/runs/run';
+import { notesOnServerModels } from '../core/runs/serverModels';
+import { summarize } from '../core/runs/summary';
 import { parseYaml } from '../core/settings/tree';
+import { columnName, predictedColumns } from '../core/tasks/single/confusion';
+import { outputOf, whyUnparsed } from '../core/tasks/single/reading';
 import { showDataset, showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
@@ -26,7 +27,7 @@ export function headerJson({
   model,
   settings,
   study,
-  part,
+  subset,
   overrides,
   ownData,
   listing,
@@ -41,7 +42,7 @@ export function headerJson({
     flags: study ? (study.flags ?? []) : overrides,
     ...(ownData && { fittedOn: showPath(ownData) }),
     ...(study && { study: study.id }),
-    ...(part && { part }),
+    ...(subset && { part: subset }),
     started,
     ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
     ...(model.kind === 'server' && { url: model.url }),

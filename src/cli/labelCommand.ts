@@ -1,7 +1,7 @@
-import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../core/evaluation/labelling';
-import { planLabelling } from '../core/evaluation/planLabelling';
 import { count, duration, percent } from '../core/format';
-import { describeModel, describeUsage } from '../core/results/describe';
+import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../core/labelling/labelAll';
+import { planLabelling } from '../core/labelling/planLabelling';
+import { describeModel, describeUsage } from '../core/runs/describe';
 import { diskFiles } from '../node/files';
 import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
 import { alignColumns, shorten } from './columns';

@@ -1,5 +1,5 @@
 import { SingleBar } from 'cli-progress';
-import type { Activity } from '../core/evaluation/ports';
+import type { Activity } from '../core/work';
 import { printable, warn } from './terminal';
 
 const secondsBetweenLines = 10;

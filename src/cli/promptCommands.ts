@@ -2,7 +2,7 @@ import { checkFile, checkLengths } from '../core/authoring/check';
 import { exportPrompt } from '../core/authoring/exportPrompt';
 import { rowsAt } from '../core/authoring/findRow';
 import { diagnosticsIn, isError, type Diagnostic } from '../core/diagnostics';
-import { withNearest } from '../core/evaluation/nearest';
+import { withNearest } from '../core/predictors/asking/nearest';
 import { messagesFor } from '../core/prompt/boundPrompt';
 import { diskFiles } from '../node/files';
 import { modelLocations } from '../node/models/locations';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { inputError } from '../core/diagnostics';
-import type { PromptInput } from '../core/evaluation/plan';
 import { quote } from '../core/names';
+import type { PromptInput } from '../core/plans/plan';
 import { isPromptFile } from '../core/prompt/prompty';
-import { isStudyFile } from '../core/study/studyFile';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
 import { entriesOf, type Tree } from '../core/settings/tree';
+import { isStudyFile } from '../core/studies/studyFile';
 import { diskFiles } from '../node/files';
 
 export interface OverrideFlags {

@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import { getProxyForUrl } from 'proxy-from-env';
 import { inputError } from '../core/diagnostics';
-import { isLoopback, originOf } from '../core/evaluation/origins';
+import { isLoopback, originOf } from '../core/settings/origins';
 
 /** Loopback is never proxied: rows go there without consent, so they must stay on this machine. */
 function proxyAddressFor(origin: string): string | undefined {

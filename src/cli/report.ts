@@ -1,6 +1,5 @@
 import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
 import { compareRuns } from '../core/comparison/compare';
-import { lastRunBefore } from '../core/comparison/history';
 import {
   changesBetween,
   describeDifference,
@@ -12,7 +11,7 @@ import {
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { count, noValue, percent } from '../core/format';
-import { cautionsFor, noteOnThinLabels } from '../core/results/cautions';
+import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
 import {
   describeCounts,
   describeExamples,
@@ -20,13 +19,14 @@ import {
   describeModel,
   describeVaried,
   describeWork,
-} from '../core/results/describe';
-import { marked, type JudgedRow } from '../core/results/outcome';
-import { isMistake, sortRows } from '../core/results/rowList';
-import { statusOf, type Run, type RunHeader } from '../core/results/run';
-import { notesOnServerModels } from '../core/results/serverModels';
-import { describeCalibration, summarize } from '../core/results/summary';
-import { staleNote, stalenessOf } from '../node/staleness';
+} from '../core/runs/describe';
+import { lastRunBefore } from '../core/runs/history';
+import { outcomesOf, type JudgedRow } from '../core/runs/outcome';
+import { statusOf, type Run, type RunHeader } from '../core/runs/run';
+import { notesOnServerModels } from '../core/runs/serverModels';
+import { describeCalibration, summarize } from '../core/runs/summary';
+import { isMistake, sortRows } from '../core/views/rowList';
+import { stalenessOf, staleNote } from '../node/staleness';
 import type { RunStore } from '../node/store/runStore';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
@@ -41,7 +41,7 @@ export async function reportWithChange(run: Run, store: RunStore): Promise<strin
   // A damaged earlier run must not cost this one its report.
   const other = last && (await store.read(last.header.id).catch(() => undefined));
   if (!other) return report(run, summary);
-  const { comparison, pairs } = compareRuns(marked(other), marked(run, summary.judged));
+  const { comparison, pairs } = compareRuns(outcomesOf(other), outcomesOf(run, summary.judged));
   const changes = changesBetween(other.header, run.header);
   const lines = [
     comparison

@@ -1,5 +1,5 @@
 import { inputError } from '../core/diagnostics';
-import type { Run } from '../core/results/run';
+import type { Run } from '../core/runs/run';
 import { reportText, type ReportFormat } from '../node/reports';
 import type { RowChoice } from '../report/sheet';
 import { noteStaleness } from './report';

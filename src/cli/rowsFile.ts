@@ -1,7 +1,7 @@
 import type { Sheet } from '../core/data/table';
 import { textOf } from '../core/data/text';
-import type { Run } from '../core/results/run';
-import { namedFiles } from '../core/study/namedFiles';
+import type { Run } from '../core/runs/run';
+import { namedFiles } from '../core/studies/namedFiles';
 import { diskFiles } from '../node/files';
 import type { Output } from '../node/outputs/checkOutput';
 import { rowFields as fields } from '../node/outputs/rowsFormat';

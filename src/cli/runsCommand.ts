@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { count, ratio } from '../core/format';
-import { describeHeadline, describeModel, describeVaried } from '../core/results/describe';
-import { marked } from '../core/results/outcome';
-import { statusOf, warningsOf, type Run } from '../core/results/run';
-import { isFailure } from '../core/study/failures';
+import { describeHeadline, describeModel, describeVaried } from '../core/runs/describe';
+import { outcomesOf } from '../core/runs/outcome';
+import { statusOf, warningsOf, type Run } from '../core/runs/run';
+import { isFailure } from '../core/studies/failures';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns, shorten } from './columns';
@@ -44,9 +44,9 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
       describeModel(header.model),
       ...(ending?.status === 'finished'
         ? [
-            (header.part === 'sample' ? 'sample of ' : '') + count(ending.headline.rows),
+            (header.subset === 'sample' ? 'sample of ' : '') + count(ending.headline.rows),
             describeHeadline({ header, ending }, ''),
-            header.part === 'mistakes' ? '' : ratio(ending.headline.macroF1),
+            header.subset === 'mistakes' ? '' : ratio(ending.headline.macroF1),
           ]
         : ['', statusOf({ ending })]),
     ]);
@@ -61,7 +61,7 @@ export async function showRun(id: string, flags: { json?: boolean }): Promise<nu
   const store = nearestStore();
   const runs: Run[] = [];
   for (const one of await store.runsNamed(id)) runs.push(await store.read(one));
-  const study = runs[0]!.header.id.endsWith(id) ? undefined : runs.map((run) => marked(run));
+  const study = runs[0]!.header.id.endsWith(id) ? undefined : runs.map((run) => outcomesOf(run));
   const listed = study ? runs.filter((run) => !isFailure(run)) : runs;
   const results = () => listed.map((run) => ({ ...runJson(run), status: statusOf(run) }));
   if (flags.json) printJson({ runs: results(), ...(study && { study: studyJson(study) }) });

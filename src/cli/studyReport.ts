@@ -1,13 +1,13 @@
-import type { Marked } from '../core/results/outcome';
-import { describeFailure, failuresAmong } from '../core/study/failures';
-import { rank } from '../core/study/ranking';
-import { viewRanking } from '../core/study/view';
+import type { RunOutcomes } from '../core/runs/outcome';
+import { describeFailure, failuresAmong } from '../core/studies/failures';
+import { rank } from '../core/studies/ranking';
+import { viewRanking } from '../core/studies/view';
 import { rankingTable } from '../report/tables';
 import { alignTable } from './columns';
 import { variedJson } from './json';
 
 /** `runs` are those of one evaluation of a study. */
-export function studyReport(runs: Marked[]): string {
+export function studyReport(runs: RunOutcomes[]): string {
   const { id, name } = runs[0]!.header.study!;
   const sections = rank(runs)
     .map(viewRanking)
@@ -21,7 +21,7 @@ export function studyReport(runs: Marked[]): string {
 }
 
 // These fields are public. One that was released keeps its name and meaning.
-export function studyJson(runs: Marked[]) {
+export function studyJson(runs: RunOutcomes[]) {
   const { id, name } = runs[0]!.header.study!;
   const rankings = rank(runs);
   const ranking = rankings.flatMap(({ dataset, entries }) =>

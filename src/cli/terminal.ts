@@ -2,7 +2,7 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { replaceControls, withUnicodeEscapes } from '../core/controlCharacters';
 import { formatDiagnostic, type Diagnostic } from '../core/diagnostics';
-import { describeDataset, type Listed } from '../core/results/listing';
+import { describeDataset, type Listed } from '../core/runs/listing';
 
 export const exitStatus = { done: 0, gateMissed: 1, badInput: 2, unfinished: 3 } as const;
 

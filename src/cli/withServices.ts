@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { error, InputError, inputError, RunError } from '../core/diagnostics';
-import type { AskOptions } from '../core/evaluation/asker';
-import { originOf } from '../core/evaluation/origins';
-import type { Services, Work } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { quote } from '../core/names';
+import type { AskOptions } from '../core/predictors/predictor';
+import type { Services } from '../core/runner/services';
+import { originOf } from '../core/settings/origins';
+import type { Work } from '../core/work';
 import { EngineProcess } from '../node/engine/engineProcess';
 import { hubTokenIn, modelLocations } from '../node/models/locations';
 import { keyFromEnvironment, type ServerAccess } from '../node/servers/access';

@@ -7,30 +7,30 @@ export interface Place {
   endColumn: number;
 }
 
-/** What a quick fix needs to know of a mistake. */
-export type Slip =
-  | { kind: 'noData' | 'noModel' | 'inlineRole' | 'strayBrace' }
+/** A diagnostic's code, with the facts that a quick fix or a question needs. No code reads them from the message. */
+export type DiagnosticDetail =
+  | { code: 'noData' | 'noModel' | 'inlineRole' | 'strayBrace' }
   /** `columns` are those that the template could read instead. For gold there are none, if it reads one already. */
-  | { kind: 'unknownVariable' | 'goldInTemplate'; columns: string[] }
-  | { kind: 'readsNothing'; columns: string[]; hasRows: boolean }
-  | { kind: 'unknownColumn'; name: string; columns: string[] }
+  | { code: 'unknownVariable' | 'goldInTemplate'; columns: string[] }
+  | { code: 'readsNothing'; columns: string[]; hasRows: boolean }
+  | { code: 'unknownColumn'; name: string; columns: string[] }
   /** `meant` is the same cell of the example, as a template writes it. */
-  | { kind: 'rowAmongExamples'; meant: string }
+  | { code: 'rowAmongExamples'; meant: string }
   /** `rowNames` are the template's names for the judged row and its cells. */
-  | { kind: 'unusedExamples'; rowNames: string[] }
-  | { kind: 'lateText'; rowNames: string[] }
+  | { code: 'unusedExamples'; rowNames: string[] }
+  | { code: 'lateText'; rowNames: string[] }
   /** Any one of the `choices` settles it. */
-  | { kind: 'unsettled'; choices: SettingChoice[] }
+  | { code: 'unsettled'; choices: SettingChoice[] }
   /** A value in a list of `where` that no row has. */
-  | { kind: 'absentValue'; value: string }
-  | { kind: 'mistypedRelabel'; value: string; meant: string }
-  | { kind: 'strayGold'; value: string; labels: string[] }
+  | { code: 'absentValue'; value: string }
+  | { code: 'mistypedRelabel'; value: string; meant: string }
+  | { code: 'strayGold'; value: string; labels: string[] }
   /** Without `meant`, the value may stand for no label. */
-  | { kind: 'doubtfulGold'; value: string; meant?: string }
+  | { code: 'doubtfulGold'; value: string; meant?: string }
   /** `yaml` is the value for `data.where` that leaves the rejected rows out. */
-  | { kind: 'rejectedGold'; column: string; yaml: string }
-  | { kind: 'unusedLabel'; label: string }
-  | { kind: 'sharedAnswer'; labels: string[] };
+  | { code: 'rejectedGold'; column: string; yaml: string }
+  | { code: 'unusedLabel'; label: string }
+  | { code: 'sharedAnswer'; labels: string[] };
 
 export interface SettingChoice {
   title: string;
@@ -56,18 +56,18 @@ export interface Diagnostic {
   message: string;
   /** Absent for what came from a flag, or concerns no file. */
   place?: Place;
-  slip?: Slip;
-  /** The dataset that was being read when the slip was found. */
+  detail?: DiagnosticDetail;
+  /** The dataset that was being read when this was found. */
   dataset?: NamedDataset;
 }
 
 const ofSeverity =
   (severity: Diagnostic['severity']) =>
-  (place: Place | undefined, message: string, slip?: Slip): Diagnostic => ({
+  (place: Place | undefined, message: string, detail?: DiagnosticDetail): Diagnostic => ({
     severity,
     message,
     place,
-    ...(slip && { slip }),
+    ...(detail && { detail }),
   });
 
 export const error = ofSeverity('error');
@@ -104,8 +104,8 @@ export class InputError extends Error {
   }
 }
 
-export function inputError(place: Place | undefined, message: string, slip?: Slip): InputError {
-  return new InputError([error(place, message, slip)]);
+export function inputError(place: Place | undefined, message: string, detail?: DiagnosticDetail): InputError {
+  return new InputError([error(place, message, detail)]);
 }
 
 /** For a `catch` that wants the diagnostics. Anything else is thrown on. */

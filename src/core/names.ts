@@ -25,16 +25,16 @@ export function quoteAll(texts: readonly string[]): string {
   return texts.length > 12 ? `${shown} and ${texts.length - 12} more` : shown;
 }
 
-/** The known name that `name` is most likely a slip for. */
+/** The known name that `name` is most likely a typo for. */
 export function nearestName(name: string, known: readonly string[]): string | undefined {
   const sorted = (text: string) => [...text].sort().join('');
   const typed = fold(name).slice(0, 200);
-  // Swapped letters are one slip, though they are two edits.
-  const slips = (other: string) =>
+  // Swapped letters are one typo, though they are two edits.
+  const typos = (other: string) =>
     Math.min(distance(typed, other), sorted(typed) === sorted(other) ? 1 : Infinity);
   const allowed = Math.min(typed.length - 1, Math.max(1, Math.floor(typed.length / 3)));
   return known
-    .map((candidate) => ({ candidate, gap: slips(fold(candidate).slice(0, 200)) }))
+    .map((candidate) => ({ candidate, gap: typos(fold(candidate).slice(0, 200)) }))
     .sort((a, b) => a.gap - b.gap)
     .find(({ gap }) => gap <= allowed)?.candidate;
 }

@@ -4,13 +4,13 @@ import { DataPanel } from './data/dataPanel';
 import { reportingErrors } from './errors';
 import { evaluateCommand } from './evaluate/evaluateCommand';
 import { evaluateOnSave } from './evaluate/evaluateOnSave';
-import { Evaluations, type Manner } from './evaluate/evaluations';
+import { Evaluations, type EvaluationChoices } from './evaluate/evaluations';
 import { showStatus } from './evaluate/statusItem';
 import { WarmEngine } from './evaluate/warmEngine';
 import { FileChanges } from './fileChanges';
 import { Checker } from './language/checker';
+import { FileDiagnostics } from './language/fileDiagnostics';
 import { registerLanguage } from './language/register';
-import { Slips } from './language/slips';
 import { registerLenses } from './lens/register';
 import { hubToken, setHubToken } from './models/hubToken';
 import { registerReadOnlyDocuments } from './page/readOnlyDocuments';
@@ -36,9 +36,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = own(vscode.window.createOutputChannel('Assay', { log: true }));
   const { onDidChange: onDidChangeFiles } = own(new FileChanges());
   const checker = own(new Checker());
-  const slips = own(new Slips(checker, onDidChangeFiles));
+  const diagnostics = own(new FileDiagnostics(checker, onDidChangeFiles));
   const engine = own(new WarmEngine(() => hubToken(secrets), servers));
-  const evaluations = own(new Evaluations(engine, slips, log));
+  const evaluations = own(new Evaluations(engine, diagnostics, log));
   const catalog = own(new RunCatalog(log));
   const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, engine), onDidChangeFiles));
   const results = own(
@@ -49,13 +49,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const dataPanel = own(new DataPanel(extensionUri, onDidChangeFiles));
   const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
   const evaluating = { evaluations, panels: { results, study } };
-  const evaluate = (manner: Manner) => (file: PromptArgument) => evaluateCommand(file, manner, evaluating);
+  const evaluate = (choices: EvaluationChoices) => (file: PromptArgument) =>
+    evaluateCommand(file, choices, evaluating);
 
   const commands: Record<string, (...given: never[]) => unknown> = {
     evaluate: evaluate({}),
     evaluateStudy: evaluate({}),
-    evaluateSample: evaluate({ part: 'sample' }),
-    evaluateMistakes: evaluate({ part: 'mistakes' }),
+    evaluateSample: evaluate({ subset: 'sample' }),
+    evaluateMistakes: evaluate({ subset: 'mistakes' }),
     evaluateWithoutCache: evaluate({ useCache: false }),
     cancel: (file: unknown) => evaluations.cancel(file instanceof vscode.Uri ? file.fsPath : undefined),
     async preview(given: PromptArgument) {
@@ -80,8 +81,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   subscriptions.push(
     registerReadOnlyDocuments(),
-    registerLanguage(checker, slips),
-    registerLenses(catalog, evaluations, slips, onDidChangeFiles),
+    registerLanguage(checker, diagnostics),
+    registerLenses(catalog, evaluations, diagnostics, onDidChangeFiles),
     evaluateOnSave(evaluating),
     showStatus(evaluations),
     followMoves(() => {

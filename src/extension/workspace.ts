@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Place } from '../core/diagnostics';
-import type { PromptInput } from '../core/evaluation/plan';
-import type { RunSummary } from '../core/results/run';
+import type { PromptInput } from '../core/plans/plan';
+import type { RunSummary } from '../core/runs/run';
 import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../node/reader';
 import { storeFor } from '../node/store/location';
 

@@ -1,7 +1,7 @@
 import type { Correction } from '../core/correction/cellToCorrect';
 import { locateById, locateRunRow, type RowLink } from '../core/correction/locate';
 import { goldNow, mistakesNow } from '../core/correction/rowsNow';
-import type { Files } from '../core/evaluation/ports';
+import type { Files } from '../core/data/files';
 import { planCorrection } from './datasets/cellEdit';
 import type { RunAddress } from './runJobs';
 import { RunStore } from './store/runStore';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type { Files } from '../core/data/files';
 import { limits } from '../core/data/table';
 import { hint, InputError, inputError, messageOf, type Place } from '../core/diagnostics';
-import type { Files } from '../core/evaluation/ports';
 import { bytes } from '../core/format';
 import { nearestName, quote } from '../core/names';
 import { decode } from './datasets/decode';

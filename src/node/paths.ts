@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { Files } from '../core/data/files';
 import { inputError } from '../core/diagnostics';
-import type { Files } from '../core/evaluation/ports';
 import { quote } from '../core/names';
 
 /** The part of `Files` that reads none. `workspaces` are the folders that a prompt may take text from. */

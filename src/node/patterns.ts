@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { inputError } from '../core/diagnostics';
-import type { Services } from '../core/evaluation/ports';
 import { compilePattern } from '../core/replies/pattern';
+import type { Services } from '../core/runner/services';
 
 const script = `
 const { parentPort } = require('node:worker_threads');

@@ -4,20 +4,20 @@ import { factsOf } from '../core/authoring/facts';
 import { findRow } from '../core/authoring/findRow';
 import { firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
 import { soundFixesFor } from '../core/authoring/soundFixes';
-import { predictBaseline } from '../core/baselines/baseline';
-import { planLabelling } from '../core/evaluation/planLabelling';
-import type { PromptInput } from '../core/evaluation/plan';
-import type { Files } from '../core/evaluation/ports';
+import type { Files } from '../core/data/files';
 import { inspect } from '../core/inspection/inspect';
 import { drawSample, type Subject } from '../core/inspection/subject';
-import { namedFiles } from '../core/study/namedFiles';
-import { planStep, planStudy } from '../core/study/planStudy';
+import { planLabelling } from '../core/labelling/planLabelling';
+import type { PromptInput } from '../core/plans/plan';
+import { predictBaseline } from '../core/predictors/baseline/training';
+import { namedFiles } from '../core/studies/namedFiles';
+import { planStep, planStudy } from '../core/studies/planStudy';
 import { correctionIn, goldIn, locate, mistakesIn } from './datasetJobs';
-import { comparisonOf, planPart, verdictsOf, writeReport } from './runJobs';
+import { comparisonOf, planEvaluation, readOutcomes, writeReport } from './runJobs';
 
 /** What the reader's thread can do. */
 export const readerJobs = {
-  plan: planPart,
+  plan: planEvaluation,
   check: checkFile,
   fixes: soundFixesFor,
   facts: factsOf,
@@ -28,7 +28,7 @@ export const readerJobs = {
   marks: mistakesIn,
   study: planStudy,
   step: planStep,
-  verdicts: verdictsOf,
+  outcomes: readOutcomes,
   comparison: comparisonOf,
   gold: goldIn,
   correction: correctionIn,

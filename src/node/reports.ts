@@ -1,4 +1,4 @@
-import type { Run } from '../core/results/run';
+import type { Run } from '../core/runs/run';
 import { reportOn } from '../report/contents';
 import { toHtml } from '../report/html';
 import { toLatex } from '../report/latex';

@@ -1,12 +1,12 @@
 import { compareRuns } from '../core/comparison/compare';
-import { historyOf } from '../core/comparison/history';
 import { corrected, noteOnCorrections } from '../core/correction/corrected';
 import type { GoldNow } from '../core/correction/rowsNow';
+import type { Files } from '../core/data/files';
 import { InputError, warning } from '../core/diagnostics';
-import { mistakePlans, samplePlan, type Part } from '../core/evaluation/parts';
-import { planRuns, type PromptInput } from '../core/evaluation/plan';
-import type { Files } from '../core/evaluation/ports';
-import { briefly, marked, type Marked } from '../core/results/outcome';
+import { planRuns, type PromptInput } from '../core/plans/plan';
+import { mistakePlans, samplePlan, type Subset } from '../core/plans/subsets';
+import { historyOf } from '../core/runs/history';
+import { outcomesOf, outcomesOnly, type RunOutcomes } from '../core/runs/outcome';
 import type { RowChoice } from '../report/sheet';
 import type { Output } from './outputs/checkOutput';
 import type { ReportFormat } from './reports';
@@ -22,32 +22,32 @@ export interface RunAddress {
 const read = ({ store, runId }: RunAddress) => new RunStore(store).read(runId);
 
 /** A run that is damaged or gone is undefined. */
-export async function verdictsOf(runs: RunAddress[]): Promise<(Marked | undefined)[]> {
+export async function readOutcomes(runs: RunAddress[]): Promise<(RunOutcomes | undefined)[]> {
   const all = [];
   for (const address of runs) {
     const run = await read(address).catch((thrown: unknown) => {
       if (!(thrown instanceof InputError)) throw thrown;
     });
-    all.push(run ? briefly(run) : undefined);
+    all.push(run ? outcomesOnly(run) : undefined);
   }
   return all;
 }
 
-/** `planRuns`, for all rows or a part of them. The last runs are in `store`. */
-export async function planPart(
-  { input, part, store }: { input: PromptInput; part?: Part; store: string },
+/** `planRuns`, for all rows or some of them. The last runs are in `store`. */
+export async function planEvaluation(
+  { input, subset, store }: { input: PromptInput; subset?: Subset; store: string },
   files: Files,
 ): ReturnType<typeof planRuns> {
   const { plans, diagnostics } = await planRuns(input, files);
-  if (!part || plans.length === 0) return { plans, diagnostics };
-  if (part === 'sample') return { plans: plans.map(samplePlan), diagnostics };
+  if (!subset || plans.length === 0) return { plans, diagnostics };
+  if (subset === 'sample') return { plans: plans.map(samplePlan), diagnostics };
   const { runs } = await new RunStore(store).list();
   const lastRuns = [];
   for (const { header } of plans) {
     // Of all rows, if there is such a run.
     const now = { ...header, started: new Date().toISOString() };
-    const last = historyOf(now, runs).at(-1) ?? historyOf({ ...now, part: 'sample' }, runs).at(-1);
-    lastRuns.push(last && briefly(await read({ store, runId: last.header.id })));
+    const last = historyOf(now, runs).at(-1) ?? historyOf({ ...now, subset: 'sample' }, runs).at(-1);
+    lastRuns.push(last && outcomesOnly(await read({ store, runId: last.header.id })));
   }
   const narrow = mistakePlans(plans, lastRuns);
   const added = [...new Set(narrow.flatMap(({ header }) => header.warnings))].filter(
@@ -60,7 +60,7 @@ export async function planPart(
 }
 
 export async function comparisonOf([first, second]: [RunAddress, RunAddress]) {
-  return compareRuns(marked(await read(first)), marked(await read(second))).comparison;
+  return compareRuns(outcomesOf(await read(first)), outcomesOf(await read(second))).comparison;
 }
 
 export interface ReportRequest {

@@ -1,4 +1,4 @@
-import type { Services } from '../core/evaluation/ports';
+import type { Services } from '../core/runner/services';
 import type { ModelHost } from './models/checkpoint';
 import { patternMatcher } from './patterns';
 import { readInWorker } from './reader';

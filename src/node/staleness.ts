@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { baseName } from '../core/format';
 import { withoutSecrets } from '../core/prompt/secrets';
-import type { RunHeader, RunSummary } from '../core/results/run';
+import type { RunHeader, RunSummary } from '../core/runs/run';
 import { sourceOf } from '../core/source';
 import { textOnDisk } from './datasets/decode';
 import { contentDigest, hashFile, stampOf } from './digest';

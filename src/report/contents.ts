@@ -7,18 +7,18 @@ import { describeDifference, describeVerdict, notesOn, whyNoVerdict } from '../c
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
-import { columnName, mostMatrixLabels, predictionOf } from '../core/results/confusion';
-import { describeSample, describeVaried } from '../core/results/describe';
-import { describeDataset } from '../core/results/listing';
-import { marked, type JudgedRow, type Marked } from '../core/results/outcome';
-import { isMistake, sortRows } from '../core/results/rowList';
-import type { Run, RunHeader } from '../core/results/run';
-import { summarize, type Summary } from '../core/results/summary';
-import { outlineOf } from '../core/results/view';
-import { describeFailure, failuresAmong, isFailure } from '../core/study/failures';
-import { rank } from '../core/study/ranking';
-import { runNames } from '../core/study/runNames';
-import { viewRanking } from '../core/study/view';
+import { describeSample, describeVaried } from '../core/runs/describe';
+import { describeDataset } from '../core/runs/listing';
+import { outcomesOf, type JudgedRow, type RunOutcomes } from '../core/runs/outcome';
+import type { Run, RunHeader } from '../core/runs/run';
+import { summarize, type Summary } from '../core/runs/summary';
+import { describeFailure, failuresAmong, isFailure } from '../core/studies/failures';
+import { rank } from '../core/studies/ranking';
+import { runNames } from '../core/studies/runNames';
+import { viewRanking } from '../core/studies/view';
+import { columnName, mostMatrixLabels, predictionOf } from '../core/tasks/single/confusion';
+import { isMistake, sortRows } from '../core/views/rowList';
+import { outlineOf } from '../core/views/runView';
 import type { Block, ReportDocument, Table } from './document';
 import {
   confusionTable,
@@ -53,7 +53,7 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
       ],
     };
   }
-  const all = runs.map((run, i) => marked(run, summaries[i]!.judged));
+  const all = runs.map((run, i) => outcomesOf(run, summaries[i]!.judged));
   const isOneStudy = runs.every((run) => header.study && run.header.study?.id === header.study.id);
   const names = runNames(runs.map((run) => run.header));
   const each = runs.flatMap((run, i): Block[] =>
@@ -82,7 +82,7 @@ function titleOf(header: RunHeader): string {
   return [study.prompt ?? [], baseName(model.name), describeVaried(study) || []].flat().join(', ');
 }
 
-function rankingsOf(runs: Marked[]): Block[] {
+function rankingsOf(runs: RunOutcomes[]): Block[] {
   return rank(runs)
     .map(viewRanking)
     .flatMap((view): Block[] => [
@@ -97,7 +97,7 @@ function rankingsOf(runs: Marked[]): Block[] {
     ]);
 }
 
-function differenceOf(first: Marked, second: Marked): Block[] {
+function differenceOf(first: RunOutcomes, second: RunOutcomes): Block[] {
   const { comparison, pairs } = compareRuns(first, second);
   if (!comparison) return [paragraph(`No verdict. ${whyNoVerdict(pairs.length)}`)];
   const { fixed, broke, disagreed } = comparison;

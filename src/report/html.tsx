@@ -3,7 +3,7 @@ import { BarChart } from '../charts/BarChart';
 import { LineChart } from '../charts/LineChart';
 import { MatrixTable } from '../charts/MatrixTable';
 import { replaceControls } from '../core/controlCharacters';
-import { mostConfusedLabels, mostMatrixLabels } from '../core/results/confusion';
+import { mostConfusedLabels, mostMatrixLabels } from '../core/tasks/single/confusion';
 import { isRightAligned, type Block, type ReportDocument, type Table } from './document';
 
 const style = `

@@ -3,11 +3,11 @@ import { hasLines, type Sheet } from '../core/data/table';
 import { inputError } from '../core/diagnostics';
 import { baseName } from '../core/format';
 import { findName } from '../core/names';
-import { judgeRun, type JudgedRow } from '../core/results/outcome';
-import { outputOf } from '../core/results/reading';
-import type { Run } from '../core/results/run';
-import { isFailure } from '../core/study/failures';
-import { runNames } from '../core/study/runNames';
+import { judgeRun, type JudgedRow } from '../core/runs/outcome';
+import type { Run } from '../core/runs/run';
+import { isFailure } from '../core/studies/failures';
+import { runNames } from '../core/studies/runNames';
+import { outputOf } from '../core/tasks/single/reading';
 
 export const rowChoices = ['mistakes', 'disagreements', 'all'] as const;
 export type RowChoice = (typeof rowChoices)[number];

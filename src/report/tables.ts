@@ -1,11 +1,16 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
-import { columnName, confusedPairs, mostMatrixLabels, predictedColumns } from '../core/results/confusion';
-import { absentLabels, describeAbsent } from '../core/results/gaps';
-import type { Figures } from '../core/results/figures';
-import type { RunHeader } from '../core/results/run';
-import { byAccuracy, describeReach, describeStanding, type RankingView } from '../core/study/view';
+import { absentLabels, describeAbsent } from '../core/runs/gaps';
+import type { RunHeader } from '../core/runs/run';
+import { byAccuracy, describeReach, describeStanding, type RankingView } from '../core/studies/view';
+import {
+  columnName,
+  confusedPairs,
+  mostMatrixLabels,
+  predictedColumns,
+} from '../core/tasks/single/confusion';
+import type { Figures } from '../core/tasks/single/figures';
 import type { Table } from './document';
 
 // The tables that the terminal and the reports both print.
@@ -21,8 +26,8 @@ const table = (title: string, header: string[], alignment: string, rows: string[
 });
 
 export function headlineTable(header: RunHeader, figures: Figures): Table {
-  const { settings, part } = header;
-  if (part === 'mistakes')
+  const { settings, subset } = header;
+  if (subset === 'mistakes')
     return table('Figures', ['Figure', 'Value', ''], 'lrl', [
       ['Now right', count(figures.right), `of ${count(figures.rows, 'earlier mistake')}`],
     ]);
@@ -30,7 +35,7 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [
     [
-      part ? 'Accuracy on a sample' : 'Accuracy',
+      subset ? 'Accuracy on a sample' : 'Accuracy',
       percent(accuracy),
       accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : '',
     ],

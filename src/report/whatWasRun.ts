@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { baseName } from '../core/format';
-import type { RunHeader } from '../core/results/run';
+import type { RunHeader } from '../core/runs/run';
 import type { DatasetSettings } from '../core/settings/schema';
 import type { Block } from './document';
 

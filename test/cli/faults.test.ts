@@ -198,7 +198,7 @@ describe('what would take all time or memory is refused, in a heap of 300 MB', (
       'takes over 2 s',
     ],
     ['a loop of many lines', () => ({ front: list, body: twice('\n'.repeat(80)) }), 'repeats itself'],
-    ['many slips', () => ({ body: '{{ zz }}\n'.repeat(100_000) }), 'Unknown variable'],
+    ['many errors', () => ({ body: '{{ zz }}\n'.repeat(100_000) }), 'Unknown variable'],
     ['deep brackets', () => ({ front: `x: ${'['.repeat(400_000)}` }), 'too deeply nested'],
     ['deep lists', () => ({ front: `x:\n${'- '.repeat(400_000)}a` }), 'too deeply nested'],
     ['many aliases', () => ({ front: `a: &a 1\nb: [${'*a,'.repeat(50_000)}]` }), 'too many aliases'],

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isLoopback } from '../../src/core/evaluation/origins';
+import { isLoopback } from '../../src/core/settings/origins';
 import { keyFromEnvironment } from '../../src/node/servers/access';
 import { assay } from '../support/cli';
 import { refuse, startMockServer, type Script } from '../support/mockServer';

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import stored from '../fixtures/comparisons.json';
 import { confidenceReport, describeCoverage } from '../../src/core/analysis/confidence';
 import { slicesOf } from '../../src/core/analysis/slices';
 import { excess, wordsIn, wordsOfMistakes } from '../../src/core/analysis/words';
-import { confusedPairs, mostConfusedLabels } from '../../src/core/results/confusion';
-import { RunExplorer } from '../../src/core/results/explorer';
-import { briefly, judgeRun } from '../../src/core/results/outcome';
-import { firstQuery, type RowQuery } from '../../src/core/results/page';
-import type { Run } from '../../src/core/results/run';
-import { summarize } from '../../src/core/results/summary';
-import stored from '../fixtures/comparisons.json';
+import { judgeRun, outcomesOnly } from '../../src/core/runs/outcome';
+import type { Run } from '../../src/core/runs/run';
+import { summarize } from '../../src/core/runs/summary';
+import { confusedPairs, mostConfusedLabels } from '../../src/core/tasks/single/confusion';
+import { RunExplorer } from '../../src/core/views/explorer';
+import { firstQuery, type RowQuery } from '../../src/core/views/resultsPage';
 import { columnRun } from '../support/runs';
 
 const csv = (...rows: string[]) => `text,guess,label\n${rows.join('\n')}\n`;
@@ -167,7 +167,7 @@ describe('the rows of a run', () => {
   test('follow corrected gold, which the comparison does not take for a better prompt', async () => {
     const run = await columnRun(data);
     const explorer = new RunExplorer(run);
-    explorer.compareWith(briefly(run), true, []);
+    explorer.compareWith(outcomesOnly(run), true, []);
     const { id } = explorer.view(firstQuery).rows[0]!;
     explorer.correct(new Map([[id, 'b']]));
     const view = explorer.view({ ...firstQuery, kind: 'corrected' });

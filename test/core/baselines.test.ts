@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { predictBaseline } from '../../src/core/baselines/baseline';
-import { evaluate } from '../../src/core/evaluation/evaluate';
+import { predictBaseline } from '../../src/core/predictors/baseline/training';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
-import { summarize } from '../../src/core/results/summary';
+import { evaluate } from '../../src/core/runner/evaluate';
+import { summarize } from '../../src/core/runs/summary';
 import { RunStore } from '../../src/node/store/runStore';
 import { outsideFile } from '../support/outsideFiles';
 import { planned, planOf, promptText, type Setup } from '../support/prompts';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import { labelAll } from '../../src/core/evaluation/labelling';
-import { planRuns } from '../../src/core/evaluation/plan';
-import { planLabelling } from '../../src/core/evaluation/planLabelling';
-import type { Model } from '../../src/core/evaluation/ports';
-import { workOf } from '../../src/core/results/describe';
-import { summarize } from '../../src/core/results/summary';
+import { labelAll } from '../../src/core/labelling/labelAll';
+import { planLabelling } from '../../src/core/labelling/planLabelling';
+import type { Model } from '../../src/core/models/ports';
+import { planRuns } from '../../src/core/plans/plan';
+import { evaluate } from '../../src/core/runner/evaluate';
+import { workOf } from '../../src/core/runs/describe';
+import { summarize } from '../../src/core/runs/summary';
 import { parseOverride } from '../../src/core/settings/overrides';
 import { diskFiles } from '../../src/node/files';
 import { RunStore } from '../../src/node/store/runStore';

@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import stored from '../fixtures/comparisons.json';
 import { compareRuns } from '../../src/core/comparison/compare';
-import { lastRunBefore } from '../../src/core/comparison/history';
 import {
   describeDifference,
   describeVerdict,
   notesOn,
   signedPoints,
 } from '../../src/core/comparison/describe';
-import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/comparison/paired';
-import { marked, type Marked } from '../../src/core/results/outcome';
-import type { Answer } from '../../src/core/results/run';
-import stored from '../fixtures/comparisons.json';
+import type { Answer } from '../../src/core/models/answer';
+import { lastRunBefore } from '../../src/core/runs/history';
+import { outcomesOf, type RunOutcomes } from '../../src/core/runs/outcome';
+import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/statistics/paired';
 import { planOf } from '../support/prompts';
 
 test.each(stored.cases)(
@@ -70,10 +70,10 @@ test('with the rows that it takes to tell, the exact test finds the difference a
 });
 
 /** Each row is "id gold prediction", where ? is unparsed and ! failed. */
-async function runOf(day: number, ...rows: string[]): Promise<Marked> {
+async function runOf(day: number, ...rows: string[]): Promise<RunOutcomes> {
   const { header } = await planOf({ data: 'text,label\nx,a\ny,b\nz,c\n' });
   const headline = { rows: rows.length, failed: 0, accuracy: 0, accuracyInterval: null, macroF1: 0 };
-  return marked({
+  return outcomesOf({
     header: {
       ...header,
       prompt: { ...header.prompt, file: 'p' },

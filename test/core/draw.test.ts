@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { tally } from '../../src/core/counting';
-import { draw } from '../../src/core/data/draw';
 import { hash } from '../../src/core/data/hash';
+import { draw } from '../../src/core/examples/draw';
 
 const lotOf = (text: string) => parseInt(hash(text).slice(0, 8), 16);
 const poolOf = (length: number) => Array.from({ length }, (_, i) => ({ id: `c${i}`, lot: lotOf(`c${i}`) }));

@@ -10,7 +10,7 @@ import { withSecretsOf, withoutSecrets } from '../../src/core/prompt/secrets';
 import { withData, withFrontMatter } from '../../src/core/prompt/settingEdit';
 import { applyOverrides } from '../../src/core/settings/overrides';
 import { entriesOf, mapOf, treeOf, type Tree } from '../../src/core/settings/tree';
-import { withSettingsOfRun } from '../../src/core/study/useRun';
+import { withSettingsOfRun } from '../../src/core/studies/useRun';
 import { diskFiles } from '../../src/node/files';
 import { studyHeaders } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import type { Model, Services } from '../../src/core/evaluation/ports';
-import { workOf } from '../../src/core/results/describe';
-import type { Answer, Run } from '../../src/core/results/run';
+import type { Answer } from '../../src/core/models/answer';
+import type { Model } from '../../src/core/models/ports';
+import { evaluate } from '../../src/core/runner/evaluate';
+import type { Services } from '../../src/core/runner/services';
+import { workOf } from '../../src/core/runs/describe';
+import type { Run } from '../../src/core/runs/run';
 import { RunStore } from '../../src/node/store/runStore';
 import { planOf, promptText, reviews, type Setup } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { percent } from '../../src/core/format';
-import { computeFigures } from '../../src/core/results/figures';
-import { judgeFor, type Verdict } from '../../src/core/results/outcome';
-import type { Answer } from '../../src/core/results/run';
 import stored from '../fixtures/figures.json';
+import { percent } from '../../src/core/format';
+import type { Answer } from '../../src/core/models/answer';
+import { judgeFor, type Judgement } from '../../src/core/runs/outcome';
+import { computeFigures } from '../../src/core/tasks/single/figures';
 
 const named = (labels: string) => [...labels].map((name) => ({ name }));
 
-function verdict(gold: string, guess: string): Verdict {
+function verdict(gold: string, guess: string): Judgement {
   if (guess === '?' || guess === '!')
     return { gold, predicted: null, outcome: guess === '?' ? 'unparsed' : 'failed' };
   return { gold, predicted: guess, outcome: gold === guess ? 'right' : 'wrong' };

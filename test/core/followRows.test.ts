@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { locateById, locateRunRow } from '../../src/core/correction/locate';
 import { goldNow } from '../../src/core/correction/rowsNow';
-import type { Run } from '../../src/core/results/run';
+import type { Run } from '../../src/core/runs/run';
 import { readTable } from '../../src/node/datasets/readTable';
 import { columnRun } from '../support/runs';
 

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fixesFor } from '../../src/core/authoring/fixes';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import { planRuns } from '../../src/core/evaluation/plan';
-import { judgeRun } from '../../src/core/results/outcome';
-import { readerFor } from '../../src/core/results/reading';
+import { planRuns } from '../../src/core/plans/plan';
+import { evaluate } from '../../src/core/runner/evaluate';
+import { judgeRun } from '../../src/core/runs/outcome';
+import { readerFor } from '../../src/core/tasks/single/reading';
 import { diskFiles } from '../../src/node/files';
 import { RunStore } from '../../src/node/store/runStore';
 import { planned, planOf, promptText, type Setup } from '../support/prompts';
@@ -262,7 +262,7 @@ describe('a value that may be no label', () => {
     expect(await goldOf(withGold(values, [`labels=[a, b, ${quoted}]`]))).toEqual(values);
   });
 
-  test('is not taken for a slip in a short label', async () => {
+  test('is not taken for a typo in a short label', async () => {
     expect(await stopOf(withGold(['y', 'n', 'NA'], ['labels=[y, n]']))).toContain(
       '"NA" is not a label. If it means that there is none, set data.relabel: { NA: "" }.',
     );

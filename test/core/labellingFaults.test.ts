@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planLabelling } from '../../src/core/evaluation/planLabelling';
+import { planLabelling } from '../../src/core/labelling/planLabelling';
 import { messagesFor } from '../../src/core/prompt/boundPrompt';
 import { diskFiles } from '../../src/node/files';
 import { promptText } from '../support/prompts';

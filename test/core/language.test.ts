@@ -9,7 +9,7 @@ import { factsOf } from '../../src/core/authoring/facts';
 import { fixesFor } from '../../src/core/authoring/fixes';
 import { foldsIn, linksIn, turnsIn } from '../../src/core/authoring/outline';
 import { wordAt } from '../../src/core/authoring/vocabulary';
-import { planRuns } from '../../src/core/evaluation/plan';
+import { planRuns } from '../../src/core/plans/plan';
 import { parseOverride } from '../../src/core/settings/overrides';
 import { spliced, type Span } from '../../src/core/source';
 import { diskFiles } from '../../src/node/files';

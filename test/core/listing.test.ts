@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { findRow } from '../../src/core/authoring/findRow';
 import type { Comparison } from '../../src/core/comparison/compare';
-import { lastResults, lastRunBefore } from '../../src/core/comparison/history';
-import { describeInLens, longestLensTitle } from '../../src/core/results/lensTitle';
-import { describeDataset } from '../../src/core/results/listing';
-import type { RunSummary } from '../../src/core/results/run';
-import { planRuns } from '../../src/core/evaluation/plan';
+import { planRuns } from '../../src/core/plans/plan';
+import { lastResults, lastRunBefore } from '../../src/core/runs/history';
+import { describeDataset } from '../../src/core/runs/listing';
+import type { RunSummary } from '../../src/core/runs/run';
+import { describeInLens, longestLensTitle } from '../../src/core/views/lensTitle';
 import { diskFiles } from '../../src/node/files';
 import { promptText } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
@@ -98,7 +98,7 @@ test('a CodeLens fits a narrow editor, and always says that its result is stale 
     for (const isOneOfSeveral of [false, true])
       for (const facts of [{}, { change }, { stale: `${long} has changed` }])
         for (const kind of [undefined, 'sample'] as const) {
-          const shown = { ...run, header: { ...run.header, part: kind } };
+          const shown = { ...run, header: { ...run.header, subset: kind } };
           const { title, tooltip } = describeInLens(shown, { ...facts, isOneOfSeveral });
           expect(title.length).toBeLessThanOrEqual(longestLensTitle);
           expect([title.includes('sample'), title.includes('stale')]).toEqual([

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { labelMatcher } from '../../src/core/data/labels';
-import type { Plan } from '../../src/core/evaluation/plan';
+import type { Plan } from '../../src/core/plans/plan';
 import { examplesShownTo, messagesFor } from '../../src/core/prompt/boundPrompt';
 import { planned, planOf, promptText, reviews } from '../support/prompts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { agreementOf } from '../../src/core/data/agreement';
 import { cleanRows, type Cleaning } from '../../src/core/data/text';
-import type { Plan } from '../../src/core/evaluation/plan';
+import { agreementOf } from '../../src/core/gold/agreement';
+import type { Plan } from '../../src/core/plans/plan';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
 import { outsideFile } from '../support/outsideFiles';
 import { planned, planOf, promptText } from '../support/prompts';
@@ -62,7 +62,7 @@ describe('raters', () => {
     expect([golds(plan), plan.header.counts.withoutGold]).toEqual([['yes', 'no'], 1]);
   });
 
-  test('a label in brackets is no list, and an outvoted slip is still an error', async () => {
+  test('a label in brackets is no list, and an outvoted typo is still an error', async () => {
     expect(golds(await planOf({ data: 'text,label\na,[x]\nb,y\n', set: ['labels=["[x]", y]'] }))).toEqual([
       '[x]',
       'y',

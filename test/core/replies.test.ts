@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import type { AnswerPlan, Reply } from '../../src/core/models/answer';
 import { longestReply } from '../../src/core/replies/limits';
 import { fitsRows, readList } from '../../src/core/replies/readList';
 import { readReply } from '../../src/core/replies/readReply';
 import { Vocabulary } from '../../src/core/replies/vocabulary';
-import { readerFor } from '../../src/core/results/reading';
-import type { AnswerPlan, Reply } from '../../src/core/results/run';
+import { readerFor } from '../../src/core/tasks/single/reading';
 import { replyCases } from './replyCases';
 
 const labelsOf = (names: string[]) => names.map((name) => ({ name, answers: [name] }));

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { textKeyOf } from '../../src/core/data/text';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
 import { withoutSecrets, withSecretsOf } from '../../src/core/prompt/secrets';
-import { judgeRun } from '../../src/core/results/outcome';
+import { judgeRun } from '../../src/core/runs/outcome';
 import { planned, planOf, promptText, type Setup } from '../support/prompts';
 import { columnRun } from '../support/runs';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { marked } from '../../src/core/results/outcome';
-import { failuresAmong } from '../../src/core/study/failures';
-import { rank } from '../../src/core/study/ranking';
+import { outcomesOf } from '../../src/core/runs/outcome';
+import { failuresAmong } from '../../src/core/studies/failures';
+import { rank } from '../../src/core/studies/ranking';
 import { reportOn } from '../../src/report/contents';
 import { toMarkdown } from '../../src/report/markdown';
 import { sheetOf } from '../../src/report/sheet';
@@ -38,7 +38,7 @@ test('a model that fails leaves the other runs to go on, and its reason is store
         reason: expect.stringContaining('HTTP 404 No such model') as string,
       },
     ]);
-    expect(rank(all.map((run) => marked(run)))).toMatchObject([
+    expect(rank(all.map((run) => outcomesOf(run)))).toMatchObject([
       { missingRuns: 0, entries: [{ accuracy: { mean: 0.5 } }, { accuracy: { mean: 0.5 } }] },
     ]);
   }
@@ -63,7 +63,7 @@ test('a run that fails after some rows is not ranked on them', async () => {
   expect(runs[0]!.rows.length).toBeGreaterThan(0);
   expect((await store.list()).runs).toHaveLength(2);
   expect(failuresAmong(runs)[0]!.reason).toContain('no credit left');
-  expect(rank(runs.map((run) => marked(run)))[0]!.entries).toMatchObject([{ accuracy: { mean: 0.5 } }]);
+  expect(rank(runs.map((run) => outcomesOf(run)))[0]!.entries).toMatchObject([{ accuracy: { mean: 0.5 } }]);
 });
 
 test('cancelling stops the study, and is no failure of a run', async () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../src/core/comparison/compare';
-import { briefly, marked } from '../../src/core/results/outcome';
-import type { Run } from '../../src/core/results/run';
-import { rank } from '../../src/core/study/ranking';
+import { outcomesOnly, outcomesOf } from '../../src/core/runs/outcome';
+import type { Run } from '../../src/core/runs/run';
+import { rank } from '../../src/core/studies/ranking';
 import { sheetOf } from '../../src/report/sheet';
 import { columnRun } from '../support/runs';
 
@@ -26,7 +26,7 @@ function runOn(cells: Cells, settings = '', rows = 40): Promise<Run> {
 }
 
 async function compared(first: Promise<Run>, second: Promise<Run>) {
-  const { comparison, pairs } = compareRuns(briefly(await first), marked(await second));
+  const { comparison, pairs } = compareRuns(outcomesOnly(await first), outcomesOf(await second));
   return [pairs.length, comparison?.verdict];
 }
 
@@ -71,7 +71,7 @@ test('an id whose text has changed is another row, in a comparison, a ranking an
   expect(await compared(...runs)).toEqual([0, undefined]);
   const [first, second] = await Promise.all(runs);
   second.header.settings.data.file = first.header.settings.data.file;
-  expect(rank([marked(first), marked(second)])[0]!.entries.map(({ standing }) => standing)).toEqual([
+  expect(rank([outcomesOf(first), outcomesOf(second)])[0]!.entries.map(({ standing }) => standing)).toEqual([
     null,
     'best',
   ]);

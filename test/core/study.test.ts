@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { formatDiagnostic, InputError } from '../../src/core/diagnostics';
-import { planRuns } from '../../src/core/evaluation/plan';
+import { planRuns } from '../../src/core/plans/plan';
 import { withSettings } from '../../src/core/prompt/settingEdit';
-import { briefly, type Marked } from '../../src/core/results/outcome';
+import { outcomesOnly, type RunOutcomes } from '../../src/core/runs/outcome';
 import { parseOverride } from '../../src/core/settings/overrides';
-import { planStep, planStudy } from '../../src/core/study/planStudy';
-import { rank } from '../../src/core/study/ranking';
-import { viewRanking } from '../../src/core/study/view';
+import { planStep, planStudy } from '../../src/core/studies/planStudy';
+import { rank } from '../../src/core/studies/ranking';
+import { viewRanking } from '../../src/core/studies/view';
 import { diskFiles } from '../../src/node/files';
 import { promptText } from '../support/prompts';
 import { columnRun } from '../support/runs';
@@ -139,7 +139,7 @@ describe('ranking', () => {
   /** Each run is right on the rows from the first number up to the second, of 100. */
   async function ranked(...runs: [vary: Record<string, string>, from: number, to: number][]) {
     const lines = Array.from({ length: 100 }, (_, i) => `text ${i},a,${i ? 'a' : 'b'}`);
-    const { header, identities } = briefly(await columnRun(['text,guess,label', ...lines].join('\n')));
+    const { header, identities } = outcomesOnly(await columnRun(['text,guess,label', ...lines].join('\n')));
     const mark = {
       id: 's',
       file: 's',
@@ -151,10 +151,10 @@ describe('ranking', () => {
       settings: {},
     };
     return rank(
-      runs.map(([vary, from, to], index): Marked => ({
+      runs.map(([vary, from, to], index): RunOutcomes => ({
         header: { ...header, id: `run-${index}`, study: { ...mark, index, vary } },
         identities,
-        verdicts: Array.from({ length: 100 }, (_, i) =>
+        outcomes: Array.from({ length: 100 }, (_, i) =>
           i >= from && i < to
             ? { id: String(i), gold: 'a', predicted: 'a', outcome: 'right' }
             : { id: String(i), gold: 'a', predicted: 'b', outcome: 'wrong' },

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { otherOpinions } from '../../src/core/analysis/suspects';
-import { RunExplorer } from '../../src/core/results/explorer';
-import { briefly } from '../../src/core/results/outcome';
-import { firstQuery } from '../../src/core/results/page';
-import type { Answer, Run } from '../../src/core/results/run';
+import type { Answer } from '../../src/core/models/answer';
+import { outcomesOnly } from '../../src/core/runs/outcome';
+import type { Run } from '../../src/core/runs/run';
+import { RunExplorer } from '../../src/core/views/explorer';
+import { firstQuery } from '../../src/core/views/resultsPage';
 import { columnRun } from '../support/runs';
 
 const gold = 'aaaaaaaaaabbbbbbbbbb';
@@ -30,7 +31,7 @@ async function suspects(...models: [name: string, labels: string][]) {
   const plain = await base();
   const [run, ...others] = models.map(([name, labels]) => runOf(plain, name, labels));
   const explorer = new RunExplorer(run!);
-  explorer.consult(otherOpinions(run!.header, others).map(briefly));
+  explorer.consult(otherOpinions(run!.header, others).map(outcomesOnly));
   const { rows } = explorer.view({ ...firstQuery, kind: 'suspect' });
   return rows.map(({ preview, agreeingModels }) => [preview, agreeingModels]);
 }

@@ -95,7 +95,7 @@ describe('Show the examples as earlier turns', () => {
   });
 });
 
-describe('slips that would give a believable wrong figure', () => {
+describe('mistakes that would give a believable wrong figure', () => {
   const messagesOf = async (body: string, settings = 'data: data.csv') =>
     (
       await planned({

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { broughtUpToDate } from '../../src/core/study/quantization';
-import { withSettingsOfRun } from '../../src/core/study/useRun';
+import { broughtUpToDate } from '../../src/core/studies/quantization';
+import { withSettingsOfRun } from '../../src/core/studies/useRun';
 import { diskFiles } from '../../src/node/files';
 import { promptText, reviews, studyHeaders } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';

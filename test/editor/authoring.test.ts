@@ -168,7 +168,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
 });
 
 test.skipIf(!hasCodeServer())(
-  'in an untrusted workspace, results open and slips show, and nothing is evaluated',
+  'in an untrusted workspace, results open and errors show, and nothing is evaluated',
   async () => {
     const folder = scratchFolder({
       'data.csv': 'text,guess,label\na,x,x\nb,x,y\n',

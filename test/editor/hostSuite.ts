@@ -3,8 +3,8 @@ import { renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { messagesOf } from '../../src/core/results/run';
-import { workOf } from '../../src/core/results/describe';
+import { workOf } from '../../src/core/runs/describe';
+import { messagesOf } from '../../src/core/runs/run';
 import { RunStore } from '../../src/node/store/runStore';
 
 // Runs inside the extension host, on the workspace that `host.test.ts` makes.
@@ -141,7 +141,7 @@ const cases: Record<string, () => Promise<void>> = {
     await replace('many.csv', 'data.csv');
   },
 
-  async 'a slip shows as it is typed, and its quick fix mends it'() {
+  async 'a detail shows as it is typed, and its quick fix mends it'() {
     await replace('{{ text }}', '{{ tetx }}');
     await until(() =>
       vscode.languages.getDiagnostics(prompt).some(({ message }) => message.includes('tetx')),
@@ -154,7 +154,7 @@ const cases: Record<string, () => Promise<void>> = {
     await until(() => vscode.languages.getDiagnostics(prompt).length === 0);
   },
 
-  async "a dataset's slip shows in it and in the prompt, and goes when it is mended"() {
+  async "a dataset's detail shows in it and in the prompt, and goes when it is mended"() {
     const data = vscode.Uri.file(path.join(folder, 'data.csv'));
     await replace('data: data.csv', 'data: data.csv\n    labels: [good, bad]');
     await replace('plot,bad', 'plot,bda', data);

@@ -60,9 +60,11 @@ describe.each(families)('%s', (name) => {
     ['packed over a shared prefix', 512, prompts.slice(1)],
     ['packed with no prefix', 512, []],
     ['in chunks', 7, prompts],
-  ])("gives PyTorch's whole answers %s", async (_, packSize, sample) => {
+  ])("gives PyTorch's whole answers %s", async (_, packSize, typicalPrompts) => {
     const model = await chatModel(checkpoint, built, packSize);
-    const scores = (await collect(model.score({ prompts, sample, answers, negligible: 0 }))) as Scores[];
+    const scores = (await collect(
+      model.score({ prompts, typicalPrompts, answers, negligible: 0 }),
+    )) as Scores[];
     expect(largestGap(scores.flat(), expected)).toBeLessThan(tolerance);
   });
 
@@ -72,7 +74,7 @@ describe.each(families)('%s', (name) => {
     for (const one of prompts) {
       scores.push(
         ...((await collect(
-          model.score({ prompts: [one], sample: [one], answers, negligible: 0 }),
+          model.score({ prompts: [one], typicalPrompts: [one], answers, negligible: 0 }),
         )) as Scores[]),
       );
     }
@@ -83,7 +85,7 @@ describe.each(families)('%s', (name) => {
     const model = await chatModel(checkpoint, built);
     const request = {
       prompts,
-      sample: prompts.slice(1),
+      typicalPrompts: prompts.slice(1),
       maxTokens: 8,
       temperature: 0,
       seed: 0,
@@ -106,7 +108,7 @@ describe.each(families)('%s', (name) => {
   ] as const)('stays near them as %s, with the GPU graph: %s', async (weights, forGpu, allowed) => {
     const model = await chatModel(checkpoint, await build(checkpoint, weights, forGpu));
     const scores = (await collect(
-      model.score({ prompts, sample: prompts, answers, negligible: 0 }),
+      model.score({ prompts, typicalPrompts: prompts, answers, negligible: 0 }),
     )) as Scores[];
     expect(largestGap(scores.flat(), expected)).toBeLessThan(allowed);
     // For some families, that bound alone would pass a model that knows nothing.
@@ -132,7 +134,12 @@ test('the text model inside a Gemma 3 that also sees images gives the same answe
 
   const { messages, continuations } = decoderCases('gemma3')[0]!;
   const model = await chatModel(folder, await build(folder, 'float32'));
-  const request = { prompts: [messages], sample: [], answers: Object.keys(continuations), negligible: 0 };
+  const request = {
+    prompts: [messages],
+    typicalPrompts: [],
+    answers: Object.keys(continuations),
+    negligible: 0,
+  };
   const [scores] = await collect(model.score(request));
   const expected = Object.values(continuations).map(({ logprob }) => logprob);
   expect(largestGap(scores as Scores, expected)).toBeLessThan(tolerance);

@@ -16,7 +16,7 @@ beforeAll(async () => {
 async function replies(model: ChatModel, change: Partial<GenerateRequest>) {
   const request = {
     prompts,
-    sample: prompts,
+    typicalPrompts: prompts,
     maxTokens: 12,
     temperature: 1,
     seed: 0,
@@ -36,7 +36,12 @@ test('samples differ from each other and by seed, and each repeats whatever is d
 
 test("samples share their row's prompt", async () => {
   const model = await chatModel(checkpoint, built);
-  await replies(model, { prompts: [prompts[2]!], sample: [], maxTokens: 3, samples: [0, 1, 2, 3, 4] });
+  await replies(model, {
+    prompts: [prompts[2]!],
+    typicalPrompts: [],
+    maxTokens: 3,
+    samples: [0, 1, 2, 3, 4],
+  });
   expect(model.backend.computedTokens).toBeLessThanOrEqual(cases[2]!.ids.length + 5 * 2);
 });
 

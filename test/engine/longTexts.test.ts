@@ -37,7 +37,11 @@ test('a chat model refuses a huge row after tokenizing only its beginning', asyn
   }
   const model = new ChatModel(tokenizer, { contextLength: 2048, vocabulary: 1e6, computedTokens: 0, run });
   const updates = [];
-  for await (const update of model.score({ prompts: [asked(huge)], sample: [asked(huge)], answers: ['a'] }))
+  for await (const update of model.score({
+    prompts: [asked(huge)],
+    typicalPrompts: [asked(huge)],
+    answers: ['a'],
+  }))
     updates.push(update);
   expect(JSON.stringify(updates)).toContain('Too long: the prompt has more than the 2,048 tokens');
   expect(encodeText.mock.calls.flat().join('').length).toBeLessThan(100_000);

@@ -77,7 +77,7 @@ describe.each(chat)('$name', (chatCase) => {
     const folder = chatFolder(chatCase);
     const model = await chatModel(folder, await build(folder, 'float32'));
     const scores = (await collect(
-      model.score({ prompts, sample: prompts, answers, negligible: 0 }),
+      model.score({ prompts, typicalPrompts: prompts, answers, negligible: 0 }),
     )) as Scores[];
     const odds = (values: Scores) => values.map((value) => value! - values[0]!);
     const expected = conversations.flatMap(({ logProbabilities }) => odds(logProbabilities));

@@ -11,7 +11,7 @@ const prompt = (text: string, system = instructions) => [
 const prompts = Array.from({ length: 24 }, (_, i) =>
   prompt(`${'abc'[i % 3]!} row ${String(i * 7919).repeat(1 + (i % 5))}`),
 );
-const request = { prompts, sample: prompts, answers: ['yes', 'no', 'not sure'] };
+const request = { prompts, typicalPrompts: prompts, answers: ['yes', 'no', 'not sure'] };
 let built: string;
 
 beforeAll(async () => {
@@ -35,7 +35,7 @@ test.each(['int8', 'int4'] as const)(
 test('the shared prefix is computed once, and so is any beginning that rows share', async () => {
   const model = await chatModel(checkpoint, built);
   const odd = [...prompts, prompt('a row', 'Other instructions.')];
-  await collect(model.score({ prompts: odd, sample: odd, answers: ['y', 'n'] }));
+  await collect(model.score({ prompts: odd, typicalPrompts: odd, answers: ['y', 'n'] }));
   const sequences = odd.map((messages) => model.tokenizer.encodeChat(messages));
   const distinct = new Set(sequences.flatMap((ids) => ids.map((_, end) => ids.slice(0, end + 1).join())));
   // The first token's keys come with the built model.
@@ -44,7 +44,7 @@ test('the shared prefix is computed once, and so is any beginning that rows shar
 
 test('after an edit, only the tokens from the edit on are computed, with the result of a cold start', async () => {
   const edited = prompts.map(([, user]) => prompt(user!.content, `${instructions}Be brief.`));
-  const second = { ...request, prompts: edited, sample: edited };
+  const second = { ...request, prompts: edited, typicalPrompts: edited };
   const [warm, cold] = [await chatModel(checkpoint, built), await chatModel(checkpoint, built)];
   await collect(warm.score(request));
   const before = warm.backend.computedTokens;
@@ -56,7 +56,9 @@ test('after an edit, only the tokens from the edit on are computed, with the res
 test('a row too long for the model fails alone', async () => {
   const model = await chatModel(checkpoint, built);
   const mixed = [prompts[0]!, prompt('x'.repeat(4096)), prompts[1]!];
-  const [first, long, last] = await collect(model.score({ ...request, prompts: mixed, sample: mixed }));
+  const [first, long, last] = await collect(
+    model.score({ ...request, prompts: mixed, typicalPrompts: mixed }),
+  );
   expect(long).toMatch(/^Too long: the prompt has 4,\d{3} tokens, and the model has room for 4,088/);
   expect([first, last]).toEqual([expect.any(Array), expect.any(Array)]);
 });

@@ -80,7 +80,7 @@ test('a turn that is left out is noticed even if its text appears elsewhere', ()
 test('a reply that begins inside the thinking has its opening tag, also while it is written', async () => {
   const checkpoint = checkpointWith(templates.opens);
   const model = await chatModel(checkpoint, await build(checkpoint, 'float32'));
-  const request = { prompts: [hi], sample: [], maxTokens: 3, temperature: 0, seed: 0, samples: [0] };
+  const request = { prompts: [hi], typicalPrompts: [], maxTokens: 3, temperature: 0, seed: 0, samples: [0] };
   const replyWith = async (thinking?: boolean) =>
     ((await collect(model.generate({ ...request, thinking }))) as Reply[][])[0]![0]!;
   const [thought, direct] = [await replyWith(), await replyWith(false)];

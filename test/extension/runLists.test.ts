@@ -7,7 +7,7 @@ import { RunItem } from '../../src/extension/sidebar/items';
 import { columnRun } from '../support/runs';
 
 vi.mock('../../src/extension/workspace', () => ({
-  staleness: ([run]: ListedRun[]) => Promise.resolve(run!.header.part && 'data.csv has changed'),
+  staleness: ([run]: ListedRun[]) => Promise.resolve(run!.header.subset && 'data.csv has changed'),
 }));
 
 /** A sample of one part of a file, and a newer full run of another. */
@@ -17,7 +17,7 @@ async function twoParts(): Promise<ListedRun[]> {
   for (const [index, lang] of ['en', 'de'].entries()) {
     const { header, ending } = await columnRun(data, `data: { file: data.csv, where: { lang: ${lang} } }`);
     header.listing = { index, of: 2, differsIn: ['where'] };
-    header.part = index ? undefined : 'sample';
+    header.subset = index ? undefined : 'sample';
     runs.unshift({ header, ending, store: '' });
   }
   return runs;

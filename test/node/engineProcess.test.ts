@@ -12,7 +12,7 @@ const engine = new EngineProcess({
 const never = new AbortController().signal;
 const request = (rows: number) => ({
   prompts: Array.from({ length: rows }, (_, i) => [{ role: 'user', content: `${i} `.repeat(30) }]),
-  sample: [],
+  typicalPrompts: [],
   answers: ['yes', 'no'],
 });
 let built: string;

@@ -1,12 +1,12 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import llamaConfig from '../fixtures/models/llama/config.json';
 import { InputError, RunError } from '../../src/core/diagnostics';
-import type { Activity } from '../../src/core/evaluation/ports';
+import type { Activity } from '../../src/core/work';
 import { EngineProcess } from '../../src/node/engine/engineProcess';
 import { openCheckpoint } from '../../src/node/models/checkpoint';
 import { hubTokenIn, modelLocations } from '../../src/node/models/locations';
-import llamaConfig from '../fixtures/models/llama/config.json';
 import { commit, startMockHub } from '../support/mockHub';
 import { referenceModel } from '../support/reference';
 import { repository, scratchFolder } from '../support/scratch';

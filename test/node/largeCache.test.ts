@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { AnswerCache } from '../../src/core/evaluation/ports';
+import type { AnswerCache } from '../../src/core/models/ports';
 import { digest } from '../../src/node/digest';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { answerTo, question, writeReleasedLog } from '../support/largeCache';

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { messagesOf } from '../../src/core/results/run';
+import { messagesOf } from '../../src/core/runs/run';
 import { RunStore } from '../../src/node/store/runStore';
 import { assay } from '../support/cli';
 import { repository, scratchFolder } from '../support/scratch';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { describeHeadline } from '../../src/core/results/describe';
-import { outlineOf } from '../../src/core/results/view';
+import { describeHeadline } from '../../src/core/runs/describe';
+import { outlineOf } from '../../src/core/views/runView';
 import { digest } from '../../src/node/digest';
 import { openServer } from '../../src/node/servers/serverModel';
 import { assay, evalJson } from '../support/cli';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { repliesOf } from '../../src/core/results/run';
+import { repliesOf } from '../../src/core/models/answer';
 import { replyIn } from '../../src/node/servers/completion';
 import { completionInStream } from '../../src/node/servers/stream';
 import { rightly, served } from '../support/served';

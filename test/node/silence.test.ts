@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { Activity } from '../../src/core/evaluation/ports';
+import type { Activity } from '../../src/core/work';
 import { SilenceWatch } from '../../src/node/servers/silence';
 import { served } from '../support/served';
 import { quietly } from '../support/services';

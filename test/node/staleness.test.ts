@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { planRuns } from '../../src/core/evaluation/plan';
-import type { RunHeader } from '../../src/core/results/run';
+import { planRuns } from '../../src/core/plans/plan';
+import type { RunHeader } from '../../src/core/runs/run';
 import { diskFiles } from '../../src/node/files';
 import { stalenessOf } from '../../src/node/staleness';
 import { promptText, reviews } from '../support/prompts';

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { headlineOf } from '../../src/core/results/headline';
-import { messagesOf, type Answer, type Run, type RunRow } from '../../src/core/results/run';
+import type { Answer } from '../../src/core/models/answer';
+import { headlineOf } from '../../src/core/runs/headline';
+import { messagesOf, type Run, type RunRow } from '../../src/core/runs/run';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { storeFor } from '../../src/node/store/location';
 import { RunStore } from '../../src/node/store/runStore';

@@ -49,7 +49,7 @@ test.each(pages)('the commands and studies in $page run on the example', async (
 
 const data = outsideFile('data');
 
-describe.skipIf(!data)('a recipe has no slip, given its data', () => {
+describe.skipIf(!data)('a recipe has no detail, given its data', () => {
   test.each([['sexism', 'exist'], ['payees'], ['tweets'], ['relevance']])('%s', async (...sources) => {
     const folder = copyOf(sources[0]);
     for (const source of sources)

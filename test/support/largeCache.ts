@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Answer } from '../../src/core/results/run';
+import type { Answer } from '../../src/core/models/answer';
 import type { Message } from '../../src/core/template/messages';
 import { digest } from '../../src/node/digest';
 

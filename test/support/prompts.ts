@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { formatDiagnostic } from '../../src/core/diagnostics';
-import { planRuns, type Plan } from '../../src/core/evaluation/plan';
-import type { RunHeader } from '../../src/core/results/run';
+import { planRuns, type Plan } from '../../src/core/plans/plan';
+import type { RunHeader } from '../../src/core/runs/run';
 import { parseOverride } from '../../src/core/settings/overrides';
-import { planStep, planStudy } from '../../src/core/study/planStudy';
+import { planStep, planStudy } from '../../src/core/studies/planStudy';
 import { diskFiles } from '../../src/node/files';
 import { scratchFolder } from './scratch';
 

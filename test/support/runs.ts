@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import type { Run } from '../../src/core/results/run';
+import { evaluate } from '../../src/core/runner/evaluate';
+import type { Run } from '../../src/core/runs/run';
 import { RunStore } from '../../src/node/store/runStore';
 import { planOf, promptText, type Setup } from './prompts';
 import { scratchFolder } from './scratch';

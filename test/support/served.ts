@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
-import { evaluate } from '../../src/core/evaluation/evaluate';
-import { cautionsFor } from '../../src/core/results/cautions';
-import { workOf } from '../../src/core/results/describe';
-import { summarize } from '../../src/core/results/summary';
+import { evaluate } from '../../src/core/runner/evaluate';
+import { cautionsFor } from '../../src/core/runs/cautions';
+import { workOf } from '../../src/core/runs/describe';
+import { summarize } from '../../src/core/runs/summary';
 import { RunStore } from '../../src/node/store/runStore';
 import { startMockServer, type Script } from './mockServer';
 import { planOf, type Setup } from './prompts';

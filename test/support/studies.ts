@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Run } from '../../src/core/results/run';
-import { planStep, planStudy } from '../../src/core/study/planStudy';
-import { runStudy } from '../../src/core/study/runStudy';
+import type { Run } from '../../src/core/runs/run';
+import { planStep, planStudy } from '../../src/core/studies/planStudy';
+import { runStudy } from '../../src/core/studies/runStudy';
 import { diskFiles } from '../../src/node/files';
 import { RunStore } from '../../src/node/store/runStore';
 import { scratchFolder } from './scratch';

@@ -1,7 +1,7 @@
 import { fireEvent, render, screen } from '@testing-library/preact';
 import { afterEach, expect, test, vi } from 'vitest';
-import { RunExplorer } from '../../src/core/results/explorer';
-import type { Run } from '../../src/core/results/run';
+import type { Run } from '../../src/core/runs/run';
+import { RunExplorer } from '../../src/core/views/explorer';
 import { keepingFocus } from '../../webview/keepFocus';
 import { columnRun } from '../support/runs';
 import { sent } from './host';

@@ -1,6 +1,6 @@
-import { RunExplorer } from '../../src/core/results/explorer';
-import { firstQuery, type PageState, type RowQuery } from '../../src/core/results/page';
-import type { Run } from '../../src/core/results/run';
+import type { Run } from '../../src/core/runs/run';
+import { RunExplorer } from '../../src/core/views/explorer';
+import { firstQuery, type PageState, type RowQuery } from '../../src/core/views/resultsPage';
 import { Page } from '../../webview/Page';
 
 /** The results page of a finished run, as the extension would fill it. */

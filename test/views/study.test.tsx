@@ -1,10 +1,10 @@
 import { fireEvent, render, screen } from '@testing-library/preact';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { briefly, type Marked } from '../../src/core/results/outcome';
-import { failuresAmong } from '../../src/core/study/failures';
-import type { StudyPageState } from '../../src/core/study/page';
-import { rank } from '../../src/core/study/ranking';
-import { viewRanking } from '../../src/core/study/view';
+import { outcomesOnly, type RunOutcomes } from '../../src/core/runs/outcome';
+import { failuresAmong } from '../../src/core/studies/failures';
+import type { StudyPageState } from '../../src/core/studies/page';
+import { rank } from '../../src/core/studies/ranking';
+import { viewRanking } from '../../src/core/studies/view';
 import { StudyPage } from '../../webview/study/StudyPage';
 import { columnRun } from '../support/runs';
 import { sent } from './host';
@@ -12,14 +12,17 @@ import { sent } from './host';
 afterEach(() => vi.restoreAllMocks());
 
 /** Each run is right on that many of 100 rows, and has the id `run-N`. */
-async function runsOf(given: [vary: Record<string, string>, right: number][], labels = 2): Promise<Marked[]> {
+async function runsOf(
+  given: [vary: Record<string, string>, right: number][],
+  labels = 2,
+): Promise<RunOutcomes[]> {
   const mark = { id: 's', file: 's', name: 's', text: '', dataset: 'd', prompt: 'p', settings: {} };
   const runs = given.map(async ([vary, right], index) => {
     const rows = Array.from(
       { length: 100 },
       (_, i) => `text ${i},L${(i < right ? i : i + 1) % labels},L${i % labels}`,
     );
-    const run = briefly(await columnRun(['text,guess,label', ...rows].join('\n')));
+    const run = outcomesOnly(await columnRun(['text,guess,label', ...rows].join('\n')));
     return {
       ...run,
       header: { ...run.header, id: `run-${index}`, study: { ...mark, runs: given.length, index, vary } },
@@ -28,7 +31,7 @@ async function runsOf(given: [vary: Record<string, string>, right: number][], la
   return Promise.all(runs);
 }
 
-function pageOf(runs: Marked[], more: Partial<StudyPageState> = {}) {
+function pageOf(runs: RunOutcomes[], more: Partial<StudyPageState> = {}) {
   const views = { failures: failuresAmong(runs), rankings: rank(runs).map(viewRanking) };
   return <StudyPage state={{ page: 'study', title: 's', problems: [], ...views, ...more }} />;
 }

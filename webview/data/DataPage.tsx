@@ -1,5 +1,5 @@
-import { mostGuessedLabels } from '../../src/core/data/columns';
 import { baseName, count } from '../../src/core/format';
+import { mostGuessedLabels } from '../../src/core/gold/guessColumns';
 import { cautionsAbout, describeAgreement, describeSize, hasGold } from '../../src/core/inspection/describe';
 import type { Inspection } from '../../src/core/inspection/inspect';
 import type { DataPageState } from '../../src/core/inspection/page';
@@ -73,7 +73,7 @@ function Columns({ columns, canChooseGold }: Pick<Inspection, 'columns'> & { can
             </tr>
           </thead>
           <tbody>
-            {columns.map(({ name, role, distinct, blank, sample }) => (
+            {columns.map(({ name, role, distinct, blank, firstValue }) => (
               <tr>
                 <th scope="row" title={name}>
                   {name || <span class="quiet">(no name)</span>}
@@ -92,8 +92,8 @@ function Columns({ columns, canChooseGold }: Pick<Inspection, 'columns'> & { can
                 </td>
                 <td class="number">{count(distinct)}</td>
                 <td class="number">{count(blank)}</td>
-                <td class="sample" dir="auto" title={sample}>
-                  {sample}
+                <td class="first-value" dir="auto" title={firstValue}>
+                  {firstValue}
                 </td>
               </tr>
             ))}

@@ -2,7 +2,7 @@ import { coverageChart, reliabilityChart } from '../../src/charts/charts';
 import { LineChart } from '../../src/charts/LineChart';
 import { describeCoverage, type ConfidenceReport } from '../../src/core/analysis/confidence';
 import { points } from '../../src/core/format';
-import type { RowQuery } from '../../src/core/results/page';
+import type { RowQuery } from '../../src/core/views/resultsPage';
 import { coverageTable } from '../../src/report/tables';
 import { showing } from '../queries';
 

@@ -1,4 +1,4 @@
-import type { RunView, Topic } from '../../src/core/results/page';
+import type { RunView, Topic } from '../../src/core/views/resultsPage';
 import { ask } from '../queries';
 import { Averages } from './Averages';
 import { Confidence } from './Confidence';

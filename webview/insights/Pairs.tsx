@@ -1,8 +1,8 @@
 import { BarChart } from '../../src/charts/BarChart';
 import { count } from '../../src/core/format';
-import { columnName, confusedPairs } from '../../src/core/results/confusion';
-import type { Figures } from '../../src/core/results/figures';
-import type { RowQuery } from '../../src/core/results/page';
+import { columnName, confusedPairs } from '../../src/core/tasks/single/confusion';
+import type { Figures } from '../../src/core/tasks/single/figures';
+import type { RowQuery } from '../../src/core/views/resultsPage';
 import { showing } from '../queries';
 
 const shownPairs = 15;

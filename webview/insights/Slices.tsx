@@ -1,7 +1,7 @@
 import { BarChart } from '../../src/charts/BarChart';
 import type { Slice, SliceBy } from '../../src/core/analysis/slices';
 import { count } from '../../src/core/format';
-import type { RunView } from '../../src/core/results/page';
+import type { RunView } from '../../src/core/views/resultsPage';
 import { Dropdown } from '../controls';
 import { ask, showing } from '../queries';
 

@@ -1,6 +1,6 @@
 import type { LabelWords, WordCount } from '../../src/core/analysis/words';
 import { count } from '../../src/core/format';
-import type { RowQuery } from '../../src/core/results/page';
+import type { RowQuery } from '../../src/core/views/resultsPage';
 import { Explained } from '../Explained';
 import { explanations } from '../explanations';
 import { Progress } from '../Notices';

@@ -35,7 +35,7 @@ export function PreviewPage({ state }: { state: PreviewPageState }) {
         {preview && <Stepper preview={preview} />}
         {!preview && problems.length === 0 && <Progress activity={{ title: 'Reading the data' }} />}
         <Problems problems={problems} />
-        {problems.some(({ slip }) => slip?.kind === 'noData' || slip?.kind === 'noModel') && (
+        {problems.some(({ detail }) => detail?.code === 'noData' || detail?.code === 'noModel') && (
           <Button onClick={() => send({ kind: 'setUp' })}>Choose…</Button>
         )}
         {activity && !written && <Progress activity={activity} />}

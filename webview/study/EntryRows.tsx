@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { describeP } from '../../src/core/comparison/describe';
 import { count, interval, percent, ratio } from '../../src/core/format';
-import { standingInWords, type EntryView, type RunView } from '../../src/core/study/view';
+import { standingInWords, type EntryView, type RunView } from '../../src/core/studies/view';
 import { send } from '../host';
 import { WriteButton } from '../WriteButton';
 

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import { MatrixTable } from '../../src/charts/MatrixTable';
 import { count } from '../../src/core/format';
-import { mostConfusedLabels, mostMatrixLabels } from '../../src/core/results/confusion';
-import type { Figures } from '../../src/core/results/figures';
-import { byAccuracy, type RankingView } from '../../src/core/study/view';
+import { byAccuracy, type RankingView } from '../../src/core/studies/view';
+import { mostConfusedLabels, mostMatrixLabels } from '../../src/core/tasks/single/confusion';
+import type { Figures } from '../../src/core/tasks/single/figures';
 import { Button } from '../controls';
 import { cellUnits } from '../Matrix';
 import { Switch } from '../Switch';

@@ -1,5 +1,5 @@
 import { count } from '../../src/core/format';
-import type { EntryView, RankingView } from '../../src/core/study/view';
+import type { EntryView, RankingView } from '../../src/core/studies/view';
 import { explanations } from '../explanations';
 import { useSorting } from '../sorting';
 import { EntryRows, type Layout } from './EntryRows';

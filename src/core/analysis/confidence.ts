@@ -1,6 +1,6 @@
 import { percent } from '../format';
-import { wilsonInterval } from '../results/figures';
-import type { JudgedRow } from '../results/outcome';
+import type { JudgedRow } from '../runs/outcome';
+import { wilsonInterval } from '../statistics/wilson';
 
 /** The rows with a confidence above `range[0]`, and up to `range[1]`. */
 export interface ReliabilityBin {

@@ -1,6 +1,6 @@
 import { count } from '../format';
-import { wilsonInterval } from '../results/figures';
-import type { JudgedRow } from '../results/outcome';
+import type { JudgedRow } from '../runs/outcome';
+import { wilsonInterval } from '../statistics/wilson';
 
 /** A column's index, or the length of the text. */
 export type SliceBy = number | 'length';

@@ -1,7 +1,7 @@
 import { sameRows } from '../comparison/sameRows';
 import { tally } from '../counting';
-import type { JudgedRow, Marked, Verdict } from '../results/outcome';
-import type { RunHeader, RunSummary } from '../results/run';
+import type { JudgedRow, RunOutcomes, Judgement } from '../runs/outcome';
+import type { RunHeader, RunSummary } from '../runs/run';
 
 // Rows whose gold label is worth a second look.
 
@@ -23,7 +23,7 @@ export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: rea
     .filter(
       ({ header: other, ending }) =>
         ending?.status === 'finished' &&
-        !other.part &&
+        !other.subset &&
         other.settings.data.file === header.settings.data.file,
     )
     .filter(({ header: { model } }) => !seen.has(model.name) && seen.add(model.name))
@@ -33,15 +33,15 @@ export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: rea
 /** A model's label for each of the run's rows. Undefined where it gave none, or did not have the row. */
 type Opinion = (string | undefined)[];
 
-const labelOf = ({ predicted, isUnread }: Verdict) => (isUnread ? undefined : (predicted ?? undefined));
+const labelOf = ({ predicted, isUnread }: Judgement) => (isUnread ? undefined : (predicted ?? undefined));
 
 /** By the ids of the run's rows, what each of the other runs said. */
-export function opinionsOn(run: Marked, others: readonly Marked[]): Map<string, string>[] {
-  return others.map(({ verdicts, identities }) => {
+export function opinionsOn(run: RunOutcomes, others: readonly RunOutcomes[]): Map<string, string>[] {
+  return others.map(({ outcomes, identities }) => {
     const labels = new Map<string, string>();
     sameRows(run.identities, identities).forEach((place, row) => {
-      const label = labelOf(verdicts[row]!);
-      if (place >= 0 && label !== undefined) labels.set(run.verdicts[place]!.id, label);
+      const label = labelOf(outcomes[row]!);
+      if (place >= 0 && label !== undefined) labels.set(run.outcomes[place]!.id, label);
     });
     return labels;
   });

@@ -1,11 +1,11 @@
+import type { Files } from '../data/files';
 import { diagnosticsIn, distinct, hint, isError, type Diagnostic } from '../diagnostics';
-import { planRuns, type PromptInput } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
+import { planRuns, type PromptInput } from '../plans/plan';
 import { hasOwnSettings, ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { entriesOf, find } from '../settings/tree';
-import { describePlan, planStudy } from '../study/planStudy';
-import { isStudyFile } from '../study/studyFile';
-import { lengthCheckFor, lengthSlips, type LengthCheck } from './lengths';
+import { describePlan, planStudy } from '../studies/planStudy';
+import { isStudyFile } from '../studies/studyFile';
+import { lengthCheckFor, lengthDiagnostics, type LengthCheck } from './lengths';
 import type { TokenCounter } from './tokens';
 
 /** Plain data, so that it can cross from a worker. */
@@ -40,7 +40,7 @@ async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
     // It may be another tool's, or be evaluated through a study, so lacking data is no fault of it.
     const message =
       'Only the syntax is checked, since no data is named. Name it under metadata.assay, or in a study.';
-    const advice = syntax.some(isError) ? [] : [hint(prompt.settings.place, message, { kind: 'noData' })];
+    const advice = syntax.some(isError) ? [] : [hint(prompt.settings.place, message, { code: 'noData' })];
     return { diagnostics: [...syntax, ...prompt.notes, ...advice], lengths: [] };
   }
   const { plans, diagnostics } = await planRuns(input, files);
@@ -51,7 +51,8 @@ async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
 }
 
 export async function checkLengths(lengths: LengthCheck[], countTokens: TokenCounter): Promise<Diagnostic[]> {
-  const slips: Diagnostic[] = [];
-  for (const check of lengths) slips.push(...lengthSlips(check, await countTokens(check.request)));
-  return distinct(slips);
+  const diagnostics: Diagnostic[] = [];
+  for (const check of lengths)
+    diagnostics.push(...lengthDiagnostics(check, await countTokens(check.request)));
+  return distinct(diagnostics);
 }

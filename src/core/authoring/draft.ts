@@ -3,7 +3,7 @@ import { frontMatterIn, ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { mapsOfFreeKeys } from '../settings/overrides';
 import { find, parseYaml, type Path, type Tree } from '../settings/tree';
 import { placeOf, sourceOf, type Source, type Span } from '../source';
-import { isStudyFile } from '../study/studyFile';
+import { isStudyFile } from '../studies/studyFile';
 import type { TemplateNode } from '../template/syntax';
 
 /** A prompt or a study as it is being typed. */

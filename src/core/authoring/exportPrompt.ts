@@ -1,15 +1,15 @@
 import { isMap, isSeq, parseDocument, visit, type Document, type Node } from 'yaml';
+import type { Files } from '../data/files';
 import { inputError } from '../diagnostics';
-import { bindToDataset, type Bound } from '../evaluation/bind';
-import { readPrompt, type PromptInput } from '../evaluation/plan';
-import { planAnswer } from '../evaluation/planAnswer';
-import type { Files } from '../evaluation/ports';
+import type { AnswerPlan } from '../models/answer';
 import { quote } from '../names';
+import { bindToDataset, type Bound } from '../plans/bind';
+import { readPrompt, type PromptInput } from '../plans/plan';
+import { planAnswer } from '../predictors/planAnswer';
 import { referenceIn } from '../prompt/inputs';
 import { frontMatterIn } from '../prompt/prompty';
 import { exampleData } from '../prompt/rowValues';
 import { withoutSecrets } from '../prompt/secrets';
-import type { AnswerPlan } from '../results/run';
 import { roleIn } from '../template/messages';
 import { readingOf, writeModel } from './exportModel';
 

@@ -1,12 +1,12 @@
 import { tally } from '../counting';
+import type { Files } from '../data/files';
 import { labelsFromGold } from '../data/labels';
 import { memory } from '../data/remembered';
 import type { Table } from '../data/table';
-import { votesIn } from '../data/gold';
 import { diagnosticsIn } from '../diagnostics';
-import type { PromptInput } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
+import { votesIn } from '../gold/votes';
 import { findName } from '../names';
+import type { PromptInput } from '../plans/plan';
 import { parsePrompt } from '../prompt/prompty';
 import { applyOverrides } from '../settings/overrides';
 import { readSettings } from '../settings/read';
@@ -52,7 +52,7 @@ const readingKeys = [
 ];
 const [profiles, goldValues] = [memory(), memory()];
 
-/** Reads only the settings that lead to the data, so that a slip in any other leaves them known. */
+/** Reads only the settings that lead to the data, so that a mistake in any other leaves them known. */
 export async function factsOf({ file, text }: Omit<PromptInput, 'overrides'>, files: Files): Promise<Facts> {
   const { settings: own, isStudy } = draftOf(file, text);
   const [first] = [find(own, ['prompts']), find(own, ['prompts', 0])].filter((node) => node?.kind === 'text');

@@ -1,15 +1,16 @@
 import type { Row } from '../data/dataset';
-import { ranked } from '../data/sample';
+import type { Files } from '../data/files';
+import { ranked } from '../data/order';
 import { diagnosticsIn, inputError, type Diagnostic } from '../diagnostics';
-import { sampleSize } from '../evaluation/asker';
-import { bindToDataset } from '../evaluation/bind';
-import { readPrompt, type PromptInput } from '../evaluation/plan';
-import { planAsking, type Asking } from '../evaluation/planModel';
-import type { Files } from '../evaluation/ports';
-import { datasetsIn, selectRows } from '../evaluation/prepare';
 import { baseName, count } from '../format';
+import { datasetsIn } from '../gold/opened';
+import { selectRows } from '../parts/prepare';
+import { bindToDataset } from '../plans/bind';
+import { readPrompt, type PromptInput } from '../plans/plan';
+import { planAsking, type Asking } from '../predictors/planModel';
+import { typicalPromptCount } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
-import { describeDataset, listingOf } from '../results/listing';
+import { describeDataset, listingOf } from '../runs/listing';
 import type { DatasetSettings } from '../settings/schema';
 
 /** Of the rows that pass `where`. A number counts from 1. */
@@ -38,7 +39,7 @@ export interface FoundRow {
   /** The rows in its prompt, which is itself alone unless they go in lists. */
   asked: Row[];
   /** The first of a run, which the engine finds the shared part in. */
-  sample: Row[];
+  typicalRows: Row[];
   /** Absent if the model cannot be asked, and `problems` says why. */
   asking?: Asking;
   problems: Diagnostic[];
@@ -103,7 +104,7 @@ export async function findRow(
     gold: labelled.find(({ id }) => id === row.id)?.gold,
     isEvaluated: place >= 0,
     asked: place < 0 ? cleaned.slice(number - 1, number - 1 + size) : order.slice(first, first + size),
-    sample: (order.length ? order : cleaned).slice(0, sampleSize * size),
+    typicalRows: (order.length ? order : cleaned).slice(0, typicalPromptCount * size),
     problems: [],
   };
   try {

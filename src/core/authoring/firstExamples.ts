@@ -1,7 +1,7 @@
 import { diagnosticsIn } from '../diagnostics';
-import type { Plan } from '../evaluation/plan';
 import { count } from '../format';
 import { quoteAll } from '../names';
+import type { Plan } from '../plans/plan';
 
 /** The examples of a new prompt. */
 export interface Examples {

@@ -1,10 +1,10 @@
-import { guessGold, guessText, profileColumns, type ColumnProfile } from '../data/columns';
 import { contentColumns } from '../data/dataset';
+import type { Files } from '../data/files';
 import { diagnosticsIn, InputError, isError } from '../diagnostics';
-import { planRuns } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
 import { baseName } from '../format';
+import { guessGold, guessText, profileColumns, type ColumnProfile } from '../gold/guessColumns';
 import { openSubject } from '../inspection/subject';
+import { planRuns } from '../plans/plan';
 import { applyOverrides, parseOverride, type Override } from '../settings/overrides';
 import { entriesOf, find } from '../settings/tree';
 import { scalarText, yamlText } from '../settings/yamlText';
@@ -79,9 +79,9 @@ export async function firstPrompt(choices: Choices, files: Files): Promise<First
   try {
     return await plannedPrompt(choices, files);
   } catch (thrown) {
-    const slip = diagnosticsIn(thrown)[0]?.slip;
-    if (slip?.kind !== 'rejectedGold') throw thrown;
-    const where = { ...parseOverride(`where=${slip.yaml}`), key: `data.where.${slip.column}` };
+    const detail = diagnosticsIn(thrown)[0]?.detail;
+    if (detail?.code !== 'rejectedGold') throw thrown;
+    const where = { ...parseOverride(`where=${detail.yaml}`), key: `data.where.${detail.column}` };
     if (choices.overrides.some(({ key }) => key === where.key)) throw thrown;
     return firstPrompt({ ...choices, overrides: [...choices.overrides, where] }, files);
   }

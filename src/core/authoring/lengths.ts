@@ -2,14 +2,14 @@ import type { Row } from '../data/dataset';
 import { memory } from '../data/remembered';
 import { whereIn } from '../data/table';
 import { hint, warning, type Diagnostic, type Place } from '../diagnostics';
-import type { Plan } from '../evaluation/plan';
 import { baseName, count } from '../format';
+import type { Plan } from '../plans/plan';
 import { messagesFor, turnsFor, type BoundPrompt } from '../prompt/boundPrompt';
 import { rowNamesIn } from '../prompt/exampleLoop';
 import { placeOf } from '../source';
 import { estimateTokens, type TokenCounts, type TokenRequest } from './tokens';
 
-// The slips that take a tokenizer: rows that are too long, and fixed text that every row pays for.
+// The diagnostics that take a tokenizer: rows that are too long, and fixed text that every row pays for.
 
 /** Plain data, so that it can cross from a worker. */
 export interface LengthCheck {
@@ -89,11 +89,11 @@ function lateTextIn(prompt: BoundPrompt, row: Row) {
   };
 }
 
-export function lengthSlips(
+export function lengthDiagnostics(
   { request, dataFile, lines, late }: LengthCheck,
   counts: TokenCounts | undefined,
 ): Diagnostic[] {
-  const slips: Diagnostic[] = [];
+  const diagnostics: Diagnostic[] = [];
   const tooLong =
     counts?.prompts.flatMap((tokens, i) => (tokens > counts.room ? { tokens, line: lines[i]! } : [])) ?? [];
   if (counts && tooLong[0]) {
@@ -102,7 +102,7 @@ export function lengthSlips(
     const isCut =
       counts.partlyCounted?.includes(index) ||
       request.inputs[index]!.some(({ length }) => length === mostCharacters);
-    slips.push(
+    diagnostics.push(
       warning(
         request.model.place,
         `The row on ${whereIn(dataFile, tooLong[0].line)} of ${baseName(dataFile)} will fail: it comes to ${isCut ? 'over ' : ''}${count(tooLong[0].tokens, 'token')}, and this model has room for ${count(Math.max(0, counts.room))}.${others} Shorten the prompt or the rows, or choose a model with a longer context.`,
@@ -111,12 +111,12 @@ export function lengthSlips(
   }
   const tokens = late && !counts?.isClassifier ? (counts?.texts[0] ?? estimateTokens(request.texts[0]!)) : 0;
   if (late && tokens >= leastLateTokens)
-    slips.push(
+    diagnostics.push(
       hint(
         late.place,
         `Fixed text after the row's first variable is computed again for every row, and this costs ${counts ? '' : 'about '}${count(tokens, 'token')} each time. Before the row, it is computed once.`,
-        { kind: 'lateText', rowNames: late.rowNames },
+        { code: 'lateText', rowNames: late.rowNames },
       ),
     );
-  return slips;
+  return diagnostics;
 }

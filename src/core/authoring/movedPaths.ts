@@ -4,7 +4,7 @@ import { parsePrompt } from '../prompt/prompty';
 import { parseYaml, type Tree } from '../settings/tree';
 import { scalarText } from '../settings/yamlText';
 import { placeOf, sourceOf, spanOf, spliced, type Splice } from '../source';
-import { isStudyFile } from '../study/studyFile';
+import { isStudyFile } from '../studies/studyFile';
 
 // Labels and column names can look like files, so only these settings are taken for paths.
 const pathKey = /(?:^|\.)(?:data|file|examples|from|prompts|models?|model\.id)$/;

@@ -12,16 +12,17 @@ import { mostChoices, offer, type Fix } from './offer';
 
 /** For a name that Assay does not know: the nearest that it does, or else each column. */
 export function nameFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
-  const { message, place, slip } = diagnostic;
-  if (place?.file !== draft.source.file || slip?.kind === 'mistypedRelabel') return [];
+  const { message, place, detail } = diagnostic;
+  if (place?.file !== draft.source.file || detail?.code === 'mistypedRelabel') return [];
   const span = spanOf(draft.source, place);
   const meant = suggestedIn(message);
-  const columns = slip?.kind === 'unknownVariable' || slip?.kind === 'unknownColumn' ? slip.columns : [];
+  const columns =
+    detail?.code === 'unknownVariable' || detail?.code === 'unknownColumn' ? detail.columns : [];
   const renamed = (name: string) => {
     if (!draft.isStudy && span.start >= draft.bodyStart)
       return renamedInTemplate(draft, span, name, columns.includes(name));
-    return slip?.kind === 'unknownColumn'
-      ? withOtherColumn(draft, diagnostic, slip.name, name)
+    return detail?.code === 'unknownColumn'
+      ? withOtherColumn(draft, diagnostic, detail.name, name)
       : renamedInYaml(draft, diagnostic, name);
   };
   return (meant === undefined ? columns.slice(0, mostChoices) : [meant]).flatMap((name) =>
@@ -36,7 +37,7 @@ function renamedInTemplate({ source: { text } }: Draft, span: Span, name: string
   return spliced(text, { ...span, text: isColumn ? variableText(name) : name });
 }
 
-/** The slip may be in the last part of a path or a dotted key. */
+/** The typo may be in the last part of a path or a dotted key. */
 function renamedInYaml(draft: Draft, { place }: Diagnostic, name: string): string | undefined {
   const corrected = (typed: string) => {
     const starts = [name.includes('/') ? 0 : typed.lastIndexOf('/') + 1, typed.lastIndexOf('.') + 1];

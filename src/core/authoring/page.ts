@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../diagnostics';
-import type { Activity } from '../evaluation/ports';
-import type { Verdict } from '../results/outcome';
-import type { AnswerDetails } from '../results/page';
+import type { Judgement } from '../runs/outcome';
 import type { Role } from '../template/messages';
+import type { AnswerDetails } from '../views/resultsPage';
+import type { Activity } from '../work';
 import type { FoundRow, RowAddress } from './findRow';
 
 // What the preview page is sent, and what it can ask for.
@@ -29,7 +29,7 @@ export interface Preview {
   unused?: string;
 }
 
-export interface Trial extends Pick<Verdict, 'predicted'>, AnswerDetails {
+export interface Trial extends Pick<Judgement, 'predicted'>, AnswerDetails {
   model: string;
   isCached: boolean;
   /** Set where a run would calibrate these scores. */

@@ -1,13 +1,13 @@
 import { inGroups } from '../counting';
-import { askerFor } from '../evaluation/ask';
-import type { AskOptions } from '../evaluation/asker';
-import type { Services } from '../evaluation/ports';
+import { askerFor } from '../predictors/ask';
+import type { AskOptions } from '../predictors/predictor';
 import { messagesFor, turnsFor } from '../prompt/boundPrompt';
-import { describeModel } from '../results/describe';
-import { judgeFor } from '../results/outcome';
-import { answerDetailsOf } from '../results/view';
+import type { Services } from '../runner/services';
+import { describeModel } from '../runs/describe';
+import { judgeFor } from '../runs/outcome';
 import { changedPart } from '../source';
 import { messageOfTurn, type Message, type Turn } from '../template/messages';
+import { answerDetailsOf } from '../views/runView';
 import type { FoundRow } from './findRow';
 import type { Preview, Stretch, Trial } from './page';
 import { estimateTokens, type TokenCounter } from './tokens';
@@ -21,7 +21,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
   const { prompt, asking, row, number, total, gold, isEvaluated } = found;
   const turns = turnsFor(prompt, found.asked);
   const messages = turns.map(messageOfTurn);
-  const others = inGroups(found.sample, asking?.answer.generate?.rowsPerRequest ?? 1)
+  const others = inGroups(found.typicalRows, asking?.answer.generate?.rowsPerRequest ?? 1)
     .slice(0, promptsToCompare)
     .map((rows) => messagesFor(prompt, rows));
   const shared = sharedLengths(messages, others);
@@ -109,12 +109,12 @@ function stretchesOf({ pieces }: Turn, shared: number, source: string): Stretch[
 
 /** Asks about one row as a run would, through the same cache, and stores no run. */
 export async function tryRow(
-  { asking, asked, sample, row, gold = '', data }: FoundRow,
+  { asking, asked, typicalRows, row, gold = '', data }: FoundRow,
   services: Services,
   work: AskOptions,
 ): Promise<Trial> {
   const { answer: rules, prompt } = asking!;
-  const asker = await askerFor({ ...asking!, rows: [...sample, ...asked] }, services, work);
+  const asker = await askerFor({ ...asking!, rows: [...typicalRows, ...asked] }, services, work);
   const answered = [];
   for await (const some of asker.ask(asked)) answered.push(...some);
   const { answer, cached } = answered.find((one) => one.row.id === row.id)!;

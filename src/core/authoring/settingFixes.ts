@@ -1,5 +1,5 @@
-import { settlements } from '../data/doubtfulGold';
 import type { Diagnostic, SettingChoice } from '../diagnostics';
+import { settlements } from '../gold/doubtfulGold';
 import { nearestName, quote } from '../names';
 import { withSettingAt } from '../prompt/settingEdit';
 import { find, treeOf, type Path, type Tree } from '../settings/tree';
@@ -12,12 +12,12 @@ import { mostChoices, offer, type Fix } from './offer';
 
 /** The fixes that write or remove a setting. */
 export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
-  const { slip, place, dataset } = diagnostic;
+  const { detail, place, dataset } = diagnostic;
   const withData = ([key, ...rest]: [string, ...string[]], value: Tree) =>
     withDatasetSetting(draft, dataset, key, (yaml, path) => withSettingAt(yaml, [...path, ...rest], value));
   const without = (path: Path | undefined) =>
     path && find(draft.tree, path) && withYaml(draft, (yaml) => withoutEntryAt(yaml, path));
-  switch (slip?.kind) {
+  switch (detail?.code) {
     case 'noData':
       return draft.isStudy ? [] : [{ title: 'Choose a dataset…', asks: 'data', isPreferred: true }];
     case 'noModel':
@@ -26,8 +26,8 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       if (place?.file !== draft.source.file) return [];
       const { start, end } = spanOf(draft.source, place);
       const name = draft.source.text.slice(start, end);
-      const nearest = nearestName(name, slip.columns);
-      return (nearest === undefined ? slip.columns.slice(0, mostChoices) : [nearest]).flatMap((column) =>
+      const nearest = nearestName(name, detail.columns);
+      return (nearest === undefined ? detail.columns.slice(0, mostChoices) : [nearest]).flatMap((column) =>
         offer(
           `Take it from the column ${quote(column)}, with data.inputs`,
           withData(['inputs', name], treeOf(column)),
@@ -35,7 +35,7 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       );
     }
     case 'strayGold': {
-      const { value, labels } = slip;
+      const { value, labels } = detail;
       const meant = nearestName(value, labels);
       const relabelled = (label: string) => withData(['relabel', value], treeOf(label));
       const countAs = (label: string) =>
@@ -48,34 +48,34 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       ];
     }
     case 'doubtfulGold':
-      return settlements(slip).flatMap(({ title, label }) =>
-        offer(title, withData(['relabel', slip.value], treeOf(label))),
+      return settlements(detail).flatMap(({ title, label }) =>
+        offer(title, withData(['relabel', detail.value], treeOf(label))),
       );
     case 'rejectedGold':
       return offer(
         'Leave out the labels that were turned down',
-        withData(['where', slip.column], treeAt(slip.yaml)!),
+        withData(['where', detail.column], treeAt(detail.yaml)!),
         true,
       );
     case 'mistypedRelabel': {
       const edited = (edit: (yaml: string, path: Path) => string) =>
-        withDatasetSetting(draft, dataset, 'relabel', (yaml, path) => edit(yaml, [...path, slip.value]));
+        withDatasetSetting(draft, dataset, 'relabel', (yaml, path) => edit(yaml, [...path, detail.value]));
       return [
         ...offer(
-          `Change to ${quote(slip.meant)}`,
-          edited((yaml, path) => withKeyAt(yaml, path, slip.meant)),
+          `Change to ${quote(detail.meant)}`,
+          edited((yaml, path) => withKeyAt(yaml, path, detail.meant)),
         ),
-        ...offer(`Remove ${quote(slip.value)} from data.relabel`, edited(withoutEntryAt)),
+        ...offer(`Remove ${quote(detail.value)} from data.relabel`, edited(withoutEntryAt)),
       ];
     }
     case 'absentValue': {
       const [path] = pathsOfText(draft, place);
       const list = path && find(draft.tree, path.slice(0, -1));
       const hasOthers = list?.kind === 'list' && list.items.length > 1;
-      return offer(`Remove ${quote(slip.value)} from the list`, hasOthers && without(path));
+      return offer(`Remove ${quote(detail.value)} from the list`, hasOthers && without(path));
     }
     case 'unsettled':
-      return slip.choices.slice(0, mostChoices).flatMap((choice) => {
+      return detail.choices.slice(0, mostChoices).flatMap((choice) => {
         const [name, key, ...rest] = choice.setting;
         const isData = name === 'data' && key !== undefined;
         return offer(
@@ -84,9 +84,9 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
         );
       });
     case 'unusedLabel':
-      return offer(`Remove the label ${quote(slip.label)}`, without(pathOfLabel(draft, slip.label)));
+      return offer(`Remove the label ${quote(detail.label)}`, without(pathOfLabel(draft, detail.label)));
     case 'sharedAnswer':
-      return slip.labels.flatMap((label) =>
+      return detail.labels.flatMap((label) =>
         offer(`Let ${quote(label)} be its own answer`, withOwnAnswer(draft, label)),
       );
     case 'unusedExamples':

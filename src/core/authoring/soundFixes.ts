@@ -1,7 +1,7 @@
 import { commonest } from '../counting';
+import type { Files } from '../data/files';
 import { isError, type Diagnostic } from '../diagnostics';
-import type { PromptInput } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
+import type { PromptInput } from '../plans/plan';
 import { checkFile } from './check';
 import { fixesFor } from './fixes';
 import type { Fix } from './offer';
@@ -16,7 +16,7 @@ export interface FixRequest {
  * The quick fixes that leave no new error, found by checking the file as each would leave it.
  *
  * Checking stops at a file's first errors, so mending one can bring to light another that was there before. Those are
- * told apart by being left by most of the fixes, or by being the same slip in the next dataset.
+ * told apart by being left by most of the fixes, or by being the same error in the next dataset.
  */
 export async function soundFixesFor({ input, diagnostic }: FixRequest, files: Files): Promise<Fix[]> {
   const fixes = fixesFor(diagnostic, input.file, input.text);
@@ -24,10 +24,10 @@ export async function soundFixesFor({ input, diagnostic }: FixRequest, files: Fi
   const errorsIn = async (text: string) =>
     (await checkFile({ ...input, text }, files)).diagnostics.filter(isError);
   const before = await errorsIn(input.text);
-  const isKnown = ({ message, slip, dataset }: Diagnostic) =>
+  const isKnown = ({ message, detail, dataset }: Diagnostic) =>
     before.some((known) => known.message === message) ||
     (isError(diagnostic) &&
-      slip?.kind === diagnostic.slip?.kind &&
+      detail?.code === diagnostic.detail?.code &&
       dataset?.setting.join() !== diagnostic.dataset?.setting.join());
 
   const left: string[] = [];

@@ -10,16 +10,16 @@ import { mostChoices, offer, type Fix } from './offer';
 import { askingEnd, blocksIn, turnsIn } from './outline';
 
 /** The fixes that rewrite a template. */
-export function templateFixes(draft: Draft, { slip, place }: Diagnostic): Fix[] {
+export function templateFixes(draft: Draft, { detail, place }: Diagnostic): Fix[] {
   const { text, file } = draft.source;
   if (draft.isStudy || place?.file !== file) return [];
   const span = spanOf(draft.source, place);
   const replaced = (by: string) => spliced(text, { ...span, text: by });
-  switch (slip?.kind) {
+  switch (detail?.code) {
     case 'goldInTemplate':
-      return goldFixes(draft, span, slip.columns);
+      return goldFixes(draft, span, detail.columns);
     case 'rowAmongExamples':
-      return offer(`Change to ${slip.meant}`, replaced(slip.meant), true);
+      return offer(`Change to ${detail.meant}`, replaced(detail.meant), true);
     case 'strayBrace':
       return offer('Remove it', replaced(''), true);
     case 'inlineRole':
@@ -31,16 +31,16 @@ export function templateFixes(draft: Draft, { slip, place }: Diagnostic): Fix[] 
         ...offer('Keep it as text', replaced(`{{ ${JSON.stringify(text.slice(span.start, span.end))} }}`)),
       ];
     case 'readsNothing':
-      return slip.columns.slice(0, mostChoices).flatMap((column) => {
-        const lines = slip.hasRows
+      return detail.columns.slice(0, mostChoices).flatMap((column) => {
+        const lines = detail.hasRows
           ? `{% for item in rows %}\n{{ loop.index }}. {{ item${fieldText(column)} }}\n{% endfor %}`
           : `{{ ${variableText(column)} }}`;
         return offer(`Show the model the column ${quote(column)}`, withLastAsked(draft, lines));
       });
     case 'unusedExamples':
-      return offer('Show the examples as earlier turns', withExampleTurns(draft, slip.rowNames));
+      return offer('Show the examples as earlier turns', withExampleTurns(draft, detail.rowNames));
     case 'lateText':
-      return offer('Move it before the row', withLateTextFirst(draft, slip.rowNames));
+      return offer('Move it before the row', withLateTextFirst(draft, detail.rowNames));
     default:
       return [];
   }

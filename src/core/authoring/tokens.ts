@@ -1,4 +1,4 @@
-import type { LocalModel } from '../evaluation/ports';
+import type { LocalModel } from '../models/ports';
 import type { Message } from '../template/messages';
 
 /** Plain data, so that it can cross from a worker. */

@@ -2,7 +2,7 @@ import { findName } from '../names';
 import { parsePrompt } from '../prompt/prompty';
 import { allSettings, describeSetting } from '../settings/reference';
 import { entriesOf, find } from '../settings/tree';
-import { studyKeys } from '../study/studyFile';
+import { studyKeys } from '../studies/studyFile';
 import { filters } from '../template/filters';
 import { keywords } from '../template/parse';
 import { loopFields } from '../template/render';

@@ -1,13 +1,13 @@
 import { groupBy } from '../counting';
-import { predictionOf, type Prediction } from '../results/confusion';
-import { computeFigures } from '../results/figures';
-import type { Marked, RowVerdict, Verdict } from '../results/outcome';
-import { modelsSpannedBy, type SpannedModels } from '../results/serverModels';
-import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from './paired';
+import type { Judgement, RowOutcome, RunOutcomes } from '../runs/outcome';
+import { modelsSpannedBy, type SpannedModels } from '../runs/serverModels';
+import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from '../statistics/paired';
+import { predictionOf, type Prediction } from '../tasks/single/confusion';
+import { computeFigures } from '../tasks/single/figures';
 import { sameRows, sharesText } from './sameRows';
 
 /** A row that both runs have, judged by the newer run's gold. */
-export interface Pair<V extends RowVerdict = RowVerdict> {
+export interface Pair<V extends RowOutcome = RowOutcome> {
   first: V;
   second: V;
   gold: string;
@@ -70,13 +70,13 @@ function verdictOn(counts: PairedCounts): Comparison['verdict'] {
 }
 
 /** There is no `comparison` if they share too few rows. */
-export function compareRuns<V extends RowVerdict>(
-  first: Marked<V>,
-  second: Marked<V>,
+export function compareRuns<V extends RowOutcome>(
+  first: RunOutcomes<V>,
+  second: RunOutcomes<V>,
 ): { comparison?: Comparison; pairs: Pair<V>[] } {
   const isSecondNewer = second.header.started >= first.header.started;
   const pairs = sameRows(first.identities, second.identities).flatMap((place, row): Pair<V> | [] => {
-    const [before, after] = [first.verdicts[place], second.verdicts[row]!];
+    const [before, after] = [first.outcomes[place], second.outcomes[row]!];
     if (!before) return [];
     const { gold } = isSecondNewer ? after : before;
     const [was, is] = [before.predicted === gold, after.predicted === gold];
@@ -92,12 +92,12 @@ export function compareRuns<V extends RowVerdict>(
   // Row numbers alone pair any two files. That many corrections at once are other rows.
   if (regraded > Math.max(2, mostRegraded * rows) && !sharesText(first.identities, second.identities))
     return { pairs: [] };
-  if (!sharesEnoughRows(rows, first.verdicts.length, second.verdicts.length)) return { pairs };
+  if (!sharesEnoughRows(rows, first.outcomes.length, second.outcomes.length)) return { pairs };
 
   const counts = countsOf(pairs);
   const { bothRight, fixed, broke } = counts;
-  const hasFailed = ({ outcome }: Verdict) => outcome === 'failed';
-  const hasAnswer = (one: Verdict) => !hasFailed(one) && !one.isEmpty;
+  const hasFailed = ({ outcome }: Judgement) => outcome === 'failed';
+  const hasAnswer = (one: Judgement) => !hasFailed(one) && !one.isEmpty;
   const verdict = verdictOn(counts);
   const isClear = verdict !== 'no clear difference';
   const decidedByFailures =
@@ -132,10 +132,10 @@ export function compareRuns<V extends RowVerdict>(
     decidedByFailures,
     rowsToTell: isClear ? null : rowsToTell(counts),
     labels: changesByLabel(names, pairs),
-    unpaired: first.verdicts.length + second.verdicts.length - 2 * rows,
+    unpaired: first.outcomes.length + second.outcomes.length - 2 * rows,
     regraded,
     hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
-    isUnfair: [first, second].some(({ header }) => header.part === 'mistakes'),
+    isUnfair: [first, second].some(({ header }) => header.subset === 'mistakes'),
     spannedModels: modelsSpannedBy(first, second),
   };
   return { comparison, pairs };
@@ -150,7 +150,7 @@ function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
   const figuresOf = (side: 'first' | 'second') =>
     computeFigures(
       labels,
-      pairs.map((pair): Verdict => ({
+      pairs.map((pair): Judgement => ({
         gold: pair.gold,
         predicted: pair[side].predicted,
         outcome: pair[side].outcome,

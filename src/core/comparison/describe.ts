@@ -1,7 +1,7 @@
 import { count, percent } from '../format';
-import { describeGeneration, describeModel, describeSample } from '../results/describe';
-import type { RunHeader } from '../results/run';
-import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../results/serverModels';
+import { describeGeneration, describeModel, describeSample } from '../runs/describe';
+import type { RunHeader } from '../runs/run';
+import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../runs/serverModels';
 import type { Comparison } from './compare';
 
 // The words that the terminal and the editor both use for a comparison.
@@ -55,7 +55,7 @@ export function describeDifference({
 }
 
 /** Short enough for a CodeLens. `other` names the other run, or is empty. */
-export function describeBriefly(comparison: Comparison, other = 'the last run'): string {
+export function describeChange(comparison: Comparison, other = 'the last run'): string {
   return changeInWords(comparison, other) + markOfSpannedModels(comparison.spannedModels);
 }
 
@@ -108,8 +108,8 @@ export function notesOn({
 }
 
 /** For the run that another is compared with by itself. */
-export function nameOfLast({ part }: RunHeader): string {
-  return part === 'sample' ? 'the last sample' : 'the last run';
+export function nameOfLast({ subset }: RunHeader): string {
+  return subset === 'sample' ? 'the last sample' : 'the last run';
 }
 
 /** What differs between two runs, as a phrase each. */

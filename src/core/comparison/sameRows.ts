@@ -2,10 +2,10 @@ import { groupBy } from '../counting';
 import { cellHash } from '../data/cellHash';
 import { contentColumns, type Row } from '../data/dataset';
 import { labelMatcher } from '../data/labels';
-import { holdsLabels, isNamedLikePrediction } from '../data/sideColumns';
 import { lookOf } from '../data/textColumns';
 import { findName, fold } from '../names';
-import type { RunHeader } from '../results/run';
+import { holdsLabels, isNamedLikePrediction } from '../parts/drawKeys';
+import type { RunHeader } from '../runs/run';
 
 // Which row of one run is which of another. A row is known by its cells before cleaning, and by `data.id` where that
 // is set. Its gold, a column of predictions and a column that only one run has play no part.

@@ -1,12 +1,12 @@
 import { tally } from '../counting';
 import { labelMatcher, valueMatcher } from '../data/labels';
-import { isStatedValue } from '../data/gold';
 import { listIn } from '../data/lists';
 import { opensAsText, whereIn, type Table } from '../data/table';
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
+import { isStatedValue } from '../gold/votes';
 import { findName, quote } from '../names';
-import type { Run, RunHeader, RunRow } from '../results/run';
+import type { Run, RunHeader, RunRow } from '../runs/run';
 import { describeLost } from './locate';
 import { rowsNow } from './rowsNow';
 

@@ -1,5 +1,5 @@
 import { count } from '../format';
-import type { RunRow } from '../results/run';
+import type { RunRow } from '../runs/run';
 import type { GoldNow } from './rowsNow';
 
 /** The rows with the gold that they have now. Those that have none are left out. */

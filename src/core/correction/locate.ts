@@ -2,7 +2,7 @@ import { openDataset } from '../data/dataset';
 import { whereIn, type Table, type TableRecord } from '../data/table';
 import { baseName } from '../format';
 import { findName } from '../names';
-import type { Run } from '../results/run';
+import type { Run } from '../runs/run';
 import type { DatasetSettings } from '../settings/schema';
 import type { Whereabouts } from './followRows';
 import { rowsNow } from './rowsNow';

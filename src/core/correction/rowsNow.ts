@@ -1,13 +1,13 @@
 import { tally } from '../counting';
 import { cellHash } from '../data/cellHash';
 import { contentColumns, openDataset, type Row } from '../data/dataset';
-import { votesIn, winnersOf } from '../data/gold';
 import { labelMatcher } from '../data/labels';
 import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
+import { votesIn, winnersOf } from '../gold/votes';
 import { findName } from '../names';
-import { judgeRun, type JudgedRow } from '../results/outcome';
-import type { Run, RunHeader } from '../results/run';
+import { judgeRun, type JudgedRow } from '../runs/outcome';
+import type { Run, RunHeader } from '../runs/run';
 import { followRows, type Described, type Earlier, type Whereabouts } from './followRows';
 
 // A run's rows in its dataset as that is now.

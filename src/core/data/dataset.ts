@@ -102,11 +102,11 @@ export function requireColumn(
   requireComputed(table, [index]);
   if (index >= 0) return index;
   const hint = suggest(name, namedColumns(table), 'columns');
-  const isSlip = nearestName(name, namedColumns(table)) !== undefined;
+  const isTypo = nearestName(name, namedColumns(table)) !== undefined;
   throw inputError(
     place,
-    `${baseName(table.file)} has no column ${quote(name)}. ${hint}${isSlip ? '' : remedy}`,
-    { kind: 'unknownColumn', name, columns: namedColumns(table) },
+    `${baseName(table.file)} has no column ${quote(name)}. ${hint}${isTypo ? '' : remedy}`,
+    { code: 'unknownColumn', name, columns: namedColumns(table) },
   );
 }
 
@@ -224,7 +224,7 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
       throw inputError(
         placeOf('where', name, values.indexOf(value)) ?? place,
         `No row has ${quote(value)} in the column ${quote(name)}. ${hint}`,
-        { kind: 'absentValue', value },
+        { code: 'absentValue', value },
       );
     }
     const before = rows;

@@ -32,7 +32,7 @@ export function resolveLabels(
         throw inputError(
           placeOf(i),
           `The labels ${both} share the answer ${quote(word)}. Give each its own.`,
-          { kind: 'sharedAnswer', labels: [name, other] },
+          { code: 'sharedAnswer', labels: [name, other] },
         );
       }
       stated.set(word, name);

@@ -1,10 +1,10 @@
-import type { Slip } from '../diagnostics';
+import type { DiagnosticDetail } from '../diagnostics';
 import { quote } from '../names';
 
 /** For a file with rows in several sheets, or under several keys. */
-export function whichSheet(names: string[]): Slip {
+export function whichSheet(names: string[]): DiagnosticDetail {
   return {
-    kind: 'unsettled',
+    code: 'unsettled',
     choices: names.map((value) => ({
       title: `Read the rows in ${quote(value)}`,
       setting: ['data', 'sheet'],

@@ -1,9 +1,9 @@
-import type { Agreement } from '../data/agreement';
 import { whereIn } from '../data/table';
 import { baseName, count, percent, ratio } from '../format';
+import type { Agreement } from '../gold/agreement';
 import { quote, quoteAll } from '../names';
-import { describeRows } from '../results/describe';
-import { leastRowsToMeasure } from '../results/figures';
+import { describeRows } from '../runs/describe';
+import { leastRowsToMeasure } from '../tasks/single/figures';
 import type { Inspection } from './inspect';
 
 // The words that the terminal and the editor both use for a dataset.

@@ -1,11 +1,11 @@
-import { guessGold, guessText, profileColumns, type ColumnProfile } from '../data/columns';
 import { openDataset } from '../data/dataset';
-import { votesIn } from '../data/gold';
+import type { Files } from '../data/files';
 import { diagnosticsIn, distinct, faultsOf, type Diagnostic } from '../diagnostics';
-import { bindTemplate, bindToDataset } from '../evaluation/bind';
-import { readPrompt, type PromptInput } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
-import { checkReviews, doubtsAbout, labelsFor, open, type Opened } from '../evaluation/prepare';
+import { guessGold, guessText, profileColumns, type ColumnProfile } from '../gold/guessColumns';
+import { checkReviews, doubtsAbout, labelsFor, openLabelled, type Opened } from '../gold/opened';
+import { votesIn } from '../gold/votes';
+import { bindTemplate, bindToDataset } from '../plans/bind';
+import { readPrompt, type PromptInput } from '../plans/plan';
 import type { ReadSettings } from '../settings/read';
 import type { Extents } from './listing';
 import { openSubject, type Subject } from './subject';
@@ -52,7 +52,7 @@ async function inspectPrompt(input: PromptInput, extents: Extents, files: Files)
   const { prompt, read } = readPrompt(input);
   const inspections: Inspection[] = [];
   for (const [index, settings] of read.settings.data.entries()) {
-    const opened = await open(settings, (...path) => read.placeOf('data', index, ...path), files, {
+    const opened = await openLabelled(settings, (...path) => read.placeOf('data', index, ...path), files, {
       labels: read.settings.labels,
     });
     const profiles = profileColumns(opened.dataset.table);

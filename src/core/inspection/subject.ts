@@ -1,11 +1,11 @@
 import { requireComputed } from '../data/dataset';
-import { ranked } from '../data/sample';
+import type { Files } from '../data/files';
+import { ranked } from '../data/order';
 import { sheetOfRecords, type Sheet } from '../data/table';
 import { inputError } from '../diagnostics';
-import { readPrompt } from '../evaluation/plan';
-import type { Files } from '../evaluation/ports';
-import { open } from '../evaluation/prepare';
 import { baseName, count } from '../format';
+import { openLabelled } from '../gold/opened';
+import { readPrompt } from '../plans/plan';
 import { textOverride, type Override } from '../settings/overrides';
 import { readSettings } from '../settings/read';
 import { mapOf } from '../settings/tree';
@@ -30,9 +30,14 @@ export async function openSubject(
   const needsGold = checksGold && read.isGiven('data', 0, 'label');
   const placeOf = (...path: PropertyKey[]) => read.placeOf('data', 0, ...path);
   return {
-    opened: await open({ ...read.settings.data[0]!, ...(keepsJson && { keepsJson }) }, placeOf, files, {
-      needsGold,
-    }),
+    opened: await openLabelled(
+      { ...read.settings.data[0]!, ...(keepsJson && { keepsJson }) },
+      placeOf,
+      files,
+      {
+        needsGold,
+      },
+    ),
     read,
   };
 }

@@ -1,11 +1,12 @@
 import { groupBy, tally } from '../counting';
-import { agreementOf, type Agreement } from '../data/agreement';
-import type { ColumnProfile } from '../data/columns';
 import type { Row } from '../data/dataset';
 import { labelMatcher, type Label } from '../data/labels';
 import { cleanRows } from '../data/text';
-import { prepare, selectRows, type Opened } from '../evaluation/prepare';
-import type { RowCounts } from '../results/run';
+import { agreementOf, type Agreement } from '../gold/agreement';
+import type { ColumnProfile } from '../gold/guessColumns';
+import type { Opened } from '../gold/opened';
+import { prepare, selectRows } from '../parts/prepare';
+import type { RowCounts } from '../runs/run';
 import type { DatasetSettings } from '../settings/schema';
 import { listerFor, type Extents, type ListedRow, type Listing } from './listing';
 import { repeatsIn, type Repeats } from './repeats';

@@ -1,9 +1,9 @@
 import type { Row } from '../data/dataset';
-import { goldMatcher, isStatedValue, labelRows } from '../data/gold';
-import { otherListIn } from '../data/goldShape';
 import { relabeller, type Label } from '../data/labels';
 import { error, faultsOf, InputError, wholeLine, type Diagnostic } from '../diagnostics';
-import type { Opened } from '../evaluation/prepare';
+import { otherListIn } from '../gold/goldShape';
+import type { Opened } from '../gold/opened';
+import { goldMatcher, isStatedValue, labelRows } from '../gold/votes';
 
 // A wrong gold cell stops a run. An inspection is how it is found, so there its row is set aside and the rest are counted.
 
@@ -19,7 +19,7 @@ function keeping(opened: Opened, isKept: (row: Row) => boolean): Opened {
   return { ...opened, dataset: { ...opened.dataset, rows: opened.dataset.rows.filter(isKept) } };
 }
 
-/** Sets aside gold that is an object or several labels. Throws where that is how the column is written, and no slip. */
+/** Sets aside gold that is an object or several labels. Throws where that is how the column is written, and no accident. */
 export function withoutOtherLists(given: Opened): Sifted {
   const { dataset, settings, known } = given;
   const goldOf = ({ cells }: Row) => dataset.gold.map((column) => cells[column]!.trim()).join('\n');

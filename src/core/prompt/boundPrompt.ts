@@ -1,15 +1,15 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import { examplesFor, type ExampleSource } from '../data/examples';
 import type { Label } from '../data/labels';
 import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
 import { inputError, wholeLine } from '../diagnostics';
-import type { OwnParameters } from '../evaluation/planParameters';
+import { examplesFor, type ExampleSource } from '../examples/examples';
 import { baseName } from '../format';
 import { placeOf, type Source } from '../source';
 import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
 import { TemplateError, type TemplateNode } from '../template/syntax';
+import type { OwnParameters } from './ownParameters';
 import { variablesFor } from './rowValues';
 import type { Bindings } from './variables';
 

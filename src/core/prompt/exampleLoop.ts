@@ -57,6 +57,6 @@ export function rowAmongExamples(
       ];
     const meant = loop.variable + fields.map(fieldText).join('');
     const message = `${cause} For the example's own, write ${meant}. If the row's is meant, give it a name before the loop, with {% set %}.`;
-    return [error(place, message, { kind: 'rowAmongExamples', meant })];
+    return [error(place, message, { code: 'rowAmongExamples', meant })];
   });
 }

@@ -61,7 +61,7 @@ export function inlineRolesIn(
     return warning(
       placeOf(source, word),
       `${quote(written)} starts a message only when it is alone on its line. Move the text after it to the next line, or if it is meant as text, write {{ ${quote(written)} }}.`,
-      { kind: 'inlineRole' },
+      { code: 'inlineRole' },
     );
   };
   const reported = meant.slice(0, mostReported);
@@ -108,6 +108,6 @@ export function strayBracesIn(source: Source, template: TemplateNode[]): Diagnos
   return strays.slice(0, mostReported).map((span) => {
     const written = quote(source.text.slice(span.start, span.end).trim());
     const message = `This ${written} closes nothing, and is sent to the model. Remove it.`;
-    return warning(placeOf(source, span), message, { kind: 'strayBrace' });
+    return warning(placeOf(source, span), message, { code: 'strayBrace' });
   });
 }

@@ -84,7 +84,7 @@ export function bindVariables(
     kind: 'missing',
     message: `${baseName(layout.file)} has no column ${quote(name)}. ${suggest(name, known, 'columns')}`,
     isNearMiss: nearestName(name, known) !== undefined,
-    slip: { kind: 'unknownColumn', name, columns: known },
+    detail: { code: 'unknownColumn', name, columns: known },
   });
 
   const shapeIn = (layout: Layout, column: number): Shape =>
@@ -96,7 +96,7 @@ export function bindVariables(
         ? 'This is the gold column'
         : 'The gold label is inside the column';
       const message = `${what} ${quote(data.columns[column]!)}: the prompt would give the answer away. Remove it.`;
-      return { kind: 'forbidden', message, slip: { kind: 'goldInTemplate', columns: readable } };
+      return { kind: 'forbidden', message, detail: { code: 'goldInTemplate', columns: readable } };
     }
     if (!bindings.columnsRead.includes(column)) bindings.columnsRead.push(column);
     return shapeIn(data, column);
@@ -168,7 +168,7 @@ export function bindVariables(
         message: `Unknown variable ${quote(name)}. ${remedy}`,
         // One that the front matter declares is an input that the application may leave out.
         isNearMiss: !prompt.inputs.has(name) && nearestName(name, others) !== undefined,
-        slip: { kind: 'unknownVariable', columns },
+        detail: { code: 'unknownVariable', columns },
       };
     }
     if (context.hasRows && (binding.kind === 'column' || binding.kind === 'row')) {
@@ -187,8 +187,8 @@ export function bindVariables(
 
   const diagnostics = checkTemplate(prompt.template, variable).map(({ span, ...problem }) => ({
     ...problem,
-    ...(problem.slip?.kind === 'goldInTemplate' &&
-      bindings.columnsRead.length > 0 && { slip: { ...problem.slip, columns: [] } }),
+    ...(problem.detail?.code === 'goldInTemplate' &&
+      bindings.columnsRead.length > 0 && { detail: { ...problem.detail, columns: [] } }),
     place: placeOf(prompt.source, span),
   }));
   const isInExamples = (name: string) => examples !== undefined && columnFor(examples, name) >= 0;

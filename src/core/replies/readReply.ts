@@ -1,4 +1,4 @@
-import type { Reply } from '../results/run';
+import type { Reply } from '../models/answer';
 import type { Span } from '../source';
 import { rowHeading } from './english';
 import { answerAtPath, answerInObjects } from './jsonAnswer';

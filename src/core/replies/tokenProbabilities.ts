@@ -1,5 +1,5 @@
 import type { Label } from '../data/labels';
-import type { Reply } from '../results/run';
+import type { Reply } from '../models/answer';
 import { denial } from './english';
 import { plainOf } from './plainText';
 import type { Found } from './statement';

@@ -63,7 +63,7 @@ function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
           return error(
             nearestPlace(tree, path),
             `${name} ${message}${/[.?]$/.test(message) ? '' : '.'}`,
-            isDataMissing ? { kind: 'noData' } : undefined,
+            isDataMissing ? { code: 'noData' } : undefined,
           );
         }),
   );

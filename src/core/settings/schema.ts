@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cleanings } from '../data/text';
-import { urlFault } from '../evaluation/origins';
 import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumber } from './kinds';
+import { urlFault } from './origins';
 import { requestFields } from './requestFields';
 
 const datasetSchema = group({

@@ -1,4 +1,4 @@
-import type { Diagnostic, Slip } from '../diagnostics';
+import type { Diagnostic, DiagnosticDetail } from '../diagnostics';
 import { quote } from '../names';
 import type { Span } from '../source';
 import { loopFields } from './render';
@@ -20,8 +20,13 @@ export function checkTemplate(
   variables: (name: string) => Shape | Unusable,
 ): Problem[] {
   const problems: Problem[] = [];
-  const report = (span: Span, message: string, severity: Problem['severity'] = 'error', slip?: Slip) => {
-    problems.push({ severity, span, message, slip });
+  const report = (
+    span: Span,
+    message: string,
+    severity: Problem['severity'] = 'error',
+    detail?: DiagnosticDetail,
+  ) => {
+    problems.push({ severity, span, message, detail });
     return unknown;
   };
 
@@ -32,7 +37,7 @@ export function checkTemplate(
             span,
             found.message,
             hasDefault && found.kind === 'missing' && !found.isNearMiss ? 'warning' : 'error',
-            found.slip,
+            found.detail,
           )
         : found;
     switch (expression.kind) {

@@ -1,4 +1,4 @@
-import type { Slip } from '../diagnostics';
+import type { DiagnosticDetail } from '../diagnostics';
 import { quote, suggest } from '../names';
 import { entriesIn } from './values';
 
@@ -16,7 +16,7 @@ export interface Unusable {
   message: string;
   /** A known name is so like it that it is probably that one mistyped. */
   isNearMiss?: boolean;
-  slip?: Slip;
+  detail?: DiagnosticDetail;
 }
 
 export const scalar: Shape = { kind: 'scalar' };

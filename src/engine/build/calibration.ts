@@ -30,10 +30,12 @@ export async function* calibrate(
   tokenizer: ChatTokenizer,
   { balances, openings }: Calibration,
 ): AsyncGenerator<number> {
-  const sample = tokenizer.encodeChat(sampleConversation).slice(0, Math.min(mostTokens, spec.contextLength));
+  const tokensOfText = tokenizer
+    .encodeChat(sampleConversation)
+    .slice(0, Math.min(mostTokens, spec.contextLength));
   const root = TokenNode.fork(0, false);
   const pack = new Pack(Infinity);
-  for (const tokens of [sample, ...tokenizer.firstTokens().map((token) => [token])])
+  for (const tokens of [tokensOfText, ...tokenizer.firstTokens().map((token) => [token])])
     pack.add(root.descend(tokens));
   const empty = new KeyValueStore(spec);
   const context = { trunkLength: 0, store: empty, firstUnused: 0 };

@@ -8,8 +8,8 @@ import { farTooLong, tooLong, type Result, type Scores, type Update } from './up
 
 export interface Prompts {
   prompts: ChatMessage[][];
-  /** Prompts from the whole run, cached or not, to find its trunk in. The same sample gives the same results. */
-  sample: ChatMessage[][];
+  /** Prompts from the whole run, cached or not, to find its trunk in. The same typicalPrompts gives the same results. */
+  typicalPrompts: ChatMessage[][];
 }
 
 export interface ScoreRequest extends Prompts {
@@ -31,7 +31,10 @@ export interface ChatBackend {
   vocabulary: number;
   /** Every token computed since loading. */
   readonly computedTokens: number;
-  run<Value>(tasks: IterableIterator<Task<Result<Value>>>, sample: number[][]): AsyncGenerator<Update<Value>>;
+  run<Value>(
+    tasks: IterableIterator<Task<Result<Value>>>,
+    typicalPrompts: number[][],
+  ): AsyncGenerator<Update<Value>>;
 }
 
 /** A prompt's task, with the most tokens that one of its answers or replies can have. */
@@ -54,10 +57,10 @@ export class ChatModel {
     });
   }
 
-  /** A reply for each sample of each prompt. */
+  /** A reply for each typicalPrompts of each prompt. */
   async *generate({
     prompts,
-    sample,
+    typicalPrompts,
     streams,
     thinking,
     ...decoding
@@ -72,7 +75,7 @@ export class ChatModel {
       const generated = yield* generate(prompt, decoding, tokenizer.endTokens, streams ? onStep : undefined);
       return generated.map((one) => ({ ...one, text: textOf(one) }));
     }
-    const updates = this.run({ prompts, sample }, (messages) => {
+    const updates = this.run({ prompts, typicalPrompts }, (messages) => {
       const encoded = tokenizer.encodeForReply(messages, thinking);
       const prompt = this.checked(encoded.prompt);
       return { prompt, longest: maxTokens, growth: maxTokens * samples.length, steps: repliesTo(encoded) };
@@ -84,7 +87,7 @@ export class ChatModel {
   }
 
   private async *run<Value>(
-    { prompts, sample }: Prompts,
+    { prompts, typicalPrompts }: Prompts,
     taskFor: (messages: ChatMessage[]) => PromptTask<Value>,
   ): AsyncGenerator<Update<Value>> {
     const { contextLength } = this.backend;
@@ -104,7 +107,7 @@ export class ChatModel {
       }
     }
 
-    const fitting = sample
+    const fitting = typicalPrompts
       .filter(mayFit)
       .map(taskFor)
       .filter(({ prompt, longest }) => prompt.length + longest <= contextLength)

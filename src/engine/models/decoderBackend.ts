@@ -11,9 +11,9 @@ export function decoderBackend(decoder: Decoder): ChatBackend {
     get computedTokens() {
       return decoder.computedTokens;
     },
-    async *run(tasks, sample) {
-      const longCount = sample.filter(({ length }) => decoder.isLong(length)).length;
-      const trunk = { tokens: chooseTrunk(sample), long: longCount > sample.length / 2 };
+    async *run(tasks, typicalPrompts) {
+      const longCount = typicalPrompts.filter(({ length }) => decoder.isLong(length)).length;
+      const trunk = { tokens: chooseTrunk(typicalPrompts), long: longCount > typicalPrompts.length / 2 };
       for await (const share of decoder.computeTrunk(trunk)) yield { trunk: share };
       for await (const results of runTasks(decoder, trunk, tasks)) yield { results };
     },

@@ -18,7 +18,12 @@ export async function tryOut(model: LoadedModel): Promise<Trial> {
     const byRow: number[][] = [];
     const updates =
       model instanceof ChatModel
-        ? model.score({ prompts, sample: prompts, answers: ['Yes', 'no', 'It is news'], negligible: 0 })
+        ? model.score({
+            prompts,
+            typicalPrompts: prompts,
+            answers: ['Yes', 'no', 'It is news'],
+            negligible: 0,
+          })
         : model.classify({
             texts: [...sampleTexts, sampleTexts.slice(0, 3).join(' ')].map((text) => [text]),
           });

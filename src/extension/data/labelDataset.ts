@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { formatDiagnostic } from '../../core/diagnostics';
-import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../core/evaluation/labelling';
-import type { Activity } from '../../core/evaluation/ports';
 import { baseName } from '../../core/format';
+import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../core/labelling/labelAll';
+import type { Activity } from '../../core/work';
 import { checkTableOutput, writeTable } from '../../node/outputs/writeTable';
 import { withoutReplacedAnswers } from '../../node/store/afresh';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';

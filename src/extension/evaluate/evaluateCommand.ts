@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
-import { isStudyFile } from '../../core/study/studyFile';
+import { isStudyFile } from '../../core/studies/studyFile';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { notifyOf } from '../errors';
 import type { ResultsPanel } from '../results/resultsPanel';
@@ -8,7 +8,7 @@ import { setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
 import { isTrustedFor } from '../workspace';
-import type { Evaluations, Manner } from './evaluations';
+import type { Evaluations, EvaluationChoices } from './evaluations';
 
 export interface Evaluating {
   evaluations: Evaluations;
@@ -17,18 +17,18 @@ export interface Evaluating {
 
 export async function evaluateCommand(
   given: PromptArgument,
-  manner: Manner,
+  choices: EvaluationChoices,
   { evaluations, panels }: Evaluating,
 ): Promise<void> {
   if (!(await isTrustedFor('Evaluating'))) return;
-  const chosen = await choosePrompt(given, 'Evaluate', !manner.part);
+  const chosen = await choosePrompt(given, 'Evaluate', !choices.subset);
   if (!chosen) return;
   if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');
   const uri = isStudyFile(chosen.fsPath) ? chosen : await setUp(chosen);
   if (!uri) return;
 
-  const { result, finished } = evaluations.start(await vscode.workspace.openTextDocument(uri), manner);
+  const { result, finished } = evaluations.start(await vscode.workspace.openTextDocument(uri), choices);
   const panel = isStudyFile(uri.fsPath) ? panels.study : panels.results;
   panel.show(result);
   await finished;

@@ -37,5 +37,5 @@ async function evaluateSaved(document: vscode.TextDocument, evaluating: Evaluati
       `Saved, but not evaluated: a full run of ${baseName(file)} is going on.`,
       noticeTime,
     );
-  else await evaluateCommand(document.uri, { part: rows === 'sample' ? rows : undefined }, evaluating);
+  else await evaluateCommand(document.uri, { subset: rows === 'sample' ? rows : undefined }, evaluating);
 }

@@ -1,24 +1,24 @@
 import * as vscode from 'vscode';
 import { InputError, isError } from '../../core/diagnostics';
-import { evaluate } from '../../core/evaluation/evaluate';
-import type { AskOptions } from '../../core/evaluation/asker';
-import type { Part } from '../../core/evaluation/parts';
-import type { PromptInput } from '../../core/evaluation/plan';
-import type { Services } from '../../core/evaluation/ports';
-import { briefly } from '../../core/results/outcome';
-import type { Run, RunHeader } from '../../core/results/run';
-import { describePlan } from '../../core/study/planStudy';
-import { runStudy } from '../../core/study/runStudy';
-import { isStudyFile } from '../../core/study/studyFile';
+import type { PromptInput } from '../../core/plans/plan';
+import type { Subset } from '../../core/plans/subsets';
+import type { AskOptions } from '../../core/predictors/predictor';
+import { evaluate } from '../../core/runner/evaluate';
+import type { Services } from '../../core/runner/services';
+import { outcomesOnly } from '../../core/runs/outcome';
+import type { Run, RunHeader } from '../../core/runs/run';
+import { describePlan } from '../../core/studies/planStudy';
+import { runStudy } from '../../core/studies/runStudy';
+import { isStudyFile } from '../../core/studies/studyFile';
 import { withoutReplacedAnswers } from '../../node/store/afresh';
 import { diagnosticsOf } from '../errors';
-import type { Slips } from '../language/slips';
+import type { FileDiagnostics } from '../language/fileDiagnostics';
 import { Result } from '../results/result';
 import { newestInputOf, readDatasets, storeOf } from '../workspace';
 import type { WarmEngine } from './warmEngine';
 
-export interface Manner {
-  part?: Part;
+export interface EvaluationChoices {
+  subset?: Subset;
   useCache?: boolean;
 }
 
@@ -33,11 +33,14 @@ export class Evaluations implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when one starts, stores its first rows, or ends. */
   readonly onDidChange = this.changed.event;
-  private readonly active = new Map<string, { result: Result; controller: AbortController; part?: Part }>();
+  private readonly active = new Map<
+    string,
+    { result: Result; controller: AbortController; subset?: Subset }
+  >();
 
   constructor(
     private readonly engine: WarmEngine,
-    private readonly slips: Slips,
+    private readonly diagnostics: FileDiagnostics,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -56,7 +59,7 @@ export class Evaluations implements vscode.Disposable {
   /** Whether the file is being evaluated in full, and not on a sample or its mistakes. */
   isOnAllRows(file: string): boolean {
     const going = this.active.get(file);
-    return going !== undefined && !going.part && !going.controller.signal.aborted;
+    return going !== undefined && !going.subset && !going.controller.signal.aborted;
   }
 
   /** The evaluation that is writing this run, if there is one. */
@@ -66,18 +69,18 @@ export class Evaluations implements vscode.Disposable {
   }
 
   /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
-  start(document: vscode.TextDocument, { part, useCache = true }: Manner): Evaluation {
+  start(document: vscode.TextDocument, { subset, useCache = true }: EvaluationChoices): Evaluation {
     const { version } = document;
-    this.slips.report(document, version, []);
+    this.diagnostics.report(document, version, []);
     const file = document.uri.fsPath;
     this.cancel(file);
     const result = new Result(file, storeOf(file), {
       activity: { title: 'Reading the data' },
-      part,
+      subset,
       problems: [],
     });
     const controller = new AbortController();
-    this.active.set(file, { result, controller, part });
+    this.active.set(file, { result, controller, subset });
     this.changed.fire();
 
     const options: AskOptions = {
@@ -86,12 +89,12 @@ export class Evaluations implements vscode.Disposable {
       onActivity: (activity) => result.update({ activity }),
     };
     const finished = newestInputOf(document)
-      .then((input) => this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](result, input, options, part))
+      .then((input) => this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](result, input, options, subset))
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);
         if (!(thrown instanceof InputError)) this.log.error(thrown as Error);
-        this.slips.report(
+        this.diagnostics.report(
           document,
           version,
           problems.filter(({ place, severity }) => place?.file === file && severity === 'error'),
@@ -121,7 +124,7 @@ export class Evaluations implements vscode.Disposable {
     options: AskOptions,
     job: (services: Services) => Promise<void>,
   ): Promise<void> {
-    const work = { store, input, part: state.part, useCache: options.useCache };
+    const work = { store, input, subset: state.subset, useCache: options.useCache };
     return this.engine.withServices(store, isLocal, options, (services) =>
       withoutReplacedAnswers(work, services, job),
     );
@@ -131,11 +134,11 @@ export class Evaluations implements vscode.Disposable {
     result: Result,
     input: PromptInput,
     options: AskOptions,
-    part?: Part,
+    subset?: Subset,
   ): Promise<void> {
     const { plans, diagnostics } = await readDatasets(
       'plan',
-      { input, part, store: result.store },
+      { input, subset, store: result.store },
       options.signal,
     );
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
@@ -175,7 +178,7 @@ export class Evaluations implements vscode.Disposable {
         );
         for await (const run of runs) {
           const study = result.state.study!;
-          result.update({ study: { ...study, runs: [...study.runs, briefly(run)] } });
+          result.update({ study: { ...study, runs: [...study.runs, outcomesOnly(run)] } });
         }
       },
     );

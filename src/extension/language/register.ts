@@ -2,16 +2,16 @@ import * as vscode from 'vscode';
 import { promptSelector, studySelector } from '../workspace';
 import type { Checker } from './checker';
 import { completeAt } from './completion';
+import type { FileDiagnostics } from './fileDiagnostics';
 import { columnAt, hoverAt } from './hover';
-import type { Slips } from './slips';
 import { foldsOf, linksOf, outlineOf } from './structure';
 
 /** By the files' names, so that it works whichever extension gives them their language. */
-export function registerLanguage(checker: Checker, slips: Slips): vscode.Disposable {
+export function registerLanguage(checker: Checker, diagnostics: FileDiagnostics): vscode.Disposable {
   const { languages } = vscode;
   const both = [promptSelector, studySelector];
   return vscode.Disposable.from(
-    languages.registerCodeActionsProvider(both, slips, {
+    languages.registerCodeActionsProvider(both, diagnostics, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
     languages.registerCompletionItemProvider(

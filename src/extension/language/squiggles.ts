@@ -6,32 +6,32 @@ import { find } from '../../core/settings/tree';
 import { rangeOf } from '../workspace';
 import { draftIn } from './drafts';
 
-export function squiggleAt(place: Place, { severity, message, slip }: Diagnostic): vscode.Diagnostic {
+export function squiggleAt(place: Place, { severity, message, detail }: Diagnostic): vscode.Diagnostic {
   const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
   // The editor's own hints are three faint dots, which suits a file that may not be meant for Assay.
-  const level = { error: Error, warning: Warning, hint: slip?.kind === 'lateText' ? Information : Hint }[
+  const level = { error: Error, warning: Warning, hint: detail?.code === 'lateText' ? Information : Hint }[
     severity
   ];
   return Object.assign(new vscode.Diagnostic(rangeOf(place), message, level), { source: 'Assay' });
 }
 
-/** A slip in another file also shows on the setting that leads there, which is where the user is looking. */
-export function squiggleIn(document: vscode.TextDocument, slip: Diagnostic): vscode.Diagnostic {
+/** A diagnostic in another file also shows on the setting that leads there, which is where the user is looking. */
+export function squiggleIn(document: vscode.TextDocument, detail: Diagnostic): vscode.Diagnostic {
   const file = document.uri.fsPath;
-  const { place, message } = slip;
-  if (place?.file === file) return squiggleAt(place, slip);
+  const { place, message } = detail;
+  if (place?.file === file) return squiggleAt(place, detail);
   const { settings } = draftIn(document);
   const keys = [
-    slip.slip?.kind === 'strayGold' ? 'labels' : isPromptFile(place?.file ?? '') ? 'prompts' : 'data',
+    detail.detail?.code === 'strayGold' ? 'labels' : isPromptFile(place?.file ?? '') ? 'prompts' : 'data',
     'data',
     'prompts',
   ];
-  const named = slip.dataset?.place?.file === file ? slip.dataset.place : undefined;
+  const named = detail.dataset?.place?.file === file ? detail.dataset.place : undefined;
   const anchor =
     named ?? keys.map((key) => find(settings, [key])?.keyPlace).find(Boolean) ?? wholeLine(file, 1);
-  if (!place) return squiggleAt(anchor, slip);
+  if (!place) return squiggleAt(anchor, detail);
   const squiggle = squiggleAt(anchor, {
-    ...slip,
+    ...detail,
     message: `${baseName(place.file)}:${place.line}: ${message}`,
   });
   const location = new vscode.Location(vscode.Uri.file(place.file), rangeOf(place));

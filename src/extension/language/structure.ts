@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { foldsIn, linksIn, turnsIn } from '../../core/authoring/outline';
-import { isHubId } from '../../core/evaluation/planModel';
+import { isHubId } from '../../core/predictors/planModel';
 import { entriesOf } from '../../core/settings/tree';
 import { diskPaths } from '../../node/paths';
 import { rangeOf } from '../workspace';

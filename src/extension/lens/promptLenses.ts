@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { lastResults } from '../../core/comparison/history';
-import { describeInLens } from '../../core/results/lensTitle';
+import { lastResults } from '../../core/runs/history';
+import { describeInLens } from '../../core/views/lensTitle';
 import type { RunCatalog } from '../runs/runCatalog';
 import { staleness } from '../workspace';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { count } from '../../core/format';
 import type { Evaluations } from '../evaluate/evaluations';
-import type { Slips } from '../language/slips';
+import type { FileDiagnostics } from '../language/fileDiagnostics';
 import type { RunCatalog } from '../runs/runCatalog';
 import { isPrompt, promptSelector, studySelector } from '../workspace';
 import { promptLenses } from './promptLenses';
@@ -17,7 +17,7 @@ const previewLens = ({ uri }: vscode.TextDocument): vscode.Command => ({
 export function registerLenses(
   catalog: RunCatalog,
   evaluations: Evaluations,
-  slips: Slips,
+  diagnostics: FileDiagnostics,
   onDidChangeFiles: vscode.Event<void>,
 ): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
@@ -25,7 +25,7 @@ export function registerLenses(
     const { uri } = document;
     if (evaluations.of(uri.fsPath))
       return { title: '$(debug-stop) Cancel Evaluation', command: 'assay.cancel', arguments: [uri] };
-    const size = slips.sizeOf(document);
+    const size = diagnostics.sizeOf(document);
     const what = isPrompt(document) ? 'Prompt' : size ? `Study (${count(size.runs, 'run')})` : 'Study';
     return {
       title: `$(play) Evaluate ${what}`,
@@ -36,7 +36,7 @@ export function registerLenses(
   };
   return vscode.Disposable.from(
     changed,
-    ...[catalog.onDidChange, slips.onDidResizeStudy, onDidChangeFiles].map((event) =>
+    ...[catalog.onDidChange, diagnostics.onDidResizeStudy, onDidChangeFiles].map((event) =>
       event(() => changed.fire()),
     ),
     vscode.languages.registerCodeLensProvider([promptSelector, studySelector], {

@@ -3,9 +3,10 @@ import type { FoundRow } from '../../core/authoring/findRow';
 import type { Preview, PreviewBookmark, Trial } from '../../core/authoring/page';
 import { previewOf, tryRow } from '../../core/authoring/preview';
 import { inputError } from '../../core/diagnostics';
-import { withNearest } from '../../core/evaluation/nearest';
-import type { NearestRequest, Work } from '../../core/evaluation/ports';
+import type { NearestRequest } from '../../core/examples/nearestPort';
+import { withNearest } from '../../core/predictors/asking/nearest';
 import { withSettings } from '../../core/prompt/settingEdit';
+import type { Work } from '../../core/work';
 import { digest } from '../../node/digest';
 import type { WarmEngine } from '../evaluate/warmEngine';
 import type { Checker } from '../language/checker';
@@ -34,7 +35,7 @@ export class Previewer {
     const findNearest = (request: NearestRequest) => this.findNearest(request, storeOf(file), quietly);
     const prompt = await withNearest(
       found.prompt,
-      [...found.sample, ...found.asked],
+      [...found.typicalRows, ...found.asked],
       { findNearest },
       quietly,
     );

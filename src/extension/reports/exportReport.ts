@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { Subject } from '../../core/inspection/subject';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import type { ReportRequest } from '../../node/runJobs';
 import { chooseOutput, openOutput } from '../data/chooseOutput';
 import { plainText } from '../errors';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { MarkedMistake } from '../../core/correction/rowsNow';
 import { baseName, percent } from '../../core/format';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import type { RunAddress } from '../../node/runJobs';
 import { asCode } from '../language/hover';
 import { oneAtATime } from '../oneAtATime';

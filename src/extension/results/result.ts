@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
 import type { Diagnostic } from '../../core/diagnostics';
-import type { Activity } from '../../core/evaluation/ports';
-import type { Marked } from '../../core/results/outcome';
-import type { Run } from '../../core/results/run';
+import type { RunOutcomes } from '../../core/runs/outcome';
+import type { Run } from '../../core/runs/run';
+import type { Activity } from '../../core/work';
 import type { RunAddress } from '../../node/runJobs';
 
 interface ResultState {
   /** Present while it is being evaluated. */
   activity?: Activity;
   /** The rows that were asked for, if not all. */
-  part?: Run['header']['part'];
+  subset?: Run['header']['subset'];
   run?: Run;
   /** An evaluation has one for each dataset so far, the last of them `run`. */
   runs?: Run[];
   /** `runs` are those that finished or failed, and are replaced when there is another. */
-  study?: { name: string; size: string; runs: Marked[] };
+  study?: { name: string; size: string; runs: RunOutcomes[] };
   problems: Diagnostic[];
 }
 

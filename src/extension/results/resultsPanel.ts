@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { describeLost } from '../../core/correction/locate';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import { describeDataset } from '../../core/results/listing';
-import type { Bookmark, FromPage, PageState } from '../../core/results/page';
+import { describeDataset } from '../../core/runs/listing';
+import type { Bookmark, FromPage, PageState } from '../../core/views/resultsPage';
 import { RunStore } from '../../node/store/runStore';
 import { ResultPanel } from '../page/resultPanel';
 import { revealFile, revealRow } from '../page/reveal';
@@ -65,7 +65,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     const page: PageState = {
       page: 'results',
       datasets: runs.map(({ header }) => ({ runId: header.id, name: describeDataset(header) })),
-      part: state.part,
+      subset: state.subset,
       title: run?.header.prompt.name ?? baseName(file),
       activity,
       problems,
@@ -83,9 +83,9 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     viewColumn: vscode.ViewColumn,
   ): unknown {
     // It needs no run, and one that was cancelled early has none.
-    if (message.kind === 'evaluatePart')
+    if (message.kind === 'evaluateSubset')
       return vscode.commands.executeCommand(
-        message.part === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
+        message.subset === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',
         vscode.Uri.file(file),
       );
     const { current } = this;

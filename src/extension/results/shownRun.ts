@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { otherOpinions } from '../../core/analysis/suspects';
-import { historyOf, lastRunBefore } from '../../core/comparison/history';
 import type { GoldNow } from '../../core/correction/rowsNow';
 import { InputError } from '../../core/diagnostics';
-import { RunExplorer } from '../../core/results/explorer';
-import { firstQuery, type RunView } from '../../core/results/page';
-import type { Run, RunHeader } from '../../core/results/run';
+import { historyOf, lastRunBefore } from '../../core/runs/history';
+import type { Run, RunHeader } from '../../core/runs/run';
+import { RunExplorer } from '../../core/views/explorer';
+import { firstQuery, type RunView } from '../../core/views/resultsPage';
 import type { RunAddress } from '../../node/runJobs';
 import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../errors';
@@ -135,12 +135,12 @@ export class ShownRun implements vscode.Disposable {
     if (neighbours === this.neighbours) return;
     this.neighbours = neighbours;
 
-    const [other] = against ? await readDatasets('verdicts', [against]) : [];
+    const [other] = against ? await readDatasets('outcomes', [against]) : [];
     this.other = other?.header;
     explorer.compareWith(other, against?.runId === last, history);
     this.onChange();
 
-    const others = opinions.length < 2 ? [] : await readDatasets('verdicts', opinions);
+    const others = opinions.length < 2 ? [] : await readDatasets('outcomes', opinions);
     explorer.consult(others.filter((one) => one !== undefined));
     this.onChange();
   }

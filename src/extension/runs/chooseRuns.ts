@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
-import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
-import { describeDataset, isSameDataset } from '../../core/results/listing';
+import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/runs/describe';
+import { describeDataset, isSameDataset } from '../../core/runs/listing';
 import type { ListedRun } from './runCatalog';
 
 /** Two finished runs, the older first. Those that are not `given` are asked for, from `all`. */

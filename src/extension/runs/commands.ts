@@ -1,5 +1,5 @@
-import type { RunSummary } from '../../core/results/run';
-import type { StudyBookmark } from '../../core/study/page';
+import type { RunSummary } from '../../core/runs/run';
+import type { StudyBookmark } from '../../core/studies/page';
 import type { Evaluating } from '../evaluate/evaluateCommand';
 import { exportReport } from '../reports/exportReport';
 import { runsIn, type RunItem } from '../sidebar/items';

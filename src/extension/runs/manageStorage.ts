@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { bytes, count } from '../../core/format';
-import type { RunSummary } from '../../core/results/run';
+import type { RunSummary } from '../../core/runs/run';
 import { RunStore } from '../../node/store/runStore';
 import { clearCache, keptByDefault, olderRuns, sizeOf } from '../../node/store/upkeep';
 import { deleteRuns } from './deleteRuns';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { baseName, dateAndTime } from '../../core/format';
 import { withSecretsOf } from '../../core/prompt/secrets';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import { readOnlyDocument } from '../page/readOnlyDocuments';
 import { rewrite } from '../rewrite';
 

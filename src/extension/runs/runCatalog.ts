@@ -1,10 +1,10 @@
 import { existsSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { type Comparison } from '../../core/comparison/compare';
-import { lastRunBefore } from '../../core/comparison/history';
+import type { Comparison } from '../../core/comparison/compare';
 import { formatDiagnostic, messageOf } from '../../core/diagnostics';
-import type { RunSummary } from '../../core/results/run';
+import { lastRunBefore } from '../../core/runs/history';
+import type { RunSummary } from '../../core/runs/run';
 import { RunStore } from '../../node/store/runStore';
 import { readDatasets, storeOf } from '../workspace';
 

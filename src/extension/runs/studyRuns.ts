@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/counting';
 import { count } from '../../core/format';
-import type { StudyMark } from '../../core/results/run';
-import { isFailure } from '../../core/study/failures';
-import type { StudyBookmark } from '../../core/study/page';
+import type { StudyMark } from '../../core/runs/run';
+import { isFailure } from '../../core/studies/failures';
+import type { StudyBookmark } from '../../core/studies/page';
 import type { ListedRun } from './runCatalog';
 
 /** The runs of one evaluation of a study, in their order. */

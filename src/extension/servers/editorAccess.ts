@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
-import { originOf } from '../../core/evaluation/origins';
+import { originOf } from '../../core/settings/origins';
 import { isHuggingFace, keyFromEnvironment, type ServerAccess } from '../../node/servers/access';
 import { filesOutside } from '../../node/workspace';
 import { askForSecret, hubToken } from '../models/hubToken';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName, count, dateAndTime, ratio } from '../../core/format';
-import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/results/describe';
-import { describeDataset, describePartOfFile } from '../../core/results/listing';
-import { statusOf } from '../../core/results/run';
-import { isStudyFile } from '../../core/study/studyFile';
+import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/runs/describe';
+import { describeDataset, describePartOfFile } from '../../core/runs/listing';
+import { statusOf } from '../../core/runs/run';
+import { isStudyFile } from '../../core/studies/studyFile';
 import type { ListedRun } from '../runs/runCatalog';
 import { describeStudyRuns, type StudyRuns } from '../runs/studyRuns';
 
@@ -46,8 +46,8 @@ export class RunItem extends vscode.TreeItem {
     const look =
       status === 'finished'
         ? {
-            label: (header.part === 'sample' ? 'Sample: ' : '') + describeHeadline(run, ''),
-            icon: header.part === 'mistakes' ? 'debug-rerun' : 'graph',
+            label: (header.subset === 'sample' ? 'Sample: ' : '') + describeHeadline(run, ''),
+            icon: header.subset === 'mistakes' ? 'debug-rerun' : 'graph',
           }
         : unfinishedLooks[status];
     super(look.label);
@@ -57,7 +57,7 @@ export class RunItem extends vscode.TreeItem {
       ? [study.prompt, describeVaried(study), baseName(header.model.name), data]
       : [
           stale && 'stale',
-          status !== 'finished' && header.part,
+          status !== 'finished' && header.subset,
           describeFlags(header),
           // The side bar is narrow, so what tells one evaluation's runs apart comes first.
           ...(header.listing?.differsIn

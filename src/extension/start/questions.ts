@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Beginning, Survey } from '../../core/authoring/firstPrompt';
-import { settlements } from '../../core/data/doubtfulGold';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
+import { settlements } from '../../core/gold/doubtfulGold';
 import { quote } from '../../core/names';
 import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
 import { plainText } from '../errors';
@@ -72,15 +72,15 @@ export async function settlingGold<T>(
   try {
     return await work(overrides);
   } catch (thrown) {
-    const { slip } = diagnosticsIn(thrown)[0]!;
-    if (slip?.kind !== 'doubtfulGold') throw thrown;
+    const { detail } = diagnosticsIn(thrown)[0]!;
+    if (detail?.code !== 'doubtfulGold') throw thrown;
     const chosen = await vscode.window.showQuickPick(
-      settlements(slip).map((one) => ({ label: one.title, to: one.label })),
-      { title, placeHolder: `What does the gold value ${quote(slip.value)} mean?`, ignoreFocusOut: true },
+      settlements(detail).map((one) => ({ label: one.title, to: one.label })),
+      { title, placeHolder: `What does the gold value ${quote(detail.value)} mean?`, ignoreFocusOut: true },
     );
     return (
       chosen &&
-      settlingGold([...overrides, textOverride(`data.relabel.${slip.value}`, chosen.to)], title, work)
+      settlingGold([...overrides, textOverride(`data.relabel.${detail.value}`, chosen.to)], title, work)
     );
   }
 }
@@ -91,9 +91,9 @@ function columnItems({ columns }: Survey, likely: string[], except?: string) {
   return columns
     .filter(({ name }) => name !== except)
     .sort((a, b) => rankOf(a.name) - rankOf(b.name))
-    .map(({ name, distinct, sample }) => ({
+    .map(({ name, distinct, firstValue }) => ({
       label: name,
-      description: `${count(distinct, 'distinct value')} · ${sample.replace(/\s+/g, ' ')}`,
+      description: `${count(distinct, 'distinct value')} · ${firstValue.replace(/\s+/g, ' ')}`,
       picked: likely.includes(name),
     }));
 }

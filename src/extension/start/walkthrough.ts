@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { isResult, lastRunBefore } from '../../core/comparison/history';
 import { changesBetween } from '../../core/comparison/describe';
-import type { RunSummary } from '../../core/results/run';
+import { isResult, lastRunBefore } from '../../core/runs/history';
+import type { RunSummary } from '../../core/runs/run';
 import { RunStore } from '../../node/store/runStore';
 
 /** A step of the walkthrough is complete when its work has succeeded, and not when its button is clicked. */

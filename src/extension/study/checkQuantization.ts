@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { normalizeLineEnds } from '../../core/source';
-import { broughtUpToDate, quantizationStudy } from '../../core/study/quantization';
+import { broughtUpToDate, quantizationStudy } from '../../core/studies/quantization';
 import { choosePrompt, type PromptArgument } from '../choosePrompt';
 import { rewrite } from '../rewrite';
 import { isTrustedFor } from '../workspace';

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { inputError, warning } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
-import type { Marked } from '../../core/results/outcome';
-import { warningsOf } from '../../core/results/run';
-import { failuresAmong } from '../../core/study/failures';
-import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/study/page';
-import { rank } from '../../core/study/ranking';
-import { viewRanking } from '../../core/study/view';
+import type { RunOutcomes } from '../../core/runs/outcome';
+import { warningsOf } from '../../core/runs/run';
+import { failuresAmong } from '../../core/studies/failures';
+import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/studies/page';
+import { rank } from '../../core/studies/ranking';
+import { viewRanking } from '../../core/studies/view';
 import { RunStore } from '../../node/store/runStore';
 import { oneAtATime } from '../oneAtATime';
 import { ResultPanel } from '../page/resultPanel';
@@ -18,8 +18,8 @@ import { useSettings } from './useSettings';
 
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
 export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
-  private readonly views = new WeakMap<Marked[], Pick<StudyPageState, 'failures' | 'rankings'>>();
-  private readonly changes = new WeakMap<Marked[], string | undefined>();
+  private readonly views = new WeakMap<RunOutcomes[], Pick<StudyPageState, 'failures' | 'rankings'>>();
+  private readonly changes = new WeakMap<RunOutcomes[], string | undefined>();
 
   readonly checkStaleness = oneAtATime(async () => {
     const runs = this.result?.state.study?.runs;
@@ -51,11 +51,11 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
   protected async stored({ store, studyId }: StudyBookmark): Promise<Result> {
     const ids = await new RunStore(store).runsNamed(studyId);
     const all = await readDatasets(
-      'verdicts',
+      'outcomes',
       ids.map((runId) => ({ store, runId })),
     );
     const runs = all.filter(
-      (run): run is Marked => run?.ending !== undefined && run.ending.status !== 'cancelled',
+      (run): run is RunOutcomes => run?.ending !== undefined && run.ending.status !== 'cancelled',
     );
     const header = all.find(Boolean)?.header;
     if (!header?.study) throw inputError(undefined, "This study's runs are damaged. Evaluate it again.");

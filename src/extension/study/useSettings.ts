@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import { normalizeLineEnds } from '../../core/source';
-import { withSettingsOfRun } from '../../core/study/useRun';
+import { withSettingsOfRun } from '../../core/studies/useRun';
 import { diskPaths } from '../../node/paths';
 import { plainText } from '../errors';
 import { rewrite } from '../rewrite';

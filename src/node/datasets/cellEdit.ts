@@ -4,7 +4,7 @@ import { whereIn, type Table, type TableRecord } from '../../core/data/table';
 import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { literalPattern } from '../../core/names';
-import type { Run } from '../../core/results/run';
+import type { Run } from '../../core/runs/run';
 import { spliced, type Span, type Splice } from '../../core/source';
 import { holdsJson, readTable } from './readTable';
 

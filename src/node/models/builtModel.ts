@@ -1,7 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import type { Work } from '../../core/evaluation/ports';
+import type { Work } from '../../core/work';
 import { needsOf, shapeOf } from '../../engine/checkpoint/needs';
 import { engineVersion } from '../../engine/version';
 import { digest } from '../digest';

@@ -1,4 +1,5 @@
-import type { LocalModel, Work } from '../../core/evaluation/ports';
+import type { LocalModel } from '../../core/models/ports';
+import type { Work } from '../../core/work';
 import { shapeOf } from '../../engine/checkpoint/needs';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Weights } from '../../engine/weights/formats';

@@ -2,7 +2,7 @@ import { cpus, hostname } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { messageOf, RunError } from '../../core/diagnostics';
-import type { Work } from '../../core/evaluation/ports';
+import type { Work } from '../../core/work';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Trial } from '../../engine/models/trial';
 import type { GpuSearch } from '../../engine/runtime/findGpu';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import type { Work } from '../../core/evaluation/ports';
+import type { Work } from '../../core/work';
 import { digest, hashFile, stampOf } from '../digest';
 import { readNote, writeNote } from './notes';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Work } from '../../core/evaluation/ports';
+import type { Work } from '../../core/work';
 import { digest } from '../digest';
 import { filesIn } from './checkpointFiles';
 import { notedHash } from './fileHashes';

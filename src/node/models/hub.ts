@@ -1,6 +1,6 @@
 import { listFiles, modelInfo } from '@huggingface/hub';
 import { InputError, inputError, messageOf, RunError } from '../../core/diagnostics';
-import type { LocalModel } from '../../core/evaluation/ports';
+import type { LocalModel } from '../../core/models/ports';
 import { quote } from '../../core/names';
 import { NetworkError, type HubConnection } from './hubConnection';
 

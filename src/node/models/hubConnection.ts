@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { inputError, RunError } from '../../core/diagnostics';
-import type { Work } from '../../core/evaluation/ports';
 import { duration } from '../../core/format';
+import type { Work } from '../../core/work';
 import type { ModelLocations } from './locations';
 
 export class NetworkError extends RunError {}

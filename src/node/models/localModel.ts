@@ -1,14 +1,8 @@
 import { groupBy } from '../../core/counting';
 import { inputError, RunError } from '../../core/diagnostics';
-import type {
-  AskRequest,
-  Generated,
-  LocalModel,
-  Model,
-  ModelOpening,
-  Work,
-} from '../../core/evaluation/ports';
-import type { Answer } from '../../core/results/run';
+import type { Answer } from '../../core/models/answer';
+import type { AskRequest, Generated, LocalModel, Model, ModelOpening } from '../../core/models/ports';
+import type { Work } from '../../core/work';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Update } from '../../engine/models/updates';
 import { engineVersion } from '../../engine/version';
@@ -107,14 +101,14 @@ export async function openLocalModel(
       }
     },
 
-    async *generate({ prompts, sample, decoding }, work) {
+    async *generate({ prompts, typicalPrompts, decoding }, work) {
       for (const indices of groupBy([...prompts.keys()], (index) =>
         prompts[index]!.samples.join(),
       ).values()) {
         const { samples } = prompts[indices[0]!]!;
         const request = {
           prompts: indices.map((index) => prompts[index]!.messages),
-          sample,
+          typicalPrompts,
           samples,
           ...decoding,
           streams: work.onText !== undefined,

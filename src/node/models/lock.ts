@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import type { Work } from '../../core/evaluation/ports';
+import type { Work } from '../../core/work';
 
 /** Runs `act` while no other process acts on `target`. The lock of a killed process lapses after ten seconds. */
 export async function withLock<T>(target: string, work: Work, act: () => Promise<T>): Promise<T> {

@@ -1,5 +1,6 @@
-import type { NearestRequest, Work } from '../../core/evaluation/ports';
+import type { NearestRequest } from '../../core/examples/nearestPort';
 import { count } from '../../core/format';
+import type { Work } from '../../core/work';
 import { onnxExports } from '../../engine/checkpoint/exports';
 import type { ModelHost } from './checkpoint';
 import { descriptionFiles } from './checkpointFiles';

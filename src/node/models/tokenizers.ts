@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { TokenCounter } from '../../core/authoring/tokens';
-import type { LocalModel } from '../../core/evaluation/ports';
+import type { LocalModel } from '../../core/models/ports';
 import type { EngineProcess } from '../engine/engineProcess';
 import { isRevision, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';

@@ -1,5 +1,5 @@
 import type { Agent } from 'node:http';
-import { originOf } from '../../core/evaluation/origins';
+import { originOf } from '../../core/settings/origins';
 
 /** What the user, and never a file in the workspace, decides about servers. */
 export interface ServerAccess {

@@ -1,7 +1,8 @@
 import type { Agent } from 'node:http';
 import { RunError } from '../../core/diagnostics';
-import type { ServerModel, Work } from '../../core/evaluation/ports';
-import { showsThinking, type Reply } from '../../core/results/run';
+import { showsThinking, type Reply } from '../../core/models/answer';
+import type { ServerModel } from '../../core/models/ports';
+import type { Work } from '../../core/work';
 import { ChatClient } from './client';
 import { CutPromptDetector } from './cutPrompts';
 import type { ChatRequest } from './requestFields';

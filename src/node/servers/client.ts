@@ -1,10 +1,10 @@
 import type { Agent, IncomingMessage } from 'node:http';
 import { text as wholeText } from 'node:stream/consumers';
 import { messageOf, RunError } from '../../core/diagnostics';
-import type { ServerModel } from '../../core/evaluation/ports';
 import { bytes, count } from '../../core/format';
+import type { Reply } from '../../core/models/answer';
+import type { ServerModel } from '../../core/models/ports';
 import { longestReply } from '../../core/replies/limits';
-import type { Reply } from '../../core/results/run';
 import { replyIn } from './completion';
 import { isFromContentFilter } from './contentFilter';
 import { endpointOf } from './endpoint';

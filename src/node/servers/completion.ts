@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Reply } from '../../core/results/run';
+import type { Reply } from '../../core/models/answer';
 import { isFilteredFinish } from './contentFilter';
 
 const token = z.object({

@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import { RunError } from '../../core/diagnostics';
-import type { CurrentModel, ServerModel } from '../../core/evaluation/ports';
-import type { Decoding, Reply } from '../../core/results/run';
+import type { Decoding, Reply } from '../../core/models/answer';
+import type { CurrentModel, ServerModel } from '../../core/models/ports';
 import type { Message } from '../../core/template/messages';
 import { ChatClient } from './client';
 import { mayOverflow } from './cutPrompts';

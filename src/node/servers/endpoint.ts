@@ -1,5 +1,5 @@
 import { RunError } from '../../core/diagnostics';
-import type { ServerModel } from '../../core/evaluation/ports';
+import type { ServerModel } from '../../core/models/ports';
 import { howToGiveKey } from './access';
 import type { Endpoint } from './post';
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { RunError } from '../../core/diagnostics';
-import type { ServerModel } from '../../core/evaluation/ports';
+import type { ServerModel } from '../../core/models/ports';
 import { howToGiveKey } from './access';
 import { serviceOf } from './endpoint';
 

@@ -1,8 +1,8 @@
 import { hash } from '../../core/data/hash';
 import { RunError } from '../../core/diagnostics';
-import type { ServerModel } from '../../core/evaluation/ports';
+import type { Decoding } from '../../core/models/answer';
+import type { ServerModel } from '../../core/models/ports';
 import { literalPattern } from '../../core/names';
-import type { Decoding } from '../../core/results/run';
 import type { Message } from '../../core/template/messages';
 import { isRecord, type ServerError } from './errorBody';
 

@@ -1,9 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { RunError } from '../../core/diagnostics';
-import type { ServerModel, Work } from '../../core/evaluation/ports';
 import { duration } from '../../core/format';
-import type { Decoding, Reply } from '../../core/results/run';
+import type { Decoding, Reply } from '../../core/models/answer';
+import type { ServerModel } from '../../core/models/ports';
 import type { Message } from '../../core/template/messages';
+import type { Work } from '../../core/work';
 import type { ChatClient } from './client';
 import type { Fault } from './faults';
 import type { ChatRequest } from './requestFields';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { isLoopback } from '../../core/evaluation/origins';
-import type { Generated, TextModel, ServerModel } from '../../core/evaluation/ports';
-import { showsThinking, type Reply } from '../../core/results/run';
+import { showsThinking, type Reply } from '../../core/models/answer';
+import type { Generated, ServerModel, TextModel } from '../../core/models/ports';
+import { isLoopback } from '../../core/settings/origins';
 import type { ServerAccess } from './access';
 import type { AskServer } from './checkedReplies';
 

@@ -1,5 +1,6 @@
-import type { ServerModel, Work } from '../../core/evaluation/ports';
 import { duration } from '../../core/format';
+import type { ServerModel } from '../../core/models/ports';
+import type { Work } from '../../core/work';
 
 // In seconds. The pauses grow, so that a slow server does not fill a log.
 const firstNotice = 3;

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import type { Part } from '../../core/evaluation/parts';
-import type { PromptInput } from '../../core/evaluation/plan';
-import type { Services } from '../../core/evaluation/ports';
-import type { RunEnding } from '../../core/results/run';
+import type { PromptInput } from '../../core/plans/plan';
+import type { Subset } from '../../core/plans/subsets';
+import type { Services } from '../../core/runner/services';
+import type { RunEnding } from '../../core/runs/run';
 import { overrideText } from '../../core/settings/overrides';
 import { digest } from '../digest';
 import { makeFolder, writing } from './location';
@@ -16,7 +16,7 @@ export interface CachedWork {
   store: string;
   /** The prompt or the study. */
   input: PromptInput;
-  part?: Part;
+  subset?: Subset;
   /** The file that is being labelled. */
   labelling?: string;
   useCache: boolean;
@@ -24,7 +24,7 @@ export interface CachedWork {
 
 /** Does `job` with services whose cache holds back the answers that unfinished work on the same file set out to replace. */
 export async function withoutReplacedAnswers<T>(
-  { store, input, part, labelling, useCache }: CachedWork,
+  { store, input, subset, labelling, useCache }: CachedWork,
   services: Services,
   job: (services: Services) => Promise<T>,
 ): Promise<T> {
@@ -32,7 +32,7 @@ export async function withoutReplacedAnswers<T>(
   const files = [input.file, labelling ?? []].flat().map((file) => path.relative(store, file));
   const ofFile = `afresh-${digest(files)}-`;
   // Only the same work replaces all of the same answers: a sample that finishes settles nothing for the other rows.
-  const ofWork = `${ofFile}${digest([input.text, input.overrides.map(overrideText), part])}-`;
+  const ofWork = `${ofFile}${digest([input.text, input.overrides.map(overrideText), subset])}-`;
   const notes = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(ofFile));
   const replacedBefore = Math.max(0, ...notes.map((name) => Number(name.split('-').at(-1)) || 0));
   const ownNote = `${ofWork}${Date.now()}`;

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import type { AnswerCache } from '../../core/evaluation/ports';
-import type { Answer } from '../../core/results/run';
+import type { Answer } from '../../core/models/answer';
+import type { AnswerCache } from '../../core/models/ports';
 import type { Message } from '../../core/template/messages';
 import { digest } from '../digest';
 import { makeFolder, writing } from './location';

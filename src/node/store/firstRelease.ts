@@ -3,7 +3,7 @@ import { unlessBroken } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { parsePrompt } from '../../core/prompt/prompty';
 import { withoutSecrets } from '../../core/prompt/secrets';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import { readSettings } from '../../core/settings/read';
 import type { Settings } from '../../core/settings/schema';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { headlineOf } from '../../core/results/headline';
-import type { RunHeader } from '../../core/results/run';
+import { headlineOf } from '../../core/runs/headline';
+import type { RunHeader } from '../../core/runs/run';
 import { movedBy, recordMoves, type Move } from './moves';
 import { pathsIn } from './runFormat';
 import { RunStore } from './runStore';

@@ -1,5 +1,5 @@
 import { withPaths } from '../../core/authoring/movedPaths';
-import type { RunHeader } from '../../core/results/run';
+import type { RunHeader } from '../../core/runs/run';
 import { movedBy, pathAfter, type Move } from './moves';
 import { mapPaths, pathsIn } from './runFormat';
 

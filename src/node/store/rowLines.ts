@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messagesOf, type RunHeader, type RunRow } from '../../core/results/run';
+import { messagesOf, type RunHeader, type RunRow } from '../../core/runs/run';
 import { changedPart } from '../../core/source';
 import type { Message } from '../../core/template/messages';
 import { parseLine, type Line } from './lines';

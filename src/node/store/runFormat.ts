@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Answer, RunEnding, RunHeader } from '../../core/results/run';
+import type { Answer } from '../../core/models/answer';
+import type { RunEnding, RunHeader } from '../../core/runs/run';
 import { fromStoredPath, toStoredPath } from './location';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
@@ -102,12 +103,16 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
   }),
 });
 
-export function toStoredPaths(header: RunHeader, store: string): RunHeader {
-  return mapPaths(header, (file) => toStoredPath(store, file));
+/** A subset is stored under the name that it has in the public JSON. */
+export type StoredHeader = Omit<RunHeader, 'subset'> & { part?: RunHeader['subset'] };
+
+export function toStoredHeader(header: RunHeader, store: string): StoredHeader {
+  const { subset, ...rest } = mapPaths(header, (file) => toStoredPath(store, file));
+  return { ...rest, part: subset };
 }
 
-export function fromStoredPaths(header: RunHeader, store: string): RunHeader {
-  return mapPaths(header, (file) => fromStoredPath(store, file));
+export function fromStoredHeader({ part, ...header }: StoredHeader, store: string): RunHeader {
+  return mapPaths({ ...header, subset: part }, (file) => fromStoredPath(store, file));
 }
 
 export function mapPaths(header: RunHeader, convert: (file: string) => string): RunHeader {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import * as format from './runFormat';
 import {
   InputError,
   inputError,
@@ -10,16 +11,14 @@ import {
   wholeLine,
   type Diagnostic,
 } from '../../core/diagnostics';
-import type { RunWriter } from '../../core/evaluation/ports';
 import { quote } from '../../core/names';
-import { hasOutdatedHeadline, headlineOf } from '../../core/results/headline';
-import type { Run, RunHeader, RunSummary } from '../../core/results/run';
+import { hasOutdatedHeadline, headlineOf } from '../../core/runs/headline';
+import type { Run, RunHeader, RunSummary, RunWriter } from '../../core/runs/run';
 import { stampOf } from '../digest';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, requireRemovable, writing } from './location';
 import { movedBy, readMoves } from './moves';
 import { rowDecoder, rowEncoder } from './rowLines';
-import * as format from './runFormat';
 import { isBeingWritten, keepFresh, thisWriter } from './runWriters';
 
 const extension = '.jsonl';
@@ -47,7 +46,7 @@ export class RunStore {
     const first = {
       format: format.formatName,
       version: format.formatVersion,
-      header: format.toStoredPaths(header, this.folder),
+      header: format.toStoredHeader(header, this.folder),
       writer: thisWriter(),
     };
     writing(this.folder, () => {
@@ -190,7 +189,7 @@ export class RunStore {
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
       const current = header.overrides ? stored : (await import('./firstRelease')).currentHeader(stored);
       const since = (await moves).filter(({ at }) => at > current.started);
-      const asRun = format.fromStoredPaths(current, this.folder);
+      const asRun = format.fromStoredHeader(current, this.folder);
       const hasMoved = since.length > 0 && format.pathsIn(asRun).some((one) => movedBy(since, one) !== one);
       return hasMoved ? (await import('./movedHeader')).movedHeader(asRun, since) : asRun;
     }

@@ -1,9 +1,9 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { isAsWritten } from '../../core/comparison/history';
 import { groupBy } from '../../core/counting';
-import { datasetKey } from '../../core/results/listing';
-import type { RunSummary } from '../../core/results/run';
+import { isAsWritten } from '../../core/runs/history';
+import { datasetKey } from '../../core/runs/listing';
+import type { RunSummary } from '../../core/runs/run';
 import { requireRemovable } from './location';
 import type { RunStore } from './runStore';
 
@@ -62,7 +62,7 @@ function resultsAmong(evaluations: RunSummary[][]): Set<RunSummary[]> {
   const whole = evaluations.filter((runs) => {
     const { header } = runs[0]!;
     const finished = runs.filter(({ ending }) => ending?.status === 'finished').length;
-    return !header.part && finished >= (header.study?.runs ?? 1);
+    return !header.subset && finished >= (header.study?.runs ?? 1);
   });
   const hasLimitFlag = ({ header: { study, overrides } }: RunSummary) =>
     (study ? (study.flags ?? []) : overrides).some((flag) => /^data\.limit=(?!null$)/.test(flag));

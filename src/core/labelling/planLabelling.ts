@@ -1,0 +1,172 @@
+import { requireComputed, type Dataset, type Row } from '../data/dataset';
+import type { Files } from '../data/files';
+import type { Table, TableRecord } from '../data/table';
+import { cleanRows } from '../data/text';
+import { lookOf } from '../data/textColumns';
+import { distinct, inputError, type Diagnostic } from '../diagnostics';
+import { openLabelled } from '../gold/opened';
+import { selectRows } from '../parts/prepare';
+import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
+import { blamingFile, fitsOwnData } from '../plans/otherFile';
+import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
+import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
+import { planWarnings } from '../plans/warnings';
+import { planAsking, type Asking } from '../predictors/planModel';
+import type { BoundPrompt } from '../prompt/boundPrompt';
+import type { Prompt } from '../prompt/prompty';
+import { applyOverrides, textOverride } from '../settings/overrides';
+import { readSettings, type ReadSettings } from '../settings/read';
+import { find } from '../settings/tree';
+import { namedFiles } from '../studies/namedFiles';
+import { checkDefaults, columnsGiven, requireColumnsGiven } from './sameInputs';
+
+export interface RowToLabel extends Row {
+  /** As the file has it, before cleaning. */
+  saved: Pick<TableRecord, 'cells' | 'json'>;
+  /** One without text only keeps its place, and no model is asked about it. */
+  hasText: boolean;
+}
+
+/** Plain data, so that it can cross from a worker. */
+export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'wantsMark' | 'reading'> {
+  /** Every row of the file, in order, empty ones included. */
+  rows: RowToLabel[];
+  /** The files that it reads. */
+  inputs: string[];
+  /** What the prompt and the flags name, read or not. */
+  named: string[];
+  /** The evaluation of the prompt's own data, if its bias is to be divided out. */
+  calibration?: Plan;
+  /** For predictions in a column. */
+  relabel?: Record<string, string>;
+}
+
+/**
+ * The prompt keeps the labels, examples and calibration that it is evaluated with. `file` takes its first dataset's
+ * column settings, and nothing that would leave a row out. Flags that say how a file is saved are about `file`, and all
+ * others are about the prompt.
+ */
+export async function planLabelling(
+  input: PromptInput,
+  file: string,
+  files: Files,
+): Promise<{ plans: [LabellingPlan]; diagnostics: Diagnostic[] }> {
+  const { form, others } = splitFormFlags(input.overrides);
+  const fileFlag = textOverride('data', file);
+  const { prompt, read } = readPrompt({ ...input, overrides: [...others, fileFlag, ...form] });
+  const hasOwnData = find(applyOverrides(prompt.settings, others), ['data', 0, 'file'])?.kind === 'text';
+  const ownRead = hasOwnData
+    ? readSettings(prompt.settings, others)
+    : withExamplesOf(readSettings(prompt.settings, [...others, fileFlag]), read);
+  const own = await bindToDataset(prompt, ownRead, 0, files, false);
+  const { labels, examples } = own.prompt;
+  if (labels.length === 0)
+    throw inputError(read.placeOf('labels'), 'There are no labels to choose from. List them under labels.');
+
+  const path = files.resolve(file, undefined);
+  const { dataset, bound, warnings } = await blamingFile(path, own, async () => {
+    const data = await openToLabel(read, formGivenBy(form, read.settings.data[0]!), own, files);
+    return {
+      dataset: data,
+      ...bindTemplate(prompt, read, { data, examples: own.pool?.layout, labels }, files),
+    };
+  });
+  bound.fitsOwnData =
+    path !== own.data.dataset.file && read.settings.model?.id !== undefined && fitsOwnData(own);
+  const ofDefaults = checkDefaults(bound, own, hasOwnData);
+  const rows = rowsToLabel(dataset, bound, read, own);
+  const { asking, warnings: ofAsking } = planAsking(
+    { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
+    files,
+  );
+  const { jsonColumns, wantsMark, reading } = dataset.table;
+  const plan = {
+    ...asking,
+    rows,
+    jsonColumns,
+    wantsMark,
+    reading,
+    inputs: [dataset.file, ...own.sources],
+    named: namedFiles(input, files),
+    calibration: asking.answer.calibrate && (await planCalibration(prompt, ownRead, own, files)),
+    relabel: read.settings.data[0]!.relabel,
+  };
+  const ofOwnData =
+    hasOwnData && own.prepared.labelled.length
+      ? planWarnings(own, ownRead, selectRows(own.data, own.prepared).rows)
+      : own.warnings;
+  return { plans: [plan], diagnostics: distinct([...ofOwnData, ...warnings, ...ofDefaults, ...ofAsking]) };
+}
+
+/** A bare `examples.from` takes the dataset's settings as they are `written`, without the flags for the file to label. */
+function withExamplesOf(written: ReadSettings, read: ReadSettings): ReadSettings {
+  const { examples } = read.settings;
+  if (!read.examplesInherit) return read;
+  const { where, split, limit, ...columnSettings } = written.settings.data[0]!;
+  const from = { ...columnSettings, file: examples!.from!.file };
+  return {
+    ...read,
+    examplesInherit: false,
+    settings: { ...read.settings, examples: { ...examples!, from } },
+  };
+}
+
+async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, files: Files): Promise<Dataset> {
+  const placeOf = (...path: PropertyKey[]) => read.placeOf('data', 0, ...path);
+  const { where, id, ...written } = read.settings.data[0]!;
+  const settings = { ...written, file: files.resolve(written.file, undefined), keepsJson: true };
+  const predictions = read.settings.model?.column;
+  const needed = predictions === undefined ? columnsGiven(own) : [predictions];
+  const readAs = (form: SavedForm, file = settings.file) =>
+    files.readTable({ ...settings, ...form, file }, undefined);
+  const form =
+    settings.file === own.data.dataset.file
+      ? {}
+      : await savedFormOf({ gold: own.data, given, needed, read: readAs });
+  requireColumnsGiven(await readAs(form), needed, own.data.dataset, formHint(own.data.settings));
+  // A baseline without a template would otherwise take all of this file's columns for its text.
+  const readsAll = read.settings.model?.baseline && own.prompt.bindings.columnsRead.length === 0;
+  const text = settings.text ?? (readsAll ? needed : undefined);
+  const { dataset } = await openLabelled({ ...settings, ...form, text }, placeOf, files, {
+    needsGold: false,
+  });
+  // Every column is written out again.
+  requireComputed(dataset, [...dataset.columns.keys()]);
+  return dataset;
+}
+
+function rowsToLabel(
+  dataset: Dataset,
+  { textColumns }: BoundPrompt,
+  read: ReadSettings,
+  own: Bound,
+): RowToLabel[] {
+  const { records, emptyRecords = [] } = dataset.table;
+  const { data, model } = read.settings;
+  const needsText = model?.column === undefined && textColumns.length > 0;
+  // A channel or a date beside an empty message is no text.
+  const prose = textColumns.filter((column) => lookOf(records, dataset.columns, column).isProse);
+  const needed = prose.length ? prose : textColumns;
+  const filled = cleanRows(dataset.rows, textColumns, data[0]!.clean, own.pool?.settings.clean).map((row) => {
+    const { cells, json } = records[row.index]!;
+    const hasText = !needsText || needed.some((column) => /\S/.test(row.cells[column]!));
+    return { ...row, saved: { cells, json }, hasText };
+  });
+  const empty = emptyRecords.map(({ line, cells }) => ({
+    id: '',
+    line,
+    cells,
+    saved: { cells },
+    hasText: false,
+  }));
+  return [...filled, ...empty].sort((a, b) => a.line - b.line).map((row, index) => ({ ...row, index }));
+}
+
+/** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */
+async function planCalibration(prompt: Prompt, read: ReadSettings, own: Bound, files: Files): Promise<Plan> {
+  if (own.prepared.labelled.length) return (await planRun(prompt, read, 0, files)).plan;
+  throw inputError(
+    read.placeOf('answer', 'calibrate'),
+    'Calibration takes its bias from the rows that the prompt is evaluated on, and it has none. Name a file with gold labels in data, or remove answer.calibrate.',
+  );
+}

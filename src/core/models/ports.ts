@@ -1,0 +1,84 @@
+import type { Place } from '../diagnostics';
+import type { ModelSettings } from '../settings/schema';
+import type { Message } from '../template/messages';
+import type { Work } from '../work';
+import type { Answer, Decoding, Reply } from './answer';
+import type { LocalIdentity, ServerIdentity } from './identity';
+
+// What the core needs of the world. `src/node` makes these real, and tests script them.
+
+/** A checkpoint to run on this machine. */
+export interface LocalModel extends Pick<ModelSettings, 'revision' | 'weights' | 'device'> {
+  kind: 'local';
+  id: string;
+  /** Set when `id` is a folder's path. */
+  folder?: string;
+  place?: Place;
+}
+
+export interface ServerModel extends Pick<ServerIdentity, 'service' | 'request'> {
+  kind: 'server';
+  id: string;
+  url: string;
+  concurrency: number;
+  requestsPerMinute?: number;
+  /** In seconds. */
+  timeout: number;
+  /** The user wrote `answer.temperature`, so the server's own cannot stand in for it. */
+  isTemperatureGiven: boolean;
+}
+
+export interface ModelOpening extends Work {
+  /** Called once the kind of model is known, and before its weights are downloaded. A classifier has `classes`. */
+  accept: (classes: string[] | undefined) => void;
+}
+
+export interface AskRequest {
+  /** For a classifier, a message for each text. */
+  prompts: Message[][];
+  /** Prompts that stand for the whole run, so that a model can treat a row alike whichever rows are cached. */
+  typicalPrompts: Message[][];
+  answers: string[];
+}
+
+export interface GenerateRequest extends Pick<AskRequest, 'typicalPrompts'> {
+  /** Each with the numbers of the samples to draw. */
+  prompts: { messages: Message[]; samples: number[] }[];
+  decoding: Decoding;
+}
+
+/** Sample `number` of the prompt at `index`. */
+export type Generated = { index: number; number: number } & ({ reply: Reply } | { failure: string });
+
+/** The model that a server says is answering now, or why that is not known. */
+export type CurrentModel = ({ name: string } | { name?: undefined; obstacle: string }) & {
+  /** For a server that cuts prompts without an error: whether a cached reply may be to a prompt that it cut. */
+  mayHaveCut?(reply: Reply, messages: Message[]): boolean;
+};
+
+export interface TextModel {
+  identity: LocalIdentity | ServerIdentity;
+  /** Whether a cached reply still answers what is asked. By default, every one does. */
+  canReuse?(reply: Reply): boolean;
+  /** For a model whose identity does not fix its contents. It sends no row, and asks nothing of the user. */
+  currentModel?(decoding: Decoding, work: Work): Promise<CurrentModel>;
+  /** Called only if some answer is not cached. */
+  load(work: Work): Promise<void>;
+  /** Yields samples as they finish. */
+  generate(request: GenerateRequest, work: Work): AsyncIterable<Generated[]>;
+}
+
+export interface Model extends TextModel {
+  identity: LocalIdentity;
+  /** Yields answers as they finish, each with the index of its prompt. */
+  ask(request: AskRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
+}
+
+/** The stored answers of one model to one set of candidate answers, or with one way of decoding. `number` is a sample's. */
+export interface AnswerCache {
+  /** With `since`, a time in milliseconds, an answer that is older counts as none. */
+  get(messages: Message[], number?: number, since?: number): Answer | undefined;
+  /** Whether there is an answer of any age. */
+  has(messages: Message[], number?: number): boolean;
+  put(entries: { messages: Message[]; number?: number; answer: Answer }[]): void;
+}

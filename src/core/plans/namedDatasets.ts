@@ -1,0 +1,35 @@
+import { diagnosticsIn, InputError, type Diagnostic, type NamedDataset } from '../diagnostics';
+import type { ReadSettings } from '../settings/read';
+import type { DatasetSettings } from '../settings/schema';
+
+// A prompt can name several datasets, and a quick fix must change only the one that has the fault.
+
+/** The settings that the examples' file is read with. A bare path takes the evaluated dataset's column settings. */
+export function exampleSettings(read: ReadSettings, data: DatasetSettings): DatasetSettings | undefined {
+  const from = read.settings.examples?.from;
+  const { where, split, limit, ...columnSettings } = data;
+  return from && read.examplesInherit ? { ...columnSettings, file: from.file } : from;
+}
+
+export function evaluatedDataset(read: ReadSettings, index: number): NamedDataset {
+  const setting = ['data', index];
+  return { setting, place: read.placeOf(...setting, 'file'), settings: read.settings.data[index]! };
+}
+
+export function exampleDataset(read: ReadSettings, index: number): NamedDataset {
+  const [setting, settings] = [['examples', 'from'], exampleSettings(read, read.settings.data[index]!)];
+  return { setting, place: read.placeOf(...setting, 'file'), settings: settings ?? {} };
+}
+
+export function ofDataset(dataset: NamedDataset, diagnostics: Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((one) => (one.detail && !one.dataset ? { ...one, dataset } : one));
+}
+
+/** Says of the errors that `work` throws which dataset was being read. */
+export async function withDataset<T>(dataset: NamedDataset, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw new InputError(ofDataset(dataset, diagnosticsIn(thrown)));
+  }
+}

@@ -1,0 +1,106 @@
+import type { LabelledRow } from '../data/dataset';
+import type { Files } from '../data/files';
+import { copiesAmong } from '../data/text';
+import { inputError } from '../diagnostics';
+import { baseName, count } from '../format';
+import { checkGoldLists, checkReviews, openLabelled } from '../gold/opened';
+import { quote } from '../names';
+import { prepare, selectRows } from '../parts/prepare';
+import type { Prompt } from '../prompt/prompty';
+import type { ReadSettings } from '../settings/read';
+import type { DatasetSettings } from '../settings/schema';
+import { bindTemplate, type Bound } from './bind';
+import { formGivenBy, savedFormOf, splitFormFlags } from './savedForm';
+
+/**
+ * Ties the classifier that the prompt's `own` data gives to another file, as `--data` asks. That file's rows with a text
+ * that anything was fitted on take the place of a training part.
+ */
+export async function bindToHeldOut(
+  prompt: Prompt,
+  read: ReadSettings,
+  own: Bound,
+  files: Files,
+  needsGold: boolean,
+): Promise<Bound> {
+  const { labels, examples } = own.prompt;
+  const known = read.settings.labels ?? labels.map(({ name }) => ({ name, answer: name }));
+  const data = await openLabelled(
+    await asSaved(read, own, files),
+    (...path) => read.placeOf('data', 0, ...path),
+    files,
+    {
+      needsGold,
+      labels: known,
+    },
+  );
+  checkReviews(data);
+  checkGoldLists(data);
+  const { bound, included, warnings } = bindTemplate(
+    prompt,
+    read,
+    { data: data.dataset, examples: own.pool?.layout, labels },
+    files,
+  );
+  const lost = [...own.prompt.bindings.variables].find(
+    ([name, { kind }]) =>
+      kind !== 'constant' && (bound.bindings.variables.get(name)?.kind ?? 'constant') === 'constant',
+  );
+  if (lost)
+    throw inputError(
+      undefined,
+      `${baseName(data.dataset.file)} has no column for ${quote(lost[0])}, which the prompt reads from each row. Add it, or name it with --set data.inputs.`,
+    );
+
+  const prepared = prepare(data, labels, bound.textColumns, own.pool?.settings);
+  const evaluated = { rows: prepared.labelled, textColumns: bound.textColumns };
+  const fitted = new Set(fittedRows(own, read).flatMap((some) => copiesAmong(evaluated, some)));
+  const test = prepared.labelled.filter((row) => !fitted.has(row));
+  if (needsGold && fitted.size > 0 && test.length === 0)
+    throw inputError(
+      undefined,
+      `The classifier was fitted on all ${count(fitted.size, 'labelled row')} of ${baseName(data.dataset.file)}, so none can judge it. Name another file, or replace the prompt's data with --set data.file=FILE.`,
+    );
+  return {
+    data,
+    prepared: { ...prepared, test, training: [...fitted] },
+    pool: own.pool,
+    // The labels may be values of the prompt's own dataset.
+    prompt: { ...bound, examples, sentFiles: [...new Set([...bound.sentFiles, ...own.prompt.sentFiles])] },
+    sources: [...new Set([data.dataset.file, ...own.sources, ...included])],
+    warnings,
+  };
+}
+
+/** How a file is saved belongs to that file. */
+async function asSaved(
+  { settings, overrides }: ReadSettings,
+  own: Bound,
+  files: Files,
+): Promise<DatasetSettings> {
+  const written = settings.data[0]!;
+  const file = files.resolve(written.file, undefined);
+  if (file === own.data.dataset.file) return written;
+  const form = await savedFormOf({
+    gold: own.data,
+    given: formGivenBy(splitFormFlags(overrides).form, written),
+    needed: written.label,
+    read: (one, other = file) => files.readTable({ ...written, ...one, file: other }, undefined),
+  });
+  return { ...written, ...form };
+}
+
+function fittedRows(
+  { data, prepared, pool, prompt }: Bound,
+  { settings }: ReadSettings,
+): { rows: LabelledRow[]; textColumns: number[] }[] {
+  const { examples, textColumns } = prompt;
+  const shown =
+    examples?.settings.pick === 'fixed' ? { ...examples, rows: examples.chosen } : examples && pool;
+  const learned = settings.model?.baseline ? pool : shown;
+  const isCalibrated = settings.answer?.calibrate === 'batch' && settings.model?.id !== undefined;
+  return [
+    ...(learned ? [learned] : []),
+    ...(isCalibrated ? [{ rows: selectRows(data, prepared).rows, textColumns }] : []),
+  ];
+}

@@ -1,0 +1,62 @@
+import type { LabelledRow, Row } from '../data/dataset';
+import { whereIn } from '../data/table';
+import { copiesAmong } from '../data/text';
+import { warning, wholeLine, type Diagnostic } from '../diagnostics';
+import { amountsOf } from '../examples/examples';
+import { baseName, count } from '../format';
+import { quote } from '../names';
+import type { ReadSettings } from '../settings/read';
+import type { Bound } from './bind';
+
+/** Weaknesses that leave every figure true. `rows` are the evaluated ones, in the file's order. */
+export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow[]): Diagnostic[] {
+  const { data, prepared, prompt } = bound;
+  const { file } = data.dataset;
+  const about = (some: Row[], message: (amount: string, where: string) => string) =>
+    some[0]
+      ? [
+          warning(
+            wholeLine(file, some[0].line),
+            message(count(some.length, 'evaluated row'), whereIn(file, some[0].line)),
+          ),
+        ]
+      : [];
+
+  const present = new Set(prepared.labelled.map(({ gold }) => gold));
+  const unusedLabels = prompt.labels.flatMap(({ name }, i) =>
+    present.has(name)
+      ? []
+      : warning(
+          read.placeOf('labels', i),
+          `No row of ${baseName(file)}${data.settings.where ? ' that passes data.where' : ''} has the label ${quote(name)}.`,
+          {
+            code: 'unusedLabel',
+            label: name,
+          },
+        ),
+  );
+  const isBlank = ({ cells }: Row) => prompt.textColumns.every((column) => !/\S/.test(cells[column]!));
+  const cleaning = data.settings.clean?.length ? ' after cleaning' : '';
+  const blank = about(
+    prompt.textColumns.length ? rows.filter(isBlank) : [],
+    (amount, where) => `There is no text${cleaning} in ${amount}, first on ${where}.`,
+  );
+  return [...bound.warnings, ...unusedLabels, ...blank, ...sharedTexts(bound, rows, about)];
+}
+
+function sharedTexts(
+  { pool, prompt }: Bound,
+  rows: Row[],
+  about: (some: Row[], message: (amount: string, where: string) => string) => Diagnostic[],
+): Diagnostic[] {
+  if (!pool || !prompt.examples) return [];
+  const copies = copiesAmong({ rows, textColumns: prompt.textColumns }, pool);
+  const { each } = amountsOf(prompt.examples);
+  const isAnyShort = prompt.examples.candidates.some(({ length }) => length <= each);
+  return about(
+    copies,
+    (amount, where) =>
+      `The examples come from ${pool.name}, which has the same text as ${amount}, first on ${where}. ` +
+      `A row is never its own example: it is shown the next in line${isAnyShort ? ', or one fewer where there is no other' : ''}.`,
+  );
+}

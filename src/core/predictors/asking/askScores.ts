@@ -1,0 +1,50 @@
+import { groupBy } from '../../counting';
+import type { Row } from '../../data/dataset';
+import { RunError } from '../../diagnostics';
+import type { Model } from '../../models/ports';
+import type { Services } from '../../runner/services';
+import { loadingOnce, typicalPromptCount, type Answered, type Asker, type AskOptions } from '../predictor';
+import type { Question, Questions } from './questions';
+
+/** Asks a chat model for its answers' probabilities, or a classifier for its classes'. */
+export async function scoreAsker<R extends Row>(
+  allRows: R[],
+  { questionOf, answers }: Questions,
+  model: Model,
+  services: Services,
+  work: AskOptions,
+): Promise<Asker<R>> {
+  const { identity } = model;
+  const cache = await services.openCache(identity, { answers });
+  const typicalPrompts = allRows.slice(0, typicalPromptCount).map((row) => questionOf(row).messages);
+  const costs = { loadingSeconds: 0 };
+  const load = loadingOnce(model, costs, work);
+
+  async function* ask(rows: R[]) {
+    const cached: Answered<R>[] = [];
+    const missing: (Question & { row: R })[] = [];
+    for (const row of rows) {
+      const question = { row, ...questionOf(row) };
+      const answer = work.useCache ? cache.get(question.messages) : undefined;
+      if (answer) cached.push({ ...question, answer, cached: true });
+      else missing.push(question);
+    }
+    yield cached;
+    if (missing.length === 0) return;
+
+    await load();
+    const groups = [...groupBy(missing, ({ messages }) => JSON.stringify(messages)).values()];
+    const prompts = groups.map(([first]) => first!.messages);
+    const open = new Set(groups.keys());
+    for await (const results of model.ask({ prompts, typicalPrompts, answers }, work)) {
+      const done = results.filter(({ index }) => open.delete(index));
+      const sound = done.filter(({ answer }) => answer.kind !== 'failed');
+      cache.put(sound.map(({ index, answer }) => ({ messages: prompts[index]!, answer })));
+      yield done.flatMap(({ index, answer }) =>
+        groups[index]!.map((one) => ({ ...one, answer, cached: false })),
+      );
+    }
+    if (open.size) throw new RunError('The model left rows unanswered. Try again to continue.');
+  }
+  return { identity, showsExamples: !identity.classes, costs, ask };
+}

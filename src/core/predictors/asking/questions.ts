@@ -1,0 +1,59 @@
+import type { LabelledRow, Row } from '../../data/dataset';
+import { labelMatcher } from '../../data/labels';
+import { InputError, inputError } from '../../diagnostics';
+import type { LocalModel } from '../../models/ports';
+import { quoteAll } from '../../names';
+import { examplesShownTo, messagesFor } from '../../prompt/boundPrompt';
+import type { Message } from '../../template/messages';
+import type { Asking } from '../planModel';
+
+export interface Question {
+  messages: Message[];
+  examples?: LabelledRow[];
+}
+
+/** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
+export interface Questions {
+  questionOf: (row: Row) => Question;
+  answers: string[];
+}
+
+/** `classes` are a classifier's own labels. Throws if the plan does not suit this kind of model. */
+export function questionsFor(
+  { prompt, columns, chatProblems }: Asking,
+  model: LocalModel,
+  classes?: string[],
+): Questions {
+  if (!classes) {
+    if (chatProblems.length) throw new InputError(chatProblems);
+    return {
+      questionOf(row) {
+        const examples = examplesShownTo(prompt, row);
+        return { messages: messagesFor(prompt, row, examples), examples };
+      },
+      answers: prompt.labels.flatMap(({ answers }) => answers),
+    };
+  }
+
+  const { textColumns, labels } = prompt;
+  if (textColumns.length > 2) {
+    const names = quoteAll(textColumns.map((column) => columns[column]!));
+    throw inputError(
+      model.place,
+      `A classifier reads one text or a pair, not the columns ${names}. Set data.text.`,
+    );
+  }
+  const match = labelMatcher(labels);
+  if (!classes.some((name) => match(name) !== undefined)) {
+    throw inputError(
+      model.place,
+      `None of the classifier's labels (${quoteAll(classes)}) matches one of yours. Map them, as in "labels: { ${labels[0]!.name}: ${classes[0]!} }".`,
+    );
+  }
+  return {
+    questionOf: ({ cells }) => ({
+      messages: textColumns.map((column) => ({ role: 'user', content: cells[column]! })),
+    }),
+    answers: [],
+  };
+}

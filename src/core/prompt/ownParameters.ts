@@ -1,0 +1,83 @@
+import { diagnosticsIn, error, type Diagnostic } from '../diagnostics';
+import { isGenerated } from '../predictors/planAnswer';
+import type { ReadSettings } from '../settings/read';
+import { wireValue, type Parameter } from './parameters';
+import type { Prompt } from './prompty';
+
+/** A Prompty file's own parameters, as far as Assay's settings do not replace them. */
+export interface OwnParameters {
+  temperature?: number;
+  maxTokens?: number;
+  /** For a server. */
+  request: Record<string, unknown>;
+  /** What would change the application's replies, and cannot be done here. */
+  problems: Diagnostic[];
+}
+
+// A label's probability does not depend on how a reply would be drawn or where it would end.
+const aboutSampling = /^(top_p|top_k|min_p|seed)$/;
+const aboutDecoding = /^(temperature|max_tokens|stop|frequency_penalty|presence_penalty|repetition_penalty)$/;
+
+export function planParameters(
+  prompt: Prompt,
+  { settings }: ReadSettings,
+  include: (path: string) => string,
+): OwnParameters {
+  const { model, answer = {} } = settings;
+  const own: OwnParameters = { request: {}, problems: [] };
+  if (model?.id === undefined) return own;
+  const generates = isGenerated(settings);
+  const isVote = (answer.samples ?? 1) > 1;
+  const refuse = ({ place, setting }: Parameter, cause: string) =>
+    own.problems.push(error(place, `${setting} ${cause}`));
+  const numberIn = (name: string, isValid: (value: number) => boolean, kind: string) => {
+    const parameter = generates ? prompt.parameters.get(name) : undefined;
+    if (!parameter) return undefined;
+    const value = /^(number|string)$/.test(typeof parameter.value) ? Number(parameter.value) : NaN;
+    if (isValid(value)) return value;
+    refuse(parameter, `must be ${kind}. Write one, or set it under metadata.assay.answer.`);
+    return undefined;
+  };
+  if (answer.maxTokens === undefined)
+    own.maxTokens = numberIn(
+      'max_tokens',
+      (value) => Number.isInteger(value) && value >= 1 && value <= 100_000,
+      'a whole number from 1 to 100,000',
+    );
+  if (answer.temperature === undefined)
+    own.temperature = numberIn('temperature', (value) => value >= 0 && value <= 5, 'a number from 0 to 5');
+  // A vote is Assay's own addition, and needs samples that differ.
+  if (isVote && own.temperature === 0) own.temperature = undefined;
+
+  const isSampled = generates && (answer.temperature ?? own.temperature ?? Number(isVote)) > 0;
+  for (const [name, parameter] of prompt.parameters) {
+    if (
+      name === 'temperature' ||
+      name === 'max_tokens' ||
+      (name === 'seed' && (isVote || answer.seed !== undefined))
+    )
+      continue;
+    if (model.url === undefined) {
+      const hasEffect = aboutSampling.test(name)
+        ? isSampled && name !== 'seed'
+        : generates || !aboutDecoding.test(name);
+      if (hasEffect)
+        refuse(
+          parameter,
+          'changes the reply, and a model that runs on this machine cannot follow it. Evaluate on a server, with model.url, or remove it to measure the prompt without it.',
+        );
+    } else if (!(name in (model.request ?? {}))) {
+      try {
+        own.request[name] = wireValue(name, parameter, include);
+        if (own.request[name] === undefined)
+          refuse(
+            parameter,
+            'has a tool that is not a function, which Assay cannot offer the model. Remove it.',
+          );
+      } catch (thrown) {
+        refuse(parameter, `cannot be sent. ${diagnosticsIn(thrown)[0]!.message}`);
+      }
+    }
+  }
+  return own;
+}

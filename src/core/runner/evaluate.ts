@@ -1,0 +1,89 @@
+import type { LabelledRow } from '../data/dataset';
+import { messageOf } from '../diagnostics';
+import type { Plan } from '../plans/plan';
+import { answerAll } from '../predictors/answerAll';
+import { askerFor } from '../predictors/ask';
+import type { Answered, AskOptions } from '../predictors/predictor';
+import { headlineOf } from '../runs/headline';
+import type { Run, RunEnding, RunHeader, RunRow, RunWriter } from '../runs/run';
+import { reportedModelsIn } from '../runs/serverModels';
+import { ownBias } from './fitting';
+import type { Services } from './services';
+
+export interface EvaluationOptions extends AskOptions {
+  /** Called with the same growing run whenever rows were added to it, and when it ends. */
+  onProgress?: (run: Run) => void;
+  /** Adds to the header, once the model is known. */
+  amend?: (header: RunHeader) => RunHeader;
+}
+
+/**
+ * Evaluates a plan, storing rows as they are answered. If it is cancelled or fails, the stored run says so, and the
+ * reason is thrown. A run is stored from its first row on, so a model that cannot be loaded leaves none behind.
+ */
+export async function evaluate(plan: Plan, services: Services, options: EvaluationOptions): Promise<Run> {
+  const { signal, onProgress, amend = (header: RunHeader) => header } = options;
+  const bias = plan.calibratedOn && (await ownBias(plan.calibratedOn, services, options));
+  const asker = await askerFor(plan, services, options);
+  const header = amend({
+    id: services.newRunId(),
+    started: new Date().toISOString(),
+    ...plan.header,
+    model: asker.identity,
+    bias,
+    examples: asker.showsExamples ? plan.header.examples : [],
+  });
+  const run: Run = { header, rows: [] };
+  const start = performance.now();
+  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds);
+  let writer: RunWriter | undefined;
+
+  const end = (status: RunEnding['status'], reason?: string) => {
+    const { usage, uncheckedCache } = asker.costs;
+    const served = { usage, uncheckedCache, reportedModels: reportedModelsIn(run.rows) };
+    run.ending = { status, reason, seconds: seconds(), ...served, ...headlineOf(run) };
+    writer?.close(run.ending);
+    if (writer) onProgress?.(run);
+  };
+
+  try {
+    for await (const answered of answerAll(asker, plan.rows, options)) {
+      const rows = answered.map((one) => runRowOf(one, plan));
+      (writer ??= services.createRun(header)).append(rows);
+      for (const row of rows) run.rows.push(row);
+      onProgress?.(run);
+    }
+  } catch (error) {
+    try {
+      if (signal.aborted) end('cancelled');
+      else end('failed', messageOf(error));
+    } catch {
+      // The store may be what failed. A run without an ending opens as unfinished, and the first error matters more.
+    }
+    throw error;
+  }
+  end('finished');
+  return run;
+}
+
+/** A row lists its examples only where they are not the run's own. */
+function runRowOf(
+  { row, messages, examples, answer, cached }: Answered<LabelledRow>,
+  { prompt, copies }: Plan,
+): RunRow {
+  const { id, index, line, gold, cells, savedHashes } = row;
+  const own = examples === prompt.examples?.chosen || !prompt.examples ? undefined : examples;
+  return {
+    id,
+    index,
+    line,
+    gold,
+    cells,
+    savedHashes,
+    copies: copies[index],
+    messages,
+    examples: own?.map((one) => [one.id, one.line, one.gold]),
+    answer,
+    cached,
+  };
+}

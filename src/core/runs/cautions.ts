@@ -1,0 +1,143 @@
+import { whereIn } from '../data/table';
+import { count } from '../format';
+import { repliesOf, showsThinking, type AnswerPlan, type Reply } from '../models/answer';
+import { quote, quoteAll } from '../names';
+import { isThin, leastRowsToMeasure, type Figures } from '../tasks/single/figures';
+import { absentLabels } from './gaps';
+import type { JudgedRow } from './outcome';
+import type { RunHeader } from './run';
+import { noteOnUnparsed } from './unparsed';
+
+const lowLabelMass = 0.5;
+
+/** Reasons to read the figures with care. */
+export function cautionsFor(header: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
+  const { model, settings, subset } = header;
+  const served = model.kind === 'server' ? judged.flatMap(({ row }) => repliesOf(row.answer)) : undefined;
+  const cautions = [
+    ...aboutReplies(judged),
+    ...(served ? aboutServer(served, settings.answer) : []),
+    ...noteOnUnparsed(header, judged),
+  ];
+  if (subset === 'mistakes')
+    cautions.unshift(
+      'Not a fair estimate: these are only the rows that the last run got wrong. An edit that fixes them may break others, so evaluate all rows before you believe it.',
+    );
+  const failure = judged.find(({ outcome }) => outcome === 'failed')?.row;
+  if (failure?.answer.kind === 'failed') {
+    const rows = count(figures.failed, 'row');
+    cautions.push(
+      `${rows} failed, such as the one on ${whereIn(settings.data.file, failure.line)}, and failed rows count as mistakes. They lower no label's precision, so they can flatter F1, kappa and MCC. Why that one failed: ${failure.answer.reason}`,
+    );
+  }
+  const absent = absentLabels(header, figures);
+  if (absent.length && judged.length === header.counts.planned)
+    cautions.push(
+      `No evaluated row has ${quoteAll(absent)}, though the file has, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
+    );
+  const reluctant = judged.filter(
+    ({ labelMass, replies }) => !replies && labelMass !== null && labelMass < lowLabelMass,
+  ).length;
+  const classes = model.kind === 'local' ? model.classes : undefined;
+  if (classes && figures.unparsed) {
+    cautions.push(
+      `The classifier's labels are ${quoteAll(classes)}. A row whose likeliest one matches none of yours is unparsed.`,
+    );
+  }
+  if (!classes && reluctant > figures.rows / 4) {
+    cautions.push(
+      `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
+        'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
+    );
+  }
+  if (figures.unparsed && settings.answer.unparsed !== undefined)
+    cautions.push(
+      `${count(figures.unparsed, 'row')} gave no label, and answer.unparsed counts each as ${quote(settings.answer.unparsed)}.`,
+    );
+  const only = onlyPrediction(figures);
+  if (only !== undefined && model.kind !== 'baseline')
+    cautions.push(`Every row was given the same label, ${quote(only)}.`);
+  if (model.kind === 'local' && model.exported) {
+    cautions.push(
+      "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
+    );
+  }
+  return cautions;
+}
+
+/** The label that all of many rows were given, if there is one and it is not always right. */
+export function onlyPrediction({ labels, rows }: Figures): string | undefined {
+  return labels.find(({ predicted, support }) => rows >= 20 && predicted === rows && support < predicted)
+    ?.name;
+}
+
+/** Undefined if every label that occurs has enough rows. */
+export function noteOnThinLabels({ labels }: Figures): string | undefined {
+  const thin = labels.filter(isThin).map(({ name }) => name);
+  if (thin.length === 0) return undefined;
+  const which =
+    thin.length === labels.length
+      ? 'Every label has'
+      : `${quoteAll(thin)} ${thin.length > 1 ? 'have' : 'has'}`;
+  return `${which} under ${leastRowsToMeasure} rows, so ${thin.length > 1 ? 'their' : 'its'} figures can be off by 20 points or more.`;
+}
+
+/** Where a server gave no text to read, or did not do as it was asked. */
+function aboutServer(replies: Reply[], { generate }: AnswerPlan): string[] {
+  const empty = replies.filter(({ text, isRefusal }) => !isRefusal && text.trim() === '');
+  const thinking = empty.filter(showsThinking);
+  const counted: [Reply[], string][] = [
+    [
+      thinking.filter(({ isCutOff }) => isCutOff),
+      'ran out of tokens while thinking, and gave no answer. Raise answer.maxTokens, or set answer.thinking to false.',
+    ],
+    [
+      thinking.filter(({ isCutOff }) => !isCutOff),
+      "had only thinking (reasoning_content), from which no label is read. Set answer.thinking to false, or check that the server's reasoning parser suits the model.",
+    ],
+    [
+      empty.filter((reply) => !reply.isCutOff && !showsThinking(reply)),
+      "came back empty, with no text and no tool call. Check the server's log and the model's chat template.",
+    ],
+    [
+      replies.filter(({ hasServerTemperature }) => hasServerTemperature),
+      `came at the server's own temperature, since it refuses Assay's default of ${generate?.decoding.temperature ?? 0}. Asking again may give other labels.`,
+    ],
+  ];
+  const cautions = counted.flatMap(([some, what]) =>
+    some.length ? `${count(some.length)} of ${count(replies.length)} replies ${what}` : [],
+  );
+  if (generate?.decoding.thinking && replies.length && !replies.some(showsThinking))
+    cautions.push(
+      "answer.thinking is true, but no reply shows any thinking, so these may be the figures without it. Check that the model can think, or put the server's own switch in model.request.",
+    );
+  return cautions;
+}
+
+function aboutReplies(judged: readonly JudgedRow[]): string[] {
+  const replied = judged
+    .filter(({ replies }) => replies)
+    .map(({ row, replies }) => repliesOf(row.answer).map((reply, i) => ({ ...reply, ...replies![i]! })));
+  const all = replied.flat();
+  const cutOff = all.filter(({ isCutOff }) => isCutOff);
+  const read = cutOff.filter(({ found }) => found).length;
+  const abstaining = replied.flatMap((replies) =>
+    replies.length > 1 ? replies.filter(({ found }) => !found) : [],
+  ).length;
+  const refused = all.filter(({ isRefusal }) => isRefusal).length;
+  const retried = replied.filter(([first]) => first!.item?.isRetry).length;
+  const ofAll = (amount: number) => `${count(amount)} of ${count(all.length)} replies`;
+  const unfinished = read
+    ? ` A label was read from ${count(read)} of those, and may not be the one that the model would have ended on.`
+    : '';
+  return [
+    ...(cutOff.length ? [`answer.maxTokens cut off ${ofAll(cutOff.length)}.${unfinished}`] : []),
+    ...(refused ? [`The server refused or filtered ${ofAll(refused)}, which gives no label.`] : []),
+    ...(abstaining ? [`${ofAll(abstaining)} could not be read, and did not vote.`] : []),
+    ...(retried
+      ? [
+          `Lists came back with the wrong length or labels, or failed, so ${count(retried, 'row')} had to be asked about one at a time.`,
+        ]
+      : []),
+  ];
+}

@@ -1,0 +1,155 @@
+import type { Label } from '../data/labels';
+import type { Answer, AnswerPlan, Usage } from '../models/answer';
+import type { ModelIdentity } from '../models/identity';
+import type { DatasetSettings, ExampleSettings, ModelSettings } from '../settings/schema';
+import type { Figures } from '../tasks/single/figures';
+import type { Message } from '../template/messages';
+import type { Listing } from './listing';
+
+/** Where the file's rows went. What these leave over was left out by the limit. */
+export interface RowCounts {
+  read: number;
+  filteredOut: number;
+  tied: number;
+  withoutGold: number;
+  training: number;
+  /** To be evaluated. */
+  planned: number;
+}
+
+export interface ShownExample {
+  id: string;
+  line: number;
+  gold: string;
+  /** Its beginning. */
+  text?: string;
+}
+
+/** What makes a run one of a study's. */
+export interface StudyMark {
+  /** Shared by the runs of one evaluation of the study. */
+  id: string;
+  file: string;
+  name: string;
+  text: string;
+  /** The run's place among the study's, from 0, and how many there are. */
+  index: number;
+  runs: number;
+  /** Runs with the same name here are ranked together. */
+  dataset: string;
+  /** Null if the model needs none. */
+  prompt: string | null;
+  /** The varied settings that made a difference to this run, as YAML. */
+  vary: Record<string, string>;
+  /** What to write into the prompt to get this run from it: YAML, by setting. */
+  settings: Record<string, string>;
+  /** The flags that the study was evaluated with, each as `KEY=YAML`. The first release stored none. */
+  flags?: string[];
+}
+
+export interface RunHeader {
+  id: string;
+  started: string;
+  study?: StudyMark;
+  /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
+  subset?: 'sample' | 'mistakes';
+  /** Set if the prompt lists several datasets. */
+  listing?: Listing;
+  /** The settings that flags or a study changed, each as `KEY=YAML`. */
+  overrides: string[];
+  /** The files that were read, to tell when one has changed. */
+  sources?: { file: string; digest: string }[];
+  /** Two prompts with one `fingerprint` ask the same of any row. */
+  prompt: { file: string; name: string; text: string; fingerprint: string };
+  settings: {
+    data: DatasetSettings;
+    /** `from` is the evaluated dataset, if they come from its training part. */
+    examples?: Required<Pick<ExampleSettings, 'from'>> & ExampleSettings;
+    answer: AnswerPlan;
+    model: ModelSettings;
+    positive?: string;
+  };
+  model: ModelIdentity;
+  labels: Label[];
+  /** Those that some row of the file has, evaluated or not. The first release did not store them. */
+  labelsInFile?: string[];
+  /** With `--data`, the prompt's own dataset, which the labels, the examples and all that is fitted come from. */
+  ownData?: string;
+  /** Calibration's bias, where it comes from `ownData` and not from this run's rows. */
+  bias?: number[];
+  /** How the file was read. */
+  reading: string[];
+  columns: string[];
+  /** Indices into `columns`. */
+  textColumns: number[];
+  /** The columns of the examples' file. The first release did not store them. */
+  exampleColumns?: string[];
+  /** The fixed ones, in the prompt's order. */
+  examples: ShownExample[];
+  counts: RowCounts;
+  warnings: string[];
+}
+
+export interface RunRow {
+  id: string;
+  index: number;
+  line: number;
+  gold: string;
+  /** After cleaning. */
+  cells: string[];
+  /** See `Row`. */
+  savedHashes?: number[];
+  /** How many rows of the file had its text, itself included. The first release did not store it. */
+  copies?: number;
+  /** A stored row's are put together when asked for, since few are ever looked at. */
+  messages?: Message[] | (() => Message[]);
+  /** Where they differ from the header's. */
+  examples?: [id: string, line: number, gold: string][];
+  answer: Answer;
+  cached: boolean;
+}
+
+export function messagesOf({ messages = [] }: RunRow): Message[] {
+  return typeof messages === 'function' ? messages() : messages;
+}
+
+export interface RunEnding {
+  status: 'finished' | 'cancelled' | 'failed';
+  reason?: string;
+  /** Without loading the model. */
+  seconds: number;
+  /** Of a server, for the replies that were not cached. */
+  usage?: Usage;
+  /** The models that a server said wrote the replies. */
+  reportedModels?: string[];
+  /** Says why, if cached replies were used whose model may no longer be the server's. */
+  uncheckedCache?: string;
+  /** So that runs can be listed without reading their rows. */
+  headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1'>;
+  /** The version of the rules that gave `headline`. The first release stored none. */
+  rules?: number;
+}
+
+/** A run without an ending is still going, or was cut off. */
+export interface RunSummary {
+  header: RunHeader;
+  ending?: RunEnding;
+}
+
+export interface Run extends RunSummary {
+  rows: RunRow[];
+}
+
+export function statusOf({ ending }: Pick<RunSummary, 'ending'>): RunEnding['status'] | 'unfinished' {
+  return ending?.status ?? 'unfinished';
+}
+
+/** What checking warned of before these runs, each thing once. */
+export function warningsOf(runs: RunSummary[]): string[] {
+  return [...new Set(runs.flatMap(({ header }) => header.warnings))];
+}
+
+export interface RunWriter {
+  append(rows: RunRow[]): void;
+  close(ending: RunEnding): void;
+}

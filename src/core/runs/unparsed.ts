@@ -1,0 +1,28 @@
+import { tally } from '../counting';
+import { count } from '../format';
+import { quote } from '../names';
+import { whyUnparsed } from '../tasks/single/reading';
+import type { JudgedRow } from './outcome';
+import type { RunHeader } from './run';
+
+// These replies had something to say, and another form would have been read.
+const curable = ['noLabel', 'otherAnswer', 'twoLabels', 'denied', 'hedged', 'unclear'];
+
+/** Why rows' replies gave no label, the commonest reason first. Empty if all gave one. */
+export function noteOnUnparsed({ labels, settings }: RunHeader, judged: readonly JudgedRow[]): string[] {
+  const unread = judged.filter(({ isUnread, replies }) => isUnread && replies);
+  // Refusals have a note of their own.
+  if (unread.every(({ replies }) => replies!.every(({ reason }) => reason === 'refused'))) return [];
+  const reasons = [...tally(unread.map(whyUnparsed))]
+    .sort((a, b) => b[1] - a[1])
+    .map(([why, rows]) => `${why!} (${count(rows)})`);
+  const { pattern, field, rowsPerRequest } = settings.answer.generate ?? {};
+  const isCurable =
+    (pattern ?? field ?? rowsPerRequest) === undefined &&
+    unread.some(({ replies }) => replies!.some(({ reason }) => curable.includes(reason!)));
+  const remedy = isCurable
+    ? ` Ask for the label alone, or for a last line such as ${quote(`Answer: ${labels[0]!.answers[0]!}`)}.`
+    : '';
+  const rows = `${count(unread.length, 'row')} ${unread.length === 1 ? 'is' : 'are'}`;
+  return [`${rows} unparsed, because the reply ${reasons.join(', or ')}.${remedy}`];
+}

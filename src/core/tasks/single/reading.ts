@@ -1,0 +1,159 @@
+import { commonest } from '../../counting';
+import { labelMatcher, relabeller, withDecimalPoint, type Label } from '../../data/labels';
+import { listIn, valuesIn } from '../../data/lists';
+import type { Answer, AnswerPlan, Reply } from '../../models/answer';
+import type { ModelIdentity } from '../../models/identity';
+import { readReply, type ReadReply } from '../../replies/readReply';
+import { unparsedReasons } from '../../replies/statement';
+import { tokenWeigher } from '../../replies/tokenProbabilities';
+import { Vocabulary } from '../../replies/vocabulary';
+import type { DatasetSettings } from '../../settings/schema';
+
+/** What is made of an answer, whatever the gold label. */
+export interface Reading {
+  predicted: string | null;
+  /** It gave no label. `predicted` is then `answer.unparsed`, if that is set. */
+  isUnread: boolean;
+  /** In the order of the labels. They sum to 1. */
+  probabilities: number[] | null;
+  /** The predicted label's probability, or a vote's agreement. */
+  confidence: number | null;
+  /** How much of the model's probability went to any label at all. */
+  labelMass: number | null;
+  /** The winner's share of all samples, if there were several. */
+  agreement: number | null;
+  /** For generated text, how each sample was read. */
+  replies?: ReadReply[];
+}
+
+export interface ReadingRules {
+  labels: Label[];
+  model: ModelIdentity;
+  bias?: number[];
+  settings: { answer: AnswerPlan; data?: Partial<Pick<DatasetSettings, 'label' | 'relabel'>> };
+}
+
+const nothing: Reading = {
+  predicted: null,
+  isUnread: false,
+  probabilities: null,
+  confidence: null,
+  labelMass: null,
+  agreement: null,
+};
+
+export function readerFor({ labels, model, settings }: ReadingRules): (answer: Answer) => Reading {
+  const match = labelMatcher(labels);
+  const classes = model.kind === 'local' ? model.classes : undefined;
+  const owners =
+    classes?.map((own) => labels.findIndex(({ name }) => name === match(own))) ??
+    labels.flatMap(({ answers }, i) => answers.map(() => i));
+  const relabelled = relabeller(withDecimalKeys(settings.data?.relabel));
+  const labelOf = (value: string) =>
+    (settings.answer.relabelsAll ? undefined : match(value)) ?? match(relabelled(value));
+  const labelOfCell = (cell: string) => {
+    const label = labelOf(cell);
+    const items = label === undefined ? valuesIn(listIn(cell) ?? []) : [];
+    return items.length === 1 ? labelOf(items[0]!) : label;
+  };
+  let readReplies: ReturnType<typeof repliesReader> | undefined;
+  const read = (answer: Extract<Answer, { kind: 'cell' | 'replies' }>): Partial<Reading> => {
+    if (answer.kind === 'cell') return { predicted: labelOfCell(answer.value) ?? null };
+    return (readReplies ??= repliesReader({ labels, settings }))(answer.replies);
+  };
+  return (answer) => {
+    if (answer.kind === 'failed') return nothing;
+    const reading =
+      answer.kind === 'scores'
+        ? readScores(labels, owners, answer.logProbabilities)
+        : { ...nothing, ...read(answer) };
+    return reading.predicted === null
+      ? { ...reading, predicted: settings.answer.unparsed ?? null, isUnread: true }
+      : reading;
+  };
+}
+
+/** A prediction of `1,5` from a file with semicolons is stored as `1.5`. */
+function withDecimalKeys(relabel: Record<string, string> = {}): Record<string, string> {
+  return {
+    ...Object.fromEntries(Object.entries(relabel).map(([key, label]) => [withDecimalPoint(key), label])),
+    ...relabel,
+  };
+}
+
+/** In a vote, unreadable samples abstain, and the earliest sample breaks a tie. */
+function repliesReader({ labels, settings }: Omit<ReadingRules, 'model'>) {
+  const vocabulary = new Vocabulary(labels, settings.data?.label);
+  const aliased = labels.flatMap(({ name, aliases }) => (aliases ? { name, answers: aliases } : []));
+  const ofAliases = aliased.length ? new Vocabulary(aliased, settings.data?.label) : undefined;
+  const { field } = settings.answer.generate ?? {};
+  const read = (reply: Reply) => {
+    const first = readReply(reply, vocabulary, field);
+    const namesNone = first.reason === 'noLabel' || first.reason === 'otherAnswer';
+    const second = ofAliases && namesNone ? readReply(reply, ofAliases, field) : undefined;
+    return second?.found ? second : first;
+  };
+  const weigh = tokenWeigher(labels);
+  return (given: Reply[]): Partial<Reading> => {
+    const replies = given.map(read);
+    const votes = replies.flatMap(({ found }) => found?.label ?? []);
+    const [predicted] = commonest(votes);
+    if (predicted === undefined) return { replies };
+    if (given.length > 1) {
+      const agreement = votes.filter((vote) => vote === predicted).length / given.length;
+      return { replies, predicted, agreement, confidence: agreement };
+    }
+    const weights = weigh(given[0]!, replies[0]!.found!);
+    if (!weights) return { replies, predicted };
+    const total = weights.reduce((sum, weight) => sum + weight);
+    const probabilities = weights.map((weight) => weight / total);
+    const confidence = probabilities[labels.findIndex(({ name }) => name === predicted)]!;
+    return { replies, predicted, probabilities, confidence, labelMass: Math.min(1, total) };
+  };
+}
+
+/** `owners` has the index of the label that each score counts for. A classifier's class that matches none, -1, can still win. */
+function readScores(labels: readonly Label[], owners: number[], scores: (number | null)[]): Reading {
+  // Relative to the best answer, so that very unlikely answers do not all round to zero.
+  let best = -Infinity;
+  for (const score of scores) if (score !== null && score > best) best = score;
+  if (!Number.isFinite(best)) return nothing;
+  const probabilities = labels.map(() => 0);
+  let [total, strayWeight, top] = [0, 0, 0];
+  for (let i = 0; i < owners.length; i++) {
+    const weight = Math.exp((scores[i] ?? -Infinity) - best);
+    if (owners[i]! < 0) strayWeight = Math.max(strayWeight, weight);
+    else probabilities[owners[i]!]! += weight;
+  }
+  for (const weight of probabilities) total += weight;
+  for (let i = 0; i < probabilities.length; i++)
+    if ((probabilities[i]! /= total || 1) > probabilities[top]!) top = i;
+  const isStray = strayWeight > probabilities[top]! * total;
+  return {
+    predicted: isStray ? null : labels[top]!.name,
+    isUnread: false,
+    probabilities,
+    confidence: isStray ? null : probabilities[top]!,
+    labelMass: Math.min(1, total * Math.exp(best)),
+    agreement: null,
+  };
+}
+
+/** As in "names two labels". Undefined unless replies were read, and none gave a label. */
+export function whyUnparsed({
+  isUnread,
+  replies,
+}: Pick<Reading, 'isUnread' | 'replies'>): string | undefined {
+  const [reason] = isUnread ? commonest((replies ?? []).map((reply) => reply.reason)) : [];
+  return reason && unparsedReasons[reason];
+}
+
+/** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */
+export function outputOf(model: ModelIdentity, answer: Answer): string | string[] | null {
+  if (answer.kind === 'cell') return answer.value;
+  if (answer.kind === 'replies')
+    return answer.replies.length > 1 ? answer.replies.map(({ text }) => text) : answer.replies[0]!.text;
+  if (answer.kind !== 'scores' || model.kind !== 'local') return null;
+  const scores = answer.logProbabilities.map((score) => score ?? -Infinity);
+  return model.classes?.[scores.indexOf(Math.max(...scores))] ?? null;
+}

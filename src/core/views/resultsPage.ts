@@ -1,0 +1,175 @@
+import type { ConfidenceReport } from '../analysis/confidence';
+import type { Slice, SliceBy } from '../analysis/slices';
+import type { LabelWords } from '../analysis/words';
+import type { Correction } from '../correction/cellToCorrect';
+import type { Diagnostic } from '../diagnostics';
+import type { Reply } from '../models/answer';
+import type { ReadReply } from '../replies/readReply';
+import type { Judgement } from '../runs/outcome';
+import type { RunHeader, ShownExample, statusOf } from '../runs/run';
+import type { Figures } from '../tasks/single/figures';
+import type { Message } from '../template/messages';
+import type { Activity } from '../work';
+import type { ComparisonView, HistoryPoint } from './comparisonView';
+import type { Narrowing, RowKind, RowOrder } from './rowList';
+
+// What the results page is sent, and what it can ask for. It holds one page of rows at a time.
+
+export const rowsPerPage = 50;
+
+/** A way of looking at the mistakes. */
+export type Topic = 'pairs' | 'words' | 'slices' | 'confidence' | 'averages';
+
+export interface RowQuery {
+  kind: RowKind;
+  narrowing: Narrowing;
+  order: RowOrder;
+  page: number;
+  /** The ids of the rows whose details are open. */
+  expanded: string[];
+  topic?: Topic;
+  sliceBy: SliceBy;
+}
+
+export const firstQuery: RowQuery = {
+  kind: 'all',
+  narrowing: {},
+  order: 'mistakes',
+  page: 0,
+  expanded: [],
+  sliceBy: 'length',
+};
+
+/** For the topics that need more than the figures. `labels` is absent while words are being counted. */
+export type Insight =
+  | { topic: 'words'; labels?: LabelWords[] }
+  | { topic: 'slices'; slices: Slice[] }
+  | { topic: 'confidence'; report?: ConfidenceReport };
+
+export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & Pick<ReadReply, 'found' | 'reason'>;
+
+export interface AnswerDetails {
+  replies: ReplyView[];
+  probabilities: { label: string; probability: number }[];
+  labelMass: number | null;
+  failure?: string;
+}
+
+export interface RowDetails extends AnswerDetails {
+  messages: Message[];
+  /** Where they are not the run's fixed ones. */
+  examples: ShownExample[];
+  cells: { column: string; value: string }[];
+}
+
+export interface RowView extends Judgement {
+  id: string;
+  line: number;
+  preview: string;
+  confidence: number | null;
+  /** The start of what the model said, where that was not just a label. */
+  said?: string;
+  /** Why its reply gave no label, as in "names two labels". */
+  whyUnparsed?: string;
+  /** The compared run's prediction, where it is another. */
+  before?: string;
+  /** Its gold in the run, if it has been corrected since. */
+  goldWas?: string;
+  isCorrectable: boolean;
+  /** How many models all go against its gold. */
+  agreeingModels?: number;
+  isCutOff: boolean;
+  details?: RowDetails;
+}
+
+/** What does not depend on a query, or on other runs. */
+export interface RunOutline {
+  id: string;
+  started: string;
+  status: ReturnType<typeof statusOf>;
+  subset?: RunHeader['subset'];
+  dataFile: string;
+  /** As in "tickets.csv (lang: en)". */
+  dataset: string;
+  columns: string[];
+  model: string;
+  /** Follows the headline, if the answers are from several of a server's models. */
+  modelsMark: string;
+  generation?: string;
+  study?: { name: string; varied: string };
+  isVote: boolean;
+  hasConfidence: boolean;
+  /** A prompt was sent, which a classifier, a baseline and a column do without. */
+  isPrompted: boolean;
+  /** The label that unparsed rows count as. */
+  unparsedAs?: string;
+  calibration?: string;
+  positive?: string;
+  /** Where every row of the file went. */
+  accounts: string;
+  reading: string;
+  examples?: { summary: string; file: string; fixed: ShownExample[] };
+  work: string;
+  cautions: string[];
+  /** Labels of the file that no evaluated row has. */
+  absentLabels: string[];
+  /** The flags that it ran with. */
+  overrides: string[];
+  thinLabels?: string;
+  figures: Figures;
+}
+
+export interface RunView extends RunOutline {
+  comparison?: ComparisonView;
+  history: HistoryPoint[];
+  /** Says which gold labels differ in the dataset now. The figures follow them. */
+  corrections?: { note: string; accuracyBefore: number | null };
+  insight?: Insight;
+  query: RowQuery;
+  /** Of the rows that pass the query's narrowing. */
+  counts: Record<RowKind, number>;
+  /** The length of the list, which keeps a row that a correction has taken out of the query. */
+  listed: number;
+  /** How many of the query's rows said more than the label. */
+  saidMore: number;
+  rows: RowView[];
+}
+
+export interface PageState {
+  page: 'results';
+  title: string;
+  /** The runs of one evaluation, if it has several datasets. */
+  datasets: { runId: string; name: string }[];
+  /** The rows that the evaluation was asked for, if not all. */
+  subset?: RunHeader['subset'];
+  /** Present while an evaluation is going on. */
+  activity?: Activity;
+  /** Why the evaluation did not start, or did not finish. */
+  problems: Diagnostic[];
+  run?: RunView;
+  /** What has changed since the run, as in "tickets.csv has changed". */
+  stale?: string;
+  /** The dataset has edits in the editor that are not on disk. */
+  isDataUnsaved?: boolean;
+  /** Lets the page come back after a reload. */
+  bookmark?: Bookmark;
+}
+
+export interface Bookmark {
+  store: string;
+  runId: string;
+  /** The run that it was compared with, if the user chose one. */
+  against?: Bookmark;
+}
+
+export type FromPage =
+  | {
+      kind:
+        'ready' | 'evaluate' | 'cancel' | 'openData' | 'saveData' | 'diffPrompts' | 'export' | 'openStudy';
+    }
+  | { kind: 'evaluateSubset'; subset: NonNullable<RunHeader['subset']> }
+  | ({ kind: 'correct'; runId: string } & Correction)
+  | { kind: 'query'; query: RowQuery }
+  | { kind: 'openRow' | 'previewRow' | 'showRun' | 'openRun'; id: string }
+  | { kind: 'openExample'; id: string; line: number }
+  | { kind: 'openProblem'; index: number };

@@ -1,0 +1,127 @@
+import { isCorrectable } from '../correction/cellToCorrect';
+import { textOf } from '../data/text';
+import { hasCutOffReply, repliesOf } from '../models/answer';
+import { isPrompted } from '../models/identity';
+import { cautionsFor, noteOnThinLabels } from '../runs/cautions';
+import {
+  describeCounts,
+  describeExamples,
+  describeGeneration,
+  describeModel,
+  describeVaried,
+  describeWork,
+} from '../runs/describe';
+import { absentLabels } from '../runs/gaps';
+import { describeDataset } from '../runs/listing';
+import type { JudgedRow } from '../runs/outcome';
+import { messagesOf, statusOf, type Run, type RunHeader } from '../runs/run';
+import { markOfSeveralModels, notesOnServerModels } from '../runs/serverModels';
+import { describeCalibration, type Summary } from '../runs/summary';
+import { columnName, predictionOf } from '../tasks/single/confusion';
+import { outputOf, whyUnparsed } from '../tasks/single/reading';
+import type { AnswerDetails, RowDetails, RowView, RunOutline } from './resultsPage';
+import { saidMore, type RowContext } from './rowList';
+
+const longestPreview = 400;
+const longestDetail = 20_000;
+
+export function outlineOf(run: Run, { judged, figures, calibration }: Summary): RunOutline {
+  const { header } = run;
+  const summary = describeExamples(header, run.rows);
+  return {
+    id: header.id,
+    started: header.started,
+    status: statusOf(run),
+    subset: header.subset,
+    isPrompted: isPrompted(header.model),
+    dataFile: header.settings.data.file,
+    dataset: describeDataset(header),
+    columns: header.columns,
+    model: describeModel(header.model),
+    modelsMark: markOfSeveralModels(run.ending),
+    generation: describeGeneration(header),
+    study: header.study && { name: header.study.name, varied: describeVaried(header.study) },
+    isVote: judged.some(({ agreement }) => agreement !== null),
+    hasConfidence: judged.some(({ confidence }) => confidence !== null),
+    unparsedAs: header.settings.answer.unparsed,
+    calibration: calibration ? describeCalibration(calibration) : undefined,
+    positive: header.settings.positive,
+    accounts: describeCounts(header, figures),
+    reading: header.reading.join(', '),
+    examples:
+      summary === undefined
+        ? undefined
+        : { summary, file: header.settings.examples!.from.file, fixed: header.examples },
+    work: describeWork(run),
+    absentLabels: run.ending ? absentLabels(header, figures) : [],
+    overrides: header.study ? (header.study.flags ?? []) : header.overrides,
+    cautions: [
+      ...notesOnServerModels(run.ending),
+      ...cautionsFor(header, figures, judged),
+      ...header.warnings,
+    ],
+    thinLabels: noteOnThinLabels(figures),
+    figures,
+  };
+}
+
+export function viewRow(
+  header: RunHeader,
+  one: JudgedRow,
+  context: RowContext,
+  isExpanded: boolean,
+): RowView {
+  const { id, row, gold, predicted, outcome, confidence, isUnread } = one;
+  const earlier = context.changed?.get(id)?.first;
+  const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
+  return {
+    id,
+    line: row.line,
+    preview: textOf(row, header.textColumns).slice(0, longestPreview),
+    gold,
+    predicted,
+    outcome,
+    confidence,
+    isUnread,
+    said: output?.slice(0, longestPreview),
+    whyUnparsed: whyUnparsed(one),
+    isCutOff: hasCutOffReply(row.answer),
+    before: earlier && columnName(header, predictionOf(earlier)),
+    goldWas: context.corrected?.get(id),
+    isCorrectable: isCorrectable(header, row),
+    agreeingModels: context.suspects?.get(id),
+    details: isExpanded ? detailsOf(header, one) : undefined,
+  };
+}
+
+function detailsOf({ labels, columns }: RunHeader, one: JudgedRow): RowDetails {
+  const { row } = one;
+  // A cell can have millions of characters, which would freeze the page.
+  const cut = (text: string) => (text.length > longestDetail ? `${text.slice(0, longestDetail)}…` : text);
+  return {
+    ...answerDetailsOf(labels, one),
+    messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
+    examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
+    cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
+  };
+}
+
+export function answerDetailsOf(
+  labels: RunHeader['labels'],
+  { row, probabilities, labelMass, replies }: JudgedRow,
+): AnswerDetails {
+  return {
+    replies: repliesOf(row.answer).map(({ text, thinking, isCutOff }, i) => ({
+      text,
+      thinking,
+      isCutOff,
+      found: replies![i]!.found,
+      reason: replies![i]!.reason,
+    })),
+    probabilities: (probabilities ?? [])
+      .map((probability, i) => ({ label: labels[i]!.name, probability }))
+      .sort((a, b) => b.probability - a.probability),
+    labelMass,
+    failure: row.answer.kind === 'failed' ? row.answer.reason : undefined,
+  };
+}
