@@ -7,7 +7,7 @@ import { bytes } from '../core/format';
 import { nearestName, quote } from '../core/names';
 import { decode } from './datasets/decode';
 import { TableCache } from './datasets/tableCache';
-import { contentDigest, stampOf } from './digest';
+import { contentDigest, stampOf } from './system/digest';
 import { diskPaths } from './paths';
 
 export interface FileOptions {

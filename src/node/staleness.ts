@@ -4,7 +4,7 @@ import { withoutSecrets } from '../core/prompt/secrets';
 import type { RunHeader, RunSummary } from '../core/runs/run';
 import { sourceOf } from '../core/source';
 import { textOnDisk } from './datasets/decode';
-import { contentDigest, hashFile, stampOf } from './digest';
+import { contentDigest, hashFile, stampOf } from './system/digest';
 
 const digests = new Map<string, { stamp: string; digest: Promise<string | undefined> }>();
 // The editor gives an extension the text of no larger file.

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { askingOnce } from '../../src/extension/evaluate/askingOnce';
+import { askingOnce } from '../../src/extension/host/askingOnce';
 
 function dialogs(answer: () => Promise<void>) {
   const servers = {

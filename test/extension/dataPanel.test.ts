@@ -12,7 +12,7 @@ import { scratchFolder } from '../support/scratch';
 const { unsaved, jobs } = vi.hoisted(() => ({ unsaved: new Map<string, string>(), jobs: [] as string[] }));
 
 vi.mock('../../src/extension/page/pageHtml');
-vi.mock('../../src/extension/workspace', () => ({
+vi.mock('../../src/extension/editor/workspace', () => ({
   openDocumentOf: (file: string) =>
     unsaved.has(file) && { isDirty: true, version: unsaved.get(file)!.length },
   newestInputOf: ({ uri }: vscode.TextDocument) => ({ file: uri.fsPath, text: promptText(), overrides: [] }),

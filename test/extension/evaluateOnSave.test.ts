@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import * as vscode from 'vscode';
 import { evaluateCommand, type Evaluating } from '../../src/extension/evaluate/evaluateCommand';
 import { evaluateOnSave } from '../../src/extension/evaluate/evaluateOnSave';
-import { saveOwnEdit } from '../../src/extension/saveOwnEdit';
+import { saveOwnEdit } from '../../src/extension/editor/saveOwnEdit';
 import { promptText } from '../support/prompts';
 
 vi.mock('../../src/extension/evaluate/evaluateCommand', () => ({ evaluateCommand: vi.fn() }));

@@ -1,7 +1,7 @@
 import { createTextDocument } from 'jest-mock-vscode';
 import { expect, test } from 'vitest';
 import * as vscode from 'vscode';
-import { editTo } from '../../src/extension/rewrite';
+import { editTo } from '../../src/extension/editor/rewrite';
 
 test('a rewrite touches only what differs, whichever line ends the document has', () => {
   const document = createTextDocument(vscode.Uri.file('/p.prompty'), 'one\r\ntwo\r\nthree\r\n');

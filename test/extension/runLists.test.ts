@@ -6,7 +6,7 @@ import type { ListedRun, RunCatalog } from '../../src/extension/runs/runCatalog'
 import { RunItem } from '../../src/extension/sidebar/items';
 import { columnRun } from '../support/runs';
 
-vi.mock('../../src/extension/workspace', () => ({
+vi.mock('../../src/extension/editor/workspace', () => ({
   staleness: ([run]: ListedRun[]) => Promise.resolve(run!.header.subset && 'data.csv has changed'),
 }));
 

@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { AnswerCache } from '../../src/core/models/ports';
-import { digest } from '../../src/node/digest';
+import { digest } from '../../src/node/system/digest';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { answerTo, question, writeReleasedLog } from '../support/largeCache';
 import { scratchFolder } from '../support/scratch';

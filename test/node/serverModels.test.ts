@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeHeadline } from '../../src/core/runs/describe';
 import { outlineOf } from '../../src/core/views/runView';
-import { digest } from '../../src/node/digest';
+import { digest } from '../../src/node/system/digest';
 import { openServer } from '../../src/node/servers/serverModel';
 import { assay, evalJson } from '../support/cli';
 import { refuse, respond, startMockServer, type Script } from '../support/mockServer';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { digest } from '../../src/node/digest';
+import { digest } from '../../src/node/system/digest';
 import { refuse, respond, type Script } from '../support/mockServer';
 import { planOf } from '../support/prompts';
 import { rightly, served } from '../support/served';

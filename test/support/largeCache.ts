@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Answer } from '../../src/core/models/answer';
 import type { Message } from '../../src/core/template/messages';
-import { digest } from '../../src/node/digest';
+import { digest } from '../../src/node/system/digest';
 
 export const question = (number: number): Message[] => [{ role: 'user', content: `Question ${number}` }];
 export const answerTo = (number: number): Answer => ({

@@ -5,7 +5,7 @@ import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { checkOutput, holdsOtherWork, type Output } from '../../node/outputs/checkOutput';
 import { writtenExtensions } from '../../node/outputs/writeTable';
-import { openDocumentOf } from '../workspace';
+import { openDocumentOf } from '../editor/workspace';
 
 /** Asks where to write, and before anything is replaced that could not be made again. `inputs` never are. */
 export async function chooseOutput(

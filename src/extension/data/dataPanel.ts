@@ -8,13 +8,13 @@ import type { DataPageState, FromDataPage } from '../../core/inspection/page';
 import type { Subject } from '../../core/inspection/subject';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { textOverride } from '../../core/settings/overrides';
-import { stampOf } from '../../node/digest';
-import type { PromptArgument } from '../choosePrompt';
-import { diagnosticsOf, reportingErrors } from '../errors';
+import { stampOf } from '../../node/system/digest';
+import type { PromptArgument } from '../editor/choosePrompt';
+import { diagnosticsOf, reportingErrors } from '../editor/errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
-import { newestInputOf, openDocumentOf, readDatasets } from '../workspace';
-import { chooseDataset, isDataset } from './chooseDataset';
+import { newestInputOf, openDocumentOf, readDatasets } from '../editor/workspace';
+import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { drawSample } from './drawSample';
 
 const isPrompt = ({ fsPath }: vscode.Uri) => isPromptFile(fsPath);

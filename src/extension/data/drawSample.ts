@@ -3,7 +3,7 @@ import { count } from '../../core/format';
 import type { Inspection } from '../../core/inspection/inspect';
 import type { Subject } from '../../core/inspection/subject';
 import { checkTableOutput, noteOnChangedCells, writeTable } from '../../node/outputs/writeTable';
-import { readDatasets } from '../workspace';
+import { readDatasets } from '../editor/workspace';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 export async function drawSample(subject: Subject, { counts, settings }: Inspection): Promise<void> {

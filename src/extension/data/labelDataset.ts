@@ -5,12 +5,12 @@ import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../co
 import type { Activity } from '../../core/work';
 import { checkTableOutput, writeTable } from '../../node/outputs/writeTable';
 import { withoutReplacedAnswers } from '../../node/store/afresh';
-import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { plainText } from '../errors';
-import type { WarmEngine } from '../evaluate/warmEngine';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { plainText } from '../editor/errors';
+import type { WarmEngine } from '../host/warmEngine';
 import { askingHowToRead } from '../start/questions';
-import { isTrustedFor, newestInputOf, readDatasets, storeOf } from '../workspace';
-import { chooseDataset, isDataset } from './chooseDataset';
+import { isTrustedFor, newestInputOf, readDatasets, storeOf } from '../editor/workspace';
+import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 const title = 'Label Dataset';

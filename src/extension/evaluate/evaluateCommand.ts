@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { inputError, isError } from '../../core/diagnostics';
 import { isStudyFile } from '../../core/studies/studyFile';
-import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { notifyOf } from '../errors';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { notifyOf } from '../editor/errors';
 import type { ResultsPanel } from '../results/resultsPanel';
 import { setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
-import { isTrustedFor } from '../workspace';
+import { isTrustedFor } from '../editor/workspace';
 import type { Evaluations, EvaluationChoices } from './evaluations';
 
 export interface Evaluating {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
-import { reportingErrors } from '../errors';
-import { isOwnSave } from '../saveOwnEdit';
+import { reportingErrors } from '../editor/errors';
+import { isOwnSave } from '../editor/saveOwnEdit';
 import { lacksOf } from '../start/setUp';
-import { isPrompt } from '../workspace';
+import { isPrompt } from '../editor/workspace';
 import { evaluateCommand, type Evaluating } from './evaluateCommand';
 
 const noticeTime = 8000;

@@ -11,11 +11,11 @@ import { describePlan } from '../../core/studies/planStudy';
 import { runStudy } from '../../core/studies/runStudy';
 import { isStudyFile } from '../../core/studies/studyFile';
 import { withoutReplacedAnswers } from '../../node/store/afresh';
-import { diagnosticsOf } from '../errors';
+import { diagnosticsOf } from '../editor/errors';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
-import { Result } from '../results/result';
-import { newestInputOf, readDatasets, storeOf } from '../workspace';
-import type { WarmEngine } from './warmEngine';
+import { Result } from '../page/result';
+import { newestInputOf, readDatasets, storeOf } from '../editor/workspace';
+import type { WarmEngine } from '../host/warmEngine';
 
 export interface EvaluationChoices {
   subset?: Subset;

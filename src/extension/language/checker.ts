@@ -3,8 +3,8 @@ import type { TokenCounter } from '../../core/authoring/tokens';
 import { modelLocations } from '../../node/models/locations';
 import { tokenCounter } from '../../node/models/tokenizers';
 import { Reader, type JobName, type JobRequest } from '../../node/reader';
-import { newEngine } from '../evaluate/warmEngine';
-import { editorFiles, readerScript } from '../workspace';
+import { newEngine } from '../host/warmEngine';
+import { editorFiles, readerScript } from '../editor/workspace';
 
 // A larger one would hold a gigabyte for as long as its prompt is open.
 const largestDataset = 50e6;

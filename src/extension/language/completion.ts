@@ -7,7 +7,7 @@ import { isPromptFile } from '../../core/prompt/prompty';
 import { scalarText } from '../../core/settings/yamlText';
 import type { Splice } from '../../core/source';
 import { diskPaths } from '../../node/paths';
-import { isDataset } from '../data/chooseDataset';
+import { isDataset } from '../editor/chooseDataset';
 import type { Checker } from './checker';
 import { rangeIn, spotAt, type Spot } from './drafts';
 import { documentationOf } from './hover';

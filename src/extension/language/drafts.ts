@@ -3,7 +3,7 @@ import { cursorAt, type Cursor } from '../../core/authoring/cursor';
 import { draftOf, type Draft } from '../../core/authoring/draft';
 import type { Facts } from '../../core/authoring/facts';
 import { offsetOf, placeOf, spliced, type Span } from '../../core/source';
-import { rangeOf } from '../workspace';
+import { rangeOf } from '../editor/workspace';
 import type { Checker } from './checker';
 
 export function draftIn(document: vscode.TextDocument): Draft {

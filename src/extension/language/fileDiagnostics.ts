@@ -3,10 +3,10 @@ import * as vscode from 'vscode';
 import { checkLengths, type Checked } from '../../core/authoring/check';
 import type { Fix } from '../../core/authoring/offer';
 import type { Diagnostic } from '../../core/diagnostics';
-import { diagnosticsOf } from '../errors';
-import { oneAtATime } from '../oneAtATime';
-import { editTo } from '../rewrite';
-import { inputOf, isPromptOrStudy } from '../workspace';
+import { diagnosticsOf } from '../editor/errors';
+import { oneAtATime } from '../editor/oneAtATime';
+import { editTo } from '../editor/rewrite';
+import { inputOf, isPromptOrStudy } from '../editor/workspace';
 import type { Checker } from './checker';
 import { squiggleAt, squiggleIn } from './squiggles';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { promptSelector, studySelector } from '../workspace';
+import { promptSelector, studySelector } from '../editor/workspace';
 import type { Checker } from './checker';
 import { completeAt } from './completion';
 import type { FileDiagnostics } from './fileDiagnostics';

@@ -3,7 +3,7 @@ import { wholeLine, type Diagnostic, type Place } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { find } from '../../core/settings/tree';
-import { rangeOf } from '../workspace';
+import { rangeOf } from '../editor/workspace';
 import { draftIn } from './drafts';
 
 export function squiggleAt(place: Place, { severity, message, detail }: Diagnostic): vscode.Diagnostic {

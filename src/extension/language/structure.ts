@@ -3,7 +3,7 @@ import { foldsIn, linksIn, turnsIn } from '../../core/authoring/outline';
 import { isHubId } from '../../core/predictors/planModel';
 import { entriesOf } from '../../core/settings/tree';
 import { diskPaths } from '../../node/paths';
-import { rangeOf } from '../workspace';
+import { rangeOf } from '../editor/workspace';
 import { draftIn, rangeIn } from './drafts';
 
 export function outlineOf(document: vscode.TextDocument): vscode.DocumentSymbol[] {

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { lastResults } from '../../core/runs/history';
 import { describeInLens } from '../../core/views/lensTitle';
 import type { RunCatalog } from '../runs/runCatalog';
-import { staleness } from '../workspace';
+import { staleness } from '../editor/workspace';
 
 /** The last result on each of a prompt's datasets. */
 export async function promptLenses(

@@ -3,7 +3,7 @@ import { count } from '../../core/format';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import type { RunCatalog } from '../runs/runCatalog';
-import { isPrompt, promptSelector, studySelector } from '../workspace';
+import { isPrompt, promptSelector, studySelector } from '../editor/workspace';
 import { promptLenses } from './promptLenses';
 import { studyLenses } from './studyLenses';
 

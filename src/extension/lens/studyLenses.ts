@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { dateAndTime } from '../../core/format';
 import type { RunCatalog } from '../runs/runCatalog';
 import { describeStudyRuns, studiesAmong } from '../runs/studyRuns';
-import { staleness, storeOf } from '../workspace';
+import { staleness, storeOf } from '../editor/workspace';
 
 /** The last evaluation's result of a study. */
 export async function studyLenses(

@@ -7,8 +7,8 @@ import { withFrontMatter } from '../../core/prompt/settingEdit';
 import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';
 import { modelLocations } from '../../node/models/locations';
 import { machineMemory } from '../../node/models/room';
-import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { rewrite } from '../rewrite';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { rewrite } from '../editor/rewrite';
 
 interface ModelItem extends vscode.QuickPickItem {
   /** Gives the model's id or folder, asking for it if need be. `typed` is what the list was filtered by. */

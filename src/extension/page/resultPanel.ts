@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { reportingErrors } from '../errors';
-import type { Result } from '../results/result';
+import { reportingErrors } from '../editor/errors';
+import type { Result } from './result';
 import { besidePanel, loadPage } from './pageHtml';
 import { revealPlace } from './reveal';
 

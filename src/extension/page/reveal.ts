@@ -4,8 +4,8 @@ import { opensAsText } from '../../core/data/table';
 import type { Place } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { JobRequest } from '../../node/reader';
-import { plainText } from '../errors';
-import { rangeOf, readDatasets } from '../workspace';
+import { plainText } from '../editor/errors';
+import { rangeOf, readDatasets } from '../editor/workspace';
 import { readOnlyDocument } from './readOnlyDocuments';
 
 /** Selects a row where it is now, since lines move when the file is edited. */

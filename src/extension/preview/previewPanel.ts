@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import type { FoundRow } from '../../core/authoring/findRow';
 import type { FromPreviewPage, PreviewBookmark, PreviewPageState } from '../../core/authoring/page';
 import { baseName } from '../../core/format';
-import { diagnosticsOf, reportingErrors } from '../errors';
-import { oneAtATime } from '../oneAtATime';
+import { diagnosticsOf, reportingErrors } from '../editor/errors';
+import { oneAtATime } from '../editor/oneAtATime';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
-import { isPrompt, isTrustedFor } from '../workspace';
+import { isPrompt, isTrustedFor } from '../editor/workspace';
 import type { Previewer } from './previewer';
 
 /** The one preview. It follows the prompt that is being edited. */

@@ -7,10 +7,10 @@ import type { NearestRequest } from '../../core/examples/nearestPort';
 import { withNearest } from '../../core/predictors/asking/nearest';
 import { withSettings } from '../../core/prompt/settingEdit';
 import type { Work } from '../../core/work';
-import { digest } from '../../node/digest';
-import type { WarmEngine } from '../evaluate/warmEngine';
+import { digest } from '../../node/system/digest';
+import type { WarmEngine } from '../host/warmEngine';
 import type { Checker } from '../language/checker';
-import { storeOf } from '../workspace';
+import { storeOf } from '../editor/workspace';
 
 /** The work behind the preview. */
 export class Previewer {

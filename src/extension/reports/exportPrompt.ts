@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { plainText } from '../errors';
-import { newestInputOf, readDatasets } from '../workspace';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { plainText } from '../editor/errors';
+import { newestInputOf, readDatasets } from '../editor/workspace';
 
 /** Opens the plain Prompty file, unsaved. */
 export async function exportPrompt(given: PromptArgument): Promise<void> {

@@ -6,8 +6,8 @@ import type { Subject } from '../../core/inspection/subject';
 import type { RunHeader } from '../../core/runs/run';
 import type { ReportRequest } from '../../node/runJobs';
 import { chooseOutput, openOutput } from '../data/chooseOutput';
-import { plainText } from '../errors';
-import { readDatasets } from '../workspace';
+import { plainText } from '../editor/errors';
+import { readDatasets } from '../editor/workspace';
 
 const title = 'Export Report';
 

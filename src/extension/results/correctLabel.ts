@@ -9,8 +9,8 @@ import type { DatasetSettings } from '../../core/settings/schema';
 import { spliced, type Splice } from '../../core/source';
 import { decode } from '../../node/datasets/decode';
 import type { RunAddress } from '../../node/runJobs';
-import { plainText, reportingErrors } from '../errors';
-import { openDocumentOf, readDatasets } from '../workspace';
+import { plainText, reportingErrors } from '../editor/errors';
+import { openDocumentOf, readDatasets } from '../editor/workspace';
 
 const changesOnSave = [
   'files.trimTrailingWhitespace',

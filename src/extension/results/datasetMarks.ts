@@ -4,8 +4,8 @@ import { baseName, percent } from '../../core/format';
 import type { RunHeader } from '../../core/runs/run';
 import type { RunAddress } from '../../node/runJobs';
 import { asCode } from '../language/hover';
-import { oneAtATime } from '../oneAtATime';
-import { onDidEditFile, readDatasets } from '../workspace';
+import { oneAtATime } from '../editor/oneAtATime';
+import { onDidEditFile, readDatasets } from '../editor/workspace';
 
 const typingPause = 300;
 

@@ -11,8 +11,8 @@ import { revealFile, revealRow } from '../page/reveal';
 import type { PreviewPanel } from '../preview/previewPanel';
 import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
-import { openDocumentOf, readDatasets } from '../workspace';
-import { Result } from './result';
+import { openDocumentOf, readDatasets } from '../editor/workspace';
+import { Result } from '../page/result';
 import { ShownRun, type Surroundings } from './shownRun';
 
 /** The one panel that shows a run. */

@@ -8,9 +8,9 @@ import { RunExplorer } from '../../core/views/explorer';
 import { firstQuery, type RunView } from '../../core/views/resultsPage';
 import type { RunAddress } from '../../node/runJobs';
 import { RunStore } from '../../node/store/runStore';
-import { reportingErrors } from '../errors';
-import { oneAtATime } from '../oneAtATime';
-import { onDidEditFile, readDatasets, staleness } from '../workspace';
+import { reportingErrors } from '../editor/errors';
+import { oneAtATime } from '../editor/oneAtATime';
+import { onDidEditFile, readDatasets, staleness } from '../editor/workspace';
 import { markMistakes } from './datasetMarks';
 
 export interface Surroundings {

@@ -4,10 +4,10 @@ import * as vscode from 'vscode';
 import { baseName, count } from '../../core/format';
 import { normalizeLineEnds } from '../../core/source';
 import { movedBy, pathAfter, type Move } from '../../node/store/moves';
-import { plainText, reportingErrors } from '../errors';
-import { editTo } from '../rewrite';
-import { saveOwnEdit } from '../saveOwnEdit';
-import { findFiles, promptPattern, storeOf, studyPattern } from '../workspace';
+import { plainText, reportingErrors } from '../editor/errors';
+import { editTo } from '../editor/rewrite';
+import { saveOwnEdit } from '../editor/saveOwnEdit';
+import { findFiles, promptPattern, storeOf, studyPattern } from '../editor/workspace';
 
 /** When files are renamed or moved in the editor, their runs follow, and prompts are offered their new paths. */
 export function followMoves(onFollowed: () => void): vscode.Disposable {

@@ -4,7 +4,7 @@ import { baseName, dateAndTime } from '../../core/format';
 import { withSecretsOf } from '../../core/prompt/secrets';
 import type { RunHeader } from '../../core/runs/run';
 import { readOnlyDocument } from '../page/readOnlyDocuments';
-import { rewrite } from '../rewrite';
+import { rewrite } from '../editor/rewrite';
 
 export async function diffPrompts(
   first: RunHeader,

@@ -6,7 +6,7 @@ import { formatDiagnostic, messageOf } from '../../core/diagnostics';
 import { lastRunBefore } from '../../core/runs/history';
 import type { RunSummary } from '../../core/runs/run';
 import { RunStore } from '../../node/store/runStore';
-import { readDatasets, storeOf } from '../workspace';
+import { readDatasets, storeOf } from '../editor/workspace';
 
 export interface ListedRun extends RunSummary {
   store: string;

@@ -5,7 +5,7 @@ import { originOf } from '../../core/settings/origins';
 import { isHuggingFace, keyFromEnvironment, type ServerAccess } from '../../node/servers/access';
 import { filesOutside } from '../../node/workspace';
 import { askForSecret, hubToken } from '../models/hubToken';
-import { isPromptOrStudy } from '../workspace';
+import { isPromptOrStudy } from '../editor/workspace';
 
 const allowedKey = 'allowedOrigins';
 const allowedFilesKey = 'allowedFiles';

@@ -5,7 +5,7 @@ import { lastResults } from '../../core/runs/history';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { studiesAmong } from '../runs/studyRuns';
-import { findFiles, promptPattern, staleness, storeOf, studyPattern } from '../workspace';
+import { findFiles, promptPattern, staleness, storeOf, studyPattern } from '../editor/workspace';
 import { FileItem, RunItem, StudyRunsItem } from './items';
 
 type Item = FileItem | StudyRunsItem | RunItem;

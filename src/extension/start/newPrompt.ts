@@ -3,9 +3,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { firstModel } from '../../core/authoring/firstPrompt';
 import { unpackedName } from '../../core/data/table';
-import { chooseDataset, isDataset } from '../data/chooseDataset';
-import { plainText } from '../errors';
-import { readDatasets } from '../workspace';
+import { chooseDataset, isDataset } from '../editor/chooseDataset';
+import { plainText } from '../editor/errors';
+import { readDatasets } from '../editor/workspace';
 import { askForGold, askForTexts, askToRead, settlingGold } from './questions';
 import { completeStep } from './walkthrough';
 

@@ -5,8 +5,8 @@ import { baseName, count } from '../../core/format';
 import { settlements } from '../../core/gold/doubtfulGold';
 import { quote } from '../../core/names';
 import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
-import { plainText } from '../errors';
-import { readDatasets } from '../workspace';
+import { plainText } from '../editor/errors';
+import { readDatasets } from '../editor/workspace';
 
 // What cannot be told of a dataset is asked. Each gives undefined if the user backs out.
 

@@ -14,9 +14,9 @@ import { entriesOf, find } from '../../core/settings/tree';
 import { treeAt } from '../../core/settings/yamlEdit';
 import { scalarText } from '../../core/settings/yamlText';
 import { diskPaths } from '../../node/paths';
-import { chooseDataset } from '../data/chooseDataset';
-import { rewrite } from '../rewrite';
-import { saveOwnEdit } from '../saveOwnEdit';
+import { chooseDataset } from '../editor/chooseDataset';
+import { rewrite } from '../editor/rewrite';
+import { saveOwnEdit } from '../editor/saveOwnEdit';
 import { askForGold, askForInput, askToRead } from './questions';
 
 const title = 'Evaluate Prompt';

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { normalizeLineEnds } from '../../core/source';
 import { broughtUpToDate, quantizationStudy } from '../../core/studies/quantization';
-import { choosePrompt, type PromptArgument } from '../choosePrompt';
-import { rewrite } from '../rewrite';
-import { isTrustedFor } from '../workspace';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { rewrite } from '../editor/rewrite';
+import { isTrustedFor } from '../editor/workspace';
 
 /** Writes the study beside the prompt, and evaluates it. One that is there already is brought up to date, and not saved. */
 export async function checkQuantization(given: PromptArgument): Promise<void> {

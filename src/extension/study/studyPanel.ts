@@ -8,12 +8,12 @@ import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/st
 import { rank } from '../../core/studies/ranking';
 import { viewRanking } from '../../core/studies/view';
 import { RunStore } from '../../node/store/runStore';
-import { oneAtATime } from '../oneAtATime';
+import { oneAtATime } from '../editor/oneAtATime';
 import { ResultPanel } from '../page/resultPanel';
 import { exportReport } from '../reports/exportReport';
-import { Result } from '../results/result';
+import { Result } from '../page/result';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { readDatasets, staleness } from '../workspace';
+import { readDatasets, staleness } from '../editor/workspace';
 import { useSettings } from './useSettings';
 
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */

@@ -5,9 +5,9 @@ import type { RunHeader } from '../../core/runs/run';
 import { normalizeLineEnds } from '../../core/source';
 import { withSettingsOfRun } from '../../core/studies/useRun';
 import { diskPaths } from '../../node/paths';
-import { plainText } from '../errors';
-import { rewrite } from '../rewrite';
-import { readDatasets } from '../workspace';
+import { plainText } from '../editor/errors';
+import { rewrite } from '../editor/rewrite';
+import { readDatasets } from '../editor/workspace';
 
 /** Writes the settings of a study's run into its prompt, as an edit that can be undone. */
 export async function useSettings(header: RunHeader, viewColumn: vscode.ViewColumn): Promise<void> {

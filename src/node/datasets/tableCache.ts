@@ -1,6 +1,6 @@
 import type { KeepsJson, Table } from '../../core/data/table';
 import type { DatasetSettings } from '../../core/settings/schema';
-import { contentDigest } from '../digest';
+import { contentDigest } from '../system/digest';
 import { readTable } from './readTable';
 
 interface Entry {

@@ -8,7 +8,7 @@ import type { Trial } from '../../engine/models/trial';
 import type { GpuSearch } from '../../engine/runtime/findGpu';
 import type { GpuProvider, Provider } from '../../engine/runtime/provider';
 import { engineVersion } from '../../engine/version';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { builtFolder, builtModel, discard } from './builtModel';
 import type { Checkpoint, ModelHost } from './checkpoint';
 import { readNote, writeNote } from './notes';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { open, rm, stat } from 'node:fs/promises';
 import { RunError } from '../../core/diagnostics';
-import { rename } from '../rename';
+import { rename } from '../system/rename';
 import { contentHash } from './fileHashes';
 import { isGitHash, type HubFile, type Repository } from './hub';
 

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Work } from '../../core/work';
-import { digest, hashFile, stampOf } from '../digest';
+import { digest, hashFile, stampOf } from '../system/digest';
 import { readNote, writeNote } from './notes';
 
 /** SHA-256, or with `asGit` the SHA-1 that git gives a file. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Work } from '../../core/work';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { filesIn } from './checkpointFiles';
 import { notedHash } from './fileHashes';
 import type { CheckpointSource } from './source';

@@ -6,7 +6,7 @@ import { bytes } from '../../core/format';
 import type { LocalModel } from '../../core/models/ports';
 import { quote } from '../../core/names';
 import type { Work } from '../../core/work';
-import { rename } from '../rename';
+import { rename } from '../system/rename';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
 import { notedHash } from './fileHashes';

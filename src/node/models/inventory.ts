@@ -4,7 +4,7 @@ import { inputError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import { quote, suggest } from '../../core/names';
 import { needsOf } from '../../engine/checkpoint/needs';
-import { requireOwnFolder } from '../removal';
+import { requireOwnFolder } from '../system/removal';
 import { discard, readBuiltRecord } from './builtModel';
 import { hasSize, listingSchema, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';

@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
 import { parseLine } from '../store/lines';
-import { rename } from '../rename';
+import { rename } from '../system/rename';
 
 /** For notes that can be made again: undefined if the file is absent or damaged. */
 export async function readNote<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {

@@ -1,7 +1,7 @@
 import { closeSync, constants, existsSync, openSync, accessSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { inputError, messageOf } from '../../core/diagnostics';
-import { hashFile } from '../digest';
+import { hashFile } from '../system/digest';
 import { isRowsFile } from './rowsFormat';
 import { noteAt } from './writtenFiles';
 

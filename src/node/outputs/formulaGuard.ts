@@ -2,7 +2,7 @@ import { hash } from '../../core/data/hash';
 import type { Sheet, Table } from '../../core/data/table';
 import { count } from '../../core/format';
 import { normalizeLineEnds } from '../../core/source';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { guardsOfContents, noteAt, type Guards } from './writtenFiles';
 
 // In CSV and TSV, a ' goes before each cell that a spreadsheet would run, and comes off when Assay reads that file.

@@ -1,7 +1,7 @@
 import { chmod, rm, stat, writeFile } from 'node:fs/promises';
 import { InputError, messageOf, RunError } from '../../core/diagnostics';
-import { hashFile } from '../digest';
-import { rename } from '../rename';
+import { hashFile } from '../system/digest';
+import { rename } from '../system/rename';
 import { checkOutput, targetOf, type Output } from './checkOutput';
 import { noteWritten, type Guards } from './writtenFiles';
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { modelLocations } from '../models/locations';
 import { readNote, writeNote } from '../models/notes';
 

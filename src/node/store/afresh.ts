@@ -6,7 +6,7 @@ import type { Subset } from '../../core/plans/subsets';
 import type { Services } from '../../core/runner/services';
 import type { RunEnding } from '../../core/runs/run';
 import { overrideText } from '../../core/settings/overrides';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { makeFolder, writing } from './location';
 
 // Work without the cache replaces the cached answers one by one. If it is interrupted, the cache holds old answers and

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Answer } from '../../core/models/answer';
 import type { AnswerCache } from '../../core/models/ports';
 import type { Message } from '../../core/template/messages';
-import { digest } from '../digest';
+import { digest } from '../system/digest';
 import { makeFolder, writing } from './location';
 import { LogIndex } from './logIndex';
 import { answerSchema } from './runFormat';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { RunError } from '../../core/diagnostics';
-import { requireOwnFolder } from '../removal';
+import { requireOwnFolder } from '../system/removal';
 
 const storeName = '.assay';
 

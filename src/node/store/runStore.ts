@@ -14,7 +14,7 @@ import {
 import { quote } from '../../core/names';
 import { hasOutdatedHeadline, headlineOf } from '../../core/runs/headline';
 import type { Run, RunHeader, RunSummary, RunWriter } from '../../core/runs/run';
-import { stampOf } from '../digest';
+import { stampOf } from '../system/digest';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, requireRemovable, writing } from './location';
 import { movedBy, readMoves } from './moves';

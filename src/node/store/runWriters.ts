@@ -2,8 +2,8 @@ import { utimesSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import * as z from 'zod';
-import { digest } from '../digest';
-import { isRunning } from '../processes';
+import { digest } from '../system/digest';
+import { isRunning } from '../system/processes';
 import { parseLine, readLastLine, readLines } from './lines';
 import { endingLine } from './runFormat';
 

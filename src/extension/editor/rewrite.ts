@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { changedPart, normalizeLineEnds, placeOf, sourceOf } from '../core/source';
+import { changedPart, normalizeLineEnds, placeOf, sourceOf } from '../../core/source';
 import { rangeOf } from './workspace';
 
 /** The one edit that gives a document this text, whichever line ends it has. */

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { inputError } from '../core/diagnostics';
+import { inputError } from '../../core/diagnostics';
 
 /**
  * Throws unless `folder` is truly below `root`, with no link on the way. A workspace can come with links that lead

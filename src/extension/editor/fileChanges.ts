@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { datasetExtensions } from '../core/data/table';
+import { datasetExtensions } from '../../core/data/table';
 
 const pause = 250;
 

@@ -2,13 +2,13 @@ import type { RunSummary } from '../../core/runs/run';
 import type { StudyBookmark } from '../../core/studies/page';
 import type { Evaluating } from '../evaluate/evaluateCommand';
 import { exportReport } from '../reports/exportReport';
-import { runsIn, type RunItem } from '../sidebar/items';
-import type { PromptTree } from '../sidebar/promptTree';
-import { chooseRunsToCompare } from './chooseRuns';
-import { deleteRuns } from './deleteRuns';
-import { manageStorage } from './manageStorage';
-import { restorePrompt } from './promptVersions';
-import type { ListedRun, RunCatalog } from './runCatalog';
+import { runsIn, type RunItem } from './items';
+import type { PromptTree } from './promptTree';
+import { chooseRunsToCompare } from '../runs/chooseRuns';
+import { deleteRuns } from '../runs/deleteRuns';
+import { manageStorage } from '../runs/manageStorage';
+import { restorePrompt } from '../runs/promptVersions';
+import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 
 /** The commands about stored runs. From the side bar, they get the clicked item and the selected ones. */
 export function runCommands({ evaluations, panels }: Evaluating, catalog: RunCatalog, tree: PromptTree) {

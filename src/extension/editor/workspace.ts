@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Place } from '../core/diagnostics';
-import type { PromptInput } from '../core/plans/plan';
-import type { RunSummary } from '../core/runs/run';
-import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../node/reader';
-import { storeFor } from '../node/store/location';
+import type { Place } from '../../core/diagnostics';
+import type { PromptInput } from '../../core/plans/plan';
+import type { RunSummary } from '../../core/runs/run';
+import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../../node/reader';
+import { storeFor } from '../../node/store/location';
 
 export const promptPattern = '**/*.prompty';
 export const studyPattern = '**/*.assay.{yaml,yml}';
@@ -56,13 +56,13 @@ export function inputOf(document: vscode.TextDocument): PromptInput {
 export async function newestInputOf(document: vscode.TextDocument): Promise<PromptInput> {
   const input = inputOf(document);
   if (document.isDirty || !existsSync(input.file)) return input;
-  const { textOnDisk } = await import('../node/datasets/decode');
+  const { textOnDisk } = await import('../../node/datasets/decode');
   return { ...input, text: await textOnDisk(input.file) };
 }
 
 /** What has changed since these runs. Undefined if nothing has. */
 export async function staleness(runs: RunSummary[], accountedFor?: string): Promise<string | undefined> {
-  return (await import('../node/staleness')).stalenessOf(
+  return (await import('../../node/staleness')).stalenessOf(
     runs,
     (file) => {
       const document = openDocumentOf(file);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { inputError } from '../core/diagnostics';
-import { isPromptFile } from '../core/prompt/prompty';
-import { isStudyFile } from '../core/studies/studyFile';
+import { inputError } from '../../core/diagnostics';
+import { isPromptFile } from '../../core/prompt/prompty';
+import { isStudyFile } from '../../core/studies/studyFile';
 import { findFiles, promptPattern, studyPattern } from './workspace';
 
 /** A file from a menu or a CodeLens, a prompt in the side bar, or nothing from the palette. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { error, formatDiagnostic, InputError, messageOf, type Diagnostic } from '../core/diagnostics';
-import { baseName } from '../core/format';
+import { error, formatDiagnostic, InputError, messageOf, type Diagnostic } from '../../core/diagnostics';
+import { baseName } from '../../core/format';
 
 export function diagnosticsOf(thrown: unknown): Diagnostic[] {
   return thrown instanceof InputError ? thrown.diagnostics : [error(undefined, messageOf(thrown))];

@@ -9,7 +9,7 @@ import { EngineProcess } from '../../node/engine/engineProcess';
 import { modelLocations } from '../../node/models/locations';
 import type { ServerAccess } from '../../node/servers/access';
 import { RunStore } from '../../node/store/runStore';
-import { readerScript } from '../workspace';
+import { readerScript } from '../editor/workspace';
 import { askingOnce } from './askingOnce';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
