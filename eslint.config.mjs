@@ -18,11 +18,20 @@ const runtime = {
   regex: '^(onnxruntime-|@huggingface/transformers)',
   message: "Only the engine's process loads ONNX Runtime.",
 };
+const wiring = [
+  { regex: '/(core/runner/|api/(services|withServices)$)', message: 'Only src/api wires a job together.' },
+  {
+    regex: '/(core|node)/',
+    importNamePattern:
+      '^(planRuns|planStudy|planStep|runStudy|planLabelling|labelAll|tryRow|withoutReplacedAnswers)$',
+    message: 'Only src/api wires a job together.',
+  },
+];
 const forbid = (files, ...patterns) => ({
   files,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
-const pageLimits = [node, vscode, runtime, ...['engine', 'node', 'extension', 'cli'].map(layer)];
+const pageLimits = [node, vscode, runtime, ...['engine', 'node', 'api', 'extension', 'cli'].map(layer)];
 
 export default defineConfig(
   { ignores: ['dist', '.vscode-test', 'test/editor/output'] },
@@ -44,10 +53,11 @@ export default defineConfig(
   },
   forbid(['src/core/**'], ...pageLimits, ...['charts', 'report', 'webview'].map(layer)),
   forbid(['src/{charts,report}/**'], ...pageLimits, layer('webview')),
-  forbid(['src/engine/**'], vscode, ...['core', 'node', 'extension', 'cli', 'webview'].map(layer)),
-  forbid(['src/node/**'], vscode, runtime, ...['extension', 'cli', 'webview'].map(layer)),
-  forbid(['src/cli/**'], vscode, runtime, ...['engine', 'extension', 'webview'].map(layer)),
-  forbid(['src/extension/**'], runtime, ...['engine', 'cli', 'webview'].map(layer)),
+  forbid(['src/engine/**'], vscode, ...['core', 'node', 'api', 'extension', 'cli', 'webview'].map(layer)),
+  forbid(['src/node/**'], vscode, runtime, ...['api', 'extension', 'cli', 'webview'].map(layer)),
+  forbid(['src/api/**'], vscode, runtime, ...['engine', 'extension', 'cli', 'webview'].map(layer)),
+  forbid(['src/cli/**'], vscode, runtime, ...wiring, ...['engine', 'extension', 'webview'].map(layer)),
+  forbid(['src/extension/**'], runtime, ...wiring, ...['engine', 'cli', 'webview'].map(layer)),
   forbid(['webview/**'], ...pageLimits, toolkit),
   forbid(['webview/controls.tsx'], ...pageLimits),
 );

@@ -2,16 +2,16 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
+import { runOnNewThread } from '../src/api/datasetThread';
+import { createServices } from '../src/api/services';
 import { count } from '../src/core/format';
 import { evaluate } from '../src/core/runner/evaluate';
 import { RunExplorer } from '../src/core/views/explorer';
 import { firstQuery } from '../src/core/views/resultsPage';
-import { readInWorker } from '../src/node/reader';
-import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';
 import { measureCommand } from './command';
 import { promptFile, writeRows } from './tasks';
-import { against, bundle, gigabytes, quietly, timed, Workbench, type Options } from './workbench';
+import { against, bundleFolder, gigabytes, quietly, timed, Workbench, type Options } from './workbench';
 
 /** Short rows whose predictions are in a column, so that all of the time is Assay's own. */
 export async function manyRows(options: Options): Promise<void> {
@@ -54,11 +54,8 @@ async function asTheEditor({ scratch }: Options, file: string, text: string): Pr
   const delays = monitorEventLoopDelay();
   delays.enable();
   const { seconds } = await timed(async () => {
-    const request = { input: { file, text, overrides: [] }, store: '' };
-    const { plans } = await readInWorker(bundle('reader-worker.js'), {
-      job: 'plan',
-      request,
-    });
+    const request = { input: { file, text, overrides: [] }, useCache: true, store: '' };
+    const { plans } = await runOnNewThread(bundleFolder, { name: 'planEvaluation', request });
     const services = createServices(new RunStore(path.join(scratch, '.assay')), new Workbench(scratch).host);
     const run = await evaluate(plans[0]!, services, { ...quietly, useCache: true });
     new RunExplorer(run).view(firstQuery);

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
+import { createServices } from '../src/api/services';
 import { count } from '../src/core/format';
 import { planRuns } from '../src/core/plans/plan';
 import { evaluate } from '../src/core/runner/evaluate';
@@ -8,7 +9,6 @@ import type { Run } from '../src/core/runs/run';
 import { RunExplorer } from '../src/core/views/explorer';
 import { firstQuery, type PageState, type RowQuery } from '../src/core/views/resultsPage';
 import { diskFiles } from '../src/node/files';
-import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';
 import { promptFile, readRows, writeRows } from './tasks';
 import { against, bundle, quietly, timed, Workbench, type Options } from './workbench';

@@ -1,5 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import path from 'node:path';
+import { createServices } from '../src/api/services';
 import { InputError } from '../src/core/diagnostics';
 import type { LocalModel } from '../src/core/models/ports';
 import { planRuns, type Plan } from '../src/core/plans/plan';
@@ -12,7 +13,6 @@ import { diskFiles } from '../src/node/files';
 import { openCheckpoint } from '../src/node/models/checkpoint';
 import { openLocalModel } from '../src/node/models/localModel';
 import { modelLocations } from '../src/node/models/locations';
-import { createServices } from '../src/node/services';
 import { RunStore } from '../src/node/store/runStore';
 
 export interface Options {
@@ -25,7 +25,8 @@ export interface Options {
   peer?: { server: string; ggufFolder: string };
 }
 
-export const bundle = (name: string) => path.join(__dirname, '..', name);
+export const bundleFolder = path.join(__dirname, '..');
+export const bundle = (name: string) => path.join(bundleFolder, name);
 
 const loopbackOnly = {
   keyFor: () => Promise.resolve(undefined),
@@ -61,7 +62,7 @@ export class Workbench {
       locations,
       hubToken: process.env.HF_TOKEN,
       servers: loopbackOnly,
-      readerScript: bundle('reader-worker.js'),
+      bundleFolder,
     };
   }
 

@@ -37,7 +37,8 @@ const builds = [
       extension: 'src/extension/extension.ts',
       cli: 'src/cli/main.ts',
       engine: 'src/node/engine/child.ts',
-      'reader-worker': 'src/node/readerWorker.ts',
+      'dataset-worker': 'src/api/datasetWorker.ts',
+      'pattern-worker': 'src/node/threads/patternWorker.ts',
     },
   },
   {

@@ -1,4 +1,5 @@
-import { compareRuns, isDisagreement, type Comparison, type Pair } from '../core/comparison/compare';
+import { compareStoredRuns } from '../api/compare';
+import { isDisagreement, type Comparison, type Pair } from '../core/comparison/compare';
 import {
   changesBetween,
   describeDifference,
@@ -10,7 +11,7 @@ import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
 import { describeModel, describeSample } from '../core/runs/describe';
-import { outcomesOf, type JudgedRow } from '../core/runs/outcome';
+import type { JudgedRow } from '../core/runs/outcome';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { columnName, noAnswer, predictionOf, type Prediction } from '../core/tasks/single/confusion';
 import { alignColumns, shorten } from './columns';
@@ -25,8 +26,11 @@ export async function compareCommand(
   secondId: string,
   flags: { json?: boolean },
 ): Promise<number> {
-  const [first, second] = [await nearestStore().read(firstId), await nearestStore().read(secondId)];
-  const { comparison, pairs } = compareRuns(outcomesOf(first), outcomesOf(second));
+  const store = nearestStore().folder;
+  const { first, second, comparison, pairs } = await compareStoredRuns([
+    { store, runId: firstId },
+    { store, runId: secondId },
+  ]);
   if (!comparison) throw inputError(undefined, `There is no verdict. ${whyNoVerdict(pairs.length)}`);
   for (const run of [first, second])
     if (statusOf(run) !== 'finished')

@@ -1,13 +1,12 @@
+import { checkLabelling } from '../api/label';
 import { count, duration, percent } from '../core/format';
-import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../core/labelling/labelAll';
-import { planLabelling } from '../core/labelling/planLabelling';
+import { describeLabelled, isUnfinished } from '../core/labelling/labelAll';
 import { describeModel, describeUsage } from '../core/runs/describe';
-import { diskFiles } from '../node/files';
-import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
+import { writeTable } from '../node/outputs/writeTable';
 import { alignColumns, shorten } from './columns';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, warn } from './terminal';
-import { withCachingServices } from './withServices';
+import { TerminalHost } from './terminalHost';
 
 export async function labelCommand(
   file: string,
@@ -21,18 +20,14 @@ export async function labelCommand(
   }: OverrideFlags & { data: string; out: string; force?: boolean; cache: boolean; allowRemote?: string[] },
 ): Promise<number> {
   const input = promptInput(file, flags);
-  const {
-    plans: [plan],
-    diagnostics,
-  } = await planLabelling(input, data, diskFiles(process.cwd()));
-  const output = { file: out, force, inputs: [...plan.inputs, ...plan.named] };
-  await checkTableOutput(output, savedSheetOf(plan));
-  diagnosticLines(diagnostics).forEach(warn);
+  const host = new TerminalHost(input.file, { allowRemote, agreedFiles: agreedFiles({ ...flags, data }) });
+  const checked = await checkLabelling({ input, file: data, useCache: cache }, host);
+  const output = { file: out, force, inputs: checked.inputs };
+  await checked.checkOutput(output);
+  diagnosticLines(checked.warnings).forEach(warn);
 
-  const labelled = await withCachingServices(
-    { input, labelling: plan.prompt.dataFile, useCache: cache },
-    { allowRemote, agreedFiles: agreedFiles({ ...flags, data }) },
-    (services, options) => labelAll(plan, services, options),
+  const labelled = await host.withProgress({ command: 'label', useCache: cache }, (work) =>
+    checked.run(work),
   );
   const { rows, added, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
   await writeTable(output, labelled);
@@ -42,7 +37,7 @@ export async function labelCommand(
     percent(amount / (rows.length - withoutText)),
   ]);
   print([describeLabelled(labelled, out), ...labelled.serverNotes].join('\n'));
-  print(`${data} was read as ${plan.reading.join(', ')}.`);
+  print(`${data} was read as ${checked.reading.join(', ')}.`);
   print(
     `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(cached)} from the cache.`,
   );

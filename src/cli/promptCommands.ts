@@ -1,16 +1,14 @@
+import { renderRow } from '../api/row';
 import { checkFile, checkLengths } from '../core/authoring/check';
 import { exportPrompt } from '../core/authoring/exportPrompt';
-import { rowsAt } from '../core/authoring/findRow';
 import { diagnosticsIn, isError, type Diagnostic } from '../core/diagnostics';
-import { withNearest } from '../core/predictors/asking/nearest';
-import { messagesFor } from '../core/prompt/boundPrompt';
 import { diskFiles } from '../node/files';
 import { modelLocations } from '../node/models/locations';
 import { tokenCounter } from '../node/models/tokenizers';
 import { printablePrompt } from './printablePrompt';
 import { promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printExactly, printJson, warn } from './terminal';
-import { newEngine, withServices } from './withServices';
+import { newEngine, TerminalHost } from './terminalHost';
 
 // The commands that read a prompt and ask no model about it.
 
@@ -20,14 +18,10 @@ export async function renderCommand(
 ): Promise<number> {
   const number = wholeNumberFlag('--row', flags.row, 0);
   const input = promptInput(file, flags);
-  const { prompt, rows } = await rowsAt(input, number, diskFiles(process.cwd()));
-  const complete =
-    prompt.examples?.settings.pick === 'nearest'
-      ? await withServices({ promptFile: input.file, again: 'render again' }, (services, work) =>
-          withNearest(prompt, rows, services, work),
-        )
-      : prompt;
-  const messages = messagesFor(complete, rows);
+  const host = new TerminalHost(input.file);
+  const messages = await renderRow({ input, number }, host, (job) =>
+    host.withProgress({ command: 'render' }, job),
+  );
   if (flags.json) printJson(messages);
   else print(messages.map(({ role, content }) => `${role}:\n${content}`).join('\n\n'));
   return exitStatus.done;

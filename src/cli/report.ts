@@ -1,5 +1,5 @@
+import { compareWithLastRun } from '../api/compare';
 import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
-import { compareRuns } from '../core/comparison/compare';
 import {
   changesBetween,
   describeDifference,
@@ -20,14 +20,12 @@ import {
   describeVaried,
   describeWork,
 } from '../core/runs/describe';
-import { lastRunBefore } from '../core/runs/history';
-import { outcomesOf, type JudgedRow } from '../core/runs/outcome';
+import type { JudgedRow } from '../core/runs/outcome';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { describeCalibration, summarize } from '../core/runs/summary';
 import { isMistake, sortRows } from '../core/views/rowList';
 import { stalenessOf, staleNote } from '../node/staleness';
-import type { RunStore } from '../node/store/runStore';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
 import { showDataset, showPath, warn } from './terminal';
@@ -35,13 +33,11 @@ import { showDataset, showPath, warn } from './terminal';
 const shownMistakes = 5;
 
 /** With the comparison to the last run before it, if the store has one. */
-export async function reportWithChange(run: Run, store: RunStore): Promise<string> {
+export async function reportWithChange(run: Run, store: string): Promise<string> {
   const summary = summarize(run);
-  const last = lastRunBefore(run.header, (await store.list()).runs);
-  // A damaged earlier run must not cost this one its report.
-  const other = last && (await store.read(last.header.id).catch(() => undefined));
-  if (!other) return report(run, summary);
-  const { comparison, pairs } = compareRuns(outcomesOf(other), outcomesOf(run, summary.judged));
+  const compared = await compareWithLastRun(run, store, summary.judged);
+  if (!compared) return report(run, summary);
+  const { last: other, comparison, pairs } = compared;
   const changes = changesBetween(other.header, run.header);
   const lines = [
     comparison

@@ -1,6 +1,6 @@
+import { reportText, type ReportFormat } from '../api/report';
 import { inputError } from '../core/diagnostics';
 import type { Run } from '../core/runs/run';
-import { reportText, type ReportFormat } from '../node/reports';
 import type { RowChoice } from '../report/sheet';
 import { noteStaleness } from './report';
 import { nearestStore } from './runsCommand';

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { choosePrompt, type PromptArgument } from './editor/choosePrompt';
 import { DataPanel } from './data/dataPanel';
+import { choosePrompt, type PromptArgument } from './editor/choosePrompt';
 import { reportingErrors } from './editor/errors';
+import { FileChanges } from './editor/fileChanges';
 import { evaluateCommand } from './evaluate/evaluateCommand';
 import { evaluateOnSave } from './evaluate/evaluateOnSave';
 import { Evaluations, type EvaluationChoices } from './evaluate/evaluations';
 import { showStatus } from './evaluate/statusItem';
-import { WarmEngine } from './host/warmEngine';
-import { FileChanges } from './editor/fileChanges';
+import { EditorHost } from './host/editorHost';
 import { Checker } from './language/checker';
 import { FileDiagnostics } from './language/fileDiagnostics';
 import { registerLanguage } from './language/register';
@@ -18,11 +18,11 @@ import { Previewer } from './preview/previewer';
 import { PreviewPanel } from './preview/previewPanel';
 import { exportPrompt } from './reports/exportPrompt';
 import { ResultsPanel } from './results/resultsPanel';
-import { runCommands } from './sidebar/runCommands';
 import { followMoves } from './runs/followMoves';
 import { RunCatalog } from './runs/runCatalog';
 import { EditorAccess } from './servers/editorAccess';
 import { PromptTree } from './sidebar/promptTree';
+import { runCommands } from './sidebar/runCommands';
 import { newPrompt } from './start/newPrompt';
 import { openExample } from './start/openExample';
 import { setUp } from './start/setUp';
@@ -37,10 +37,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const { onDidChange: onDidChangeFiles } = own(new FileChanges());
   const checker = own(new Checker());
   const diagnostics = own(new FileDiagnostics(checker, onDidChangeFiles));
-  const engine = own(new WarmEngine(() => hubToken(secrets), servers));
-  const evaluations = own(new Evaluations(engine, diagnostics, log));
+  const host = own(new EditorHost(() => hubToken(secrets), servers));
+  const evaluations = own(new Evaluations(host, diagnostics, log));
   const catalog = own(new RunCatalog(log));
-  const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, engine), onDidChangeFiles));
+  const preview = own(new PreviewPanel(extensionUri, new Previewer(checker, host), onDidChangeFiles));
   const results = own(
     new ResultsPanel({ extensionUri, onDidChangeFiles, onDidChangeRuns: catalog.onDidChange }, preview),
   );
@@ -71,7 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
     // These two bring libraries that activation should not wait for.
     labelDataset: async (subject: PromptArgument) =>
-      (await import('./data/labelDataset')).labelDataset(subject, engine),
+      (await import('./data/labelDataset')).labelDataset(subject, host),
     chooseModel: async (prompt: PromptArgument) => (await import('./models/chooseModel')).chooseModel(prompt),
     setHubToken: () => setHubToken(secrets),
     setApiKey: () => servers.setKey(),

@@ -2,10 +2,10 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import * as vscode from 'vscode';
+import { datasetJobs } from '../../src/api/datasetJobs';
 import type { DataPageState } from '../../src/core/inspection/page';
 import { DataPanel } from '../../src/extension/data/dataPanel';
 import { diskFiles } from '../../src/node/files';
-import { readerJobs } from '../../src/node/readerJobs';
 import { promptText, reviews } from '../support/prompts';
 import { scratchFolder } from '../support/scratch';
 
@@ -16,9 +16,9 @@ vi.mock('../../src/extension/editor/workspace', () => ({
   openDocumentOf: (file: string) =>
     unsaved.has(file) && { isDirty: true, version: unsaved.get(file)!.length },
   newestInputOf: ({ uri }: vscode.TextDocument) => ({ file: uri.fsPath, text: promptText(), overrides: [] }),
-  readDatasets(job: 'inspect' | 'named', request: never) {
+  runDatasetJob(job: 'inspectDatasets' | 'listNamedFiles', request: never) {
     jobs.push(job);
-    return readerJobs[job](request, diskFiles('', { unsaved }));
+    return datasetJobs[job](request, diskFiles('', { unsaved }));
   },
 }));
 

@@ -78,11 +78,13 @@ test('each VSIX holds its own native files, an icon and the notices', () => {
     expect(names).toEqual(
       expect.arrayContaining([
         'extension/media/icon.png',
+        'extension/dist/dataset-worker.js',
+        'extension/dist/pattern-worker.js',
         expect.stringMatching(/onnxruntime_binding\.node$/),
       ]),
     );
     expect(Buffer.from(Object.values(notices)[0]!).toString()).toMatch(
-      /^onnxruntime-node [^]*^preact [^]*^zod /m,
+      /^birpc [^]*^onnxruntime-node [^]*^preact [^]*^zod /m,
     );
     if (target.startsWith('linux')) expect(bytes.length).toBeLessThan(25e6);
   }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { createServices } from '../../src/api/services';
 import { EngineProcess } from '../../src/node/engine/engineProcess';
 import { modelLocations } from '../../src/node/models/locations';
-import { createServices } from '../../src/node/services';
 import type { RunStore } from '../../src/node/store/runStore';
 import { repository, scratchFolder } from './scratch';
 
@@ -27,6 +27,6 @@ export function servicesIn(store: RunStore) {
       requireConsent: () => Promise.reject(new Error('No consent.')),
       requireFileConsent: () => Promise.resolve(),
     },
-    readerScript: path.join(repository, 'dist', 'reader-worker.js'),
+    bundleFolder: path.join(repository, 'dist'),
   });
 }

@@ -9,12 +9,12 @@ import type { Subject } from '../../core/inspection/subject';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { textOverride } from '../../core/settings/overrides';
 import { stampOf } from '../../node/system/digest';
+import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import type { PromptArgument } from '../editor/choosePrompt';
 import { diagnosticsOf, reportingErrors } from '../editor/errors';
+import { newestInputOf, openDocumentOf, runDatasetJob } from '../editor/workspace';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
-import { newestInputOf, openDocumentOf, readDatasets } from '../editor/workspace';
-import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { drawSample } from './drawSample';
 
 const isPrompt = ({ fsPath }: vscode.Uri) => isPromptFile(fsPath);
@@ -124,9 +124,11 @@ export class DataPanel implements vscode.Disposable {
     this.post();
     try {
       const subject = await subjectOf(request);
-      for (const file of isPrompt(uri) ? await readDatasets('named', [subject], reading.signal) : [])
+      for (const file of isPrompt(uri)
+        ? await runDatasetJob('listNamedFiles', [subject], reading.signal)
+        : [])
         if (!versions.has(file)) versions.set(file, versionOf(file));
-      state.inspections = await readDatasets('inspect', { ...subject, extents }, reading.signal);
+      state.inspections = await runDatasetJob('inspectDatasets', { ...subject, extents }, reading.signal);
       state.problems = distinct(state.inspections.flatMap(({ faults }) => faults));
     } catch (error) {
       Object.assign(state, { inspections: [], problems: diagnosticsOf(error) });

@@ -3,7 +3,7 @@ import { count } from '../../core/format';
 import type { Inspection } from '../../core/inspection/inspect';
 import type { Subject } from '../../core/inspection/subject';
 import { checkTableOutput, noteOnChangedCells, writeTable } from '../../node/outputs/writeTable';
-import { readDatasets } from '../editor/workspace';
+import { runDatasetJob } from '../editor/workspace';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 export async function drawSample(subject: Subject, { counts, settings }: Inspection): Promise<void> {
@@ -19,11 +19,11 @@ export async function drawSample(subject: Subject, { counts, settings }: Inspect
         : `From 1 to ${count(most)}.`,
   });
   if (!size) return;
-  const inputs = await readDatasets('named', [subject]);
+  const inputs = await runDatasetJob('listNamedFiles', [subject]);
   const output = await chooseOutput(tableDialog(title, settings.file, 'sample'), inputs);
   if (!output) return;
   await checkTableOutput(output);
-  const sheet = await readDatasets('sample', { subject, size: Number(size) });
+  const sheet = await runDatasetJob('drawSample', { subject, size: Number(size) });
   await writeTable(output, sheet);
   const note = noteOnChangedCells(output.file, sheet);
   if (note) void vscode.window.showInformationMessage(note);

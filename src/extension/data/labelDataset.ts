@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
+import type { Host } from '../../api/host';
+import { checkLabelling } from '../../api/label';
 import { formatDiagnostic } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import { describeLabelled, isUnfinished, labelAll, savedSheetOf } from '../../core/labelling/labelAll';
+import { describeLabelled, isUnfinished } from '../../core/labelling/labelAll';
 import type { Activity } from '../../core/work';
-import { checkTableOutput, writeTable } from '../../node/outputs/writeTable';
-import { withoutReplacedAnswers } from '../../node/store/afresh';
+import { writeTable } from '../../node/outputs/writeTable';
+import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
-import type { WarmEngine } from '../host/warmEngine';
+import { isTrustedFor, newestInputOf } from '../editor/workspace';
 import { askingHowToRead } from '../start/questions';
-import { isTrustedFor, newestInputOf, readDatasets, storeOf } from '../editor/workspace';
-import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
 
 const title = 'Label Dataset';
 
 /** `given` is the dataset or the prompt, and the other is asked for. */
-export async function labelDataset(given: PromptArgument, engine: WarmEngine): Promise<void> {
+export async function labelDataset(given: PromptArgument, host: Host): Promise<void> {
   if (!(await isTrustedFor('Labelling'))) return;
   const givenDataset = given instanceof vscode.Uri && isDataset(given) ? given : undefined;
   const prompt = await choosePrompt(givenDataset ? undefined : given, title);
@@ -25,16 +25,15 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
 
   const input = await newestInputOf(await vscode.workspace.openTextDocument(prompt));
   const file = dataset.fsPath;
-  const planned = await askingHowToRead(file, title, (overrides) =>
-    readDatasets('label', { input: { ...input, overrides }, file }),
+  const checked = await askingHowToRead(file, title, (overrides) =>
+    checkLabelling({ input: { ...input, overrides }, file, useCache: true }, host),
   );
-  if (!planned) return;
-  const [plan] = planned.plans;
-  for (const diagnostic of planned.diagnostics)
+  if (!checked) return;
+  for (const diagnostic of checked.warnings)
     void vscode.window.showWarningMessage(plainText(formatDiagnostic(diagnostic, baseName)));
-  const output = await chooseOutput(tableDialog(title, file, 'labelled'), [...plan.inputs, ...plan.named]);
+  const output = await chooseOutput(tableDialog(title, file, 'labelled'), checked.inputs);
   if (!output) return;
-  await checkTableOutput(output, savedSheetOf(plan));
+  await checked.checkOutput(output);
 
   const heading = plainText(`Labelling ${baseName(file)} with ${baseName(input.file)}`);
   const options = { location: vscode.ProgressLocation.Notification, title: heading, cancellable: true };
@@ -49,13 +48,7 @@ export async function labelDataset(given: PromptArgument, engine: WarmEngine): P
       shown = done;
     };
     try {
-      const work = { signal, onActivity };
-      const store = storeOf(input.file);
-      const result = await engine.withServices(store, plan.model.kind === 'local', work, (all) =>
-        withoutReplacedAnswers({ store, input, labelling: file, useCache: true }, all, (services) =>
-          labelAll(plan, services, { ...work, useCache: true }),
-        ),
-      );
+      const result = await checked.run({ signal, onActivity });
       await writeTable(output, result);
       return result;
     } catch (error) {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { JobName, JobRequest } from '../../api/datasetJobs';
+import { runOnNewThread, type DatasetJob } from '../../api/datasetThread';
 import type { Place } from '../../core/diagnostics';
 import type { PromptInput } from '../../core/plans/plan';
 import type { RunSummary } from '../../core/runs/run';
-import { readInWorker, type JobName, type JobRequest, type ReaderData } from '../../node/reader';
 import { storeFor } from '../../node/store/location';
 
 export const promptPattern = '**/*.prompty';
@@ -13,7 +14,7 @@ export const studyPattern = '**/*.assay.{yaml,yml}';
 export const promptSelector = { scheme: 'file', pattern: promptPattern };
 export const studySelector = { scheme: 'file', pattern: studyPattern };
 
-export const readerScript = path.join(__dirname, 'reader-worker.js');
+export const bundleFolder = __dirname;
 
 export async function findFiles(...patterns: string[]): Promise<vscode.Uri[]> {
   return (
@@ -29,7 +30,7 @@ export function storeOf(file: string): string {
 }
 
 /** Files as the editor has them, saved or not. */
-export function editorFiles(): ReaderData['files'] {
+export function editorFiles(): DatasetJob['files'] {
   const edited = vscode.workspace.textDocuments.filter(
     ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
   );
@@ -39,13 +40,13 @@ export function editorFiles(): ReaderData['files'] {
   };
 }
 
-/** Reads datasets off the extension host's thread. */
-export function readDatasets<Name extends JobName>(
-  job: Name,
+/** On a thread of its own, so that the editor is not blocked. */
+export function runDatasetJob<Name extends JobName>(
+  name: Name,
   request: JobRequest<Name>,
   signal?: AbortSignal,
 ) {
-  return readInWorker(readerScript, { job, request, files: editorFiles() }, signal);
+  return runOnNewThread(bundleFolder, { name, request, files: editorFiles() }, signal);
 }
 
 export function inputOf(document: vscode.TextDocument): PromptInput {

@@ -1,26 +1,16 @@
 import * as vscode from 'vscode';
-import { InputError, isError } from '../../core/diagnostics';
-import type { PromptInput } from '../../core/plans/plan';
+import type { EvaluationRequest, EvaluationWork } from '../../api/evaluate';
+import type { Host } from '../../api/host';
+import { InputError } from '../../core/diagnostics';
 import type { Subset } from '../../core/plans/subsets';
-import type { AskOptions } from '../../core/predictors/predictor';
-import { evaluate } from '../../core/runner/evaluate';
-import type { Services } from '../../core/runner/services';
 import { outcomesOnly } from '../../core/runs/outcome';
-import type { Run, RunHeader } from '../../core/runs/run';
-import { describePlan } from '../../core/studies/planStudy';
-import { runStudy } from '../../core/studies/runStudy';
-import { isStudyFile } from '../../core/studies/studyFile';
-import { withoutReplacedAnswers } from '../../node/store/afresh';
+import type { RunHeader } from '../../core/runs/run';
 import { diagnosticsOf } from '../editor/errors';
+import { newestInputOf, storeOf } from '../editor/workspace';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import { Result } from '../page/result';
-import { newestInputOf, readDatasets, storeOf } from '../editor/workspace';
-import type { WarmEngine } from '../host/warmEngine';
 
-export interface EvaluationChoices {
-  subset?: Subset;
-  useCache?: boolean;
-}
+export type EvaluationChoices = Partial<Omit<EvaluationRequest, 'input'>>;
 
 export interface Evaluation {
   result: Result;
@@ -39,7 +29,7 @@ export class Evaluations implements vscode.Disposable {
   >();
 
   constructor(
-    private readonly engine: WarmEngine,
+    private readonly host: Host,
     private readonly diagnostics: FileDiagnostics,
     private readonly log: vscode.LogOutputChannel,
   ) {}
@@ -69,7 +59,8 @@ export class Evaluations implements vscode.Disposable {
   }
 
   /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
-  start(document: vscode.TextDocument, { subset, useCache = true }: EvaluationChoices): Evaluation {
+  start(document: vscode.TextDocument, choices: EvaluationChoices): Evaluation {
+    const { subset, useCache = true } = choices;
     const { version } = document;
     this.diagnostics.report(document, version, []);
     const file = document.uri.fsPath;
@@ -83,13 +74,8 @@ export class Evaluations implements vscode.Disposable {
     this.active.set(file, { result, controller, subset });
     this.changed.fire();
 
-    const options: AskOptions = {
-      useCache,
-      signal: controller.signal,
-      onActivity: (activity) => result.update({ activity }),
-    };
     const finished = newestInputOf(document)
-      .then((input) => this[isStudyFile(file) ? 'runStudy' : 'runPrompt'](result, input, options, subset))
+      .then((input) => this.evaluate({ ...choices, input, useCache }, result, controller.signal))
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);
@@ -119,68 +105,39 @@ export class Evaluations implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private withServices(
-    { result: { store, state }, input, isLocal }: { result: Result; input: PromptInput; isLocal: boolean },
-    options: AskOptions,
-    job: (services: Services) => Promise<void>,
-  ): Promise<void> {
-    const work = { store, input, subset: state.subset, useCache: options.useCache };
-    return this.engine.withServices(store, isLocal, options, (services) =>
-      withoutReplacedAnswers(work, services, job),
-    );
-  }
-
-  private async runPrompt(
-    result: Result,
-    input: PromptInput,
-    options: AskOptions,
-    subset?: Subset,
-  ): Promise<void> {
-    const { plans, diagnostics } = await readDatasets(
-      'plan',
-      { input, subset, store: result.store },
-      options.signal,
-    );
-    if (diagnostics.some(isError)) throw new InputError(diagnostics);
-
-    const onProgress = (run: Run) => {
-      const isNew = run !== result.state.run;
-      result.update({ run, ...(isNew && { runs: [...(result.state.runs ?? []), run] }) });
-      if (isNew) this.changed.fire();
-    };
-    const isLocal = plans.some(({ model }) => model.kind === 'local');
-    await this.withServices({ result, input, isLocal }, options, async (services) => {
-      for (const plan of plans) await evaluate(plan, services, { ...options, onProgress });
+  private async evaluate(request: EvaluationRequest, result: Result, signal: AbortSignal): Promise<void> {
+    const { checkEvaluation } = await import('../../api/evaluate');
+    const checked = await checkEvaluation(request, this.host, signal);
+    // A prompt's warnings are shown with its run.
+    if (checked.study) result.update({ study: { ...checked.study, runs: [] }, problems: checked.warnings });
+    await checked.run({
+      signal,
+      onActivity: (activity) => result.update({ activity }),
+      ...(checked.study ? this.followStudy(result) : this.followPrompt(result)),
     });
   }
 
-  private async runStudy(result: Result, input: PromptInput, options: AskOptions): Promise<void> {
-    const plan = await readDatasets('study', input, options.signal);
-    result.update({
-      study: { name: plan.name, size: describePlan(plan), runs: [] },
-      problems: plan.warnings,
-    });
-
-    const onProgress = (run: Run) => {
-      if (run === result.state.run) return;
-      result.update({ run });
-      this.changed.fire();
-    };
-    await this.withServices(
-      { result, input, isLocal: plan.localModels.length > 0 },
-      options,
-      async (services) => {
-        const runs = runStudy(
-          plan,
-          async (step) => (await readDatasets('step', step, options.signal)).plans[0],
-          services,
-          { ...options, onProgress },
-        );
-        for await (const run of runs) {
-          const study = result.state.study!;
-          result.update({ study: { ...study, runs: [...study.runs, outcomesOnly(run)] } });
-        }
+  private followPrompt(result: Result): Partial<EvaluationWork> {
+    return {
+      onProgress: (run) => {
+        const isNew = run !== result.state.run;
+        result.update({ run, ...(isNew && { runs: [...(result.state.runs ?? []), run] }) });
+        if (isNew) this.changed.fire();
       },
-    );
+    };
+  }
+
+  private followStudy(result: Result): Partial<EvaluationWork> {
+    return {
+      onProgress: (run) => {
+        if (run === result.state.run) return;
+        result.update({ run });
+        this.changed.fire();
+      },
+      onRunEnd: (run) => {
+        const study = result.state.study!;
+        result.update({ study: { ...study, runs: [...study.runs, outcomesOnly(run)] } });
+      },
+    };
   }
 }

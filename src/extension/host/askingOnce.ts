@@ -1,12 +1,7 @@
-import type { ServerAccess } from '../../node/servers/access';
-
-interface Questions {
-  servers: ServerAccess;
-  beforeDownload: (id: string, bytes: number) => Promise<void>;
-}
+import type { Consent } from '../../api/host';
 
 /** The questions for one evaluation, each put once however many of its runs raise it. A no stands as a yes does. */
-export function askingOnce({ servers, beforeDownload }: Questions): Questions {
+export function askingOnce({ servers, beforeDownload }: Consent): Consent {
   const agreed = new Set<string>();
   const refusals = new Map<string, unknown>();
   const keyOf = (receiver: string, subject: string) => JSON.stringify([receiver, subject]);

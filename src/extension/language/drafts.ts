@@ -35,5 +35,5 @@ export async function spotAt(
     ? source.text
     : spliced(source.text, { ...cursor, text: ' '.repeat(cursor.end - cursor.start) });
   const draft = typed.tree ? typed : { ...draftOf(source.file, text), source };
-  return { draft, cursor, facts: await checker.ask('facts', { file: source.file, text }) };
+  return { draft, cursor, facts: await checker.ask('readDraftFacts', { file: source.file, text }) };
 }

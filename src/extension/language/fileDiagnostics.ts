@@ -84,7 +84,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
       if (!this.fixes.has(diagnostic))
         this.fixes.set(
           diagnostic,
-          this.checker.ask('fixes', { input: inputOf(document), diagnostic }).catch(() => []),
+          this.checker.ask('findFixes', { input: inputOf(document), diagnostic }).catch(() => []),
         );
       const fixes = await this.fixes.get(diagnostic)!;
       // A fix is the file's whole text, and would undo what has been typed since.
@@ -108,7 +108,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
   private async check(document: vscode.TextDocument): Promise<void> {
     const { version } = document;
     const { diagnostics, lengths, size } = await this.checker
-      .ask('check', inputOf(document))
+      .ask('checkFile', inputOf(document))
       .catch((thrown: unknown): Checked => ({ diagnostics: diagnosticsOf(thrown), lengths: [] }));
     const isCurrent = () => document.version === version && !document.isClosed;
     const show = (more: Diagnostic[]) => {

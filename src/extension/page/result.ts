@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import type { RunAddress } from '../../api/storedRuns';
 import type { Diagnostic } from '../../core/diagnostics';
 import type { RunOutcomes } from '../../core/runs/outcome';
 import type { Run } from '../../core/runs/run';
 import type { Activity } from '../../core/work';
-import type { RunAddress } from '../../node/runJobs';
 
 interface ResultState {
   /** Present while it is being evaluated. */

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
+import type { JobRequest } from '../../api/datasetJobs';
 import { describeLost } from '../../core/correction/locate';
 import { opensAsText } from '../../core/data/table';
 import type { Place } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
-import type { JobRequest } from '../../node/reader';
 import { plainText } from '../editor/errors';
-import { rangeOf, readDatasets } from '../editor/workspace';
+import { rangeOf, runDatasetJob } from '../editor/workspace';
 import { readOnlyDocument } from './readOnlyDocuments';
 
 /** Selects a row where it is now, since lines move when the file is edited. */
-export async function revealRow(link: JobRequest<'locate'>, viewColumn: vscode.ViewColumn): Promise<void> {
+export async function revealRow(link: JobRequest<'locateRow'>, viewColumn: vscode.ViewColumn): Promise<void> {
   const { data, line } = link;
-  const found = await readDatasets('locate', link);
+  const found = await runDatasetJob('locateRow', link);
   const record = typeof found === 'string' ? undefined : found;
   if (opensAsText(data.file)) {
     const document = await vscode.workspace.openTextDocument(data.file);

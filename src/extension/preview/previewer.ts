@@ -1,16 +1,14 @@
 import * as vscode from 'vscode';
+import type { Host } from '../../api/host';
+import { answerRow, nearestFinder, previewRow } from '../../api/row';
 import type { FoundRow } from '../../core/authoring/findRow';
 import type { Preview, PreviewBookmark, Trial } from '../../core/authoring/page';
-import { previewOf, tryRow } from '../../core/authoring/preview';
 import { inputError } from '../../core/diagnostics';
 import type { NearestRequest } from '../../core/examples/nearestPort';
-import { withNearest } from '../../core/predictors/asking/nearest';
 import { withSettings } from '../../core/prompt/settingEdit';
 import type { Work } from '../../core/work';
 import { digest } from '../../node/system/digest';
-import type { WarmEngine } from '../host/warmEngine';
 import type { Checker } from '../language/checker';
-import { storeOf } from '../editor/workspace';
 
 /** The work behind the preview. */
 export class Previewer {
@@ -21,7 +19,7 @@ export class Previewer {
 
   constructor(
     private readonly checker: Checker,
-    private readonly engine: WarmEngine,
+    private readonly host: Host,
   ) {}
 
   async preview({
@@ -30,16 +28,11 @@ export class Previewer {
     settings = {},
   }: PreviewBookmark): Promise<{ found: FoundRow; preview: Preview }> {
     const text = withSettings(file, (await vscode.workspace.openTextDocument(file)).getText(), settings);
-    const found = await this.checker.ask('row', { input: { file, text, overrides: [] }, choice }, true);
+    const found = await this.checker.ask('findRow', { input: { file, text, overrides: [] }, choice }, true);
     const quietly = { signal: this.stopping.signal, onActivity: () => undefined };
-    const findNearest = (request: NearestRequest) => this.findNearest(request, storeOf(file), quietly);
-    const prompt = await withNearest(
-      found.prompt,
-      [...found.typicalRows, ...found.asked],
-      { findNearest },
-      quietly,
-    );
-    return { found, preview: await previewOf({ ...found, prompt }, this.checker.countTokens) };
+    const findNearest = (request: NearestRequest) => this.findNearest(request, file, quietly);
+    const { countTokens } = this.checker;
+    return { found, preview: await previewRow(found, { findNearest, countTokens }, quietly) };
   }
 
   /** Stops what is going on, and forgets a search that failed. */
@@ -49,13 +42,10 @@ export class Previewer {
   }
 
   try(found: FoundRow, work: Work): Promise<Trial> {
-    const isLocal = found.asking!.model.kind === 'local';
-    return this.engine.withServices(storeOf(found.prompt.source.file), isLocal, work, (services) =>
-      tryRow(found, services, { ...work, useCache: true }),
-    );
+    return answerRow(found, this.host, work);
   }
 
-  private findNearest(request: NearestRequest, store: string, quietly: Work): Promise<number[][]> {
+  private findNearest(request: NearestRequest, file: string, quietly: Work): Promise<number[][]> {
     if (!vscode.workspace.isTrusted)
       throw inputError(
         undefined,
@@ -63,12 +53,7 @@ export class Previewer {
       );
     const key = digest(request);
     if (this.nearest?.key !== key)
-      this.nearest = {
-        key,
-        found: this.engine.withServices(store, false, quietly, (services) =>
-          services.findNearest(request, quietly),
-        ),
-      };
+      this.nearest = { key, found: nearestFinder(file, this.host)(request, quietly) };
     return this.nearest.found;
   }
 }

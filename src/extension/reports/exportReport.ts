@@ -1,13 +1,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { ReportRequest } from '../../api/report';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { Subject } from '../../core/inspection/subject';
 import type { RunHeader } from '../../core/runs/run';
-import type { ReportRequest } from '../../node/runJobs';
 import { chooseOutput, openOutput } from '../data/chooseOutput';
 import { plainText } from '../editor/errors';
-import { readDatasets } from '../editor/workspace';
+import { runDatasetJob } from '../editor/workspace';
 
 const title = 'Export Report';
 
@@ -57,8 +57,8 @@ export async function exportReport(
   const name = `${baseName(source).replace(/\.(prompty|assay\.ya?ml)$/i, '')}-${rows === 'all' ? 'rows' : (rows ?? 'report')}.${ending}`;
   const defaultUri = vscode.Uri.file(path.join(path.dirname(source), name));
   const endings = format === 'csv' ? ['csv', 'xlsx'] : [ending];
-  const named = await readDatasets(
-    'named',
+  const named = await runDatasetJob(
+    'listNamedFiles',
     runs.flatMap(({ header }) => subjectsOf(header)),
   );
   const output = await chooseOutput({ title, defaultUri, filters: { [choice.label]: endings } }, [
@@ -70,7 +70,7 @@ export async function exportReport(
   const addresses = runs.map(({ store, header }) => ({ store, runId: header.id }));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Writing the report' },
-    () => readDatasets('report', { runs: addresses, gold, format, rows, out: output }),
+    () => runDatasetJob('writeReport', { runs: addresses, gold, format, rows, out: output }),
   );
   void vscode.window
     .showInformationMessage(plainText(`Wrote ${baseName(output.file)}.`), 'Open')

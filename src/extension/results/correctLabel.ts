@@ -1,6 +1,7 @@
 import { access, constants, readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
+import type { RunAddress } from '../../api/storedRuns';
 import type { Correction } from '../../core/correction/cellToCorrect';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
@@ -8,9 +9,8 @@ import { quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { spliced, type Splice } from '../../core/source';
 import { decode } from '../../node/datasets/decode';
-import type { RunAddress } from '../../node/runJobs';
 import { plainText, reportingErrors } from '../editor/errors';
-import { openDocumentOf, readDatasets } from '../editor/workspace';
+import { openDocumentOf, runDatasetJob } from '../editor/workspace';
 
 const changesOnSave = [
   'files.trimTrailingWhitespace',
@@ -32,14 +32,14 @@ export async function correctLabel(
   const document = await Promise.resolve(vscode.workspace.openTextDocument(file)).catch(() => undefined);
   const text = bytes ? decode(file, bytes, encoding) : document!.getText();
 
-  let plan = await readDatasets('correction', { ...correction, text });
+  let plan = await runDatasetJob('planLabelCorrection', { ...correction, text });
   if ('values' in plan) {
     const value = await vscode.window.showQuickPick(plan.values, {
       title: 'Correct Label',
       placeHolder: `Several values mean ${quote(correction.label)}. Which one should the cell have?`,
     });
     if (value === undefined) return;
-    plan = await readDatasets('correction', { ...correction, text, value });
+    plan = await runDatasetJob('planLabelCorrection', { ...correction, text, value });
   }
   if (!('splice' in plan)) return;
 

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
+import type { RunAddress } from '../../api/storedRuns';
 import type { MarkedMistake } from '../../core/correction/rowsNow';
 import { baseName, percent } from '../../core/format';
 import type { RunHeader } from '../../core/runs/run';
-import type { RunAddress } from '../../node/runJobs';
-import { asCode } from '../language/hover';
 import { oneAtATime } from '../editor/oneAtATime';
-import { onDidEditFile, readDatasets } from '../editor/workspace';
+import { onDidEditFile, runDatasetJob } from '../editor/workspace';
+import { asCode } from '../language/hover';
 
 const typingPause = 300;
 
@@ -40,7 +40,8 @@ export function markMistakes(
     if (editors().length === 0) return;
     // While the file cannot be read, as in the middle of an edit, the marks stay where the editor has moved them.
     const before = edits;
-    const found = mistakes ?? (await readDatasets('marks', address, reading.signal).catch(() => undefined));
+    const found =
+      mistakes ?? (await runDatasetJob('locateMistakes', address, reading.signal).catch(() => undefined));
     if (edits !== before) return;
     mistakes = found;
     const ranges = mistakes?.map(rangeOf);

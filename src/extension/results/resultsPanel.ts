@@ -6,13 +6,13 @@ import { baseName } from '../../core/format';
 import { describeDataset } from '../../core/runs/listing';
 import type { Bookmark, FromPage, PageState } from '../../core/views/resultsPage';
 import { RunStore } from '../../node/store/runStore';
+import { openDocumentOf, runDatasetJob } from '../editor/workspace';
+import { Result } from '../page/result';
 import { ResultPanel } from '../page/resultPanel';
 import { revealFile, revealRow } from '../page/reveal';
 import type { PreviewPanel } from '../preview/previewPanel';
 import { exportReport } from '../reports/exportReport';
 import { diffPrompts } from '../runs/promptVersions';
-import { openDocumentOf, readDatasets } from '../editor/workspace';
-import { Result } from '../page/result';
 import { ShownRun, type Surroundings } from './shownRun';
 
 /** The one panel that shows a run. */
@@ -137,7 +137,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
   private async previewRow(current: ShownRun, id: string): Promise<void> {
     const { prompt, settings, study, listing } = current.run.header;
     const link = current.linkTo(id);
-    const found = await readDatasets('locate', link);
+    const found = await runDatasetJob('locateRow', link);
     if (typeof found === 'string')
       throw inputError(undefined, describeLost(found, link.data.file, link.line));
     const choice = { id: found.id, number: 1, file: settings.data.file, dataset: listing?.index };

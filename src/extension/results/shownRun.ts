@@ -1,16 +1,14 @@
 import * as vscode from 'vscode';
-import { otherOpinions } from '../../core/analysis/suspects';
+import { neighboursOf } from '../../api/compare';
+import type { RunAddress } from '../../api/storedRuns';
 import type { GoldNow } from '../../core/correction/rowsNow';
 import { InputError } from '../../core/diagnostics';
-import { historyOf, lastRunBefore } from '../../core/runs/history';
 import type { Run, RunHeader } from '../../core/runs/run';
 import { RunExplorer } from '../../core/views/explorer';
 import { firstQuery, type RunView } from '../../core/views/resultsPage';
-import type { RunAddress } from '../../node/runJobs';
-import { RunStore } from '../../node/store/runStore';
 import { reportingErrors } from '../editor/errors';
 import { oneAtATime } from '../editor/oneAtATime';
-import { onDidEditFile, readDatasets, staleness } from '../editor/workspace';
+import { onDidEditFile, runDatasetJob, staleness } from '../editor/workspace';
 import { markMistakes } from './datasetMarks';
 
 export interface Surroundings {
@@ -67,7 +65,7 @@ export class ShownRun implements vscode.Disposable {
   async followGold(): Promise<void> {
     this.stopReading();
     const { signal } = this.reading;
-    const now = await readDatasets('gold', this.address, signal).catch((thrown: unknown) => {
+    const now = await runDatasetJob('readCurrentGold', this.address, signal).catch((thrown: unknown) => {
       if (!signal.aborted && !(thrown instanceof InputError)) throw thrown;
     });
     if (signal.aborted) return;
@@ -124,23 +122,17 @@ export class ShownRun implements vscode.Disposable {
 
   private async setBesideOthers(): Promise<void> {
     const { run, store, explorer } = this;
-    const { runs } = await new RunStore(store).list();
-    const isFinished = run.ending?.status === 'finished';
-    const last = isFinished ? lastRunBefore(run.header, runs)?.header.id : undefined;
-    const history = isFinished ? historyOf(run.header, runs) : [];
-    const opinions = otherOpinions(run.header, runs).map(({ header }) => ({ store, runId: header.id }));
-    const isChosenKept = this.chosen && new RunStore(this.chosen.store).has(this.chosen.runId);
-    const against = isChosenKept ? this.chosen : last === undefined ? undefined : { store, runId: last };
+    const { against, isAgainstLast, history, opinions } = await neighboursOf(run, store, this.chosen);
     const neighbours = JSON.stringify([against, history.map(({ header }) => header.id), opinions]);
     if (neighbours === this.neighbours) return;
     this.neighbours = neighbours;
 
-    const [other] = against ? await readDatasets('outcomes', [against]) : [];
+    const [other] = against ? await runDatasetJob('readOutcomes', [against]) : [];
     this.other = other?.header;
-    explorer.compareWith(other, against?.runId === last, history);
+    explorer.compareWith(other, isAgainstLast, history);
     this.onChange();
 
-    const others = opinions.length < 2 ? [] : await readDatasets('outcomes', opinions);
+    const others = opinions.length < 2 ? [] : await runDatasetJob('readOutcomes', opinions);
     explorer.consult(others.filter((one) => one !== undefined));
     this.onChange();
   }

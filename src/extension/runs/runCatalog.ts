@@ -1,12 +1,12 @@
 import { existsSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { lastRunIn } from '../../api/compare';
 import type { Comparison } from '../../core/comparison/compare';
 import { formatDiagnostic, messageOf } from '../../core/diagnostics';
-import { lastRunBefore } from '../../core/runs/history';
 import type { RunSummary } from '../../core/runs/run';
 import { RunStore } from '../../node/store/runStore';
-import { readDatasets, storeOf } from '../editor/workspace';
+import { runDatasetJob, storeOf } from '../editor/workspace';
 
 export interface ListedRun extends RunSummary {
   store: string;
@@ -53,16 +53,13 @@ export class RunCatalog implements vscode.Disposable {
 
   /** A finished run against the last before it. Undefined if there is none, it cannot be read, or they share no row. */
   async changeIn({ header, store }: ListedRun): Promise<Comparison | undefined> {
-    const last = lastRunBefore(header, await this.inStore(store));
+    const last = lastRunIn(store, await this.inStore(store), header);
     if (!last) return undefined;
-    const key = [store, last.header.id, header.id].join();
+    const key = [store, last.runId, header.id].join();
     if (!this.comparisons.has(key))
       this.comparisons.set(
         key,
-        readDatasets('comparison', [
-          { store, runId: last.header.id },
-          { store, runId: header.id },
-        ]).catch(() => undefined),
+        runDatasetJob('readComparison', [last, { store, runId: header.id }]).catch(() => undefined),
       );
     return this.comparisons.get(key);
   }

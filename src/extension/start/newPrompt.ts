@@ -5,7 +5,7 @@ import { firstModel } from '../../core/authoring/firstPrompt';
 import { unpackedName } from '../../core/data/table';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { plainText } from '../editor/errors';
-import { readDatasets } from '../editor/workspace';
+import { runDatasetJob } from '../editor/workspace';
 import { askForGold, askForTexts, askToRead, settlingGold } from './questions';
 import { completeStep } from './walkthrough';
 
@@ -31,7 +31,7 @@ export async function newPrompt(given: unknown): Promise<void> {
     promptFile = path.join(dir, `${name}-${number}.prompty`);
   const model = vscode.workspace.getConfiguration('assay').get('newPromptModel', '').trim() || firstModel;
   const written = await settlingGold(read.overrides, title, (overrides) =>
-    readDatasets('firstPrompt', { file: read.file, overrides, promptFile, gold, text, model }),
+    runDatasetJob('draftFirstPrompt', { file: read.file, overrides, promptFile, gold, text, model }),
   );
   if (written === undefined) return;
   await vscode.workspace.fs.writeFile(vscode.Uri.file(promptFile), Buffer.from(written.text));

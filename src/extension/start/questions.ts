@@ -6,7 +6,7 @@ import { settlements } from '../../core/gold/doubtfulGold';
 import { quote } from '../../core/names';
 import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
 import { plainText } from '../editor/errors';
-import { readDatasets } from '../editor/workspace';
+import { runDatasetJob } from '../editor/workspace';
 
 // What cannot be told of a dataset is asked. Each gives undefined if the user backs out.
 
@@ -26,7 +26,7 @@ export function askToRead(
   return askingHowToRead(file, title, async (overrides) => ({
     file,
     overrides,
-    survey: await readDatasets('survey', { file, overrides }),
+    survey: await runDatasetJob('surveyDataset', { file, overrides }),
   }));
 }
 

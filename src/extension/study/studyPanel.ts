@@ -9,11 +9,11 @@ import { rank } from '../../core/studies/ranking';
 import { viewRanking } from '../../core/studies/view';
 import { RunStore } from '../../node/store/runStore';
 import { oneAtATime } from '../editor/oneAtATime';
+import { runDatasetJob, staleness } from '../editor/workspace';
+import { Result } from '../page/result';
 import { ResultPanel } from '../page/resultPanel';
 import { exportReport } from '../reports/exportReport';
-import { Result } from '../page/result';
 import type { ResultsPanel } from '../results/resultsPanel';
-import { readDatasets, staleness } from '../editor/workspace';
 import { useSettings } from './useSettings';
 
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
@@ -50,8 +50,8 @@ export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
 
   protected async stored({ store, studyId }: StudyBookmark): Promise<Result> {
     const ids = await new RunStore(store).runsNamed(studyId);
-    const all = await readDatasets(
-      'outcomes',
+    const all = await runDatasetJob(
+      'readOutcomes',
       ids.map((runId) => ({ store, runId })),
     );
     const runs = all.filter(

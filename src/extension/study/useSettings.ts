@@ -7,7 +7,7 @@ import { withSettingsOfRun } from '../../core/studies/useRun';
 import { diskPaths } from '../../node/paths';
 import { plainText } from '../editor/errors';
 import { rewrite } from '../editor/rewrite';
-import { readDatasets } from '../editor/workspace';
+import { runDatasetJob } from '../editor/workspace';
 
 /** Writes the settings of a study's run into its prompt, as an edit that can be undone. */
 export async function useSettings(header: RunHeader, viewColumn: vscode.ViewColumn): Promise<void> {
@@ -20,7 +20,7 @@ export async function useSettings(header: RunHeader, viewColumn: vscode.ViewColu
   const { text, differing } = withSettingsOfRun(header, before, diskPaths(''));
   if (text !== before) {
     const errorsIn = async (written: string) =>
-      (await readDatasets('check', { file, text: written, overrides: [] })).diagnostics.filter(isError);
+      (await runDatasetJob('checkFile', { file, text: written, overrides: [] })).diagnostics.filter(isError);
     const [fault] = await errorsIn(text);
     if (fault && (await errorsIn(before)).length === 0)
       throw inputError(

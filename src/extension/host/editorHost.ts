@@ -1,22 +1,20 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import type { Consent, Host } from '../../api/host';
 import { RunError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
-import type { Services } from '../../core/runner/services';
 import type { Work } from '../../core/work';
 import { EngineProcess } from '../../node/engine/engineProcess';
-import { modelLocations } from '../../node/models/locations';
 import type { ServerAccess } from '../../node/servers/access';
-import { RunStore } from '../../node/store/runStore';
-import { readerScript } from '../editor/workspace';
+import { bundleFolder, runDatasetJob, storeOf } from '../editor/workspace';
 import { askingOnce } from './askingOnce';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
 export function newEngine(): EngineProcess {
   return new EngineProcess({
-    script: path.join(__dirname, 'engine.js'),
+    script: path.join(bundleFolder, 'engine.js'),
     nodePath: () => setting().get('nodePath', '').trim() || undefined,
   });
 }
@@ -34,39 +32,29 @@ async function confirmDownload(id: string, size: number): Promise<void> {
   throw new RunError(`${id} was not downloaded. Try again to get it, or choose another model.`);
 }
 
-/** The window's engine. It does one job at a time, and keeps its model loaded for a while after each. */
-export class WarmEngine implements vscode.Disposable {
-  private readonly engine = newEngine();
+/** A window's host. Its engine does one job at a time, and keeps its model loaded for a while after each. */
+export class EditorHost implements Host, vscode.Disposable {
+  readonly runDatasetJob = runDatasetJob;
+  readonly storeOf = storeOf;
+  readonly bundleFolder = bundleFolder;
+  readonly engine = newEngine();
   private readonly queue = pLimit(1);
   private jobs = 0;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly hubToken: () => Promise<string | undefined>,
+    readonly hubToken: () => Promise<string | undefined>,
     private readonly servers: ServerAccess,
   ) {}
 
-  /** Runs `job` with the services of a store. One that needs a local model waits its turn for the engine. */
-  withServices<T>(
-    store: string,
-    isLocal: boolean,
-    work: Work,
-    job: (services: Services) => Promise<T>,
-  ): Promise<T> {
-    const start = async () =>
-      job(
-        (await import('../../node/services')).createServices(new RunStore(store), {
-          engine: this.engine,
-          locations: modelLocations(process.env),
-          hubToken: await this.hubToken(),
-          ...askingOnce({ servers: this.servers, beforeDownload: confirmDownload }),
-          readerScript,
-        }),
-      );
-    if (!isLocal) return start();
+  consent(): Consent {
+    return askingOnce({ servers: this.servers, beforeDownload: confirmDownload });
+  }
+
+  inEngineQueue<T>(work: Work, job: () => Promise<T>): Promise<T> {
     work.onActivity({ title: this.jobs > 0 ? 'Waiting for other work on a local model' : 'Starting' });
     this.jobs++;
-    return this.inTurn(work.signal, start).finally(() => this.jobs--);
+    return this.inTurn(work.signal, job).finally(() => this.jobs--);
   }
 
   /** Runs `job` after those before it. If `signal` aborts first, it rejects at once and `job` never runs. */

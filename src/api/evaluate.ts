@@ -1,0 +1,96 @@
+import { InputError, isError, type Diagnostic } from '../core/diagnostics';
+import type { PromptInput } from '../core/plans/plan';
+import type { Subset } from '../core/plans/subsets';
+import { evaluate } from '../core/runner/evaluate';
+import type { Services } from '../core/runner/services';
+import type { Run } from '../core/runs/run';
+import { describePlan, type StudyStep } from '../core/studies/planStudy';
+import { runStudy, type StudyOptions } from '../core/studies/runStudy';
+import { isStudyFile } from '../core/studies/studyFile';
+import type { Work } from '../core/work';
+import { withoutReplacedAnswers } from '../node/store/afresh';
+import type { Host } from './host';
+import { needsEngine, withServices } from './withServices';
+
+/** Plain data, which goes whole to the job that plans it. */
+export interface EvaluationRequest {
+  /** The prompt or the study. */
+  input: PromptInput;
+  /** Of a prompt's rows. By default, all of them. */
+  subset?: Subset;
+  useCache: boolean;
+}
+
+export interface EvaluationWork extends Work, Pick<StudyOptions, 'onProgress' | 'onFault'> {
+  /** Called with each run that has finished, or that has failed in a study. */
+  onRunEnd?: (run: Run) => void;
+}
+
+export interface CheckedEvaluation {
+  warnings: Diagnostic[];
+  /** The files that it reads, which no output may replace. */
+  inputs: string[];
+  /** `size` is as in "12 runs on 2 models, 3,600 rows in all". */
+  study?: { name: string; size: string };
+  /** Stores each run as it goes. A study goes on after a run has failed, and a prompt's evaluation throws. */
+  run(work: EvaluationWork): Promise<void>;
+}
+
+interface Planned extends Omit<CheckedEvaluation, 'run'> {
+  usesEngine: boolean;
+  runs: (services: Services, options: StudyOptions) => AsyncIterable<Run>;
+}
+
+/** Reads the data and checks all that needs no model. If anything is wrong, it throws an `InputError`. */
+export async function checkEvaluation(
+  request: EvaluationRequest,
+  host: Host,
+  signal?: AbortSignal,
+): Promise<CheckedEvaluation> {
+  const store = host.storeOf(request.input.file);
+  const { usesEngine, runs, ...checked } = await (isStudyFile(request.input.file)
+    ? plannedStudy(request, host, signal)
+    : plannedPrompt(request, store, host, signal));
+  return {
+    ...checked,
+    run: ({ onRunEnd, ...work }) =>
+      withServices({ host, store, usesEngine, work }, (all) =>
+        withoutReplacedAnswers({ ...request, store }, all, async (services) => {
+          for await (const run of runs(services, { ...work, useCache: request.useCache })) onRunEnd?.(run);
+        }),
+      ),
+  };
+}
+
+async function plannedPrompt(
+  request: EvaluationRequest,
+  store: string,
+  host: Host,
+  signal?: AbortSignal,
+): Promise<Planned> {
+  const { plans, diagnostics } = await host.runDatasetJob('planEvaluation', { ...request, store }, signal);
+  if (diagnostics.some(isError)) throw new InputError(diagnostics);
+  return {
+    warnings: diagnostics,
+    inputs: plans.flatMap(({ header }) => header.sources!.map(({ file }) => file)),
+    usesEngine: plans.some(needsEngine),
+    async *runs(services, options) {
+      for (const plan of plans) yield await evaluate(plan, services, options);
+    },
+  };
+}
+
+async function plannedStudy(request: EvaluationRequest, host: Host, signal?: AbortSignal): Promise<Planned> {
+  const study = await host.runDatasetJob('planStudy', request, signal);
+  return {
+    warnings: study.warnings,
+    inputs: study.inputs,
+    study: { name: study.name, size: describePlan(study) },
+    usesEngine: study.localModels.length > 0,
+    runs(services, options) {
+      const planOf = async (step: StudyStep) =>
+        (await host.runDatasetJob('planStep', step, options.signal)).plans[0];
+      return runStudy(study, planOf, services, options);
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Diagnostic } from '../core/diagnostics';
+import { labelAll, savedSheetOf, type Labelled } from '../core/labelling/labelAll';
+import type { PromptInput } from '../core/plans/plan';
+import type { Work } from '../core/work';
+import type { Output } from '../node/outputs/checkOutput';
+import { checkTableOutput } from '../node/outputs/writeTable';
+import { withoutReplacedAnswers } from '../node/store/afresh';
+import type { Host } from './host';
+import { needsEngine, withServices } from './withServices';
+
+export interface LabellingRequest {
+  input: PromptInput;
+  /** The file to label. */
+  file: string;
+  useCache: boolean;
+}
+
+export interface CheckedLabelling {
+  warnings: Diagnostic[];
+  /** The files that it reads or that the prompt names, which no output may replace. */
+  inputs: string[];
+  /** How the file was read, such as its format and encoding. */
+  reading: string[];
+  /** Throws if the labelled rows could not be written there, so that no model's work is wasted. */
+  checkOutput(output: Output): Promise<void>;
+  /** Gives the file's rows with their labels. It stores nothing but the answers, in the cache. */
+  run(work: Work): Promise<Labelled>;
+}
+
+/** Reads the file and checks all that needs no model. If anything is wrong, it throws an `InputError`. */
+export async function checkLabelling(request: LabellingRequest, host: Host): Promise<CheckedLabelling> {
+  const { input, useCache } = request;
+  const store = host.storeOf(input.file);
+  const { plans, diagnostics } = await host.runDatasetJob('planLabelling', request);
+  const [plan] = plans;
+  return {
+    warnings: diagnostics,
+    inputs: [...plan.inputs, ...plan.named],
+    reading: plan.reading,
+    checkOutput: (output) => checkTableOutput(output, savedSheetOf(plan)),
+    run: (work) =>
+      withServices({ host, store, usesEngine: needsEngine(plan), work }, (all) =>
+        withoutReplacedAnswers({ store, input, labelling: plan.prompt.dataFile, useCache }, all, (services) =>
+          labelAll(plan, services, { ...work, useCache }),
+        ),
+      ),
+  };
+}
