@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Host } from '../../api/host';
-import { answerRow, nearestFinder, previewRow } from '../../api/row';
 import type { FoundRow } from '../../core/authoring/findRow';
 import type { Preview, PreviewBookmark, Trial } from '../../core/authoring/page';
 import { inputError } from '../../core/diagnostics';
@@ -9,6 +8,9 @@ import { withSettings } from '../../core/prompt/settingEdit';
 import type { Work } from '../../core/work';
 import { digest } from '../../node/system/digest';
 import type { Checker } from '../language/checker';
+
+// Activation should not wait for it.
+const loadRowApi = () => import('../../api/row');
 
 /** The work behind the preview. */
 export class Previewer {
@@ -29,6 +31,7 @@ export class Previewer {
   }: PreviewBookmark): Promise<{ found: FoundRow; preview: Preview }> {
     const text = withSettings(file, (await vscode.workspace.openTextDocument(file)).getText(), settings);
     const found = await this.checker.ask('findRow', { input: { file, text, overrides: [] }, choice }, true);
+    const { previewRow } = await loadRowApi();
     const quietly = { signal: this.stopping.signal, onActivity: () => undefined };
     const findNearest = (request: NearestRequest) => this.findNearest(request, file, quietly);
     const { countTokens } = this.checker;
@@ -41,8 +44,8 @@ export class Previewer {
     [this.stopping, this.nearest] = [new AbortController(), undefined];
   }
 
-  try(found: FoundRow, work: Work): Promise<Trial> {
-    return answerRow(found, this.host, work);
+  async try(found: FoundRow, work: Work): Promise<Trial> {
+    return (await loadRowApi()).answerRow(found, this.host, work);
   }
 
   private findNearest(request: NearestRequest, file: string, quietly: Work): Promise<number[][]> {
@@ -53,7 +56,10 @@ export class Previewer {
       );
     const key = digest(request);
     if (this.nearest?.key !== key)
-      this.nearest = { key, found: nearestFinder(file, this.host)(request, quietly) };
+      this.nearest = {
+        key,
+        found: loadRowApi().then(({ nearestFinder }) => nearestFinder(file, this.host)(request, quietly)),
+      };
     return this.nearest.found;
   }
 }
