@@ -1,0 +1,240 @@
+import { greatest, least, range } from 'd3-array';
+import { shareOfRight, type Statistic, type Terms } from '../../statistics/statistic';
+
+/** Labels are known by their indices. A prediction may also be `labelCount` (unparsed) or `labelCount + 1` (failed). */
+export type SingleLabelStatistic = Statistic & { termsOf(gold: number, predicted: number): Terms };
+
+const metrics = {
+  accuracy,
+  macroF1,
+  weightedF1,
+  microF1,
+  kappa,
+  mcc,
+  weightedKappa,
+  f1,
+  precision,
+  recall,
+} satisfies Record<string, (labelCount: number, positive?: number) => SingleLabelStatistic>;
+
+export type SingleLabelMetric = keyof typeof metrics;
+
+/**
+ * scikit-learn's figures. One that is undefined only because of the predictions is 0, as it is there, so that a prompt
+ * which always gives one answer can be tested and ranked.
+ */
+export function singleLabelStatistic(
+  name: SingleLabelMetric,
+  labelCount: number,
+  positive?: number,
+): SingleLabelStatistic {
+  const statistic = metrics[name](labelCount, positive);
+  const cells = new Map<number, Terms>();
+  const distinct = new Map<string, Terms>();
+  return {
+    ...statistic,
+    termsOf(gold, predicted) {
+      const cell = gold * (labelCount + 2) + predicted;
+      let terms = cells.get(cell);
+      if (!terms) {
+        const made = statistic.termsOf(gold, predicted);
+        const key = made.join();
+        terms = distinct.get(key) ?? made;
+        distinct.set(key, terms);
+        cells.set(cell, terms);
+      }
+      return terms;
+    },
+  };
+}
+
+function accuracy(): SingleLabelStatistic {
+  return { ...shareOfRight, termsOf: (gold, predicted) => shareOfRight.termsOf(gold === predicted) };
+}
+
+function required(positive: number | undefined): number {
+  if (positive === undefined) throw new Error('Precision, recall and F1 need a positive label.');
+  return positive;
+}
+
+function recall(_labelCount: number, positive?: number): SingleLabelStatistic {
+  const label = required(positive);
+  return {
+    ...shareOfRight,
+    termsOf: (gold, predicted) => (gold === label ? shareOfRight.termsOf(predicted === label) : []),
+  };
+}
+
+function precision(_labelCount: number, positive?: number): SingleLabelStatistic {
+  const label = required(positive);
+  return {
+    ...shareOfRight,
+    valueOf: (sums) => shareOfRight.valueOf(sums) ?? 0,
+    termsOf: (gold, predicted) => (predicted === label ? shareOfRight.termsOf(gold === label) : []),
+  };
+}
+
+/** F1 over the labels that count: twice the hits, of their gold rows and their predictions together. */
+function pooledF1(counts: (label: number) => boolean): SingleLabelStatistic {
+  const termsWith = (hits: number, mentions: number): Terms => [
+    [0, 2 * hits],
+    [1, mentions],
+  ];
+  return {
+    size: 2,
+    range: [0, 1],
+    valueOf: (sums) => shareOfRight.valueOf(sums),
+    influentialRows: () => [termsWith(1, 2), termsWith(0, 1)],
+    termsOf(gold, predicted) {
+      const mentions = Number(counts(gold)) + Number(counts(predicted));
+      return mentions === 0 ? [] : termsWith(Number(gold === predicted), mentions);
+    },
+  };
+}
+
+function f1(_labelCount: number, positive?: number): SingleLabelStatistic {
+  const label = required(positive);
+  return pooledF1((other) => other === label);
+}
+
+function microF1(labelCount: number): SingleLabelStatistic {
+  return {
+    ...pooledF1((label) => label < labelCount),
+    influentialRows: () => [
+      [
+        [0, 2],
+        [1, 2],
+      ],
+      [[1, 2]],
+    ],
+  };
+}
+
+/** Each label has three sums in a row. Unparsed and failed come last, as two classes that are only ever predicted. */
+const [hitsAt, supportAt, predictedAt] = [0, 1, 2];
+
+function fromLabelCounts(
+  labelCount: number,
+  figure: Pick<Statistic, 'range' | 'valueOf'>,
+): SingleLabelStatistic {
+  const termsOf = (gold: number, predicted: number): Terms => [
+    [3 * gold + supportAt, 1],
+    [3 * predicted + predictedAt, 1],
+    ...(gold === predicted ? [[3 * gold + hitsAt, 1] as const] : []),
+  ];
+  return {
+    ...figure,
+    size: 3 * (labelCount + 2),
+    termsOf,
+    influentialRows(sums) {
+      const mentionsOf = (label: number) => sums[3 * label + supportAt]! + sums[3 * label + predictedAt]!;
+      const occurring = range(labelCount).filter((label) => mentionsOf(label) > 0);
+      const rarest = least(occurring, mentionsOf) ?? 0;
+      const others = range(labelCount + 1).filter((label) => label !== rarest);
+      const commonest = greatest(others, mentionsOf)!;
+      return [termsOf(rarest, rarest), termsOf(rarest, commonest)];
+    },
+  };
+}
+
+function meanF1(labelCount: number, isWeighted: boolean): SingleLabelStatistic {
+  return fromLabelCounts(labelCount, {
+    range: [0, 1],
+    valueOf(sums) {
+      let total = 0;
+      let weights = 0;
+      for (let at = 0; at < 3 * labelCount; at += 3) {
+        const mentions = sums[at + supportAt]! + sums[at + predictedAt]!;
+        if (mentions === 0) continue;
+        const weight = isWeighted ? sums[at + supportAt]! : 1;
+        total += ((2 * sums[at + hitsAt]!) / mentions) * weight;
+        weights += weight;
+      }
+      return weights === 0 ? null : total / weights;
+    },
+  });
+}
+
+function macroF1(labelCount: number): SingleLabelStatistic {
+  return meanF1(labelCount, false);
+}
+
+function weightedF1(labelCount: number): SingleLabelStatistic {
+  return meanF1(labelCount, true);
+}
+
+/** What kappa and MCC are made of, each times the square of the number of rows. */
+function agreementOf(sums: Float64Array) {
+  let rows = 0;
+  let right = 0;
+  let chance = 0;
+  let goldSquares = 0;
+  let predictedSquares = 0;
+  for (let at = 0; at < sums.length; at += 3) {
+    const support = sums[at + supportAt]!;
+    const predicted = sums[at + predictedAt]!;
+    rows += support;
+    right += sums[at + hitsAt]!;
+    chance += support * predicted;
+    goldSquares += support * support;
+    predictedSquares += predicted * predicted;
+  }
+  return {
+    aboveChance: right * rows - chance,
+    mostAboveChance: rows * rows - chance,
+    goldSpread: rows * rows - goldSquares,
+    predictedSpread: rows * rows - predictedSquares,
+  };
+}
+
+function kappa(labelCount: number): SingleLabelStatistic {
+  return fromLabelCounts(labelCount, {
+    range: [-1, 1],
+    valueOf(sums) {
+      const { aboveChance, mostAboveChance } = agreementOf(sums);
+      return mostAboveChance > 0 ? aboveChance / mostAboveChance : null;
+    },
+  });
+}
+
+function mcc(labelCount: number): SingleLabelStatistic {
+  return fromLabelCounts(labelCount, {
+    range: [-1, 1],
+    valueOf(sums) {
+      const { aboveChance, goldSpread, predictedSpread } = agreementOf(sums);
+      if (goldSpread <= 0) return null;
+      return predictedSpread > 0 ? aboveChance / Math.sqrt(goldSpread * predictedSpread) : 0;
+    },
+  });
+}
+
+/** With quadratic weights, kappa needs only the moments of the two grades, however many labels there are. */
+function weightedKappa(labelCount: number): SingleLabelStatistic {
+  const [rowsAt, goldAt, gradeAt, squaresAt, squaredErrorAt] = [0, 1, 2, 3, 4];
+  const top = labelCount - 1;
+  const termsOf = (gold: number, predicted: number): Terms => {
+    const farthest = gold > top - gold ? 0 : top;
+    const grade = predicted < labelCount ? predicted : farthest;
+    return [
+      [rowsAt, 1],
+      [goldAt, gold],
+      [gradeAt, grade],
+      [squaresAt, gold ** 2 + grade ** 2],
+      [squaredErrorAt, (gold - grade) ** 2],
+    ];
+  };
+  const middle = top >> 1;
+  return {
+    size: 5,
+    range: [-1, 1],
+    termsOf,
+    valueOf(sums) {
+      const rows = sums[rowsAt]!;
+      const squares = rows * sums[squaresAt]!;
+      const byChance = squares - 2 * sums[goldAt]! * sums[gradeAt]!;
+      // Where both grades are one constant, the two products differ only by rounding.
+      return byChance > 1e-14 * squares ? 1 - (rows * sums[squaredErrorAt]!) / byChance : null;
+    },
+    influentialRows: () => [termsOf(0, 0), termsOf(top, top), termsOf(top, middle), termsOf(middle, top)],
+  };
+}

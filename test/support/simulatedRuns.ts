@@ -1,0 +1,103 @@
+import { bisectRight, cumsum, range, sum } from 'd3-array';
+import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
+import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import type { SingleLabelStatistic } from '../../src/core/tasks/single/metrics';
+
+/** A population of rows, a prompt's skill on it, and how it is sampled. The last label is the positive one. */
+export interface Scenario {
+  /** Each label's share of the gold. */
+  shares: number[];
+  recalls: number[];
+  /** The sizes of the groups. */
+  sizes: number[];
+  /** Between two rows of a group, of both their gold and their being right. At 1 they are copies. */
+  correlation: number;
+  /** A mistake names a neighbouring label, as with grades. Otherwise it names any other, by its share, or none. */
+  isGraded?: boolean;
+}
+
+export const repeated = (length: number, value: number) => new Array<number>(length).fill(value);
+
+export const balanced = (labels: number, accuracy: number) => ({
+  shares: repeated(labels, 1 / labels),
+  recalls: repeated(labels, accuracy),
+});
+
+/** The last label has 5% of the rows. */
+export const withRareLabel = (labels: number, rareRecall: number, otherRecall: number) => ({
+  shares: [...repeated(labels - 1, 0.95 / (labels - 1)), 0.05],
+  recalls: [...repeated(labels - 1, otherRecall), rareRecall],
+});
+
+export const independent = (rows: number) => ({ sizes: repeated(rows, 1), correlation: 0 });
+
+/** Of the mistakes. */
+const unparsedShare = 0.03;
+
+/** For each gold label, the chance of each prediction, given that it is wrong. */
+function mistakesOf({ shares, isGraded }: Scenario): number[][] {
+  return shares.map((_, gold) => {
+    const weights = shares.map((share, label) =>
+      isGraded ? Number(Math.abs(label - gold) === 1) : label === gold ? 0 : share,
+    );
+    const [total, unparsed] = [sum(weights), isGraded ? 0 : unparsedShare];
+    return [...weights.map((weight) => ((1 - unparsed) * weight) / total), unparsed];
+  });
+}
+
+/** The figure on the whole population. */
+export function trueValue(
+  statistic: SingleLabelStatistic,
+  scenario: Scenario,
+  recalls = scenario.recalls,
+): number {
+  const sums = new Float64Array(statistic.size);
+  mistakesOf(scenario).forEach((chances, gold) =>
+    chances.forEach((ifWrong, predicted) => {
+      const chance = predicted === gold ? recalls[gold]! : (1 - recalls[gold]!) * ifWrong;
+      for (const [at, amount] of statistic.termsOf(gold, predicted))
+        sums[at]! += scenario.shares[gold]! * chance * amount;
+    }),
+  );
+  return statistic.valueOf(sums)!;
+}
+
+/** Gives a new sample at each call: its gold, its groups, and the answers of as many prompts as are asked for. */
+export function sampler(scenario: Scenario, seed: number) {
+  const generator = xoroshiro128plus(seed);
+  generator.jump();
+  const random = () => uniformFloat64(generator);
+  const { shares, sizes, correlation } = scenario;
+  const groups = sizes.flatMap((size, group) => repeated(size, group));
+
+  /** A uniform number for each row. Within a group they come from a Pólya urn, so counts are beta-binomial. */
+  const uniforms = () => {
+    const values: number[] = [];
+    for (const size of sizes)
+      for (let earlier = 0; earlier < size; earlier++) {
+        const isCopy = earlier > 0 && random() < earlier / (earlier + 1 / correlation - 1);
+        values.push(isCopy ? values[values.length - 1 - Math.floor(random() * earlier)]! : random());
+      }
+    return values;
+  };
+  const chooser = (chances: number[]) => {
+    const ends = cumsum(chances).slice(0, -1);
+    return (uniform: number) => bisectRight(ends, uniform);
+  };
+  const [goldAt, mistakeAt] = [chooser(shares), mistakesOf(scenario).map(chooser)];
+
+  return () => {
+    const gold = uniforms().map(goldAt);
+    const [hardness, lure] = [uniforms(), uniforms()];
+    /** Prompts find the same rows hard, but each goes its own way on three rows in ten. */
+    const answer = (recalls = scenario.recalls) => {
+      const [whim, ownHardness, ownLure] = [uniforms(), uniforms(), uniforms()];
+      return range(gold.length).map((row) => {
+        const [label, isOwn] = [gold[row]!, whim[row]! < 0.3];
+        const isRight = (isOwn ? ownHardness : hardness)[row]! < recalls[label]!;
+        return isRight ? label : mistakeAt[label]!((isOwn ? ownLure : lure)[row]!);
+      });
+    };
+    return { gold, groups, answer };
+  };
+}
