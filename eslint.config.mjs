@@ -1,6 +1,8 @@
 import { builtinModules } from 'node:module';
+import path from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import boundaries from 'eslint-plugin-boundaries';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -27,6 +29,21 @@ const wiring = [
     message: 'Only src/api wires a job together.',
   },
 ];
+
+// In each of these, a folder imports only those before it, types included. `.` stands for the files beside the folders.
+const folderOrders = {
+  'src/core': `. statistics template settings data gold models replies tasks tasks/single tasks/kinds parts examples prompt
+    predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/kinds
+    runs comparison plans runner analysis correction studies labelling inspection authoring views`,
+  'src/extension':
+    'editor models servers host language page start data preview reports runs results study evaluate lens sidebar .',
+  'src/node': 'system threads store engine models outputs datasets servers .',
+};
+
+const orders = Object.entries(folderOrders).map(([root, order]) =>
+  order.split(/\s+/).map((folder) => path.posix.join(root, folder)),
+);
+
 const forbid = (files, ...patterns) => ({
   files,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
@@ -49,6 +66,33 @@ export default defineConfig(
       '@typescript-eslint/no-misused-spread': ['error', { allow: ['string'] }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNullish: false }],
+    },
+  },
+  {
+    files: ['src/**'],
+    plugins: { boundaries },
+    settings: {
+      'import/resolver': { node: { extensions: ['.ts', '.tsx'] } },
+      // The deepest first, since a file belongs to the first that holds it.
+      'boundaries/elements': orders
+        .flat()
+        .sort((a, b) => b.length - a.length)
+        .map((folder) => ({ type: folder, pattern: folder })),
+    },
+    rules: {
+      'boundaries/dependencies': [
+        'error',
+        {
+          default: 'allow',
+          policies: orders.flatMap((order) =>
+            order.slice(0, -1).map((folder, i) => ({
+              from: { element: { type: folder } },
+              disallow: { to: { element: { types: order.slice(i + 1) } } },
+              message: `${folder} may import only the folders before it in eslint.config.mjs.`,
+            })),
+          ),
+        },
+      ],
     },
   },
   forbid(['src/core/**'], ...pageLimits, ...['charts', 'report', 'webview'].map(layer)),

@@ -6,7 +6,7 @@ import type { LocalModel } from '../src/core/models/ports';
 import { planRuns, type Plan } from '../src/core/plans/plan';
 import { evaluate } from '../src/core/runner/evaluate';
 import { workOf } from '../src/core/runs/describe';
-import { judgeRun } from '../src/core/runs/outcome';
+import { judgeRun } from '../src/core/runs/judge';
 import { parseOverride } from '../src/core/settings/overrides';
 import { EngineProcess } from '../src/node/engine/engineProcess';
 import { diskFiles } from '../src/node/files';

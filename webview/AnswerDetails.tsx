@@ -1,5 +1,5 @@
 import { percent } from '../src/core/format';
-import type { AnswerDetails as Details } from '../src/core/views/resultsPage';
+import type { AnswerDetails as Details } from '../src/core/runs/answerDetails';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
 import { Replies } from './Replies';

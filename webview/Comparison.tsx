@@ -1,5 +1,10 @@
-import { signedPoints } from '../src/core/comparison/describe';
-import { count, dateAndTime, interval, percent, ratio } from '../src/core/format';
+import { count, dateAndTime, ratio } from '../src/core/format';
+import {
+  metricDifference,
+  metricInterval,
+  metricValue,
+  type MetricChoice,
+} from '../src/core/tasks/metricNames';
 import { columnName, type Prediction } from '../src/core/tasks/single/confusion';
 import type { ComparisonView, HistoryPoint } from '../src/core/views/comparisonView';
 import type { RowQuery } from '../src/core/views/resultsPage';
@@ -12,10 +17,12 @@ const marks = { better: '▲', worse: '▼', unclear: '≈' };
 export function Comparison({
   comparison,
   history,
+  metric,
   query,
 }: {
   comparison: ComparisonView;
   history: HistoryPoint[];
+  metric: MetricChoice;
   query: RowQuery;
 }) {
   const { verdict, tone, other, otherId, difference, notes, changes, hasOtherPrompt, figures } = comparison;
@@ -47,7 +54,7 @@ export function Comparison({
           </p>
         )}
       </div>
-      {history.length > 2 && <History points={history} />}
+      {history.length > 2 && <History points={history} metric={metric} />}
       {figures && figures.disagreed > 0 && (
         <details>
           <summary>The change for each label, and where they disagree</summary>
@@ -72,7 +79,7 @@ function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'label
         <table class="figures" aria-label="The change for each label">
           <thead>
             <tr>
-              {['Gold', 'Fixed', 'Broke', 'F1 before', 'F1 now', 'Points'].map((name) => (
+              {['Gold', 'Fixed', 'Broke', 'F1 before', 'F1 now', 'Change'].map((name) => (
                 <th scope="col">{name}</th>
               ))}
             </tr>
@@ -89,7 +96,9 @@ function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'label
                   <td>{count(label.broke)}</td>
                   <td>{ratio(label.f1[0])}</td>
                   <td>{ratio(label.f1[1])}</td>
-                  <td>{label.f1.includes(null) ? ratio(null) : signedPoints(gainOf(label))}</td>
+                  <td>
+                    {label.f1.includes(null) ? ratio(null) : metricDifference({ name: 'f1' }, gainOf(label))}
+                  </td>
                 </tr>
               ))}
           </tbody>
@@ -129,26 +138,26 @@ function Disagreements({
   );
 }
 
-/** Each run's accuracy, as a dot on its interval. */
-function History({ points }: { points: HistoryPoint[] }) {
+/** Each run's metric, as a dot on its interval. */
+function History({ points, metric }: { points: HistoryPoint[]; metric: MetricChoice }) {
   const low = Math.min(...points.map((point) => point.interval[0]));
   const high = Math.max(...points.map((point) => point.interval[1]));
   const heightOf = (share: number) => `${(100 * (share - low)) / (high - low)}%`;
   return (
     <div class="history" role="group" aria-label="This prompt's runs on this data, the oldest first">
       <div class="scale quiet" aria-hidden>
-        <span>{percent(high, 0)}</span>
-        <span>{percent(low, 0)}</span>
+        <span>{metricValue(metric, high, true)}</span>
+        <span>{metricValue(metric, low, true)}</span>
       </div>
-      {points.map(({ id, started, rows, accuracy, interval: ends }) => {
-        const description = `${percent(accuracy)} (${interval(ends)}) on ${count(rows, 'row')}, ${dateAndTime(started)}`;
+      {points.map(({ id, started, rows, value, interval: ends }) => {
+        const description = `${metricValue(metric, value)} (${metricInterval(metric, ends)}) on ${count(rows, 'row')}, ${dateAndTime(started)}`;
         return (
           <button title={description} aria-label={description} onClick={() => send({ kind: 'openRun', id })}>
             <span
               class="reach"
               style={{ bottom: heightOf(ends[0]), height: heightOf(low + ends[1] - ends[0]) }}
             />
-            <span class="dot" style={{ bottom: heightOf(accuracy) }} />
+            <span class="dot" style={{ bottom: heightOf(value) }} />
           </button>
         );
       })}

@@ -11,14 +11,26 @@ export function EvaluateButtons({ state }: { state: PageState }) {
   const subset = state.subset ?? run?.subset;
   const isUnfinished = run ? run.status !== 'finished' || run.figures.failed > 0 : true;
   const wasRefused = !run && problems.length > 0;
+  const isTest = state.isTest ?? run?.isTest ?? false;
+  // Once is the point of a test, so it is offered again only to finish it.
+  const offersTest = isTest
+    ? isUnfinished && !wasRefused
+    : run?.offersTest && !subset && !isUnfinished && !state.stale;
   return (
     <>
+      {offersTest && (
+        <Button onClick={() => send({ kind: 'evaluateTest' })}>
+          {isTest ? 'Continue Test' : 'Evaluate on Test'}
+        </Button>
+      )}
       {subset && (isUnfinished || problems.length > 0) && (
         <Button onClick={() => send({ kind: 'evaluateSubset', subset })}>
           {wasRefused ? 'Evaluate' : 'Continue'} {subsetNames[subset]}
         </Button>
       )}
-      <Button onClick={() => send({ kind: 'evaluate' })}>{subset ? 'Evaluate All' : 'Evaluate Again'}</Button>
+      <Button onClick={() => send({ kind: 'evaluate' })}>
+        {subset ? 'Evaluate All' : isTest ? 'Evaluate' : 'Evaluate Again'}
+      </Button>
     </>
   );
 }

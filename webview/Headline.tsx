@@ -1,38 +1,36 @@
-import { count, interval, percent, ratio } from '../src/core/format';
+import { count, percent, ratio } from '../src/core/format';
+import { describeInterval } from '../src/core/runs/describe';
 import { describeAbsent, describeCeiling } from '../src/core/runs/gaps';
-import type { Figures } from '../src/core/tasks/single/figures';
+import type { Figures } from '../src/core/tasks/kinds/taskFor';
+import { companionOf, metricTitle, metricValue, type MetricChoice } from '../src/core/tasks/metricNames';
+import type { RunView } from '../src/core/views/resultsPage';
 import { Explained } from './Explained';
 import { explainAccuracy, explainLabel, explainMajority, explanations } from './explanations';
 
-export function Headline({
-  figures,
-  positive,
-  unparsedAs,
-  absentLabels,
-  name: accuracyName,
-}: {
-  figures: Figures;
-  positive?: string;
-  unparsedAs?: string;
-  absentLabels: string[];
-  name: string;
-}) {
-  const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
+export function Headline({ run }: { run: RunView }) {
+  const { figures, positive, unparsedAs, groups, majorityUnbeaten } = run;
+  const { metric, unparsed, failed, rows } = figures;
   const index = figures.labels.findIndex(({ name }) => name === positive);
-  const label = figures.labels[index];
+  const label = metric.name === 'f1' ? undefined : figures.labels[index];
+  const on = run.subset ? 'a sample' : run.part;
+  const companion = companionOf(metric);
+  const explain = ({ name }: MetricChoice) =>
+    name === 'accuracy' ? explainAccuracy(figures) : explanations[name];
   return (
     <section class="headline" aria-label="Headline figures">
       <Figure
-        name={accuracyName}
-        value={percent(accuracy)}
-        note={accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : ''}
-        explanation={explainAccuracy(figures)}
+        name={`${metricTitle(metric)}${on ? ` on ${on}` : ''}${run.status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
+        value={metricValue(metric, metric.value)}
+        note={describeInterval(metric)}
+        explanation={
+          explain(metric) + (groups && ` The interval counts ${groups}, and not each row, as independent.`)
+        }
       />
       <Figure
-        name="Macro F1"
-        value={ratio(figures.macroF1)}
-        note={[count(rows, 'row'), describeAbsent(absentLabels)].filter(Boolean).join(', ')}
-        explanation={explanations.macroF1}
+        name={metricTitle(companion)}
+        value={metricValue(companion, figures[companion.name])}
+        note={[count(rows, 'row'), groups, describeAbsent(run.absentLabels)].filter(Boolean).join(', ')}
+        explanation={explain(companion)}
       />
       {label && (
         <Figure
@@ -42,12 +40,12 @@ export function Headline({
           explanation={explainLabel(label, figures.confusion[index]![index]!).f1}
         />
       )}
-      {majority && (
+      {metric.ofMajority && (
         <Figure
           name="Majority label"
-          value={percent(majority.share)}
-          note={`always ${majority.label}`}
-          explanation={explainMajority(majority)}
+          value={metricValue(metric, metric.ofMajority.value)}
+          note={`always ${metric.ofMajority.label}`}
+          explanation={explainMajority(metric.ofMajority.label, metric)}
         />
       )}
       {unparsed > 0 && (
@@ -66,6 +64,7 @@ export function Headline({
           explanation={explanations.failed}
         />
       )}
+      {majorityUnbeaten && run.status === 'finished' && <p class="notice warning">{majorityUnbeaten}</p>}
     </section>
   );
 }

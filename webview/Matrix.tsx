@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { MatrixTable } from '../src/charts/MatrixTable';
+import type { Figures } from '../src/core/tasks/kinds/taskFor';
 import { mostConfusedLabels, mostMatrixLabels } from '../src/core/tasks/single/confusion';
-import type { Figures } from '../src/core/tasks/single/figures';
 import type { RowQuery } from '../src/core/views/resultsPage';
 import { Explained } from './Explained';
 import { explanations } from './explanations';

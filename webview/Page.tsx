@@ -1,4 +1,5 @@
-import { baseName, count, dateAndTime, percent } from '../src/core/format';
+import { baseName, count, dateAndTime } from '../src/core/format';
+import { metricName, metricValue } from '../src/core/tasks/metricNames';
 import type { PageState, RunView } from '../src/core/views/resultsPage';
 import { Comparison } from './Comparison';
 import { Button } from './controls';
@@ -98,21 +99,12 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
           {run.subset ? 'Continuing asks only about the rest.' : 'Evaluate again to continue.'}
         </p>
       )}
-      {run.subset === 'mistakes' ? (
-        <MistakesHeadline figures={figures} />
-      ) : (
-        <Headline
-          figures={figures}
-          positive={run.positive}
-          absentLabels={run.absentLabels}
-          unparsedAs={run.unparsedAs}
-          name={`Accuracy${run.subset ? ' on a sample' : ''}${status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
-        />
-      )}
+      {run.subset === 'mistakes' ? <MistakesHeadline figures={figures} /> : <Headline run={run} />}
+      {run.tries && <p class="notice">{run.tries}</p>}
       {corrections && (
         <p class="notice">
-          {corrections.note} The run's own accuracy is {percent(corrections.accuracyBefore)}. Evaluate again
-          to store the new figures.
+          {corrections.note} The run's own {metricName(figures.metric)} is{' '}
+          {metricValue(figures.metric, corrections.valueBefore)}. Evaluate again to store the new figures.
           {isDataUnsaved && (
             <>
               {' '}
@@ -124,7 +116,14 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
           )}
         </p>
       )}
-      {run.comparison && <Comparison comparison={run.comparison} history={run.history} query={run.query} />}
+      {run.comparison && (
+        <Comparison
+          comparison={run.comparison}
+          history={run.history}
+          metric={figures.metric}
+          query={run.query}
+        />
+      )}
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="side-by-side">
         <Matrix figures={figures} query={run.query} />

@@ -1,5 +1,5 @@
 import { unparsedReasons } from '../src/core/replies/statement';
-import type { ReplyView } from '../src/core/views/resultsPage';
+import type { ReplyView } from '../src/core/runs/answerDetails';
 
 /** Each reply as it was given, with the part that was read marked. */
 export function Replies({ replies }: { replies: ReplyView[] }) {

@@ -1,9 +1,15 @@
 import { count, percent } from '../src/core/format';
-import type { Figures, LabelFigures } from '../src/core/tasks/single/figures';
+import type { Figures } from '../src/core/tasks/kinds/taskFor';
+import { metricName, type MetricChoice } from '../src/core/tasks/metricNames';
+import type { LabelFigures } from '../src/core/tasks/single/figures';
 
 export const explanations = {
   macroF1:
     "The mean of the labels' F1, with a rare label counting as much as a common one. From 0 to 1. Well below accuracy, it means that some label is handled badly.",
+  weightedF1: "The mean of the labels' F1, with each label counting by its number of rows. From 0 to 1.",
+  microF1: 'F1 over all rows together. It equals accuracy, unless some rows got no label.',
+  weightedKappa:
+    'Agreement with gold beyond chance, for labels that are in order: a prediction costs more the farther off it is. 1 is full agreement, and 0 is none.',
   unparsed:
     'Rows whose answer matches no label. They count as mistakes, in a column of their own, unless answer.unparsed names a label for them.',
   agreement: "The winning label's share of all the row's samples, the unreadable ones included.",
@@ -33,13 +39,13 @@ export const explanations = {
 };
 
 export function explainAccuracy({ right, rows, accuracyInterval }: Figures): string {
-  if (!accuracyInterval) return 'No row has been evaluated.';
+  if (!accuracyInterval) return `${count(right)} of ${count(rows, 'row')} are right.`;
   const [low, high] = accuracyInterval;
-  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${percent(low)} and ${percent(high)} (Wilson's 95% interval).`;
+  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${percent(low)} and ${percent(high)} (the 95% interval).`;
 }
 
-export function explainMajority({ label }: NonNullable<Figures['majority']>): string {
-  return `The accuracy of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
+export function explainMajority(label: string, metric: MetricChoice): string {
+  return `The ${metricName(metric)} of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
 }
 
 export function explainLabel({ name, support, predicted }: LabelFigures, hits: number) {

@@ -1,7 +1,8 @@
 import { otherOpinions } from '../core/analysis/suspects';
 import { compareRuns } from '../core/comparison/compare';
 import { historyOf, lastRunBefore } from '../core/runs/history';
-import { outcomesOf, type JudgedRow } from '../core/runs/outcome';
+import type { JudgedRow } from '../core/runs/judge';
+import { outcomesOf } from '../core/runs/outcome';
 import type { Run, RunHeader, RunSummary } from '../core/runs/run';
 import { RunStore } from '../node/store/runStore';
 import { readRun, type RunAddress } from './storedRuns';

@@ -33,6 +33,7 @@ export function createServices(store: RunStore, host: ServiceOptions): Services 
       runOnNewThread(host.bundleFolder, { name: 'predictBaseline', request }, signal),
     matchPattern: patternMatcher(host.bundleFolder),
     newRunId,
+    listRuns: async () => (await store.list()).runs,
     createRun: (header) => store.create(header),
   };
 }

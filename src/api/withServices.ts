@@ -1,4 +1,4 @@
-import type { Asking } from '../core/predictors/planModel';
+import { checkpointOf, type Asking } from '../core/predictors/kinds/predictorFor';
 import type { Services } from '../core/runner/services';
 import type { Work } from '../core/work';
 import { modelLocations } from '../node/models/locations';
@@ -6,7 +6,7 @@ import { RunStore } from '../node/store/runStore';
 import type { Host } from './host';
 
 export function needsEngine(plan: Asking): boolean {
-  return plan.model.kind === 'local';
+  return checkpointOf(plan) !== undefined;
 }
 
 /** Does `job` with the services of a store. If it uses the engine, it waits its turn. */

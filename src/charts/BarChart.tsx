@@ -14,12 +14,14 @@ export interface BarChartProps {
   title: string;
   bars: Bar[];
   isBad?: boolean;
+  /** By default, as a percentage. */
+  format?: (share: number | null) => string;
   /** Drawn as a line across every bar. */
   mark?: number | null;
 }
 
-/** Shares, on a track from 0 to 100%. */
-export function BarChart({ title, bars, isBad, mark }: BarChartProps) {
+/** Shares, on a track from 0 to 100%. A kappa below 0 is drawn at 0. */
+export function BarChart({ title, bars, isBad, mark, format = percent }: BarChartProps) {
   const columns = 'fit-content(54%) minmax(60px, 1fr) auto auto';
   return (
     <figure class="chart" style={{ margin: 0 }}>
@@ -40,7 +42,7 @@ export function BarChart({ title, bars, isBad, mark }: BarChartProps) {
             </span>
             <Track share={share} reach={reach} isBad={isBad} mark={mark} />
             <span role="cell" style={{ paddingLeft: 10, textAlign: 'right' }}>
-              {percent(share)}
+              {format(share)}
             </span>
             <span role="cell" class="quiet" style={{ paddingLeft: note ? 10 : 0, textAlign: 'right' }}>
               {note}
@@ -58,7 +60,7 @@ function Track({
   isBad,
   mark,
 }: Pick<Bar, 'share' | 'reach'> & Pick<BarChartProps, 'isBad' | 'mark'>) {
-  const at = (value: number) => `${(100 * value).toFixed(2)}%`;
+  const at = (value: number) => `${(100 * Math.max(0, value)).toFixed(2)}%`;
   return (
     <svg aria-hidden width="100%" height="14" stroke="currentColor" style={{ overflow: 'visible' }}>
       <rect

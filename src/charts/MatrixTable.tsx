@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
 import { count, percent } from '../core/format';
+import type { Figures } from '../core/tasks/kinds/taskFor';
 import {
   columnName,
   mostMatrixLabels,
   predictedColumns,
   type Confusion,
 } from '../core/tasks/single/confusion';
-import type { Figures } from '../core/tasks/single/figures';
 import { heat } from './palette';
 
 export interface MatrixTableProps {

@@ -1,6 +1,7 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import { count, interval, percent } from '../core/format';
-import { byAccuracy, type RankingView, type Sweep } from '../core/studies/view';
+import { byScore, type RankingView, type Sweep } from '../core/studies/view';
+import { metricInterval, metricTitle, metricValue } from '../core/tasks/metricNames';
 import type { BarChartProps } from './BarChart';
 import type { LineChartProps } from './LineChart';
 
@@ -37,11 +38,14 @@ export function coverageChart({ curve }: ConfidenceReport): LineChartProps {
   };
 }
 
-export function sweepChart({ key, lines }: Sweep, hasSeeds: boolean): LineChartProps {
+export function sweepChart(
+  { key, lines }: Sweep,
+  { metric, hasSeeds }: Pick<RankingView, 'metric' | 'hasSeeds'>,
+): LineChartProps {
   const values = [...new Set(lines.flatMap(({ points }) => points.map(({ x }) => x)))];
   const domain: [number, number] = [Math.min(...values), Math.max(...values)];
   return {
-    title: `Accuracy by ${key}${hasSeeds ? ', with the range over seeds' : ''}`,
+    title: `${metricTitle(metric)} by ${key}${hasSeeds ? ', with the range over seeds' : ''}`,
     lines: lines.map(({ name, points }) => ({
       name,
       points: points.map(({ x, mean, low, high }) => ({
@@ -49,25 +53,29 @@ export function sweepChart({ key, lines }: Sweep, hasSeeds: boolean): LineChartP
         y: mean,
         reach: [low, high],
         title:
-          `${name} ${key} ${x}: ${percent(mean)}${low < high ? ` (${interval([low, high])})` : ''}`.trim(),
+          `${name} ${key} ${x}: ${metricValue(metric, mean)}${low < high ? ` (${metricInterval(metric, [low, high])})` : ''}`.trim(),
       })),
     })),
     x: { title: key, format: String, domain, ticks: values.length <= 10 ? values : undefined },
-    y: shares('Accuracy'),
+    y:
+      metric.name === 'accuracy'
+        ? shares('Accuracy')
+        : { title: metricTitle(metric), format: (value) => String(Number(value.toFixed(3))) },
   };
 }
 
-/** Accuracy, and the unparsed share if any run has one. */
-export function rankingCharts({ entries, hasSeeds }: RankingView): BarChartProps[] {
-  const sorted = byAccuracy(entries);
-  const accuracy = {
-    title: `Accuracy, with ${hasSeeds ? 'the range over seeds, or else ' : ''}its 95% interval`,
-    bars: sorted.map(({ name, accuracy: spread, reach }) => ({ name, share: spread?.mean ?? null, reach })),
+/** The metric, and the unparsed share if any run has one. */
+export function rankingCharts({ metric, entries, hasSeeds }: RankingView): BarChartProps[] {
+  const sorted = byScore(entries);
+  const scores = {
+    title: `${metricTitle(metric)}, with ${hasSeeds ? 'the range over seeds, or else ' : ''}its 95% interval`,
+    bars: sorted.map(({ name, score, reach }) => ({ name, share: score?.mean ?? null, reach })),
+    format: (value: number | null) => metricValue(metric, value),
   };
   const unparsed = {
     title: 'Unparsed',
     isBad: true,
     bars: sorted.map(({ name, unparsed: spread }) => ({ name, share: spread?.mean ?? null })),
   };
-  return unparsed.bars.some(({ share }) => share) ? [accuracy, unparsed] : [accuracy];
+  return unparsed.bars.some(({ share }) => share) ? [scores, unparsed] : [scores];
 }

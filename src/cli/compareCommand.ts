@@ -1,5 +1,5 @@
 import { compareStoredRuns } from '../api/compare';
-import { isDisagreement, type Comparison, type Pair } from '../core/comparison/compare';
+import type { Comparison } from '../core/comparison/compare';
 import {
   changesBetween,
   describeDifference,
@@ -7,11 +7,13 @@ import {
   notesOn,
   whyNoVerdict,
 } from '../core/comparison/describe';
+import { isDisagreement, type Pair } from '../core/comparison/pairs';
 import { textOf } from '../core/data/text';
 import { inputError } from '../core/diagnostics';
 import { count, noValue, ratio } from '../core/format';
-import { describeModel, describeSample } from '../core/runs/describe';
-import type { JudgedRow } from '../core/runs/outcome';
+import { describeModel } from '../core/predictors/kinds/predictorFor';
+import { describeSample } from '../core/runs/describe';
+import type { JudgedRow } from '../core/runs/judge';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { columnName, noAnswer, predictionOf, type Prediction } from '../core/tasks/single/confusion';
 import { alignColumns, shorten } from './columns';
@@ -31,7 +33,11 @@ export async function compareCommand(
     { store, runId: firstId },
     { store, runId: secondId },
   ]);
-  if (!comparison) throw inputError(undefined, `There is no verdict. ${whyNoVerdict(pairs.length)}`);
+  if (!comparison)
+    throw inputError(
+      undefined,
+      `There is no verdict. ${whyNoVerdict(pairs.length, first.header, second.header)}`,
+    );
   for (const run of [first, second])
     if (statusOf(run) !== 'finished')
       warn(
@@ -44,11 +50,13 @@ export async function compareCommand(
 
 // These fields are public. One that was released keeps its name and meaning.
 function comparisonJson({ header: first }: Run, { header: second }: Run, whole: Comparison) {
-  const { labels, hasOtherLabels, disagreements, ...comparison } = whole;
+  const { labels, hasOtherLabels, disagreements, metric, undefinedMetric, ...comparison } = whole;
   const labelOf = (predicted: Prediction) => (typeof predicted === 'string' ? predicted : null);
   return {
     runs: [first.id, second.id],
     ...comparison,
+    metric: metric.name,
+    metricValues: metric.values,
     disagreements: disagreements.map((one) => ({
       first: labelOf(one.first),
       second: labelOf(one.second),

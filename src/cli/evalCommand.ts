@@ -1,5 +1,6 @@
 import { checkEvaluation, type EvaluationRequest } from '../api/evaluate';
 import { InputError, RunError } from '../core/diagnostics';
+import type { PromptInput } from '../core/plans/plan';
 import { outcomesOf } from '../core/runs/outcome';
 import type { Run } from '../core/runs/run';
 import { isFailure } from '../core/studies/failures';
@@ -16,6 +17,7 @@ import { TerminalHost } from './terminalHost';
 export interface EvalFlags extends OverrideFlags {
   cache: boolean;
   quantization?: boolean;
+  test?: boolean;
   sample?: boolean;
   mistakes?: boolean;
   rows?: string;
@@ -28,9 +30,11 @@ export interface EvalFlags extends OverrideFlags {
 export async function evalCommand(file: string, flags: EvalFlags): Promise<number> {
   const gates = (flags.min ?? []).map(parseGate);
   const subset = flags.sample ? 'sample' : flags.mistakes ? 'mistakes' : undefined;
-  const input = flags.quantization
-    ? quantizationStudy(promptInput(file, flags))
-    : promptInput(file, flags, !subset);
+  const given: PromptInput = {
+    ...promptInput(file, flags, !subset && !flags.quantization),
+    split: flags.test ? 'test' : undefined,
+  };
+  const input = flags.quantization ? quantizationStudy(given) : given;
   const request: EvaluationRequest = { input, subset, useCache: flags.cache };
   const host = new TerminalHost(input.file, {
     allowRemote: flags.allowRemote,

@@ -1,12 +1,11 @@
 import { inputError } from '../core/diagnostics';
 import { count } from '../core/format';
 import { quote, quoteAll, suggest } from '../core/names';
+import { metricNames, type MetricName } from '../core/settings/schema';
 import type { RunJson } from './json';
 
-const figures = ['accuracy', 'macroF1', 'weightedF1', 'microF1', 'kappa', 'mcc'] as const;
-
 export interface Gate {
-  figure: (typeof figures)[number];
+  figure: MetricName;
   least: number;
 }
 
@@ -18,10 +17,26 @@ export function parseGate(given: string): Gate {
       `--min needs a figure and a number up to 1, as in macroF1=0.8, not ${quote(given)}.`,
     );
   }
-  const figure = figures.find((known) => known === name);
+  const figure = metricNames.find((known) => known === name);
   if (!figure)
-    throw inputError(undefined, `--min knows no figure ${quote(name)}. ${suggest(name, figures, 'figures')}`);
+    throw inputError(
+      undefined,
+      `--min knows no figure ${quote(name)}. ${suggest(name, metricNames, 'figures')}`,
+    );
   return { figure, least: Number(value) };
+}
+
+function valueIn(run: RunJson, figure: MetricName): number | null {
+  if (figure === 'f1' || figure === 'precision' || figure === 'recall') {
+    if (run.positive) return run.positive[figure];
+    throw inputError(undefined, `--min ${figure} is about one label. Name it with the setting positive.`);
+  }
+  if (figure !== 'weightedKappa') return run[figure];
+  if (run.metric === figure) return run.metricValue;
+  throw inputError(
+    undefined,
+    '--min weightedKappa needs the setting "metric: weightedKappa", which says that the labels are in order.',
+  );
 }
 
 /** Why a run misses its gates. Failed rows miss any, since what the model would have said of them is unknown. */
@@ -41,7 +56,7 @@ export function missedGates(run: RunJson, gates: Gate[]): string[] {
   return gates.flatMap(({ figure, least }) => {
     if (figure.endsWith('F1') && run.absentLabels.length)
       return `${name}: --min ${figure} is missed, because no evaluated row has ${quoteAll(run.absentLabels)}. Evaluate more rows.`;
-    const value = run[figure];
+    const value = valueIn(run, figure);
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && value >= least - 1e-12) return [];
     return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.`;

@@ -1,15 +1,18 @@
 import { hasLines } from '../core/data/table';
-import { hasCutOffReply } from '../core/models/answer';
+import { hasCutOffReply, outputOf } from '../core/models/answer';
+import { aboutModel } from '../core/predictors/kinds/predictorFor';
+import { whyUnparsed } from '../core/replies/whyUnparsed';
 import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
-import { workOf } from '../core/runs/describe';
+import { describeMajorityUnbeaten, workOf } from '../core/runs/describe';
 import { absentLabels } from '../core/runs/gaps';
-import { judgeRun } from '../core/runs/outcome';
+import { judgeRun } from '../core/runs/judge';
 import type { Run, RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { summarize } from '../core/runs/summary';
 import { parseYaml } from '../core/settings/tree';
+import { beatsMajority } from '../core/tasks/measure';
 import { columnName, predictedColumns } from '../core/tasks/single/confusion';
-import { outputOf, whyUnparsed } from '../core/tasks/single/reading';
+import type { MetricFigure } from '../core/tasks/task';
 import { showDataset, showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
@@ -28,6 +31,8 @@ export function headerJson({
   settings,
   study,
   subset,
+  split,
+  triedOnTest,
   overrides,
   ownData,
   listing,
@@ -43,9 +48,19 @@ export function headerJson({
     ...(ownData && { fittedOn: showPath(ownData) }),
     ...(study && { study: study.id }),
     ...(subset && { part: subset }),
+    ...(split && { split }),
+    ...(triedOnTest && { triedOnTest: triedOnTest.length }),
     started,
-    ...(model.kind === 'local' && { revision: model.revision, weights: model.weights, device: model.device }),
-    ...(model.kind === 'server' && { url: model.url }),
+    ...aboutModel(model).fields,
+  };
+}
+
+export function metricJson(metric: MetricFigure) {
+  return {
+    metric: metric.name,
+    metricValue: metric.value,
+    metricInterval: metric.interval,
+    beatsMajority: beatsMajority(metric),
   };
 }
 
@@ -76,13 +91,17 @@ export function runJson(run: Run) {
     ...headerJson(header),
     read: header.counts.read,
     filteredOut: header.counts.filteredOut,
+    merged: header.counts.merged ?? 0,
     tied: header.counts.tied,
     withoutGold: header.counts.withoutGold,
     training: header.counts.training,
+    otherPart: header.counts.otherPart ?? 0,
     rows,
+    groups: figures.groups,
     unparsed,
     failed,
     computed,
+    ...metricJson(figures.metric),
     accuracy,
     accuracyInterval,
     accuracyAtMost: figures.accuracyAtMost,
@@ -103,6 +122,7 @@ export function runJson(run: Run) {
     usage: run.ending?.usage ?? null,
     warnings: [
       ...notesOnServerModels(run.ending),
+      describeMajorityUnbeaten(header, figures.metric) ?? [],
       ...header.warnings,
       ...cautionsFor(header, figures, judged),
       noteOnThinLabels(figures) ?? [],

@@ -1,7 +1,8 @@
 import { checkLabelling } from '../api/label';
 import { count, duration, percent } from '../core/format';
 import { describeLabelled, isUnfinished } from '../core/labelling/labelAll';
-import { describeModel, describeUsage } from '../core/runs/describe';
+import { describeModel } from '../core/predictors/kinds/predictorFor';
+import { describeUsage } from '../core/runs/describe';
 import { writeTable } from '../node/outputs/writeTable';
 import { alignColumns, shorten } from './columns';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';

@@ -68,6 +68,7 @@ program
   .action(lazily(async () => (await import('./initCommand')).initCommand));
 
 promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
+  .option('--test', 'evaluate the test part of data.split, in place of the dev part')
   .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
   .addOption(
     new Option('--sample', 'a quick run on 50 rows, which no full run is compared with').conflicts([

@@ -11,16 +11,18 @@ import {
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { count, noValue, percent } from '../core/format';
+import { describeModel } from '../core/predictors/kinds/predictorFor';
 import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
 import {
   describeCounts,
   describeExamples,
   describeGeneration,
-  describeModel,
+  describeMajorityUnbeaten,
+  describeTries,
   describeVaried,
   describeWork,
 } from '../core/runs/describe';
-import type { JudgedRow } from '../core/runs/outcome';
+import type { JudgedRow } from '../core/runs/judge';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { describeCalibration, summarize } from '../core/runs/summary';
@@ -42,7 +44,7 @@ export async function reportWithChange(run: Run, store: string): Promise<string>
   const lines = [
     comparison
       ? `${describeVerdict(comparison)}, against ${nameOfLast(other.header)}. ${describeDifference(comparison)}`
-      : `No verdict against ${nameOfLast(other.header)}. ${whyNoVerdict(pairs.length)}`,
+      : `No verdict against ${nameOfLast(other.header)}. ${whyNoVerdict(pairs.length, other.header, run.header)}`,
     ...(changes.length ? [`Changed: ${changes.join('; ')}.`] : []),
     ...(comparison?.disagreed
       ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
@@ -79,7 +81,13 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
   const confidence = confidenceReport(judged);
   return [
     about.join('\n'),
-    alignTable({ ...headlineTable(header, figures), header: [] }),
+    [
+      alignTable({ ...headlineTable(header, figures), header: [] }),
+      describeMajorityUnbeaten(header, figures.metric),
+      describeTries(header),
+    ]
+      .filter(Boolean)
+      .join('\n'),
     change,
     ...cautionsFor(header, figures, judged).map((caution) => `Note: ${caution}`),
     [confidence && describeCoverage(confidence), calibration && describeCalibration(calibration)]

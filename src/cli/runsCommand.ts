@@ -1,13 +1,15 @@
 import path from 'node:path';
 import { count, ratio } from '../core/format';
-import { describeHeadline, describeModel, describeVaried } from '../core/runs/describe';
+import { describeModel } from '../core/predictors/kinds/predictorFor';
+import { describeHeadline, describeSplit, describeVaried } from '../core/runs/describe';
 import { outcomesOf } from '../core/runs/outcome';
 import { statusOf, warningsOf, type Run } from '../core/runs/run';
 import { isFailure } from '../core/studies/failures';
+import { chosenMetric } from '../core/tasks/metricNames';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
 import { alignColumns, shorten } from './columns';
-import { headerJson, runJson } from './json';
+import { headerJson, metricJson, runJson } from './json';
 import { noteStaleness, report } from './report';
 import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
@@ -25,7 +27,7 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
       runs: runs.map((run) => ({
         ...headerJson(run.header),
         status: statusOf(run),
-        ...run.ending?.headline,
+        ...(run.ending && { ...run.ending.headline, ...metricJson(run.ending.headline.metric) }),
       })),
     });
   } else if (runs.length === 0) {
@@ -44,14 +46,23 @@ export async function listRuns(flags: { json?: boolean }): Promise<number> {
       describeModel(header.model),
       ...(ending?.status === 'finished'
         ? [
-            (header.subset === 'sample' ? 'sample of ' : '') + count(ending.headline.rows),
+            (header.subset === 'sample' ? 'sample of ' : '') +
+              count(ending.headline.rows) +
+              (describeSplit(header) ? ` ${header.split!}` : ''),
             describeHeadline({ header, ending }, ''),
             header.subset === 'mistakes' ? '' : ratio(ending.headline.macroF1),
           ]
         : ['', statusOf({ ending })]),
     ]);
+    const isByAccuracy = runs.every(({ header }) => chosenMetric(header.settings).name === 'accuracy');
     print(
-      alignColumns([['Run', 'Prompt', 'Data', 'Model', 'Rows', 'Accuracy', 'Macro F1'], ...rows], 'llllrlr'),
+      alignColumns(
+        [
+          ['Run', 'Prompt', 'Data', 'Model', 'Rows', isByAccuracy ? 'Accuracy' : 'Result', 'Macro F1'],
+          ...rows,
+        ],
+        'llllrlr',
+      ),
     );
   }
   return exitStatus.done;

@@ -24,14 +24,27 @@ export function studyReport(runs: RunOutcomes[]): string {
 export function studyJson(runs: RunOutcomes[]) {
   const { id, name } = runs[0]!.header.study!;
   const rankings = rank(runs);
-  const ranking = rankings.flatMap(({ dataset, entries }) =>
+  const ranking = rankings.flatMap(({ dataset, metric, entries }) =>
     entries.map(
-      ({ runs: own, prompt, vary, accuracy, macroF1, unparsed, standing, pValue, decidedByFailures }) => ({
+      ({
+        runs: own,
+        prompt,
+        vary,
+        score,
+        accuracy,
+        macroF1,
+        unparsed,
+        standing,
+        pValue,
+        decidedByFailures,
+      }) => ({
         data: dataset,
         prompt,
         model: own[0]!.header.model.name,
         vary: variedJson(vary),
         runs: own.map(({ header }) => header.id),
+        metric: metric.name,
+        metricValue: score,
         accuracy,
         macroF1,
         unparsedShare: unparsed,

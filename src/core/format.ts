@@ -23,8 +23,8 @@ export function interval([low, high]: readonly [number, number], digits = 1): st
   return `${points(low, digits)}–${points(high, digits)}`;
 }
 
-export function ratio(value: number | null): string {
-  return value === null ? noValue : value.toFixed(3);
+export function ratio(value: number | null, digits = 3): string {
+  return value === null ? noValue : value.toFixed(digits);
 }
 
 export function duration(seconds: number): string {

@@ -57,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     evaluateStudy: evaluate({}),
     evaluateSample: evaluate({ subset: 'sample' }),
     evaluateMistakes: evaluate({ subset: 'mistakes' }),
+    evaluateOnTest: evaluate({ split: 'test' }),
     evaluateWithoutCache: evaluate({ useCache: false }),
     cancel: (file: unknown) => evaluations.cancel(file instanceof vscode.Uri ? file.fsPath : undefined),
     async preview(given: PromptArgument) {

@@ -8,8 +8,9 @@ import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
 import { describeSample, describeVaried } from '../core/runs/describe';
+import type { JudgedRow } from '../core/runs/judge';
 import { describeDataset } from '../core/runs/listing';
-import { outcomesOf, type JudgedRow, type RunOutcomes } from '../core/runs/outcome';
+import { outcomesOf, type RunOutcomes } from '../core/runs/outcome';
 import type { Run, RunHeader } from '../core/runs/run';
 import { summarize, type Summary } from '../core/runs/summary';
 import { describeFailure, failuresAmong, isFailure } from '../core/studies/failures';
@@ -92,17 +93,18 @@ function rankingsOf(runs: RunOutcomes[]): Block[] {
       {
         kind: 'charts',
         bars: rankingCharts(view),
-        lines: view.sweeps.map((sweep) => sweepChart(sweep, view.hasSeeds)),
+        lines: view.sweeps.map((sweep) => sweepChart(sweep, view)),
       },
     ]);
 }
 
 function differenceOf(first: RunOutcomes, second: RunOutcomes): Block[] {
   const { comparison, pairs } = compareRuns(first, second);
-  if (!comparison) return [paragraph(`No verdict. ${whyNoVerdict(pairs.length)}`)];
+  if (!comparison)
+    return [paragraph(`No verdict. ${whyNoVerdict(pairs.length, first.header, second.header)}`)];
   const { fixed, broke, disagreed } = comparison;
   const changes = `They disagree on ${count(disagreed, 'row')}: the second fixed ${count(fixed)} and broke ${count(broke)}.`;
-  const verdict = `The second run below against the first: ${describeVerdict(comparison).toLowerCase()}.`;
+  const verdict = `The second run below against the first: ${describeVerdict(comparison).replace(/^./, (letter) => letter.toLowerCase())}.`;
   return [paragraph([verdict, describeDifference(comparison), changes, ...notesOn(comparison)].join(' '))];
 }
 
@@ -120,6 +122,8 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     id,
     started,
     overrides,
+    tries,
+    majorityUnbeaten,
   } = outlineOf(run, summary);
   const about = [
     `${dataset}: ${accounts}`,
@@ -136,7 +140,7 @@ function figuresOf(run: Run, summary: Summary): Block[] {
   return [
     paragraph(`${about.filter(Boolean).join('. ')}.`),
     headlineTable(run.header, figures),
-    ...[...unfinished, ...cautions].map(caution),
+    ...[majorityUnbeaten ?? [], tries ?? [], unfinished, cautions].flat().map(caution),
     labelTable(figures),
     ...(thinLabels ? [caution(thinLabels)] : []),
     { kind: 'matrix', figures, table: confusionTable(figures) },

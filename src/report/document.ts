@@ -1,6 +1,6 @@
 import type { BarChartProps } from '../charts/BarChart';
 import type { LineChartProps } from '../charts/LineChart';
-import type { Figures } from '../core/tasks/single/figures';
+import type { Figures } from '../core/tasks/kinds/taskFor';
 
 /** All strings are plain text, which each format must keep as such. */
 export interface Table {

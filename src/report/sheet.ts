@@ -1,13 +1,13 @@
-import { commonIds, identitiesOf } from '../core/comparison/sameRows';
 import { hasLines, type Sheet } from '../core/data/table';
 import { inputError } from '../core/diagnostics';
 import { baseName } from '../core/format';
+import { outputOf } from '../core/models/answer';
 import { findName } from '../core/names';
-import { judgeRun, type JudgedRow } from '../core/runs/outcome';
-import type { Run } from '../core/runs/run';
+import { judgeRun, type JudgedRow } from '../core/runs/judge';
+import { taskOf, type Run } from '../core/runs/run';
+import { commonIds, identitiesOf } from '../core/runs/sameRows';
 import { isFailure } from '../core/studies/failures';
 import { runNames } from '../core/studies/runNames';
-import { outputOf } from '../core/tasks/single/reading';
 
 export const rowChoices = ['mistakes', 'disagreements', 'all'] as const;
 export type RowChoice = (typeof rowChoices)[number];
@@ -23,6 +23,7 @@ export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'al
     runs[b]!.header.started.localeCompare(runs[a]!.header.started),
   );
   const { columns, settings } = runs[newestFirst[0]!]!.header;
+  const task = taskOf(runs[newestFirst[0]!]!.header);
   if (choice === 'disagreements' && runs.length === 1)
     throw inputError(undefined, 'One run cannot disagree. Name a second.');
   const other = runs.find(({ header }) => header.settings.data.file !== settings.data.file);
@@ -48,7 +49,7 @@ export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'al
       row.answer.kind === 'failed' ? row.answer.reason : outputOf(runs[i]!.header.model, row.answer);
     return [
       predicted ?? '',
-      predicted === null ? outcome : predicted === gold ? 'right' : 'wrong',
+      predicted === null ? outcome : task.isRight(gold, predicted) ? 'right' : 'wrong',
       confidence === null ? '' : String(Number(confidence.toFixed(6))),
       Array.isArray(output) ? JSON.stringify(output) : (output ?? ''),
     ];
@@ -69,7 +70,7 @@ export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'al
         const isWanted = {
           all: true,
           disagreements: !doAgree,
-          mistakes: all.some((one) => one && one.predicted !== gold),
+          mistakes: all.some((one) => one && !task.isRight(gold, one.predicted)),
         };
         if (!isWanted[choice]) return [];
         const agreement = runs.length > 1 ? [answered.length < 2 ? '' : doAgree ? 'yes' : 'no'] : [];

@@ -1,16 +1,19 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
+import { describeGroups, describeInterval, describeSplit } from '../core/runs/describe';
 import { absentLabels, describeAbsent } from '../core/runs/gaps';
 import type { RunHeader } from '../core/runs/run';
-import { byAccuracy, describeReach, describeStanding, type RankingView } from '../core/studies/view';
+import type { MetricName } from '../core/settings/schema';
+import { byScore, describeReach, describeStanding, type RankingView } from '../core/studies/view';
+import type { Figures } from '../core/tasks/kinds/taskFor';
+import { companionOf, metricTitle, metricValue } from '../core/tasks/metricNames';
 import {
   columnName,
   confusedPairs,
   mostMatrixLabels,
   predictedColumns,
 } from '../core/tasks/single/confusion';
-import type { Figures } from '../core/tasks/single/figures';
 import type { Table } from './document';
 
 // The tables that the terminal and the reports both print.
@@ -31,24 +34,30 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
     return table('Figures', ['Figure', 'Value', ''], 'lrl', [
       ['Now right', count(figures.right), `of ${count(figures.rows, 'earlier mistake')}`],
     ]);
-  const { accuracy, accuracyInterval, majority, unparsed, failed, rows } = figures;
+  const { metric, accuracy, majority, unparsed, failed, rows } = figures;
+  const on = subset ? 'a sample' : describeSplit(header);
+  const absent = describeAbsent(absentLabels(header, figures));
+  const isOther = (name: MetricName) => metric.name !== name;
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [
     [
-      subset ? 'Accuracy on a sample' : 'Accuracy',
-      percent(accuracy),
-      accuracyInterval ? `95% interval ${interval(accuracyInterval)}` : '',
+      metricTitle(metric) + (on ? ` on ${on}` : ''),
+      metricValue(metric, metric.value),
+      [describeInterval(metric), describeGroups(header, figures), isOther('accuracy') && absent]
+        .filter(Boolean)
+        .join(', '),
     ],
+    isOther('accuracy') && ['Accuracy', percent(accuracy), ''],
     failed > 0 && ['Failed', percent(failed / rows), `${count(failed, 'row')}, counted as wrong`],
     failed > 0 && ['Accuracy at most', percent(figures.accuracyAtMost), 'if every failed row were right'],
-    ['Macro F1', ratio(figures.macroF1), describeAbsent(absentLabels(header, figures))],
+    isOther('macroF1') && ['Macro F1', ratio(figures.macroF1), absent],
     positive && [
       `F1 of ${positive.name}`,
       ratio(positive.f1),
       `precision ${ratio(positive.precision)}, recall ${ratio(positive.recall)}`,
     ],
-    ["Cohen's kappa", ratio(figures.kappa), ''],
-    ['MCC', ratio(figures.mcc), ''],
+    isOther('kappa') && ["Cohen's kappa", ratio(figures.kappa), ''],
+    isOther('mcc') && ['MCC', ratio(figures.mcc), ''],
     majority && ['Majority label', percent(majority.share), `always answering ${majority.label}`],
     unparsed > 0 && [
       'Unparsed',
@@ -139,30 +148,31 @@ export function wordsTable(labels: LabelWords[]): Table {
   return { ...table('Words', header, 'lrrl', rows), quotesRows: true };
 }
 
-export function rankingTable({ dataset, columns, entries, hasSeeds }: RankingView): Table {
-  const sorted = byAccuracy(entries);
+export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: RankingView): Table {
+  const companion = companionOf(metric);
+  const sorted = byScore(entries);
   const hasFailed = entries.some(({ failed }) => failed > 0);
   const rows = sorted.map((entry) => [
     ...entry.cells,
     count(entry.rows),
-    percent(entry.accuracy?.mean ?? null),
-    describeReach(entry),
-    ratio(entry.macroF1?.mean ?? null),
+    metricValue(metric, entry.score?.mean ?? null),
+    describeReach(entry, metric),
+    metricValue(companion, entry[companion.name]?.mean ?? null),
     percent(entry.unparsed?.mean ?? null),
     ...(hasFailed ? [count(entry.failed)] : []),
     describeStanding(entry),
   ]);
   const figures = [
     'Rows',
-    'Accuracy',
+    metricTitle(metric),
     hasSeeds ? 'Range or 95% interval' : '95% interval',
-    'Macro F1',
+    metricTitle(companion),
     'Unparsed',
     ...(hasFailed ? ['Failed'] : []),
   ];
   return {
     ...table(
-      `Accuracy on ${dataset}`,
+      `${metricTitle(metric)} on ${dataset}`,
       [...columns, ...figures, 'Standing'],
       `${'l'.repeat(columns.length)}${'r'.repeat(figures.length)}l`,
       rows,

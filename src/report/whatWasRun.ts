@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { baseName } from '../core/format';
+import { predictorOf } from '../core/predictors/kinds/predictorFor';
 import type { RunHeader } from '../core/runs/run';
 import type { DatasetSettings } from '../core/settings/schema';
 import type { Block } from './document';
@@ -8,21 +9,24 @@ import type { Block } from './document';
 const named = (dataset: DatasetSettings) => ({ ...dataset, file: baseName(dataset.file) });
 
 /** The settings as they were after flags, a study and defaults, which the prompt's own text does not show. */
-export function whatWasRun({ settings, model, labels, ownData }: RunHeader): Block {
-  const { data, examples, answer, positive } = settings;
+export function whatWasRun({ settings, model, labels, ownData, split }: RunHeader): Block {
+  const { data, examples, answer, positive, metric } = settings;
   const { decoding, ...generation } = answer.generate ?? {};
   const { kind, name, ...identity } = model;
-  const mode = answer.generate ? 'generate' : kind === 'local' ? 'score' : undefined;
+  const predictor = predictorOf(model);
+  const mode = answer.generate ? 'generate' : predictor.scores ? 'score' : undefined;
   const run = {
     model: {
-      [kind === 'baseline' || kind === 'column' ? kind : 'id']: name,
+      [predictor.reads === 'prompt' ? 'id' : kind]: name,
       ...identity,
       relabel: answer.relabelsAll,
     },
     data: named(data),
+    part: split,
     fittedOn: ownData && baseName(ownData),
     labels: new Map(labels.map((label) => [label.name, label.answers])),
     positive,
+    metric,
     examples: examples && { ...examples, from: named(examples.from) },
     answer: { mode, ...decoding, ...generation, unparsed: answer.unparsed, calibrate: answer.calibrate },
   };

@@ -4,7 +4,8 @@ import stored from '../fixtures/comparisons.json';
 import { confidenceReport, describeCoverage } from '../../src/core/analysis/confidence';
 import { slicesOf } from '../../src/core/analysis/slices';
 import { excess, wordsIn, wordsOfMistakes } from '../../src/core/analysis/words';
-import { judgeRun, outcomesOnly } from '../../src/core/runs/outcome';
+import { judgeRun } from '../../src/core/runs/judge';
+import { outcomesOnly } from '../../src/core/runs/outcome';
 import type { Run } from '../../src/core/runs/run';
 import { summarize } from '../../src/core/runs/summary';
 import { confusedPairs, mostConfusedLabels } from '../../src/core/tasks/single/confusion';
@@ -100,7 +101,9 @@ test('slices hold every row once, and choosing one shows the rows that it counte
 });
 
 describe('confidence', () => {
+  let groups = 0;
   const rated = (confidence: number | null, isRight: boolean | number) => ({
+    group: groups++,
     confidence,
     outcome: isRight ? ('right' as const) : ('wrong' as const),
   });
@@ -117,7 +120,7 @@ describe('confidence', () => {
       ...Array.from({ length: 62 }, (_, i) => rated(0.92, i >= 2)),
       ...Array.from({ length: 30 }, (_, i) => rated(0.9, i % 2)),
       ...Array.from({ length: 7 }, () => rated(null, false)),
-      { confidence: null, outcome: 'failed' },
+      { ...rated(null, false), outcome: 'failed' },
     ])!;
     expect(describeCoverage(report)).toBe('Above 0.9 confidence it handles 62% of rows at 97%.');
     expect(report.curve).toEqual([
@@ -175,7 +178,7 @@ describe('the rows of a run', () => {
       figures: { accuracy: 0.75 },
       corrections: {
         note: 'These figures follow 1 gold label corrected since the run.',
-        accuracyBefore: 0.5,
+        valueBefore: 0.5,
       },
       rows: [{ gold: 'b', goldWas: 'a' }],
     });

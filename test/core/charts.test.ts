@@ -6,7 +6,15 @@ import { LineChart } from '../../src/charts/LineChart';
 
 function accuracyTicks(accuracies: number[]): number[] {
   const points = accuracies.map((mean, x) => ({ x, mean, low: mean, high: mean }));
-  const svg = renderToString(h(LineChart, sweepChart({ key: 'k', lines: [{ name: '', points }] }, false)));
+  const svg = renderToString(
+    h(
+      LineChart,
+      sweepChart(
+        { key: 'k', lines: [{ name: '', points }] },
+        { metric: { name: 'accuracy' }, hasSeeds: false },
+      ),
+    ),
+  );
   const ticks = [...svg.matchAll(/<text x="-8" y="([\d.]+)"[^>]*>(-?[\d.]+)%/g)];
   return ticks.sort((a, b) => Number(b[1]) - Number(a[1])).map((tick) => Number(tick[2]));
 }

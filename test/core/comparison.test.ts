@@ -2,16 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import stored from '../fixtures/comparisons.json';
 import { compareRuns } from '../../src/core/comparison/compare';
-import {
-  describeDifference,
-  describeVerdict,
-  notesOn,
-  signedPoints,
-} from '../../src/core/comparison/describe';
+import { describeDifference, describeVerdict, notesOn } from '../../src/core/comparison/describe';
 import type { Answer } from '../../src/core/models/answer';
 import { lastRunBefore } from '../../src/core/runs/history';
 import { outcomesOf, type RunOutcomes } from '../../src/core/runs/outcome';
 import { holm, mcNemar, newcombeInterval, rowsToTell } from '../../src/core/statistics/paired';
+import { metricDifference } from '../../src/core/tasks/metricNames';
 import { planOf } from '../support/prompts';
 
 test.each(stored.cases)(
@@ -72,7 +68,14 @@ test('with the rows that it takes to tell, the exact test finds the difference a
 /** Each row is "id gold prediction", where ? is unparsed and ! failed. */
 async function runOf(day: number, ...rows: string[]): Promise<RunOutcomes> {
   const { header } = await planOf({ data: 'text,label\nx,a\ny,b\nz,c\n' });
-  const headline = { rows: rows.length, failed: 0, accuracy: 0, accuracyInterval: null, macroF1: 0 };
+  const headline = {
+    rows: rows.length,
+    failed: 0,
+    accuracy: 0,
+    accuracyInterval: null,
+    macroF1: 0,
+    metric: { name: 'accuracy' as const, value: 1, interval: null, ofMajority: null },
+  };
   return outcomesOf({
     header: {
       ...header,
@@ -128,12 +131,9 @@ test('five fixed rows of five are not yet clear, and six are', async () => {
   expect(describeDifference(await compare(6))).toMatch(
     /^From 0\.0% to 100\.0% on 6 rows: \+100\.0 points .* p = 0\.031/,
   );
-  expect([0, 0.0003, -0.0004, 0.064].map((share) => signedPoints(share, 0))).toEqual([
-    '0',
-    '+0.03',
-    '−0.04',
-    '+6',
-  ]);
+  expect(
+    [0, 0.0003, -0.0004, 0.064].map((share) => metricDifference({ name: 'accuracy' }, share, true)),
+  ).toEqual(['0', '+0.03', '−0.04', '+6']);
 });
 
 test('failed rows alone never make a run better, and the verdict says when they make it worse', async () => {

@@ -3,12 +3,16 @@ import { describe, expect, test } from 'vitest';
 import stored from '../fixtures/figures.json';
 import { percent } from '../../src/core/format';
 import type { Answer } from '../../src/core/models/answer';
-import { judgeFor, type Judgement } from '../../src/core/runs/outcome';
-import { computeFigures } from '../../src/core/tasks/single/figures';
+import { judgeUnfitted } from '../../src/core/runs/judge';
+import { taskFor } from '../../src/core/tasks/kinds/taskFor';
+import type { Judgement } from '../../src/core/tasks/task';
 
-const named = (labels: string) => [...labels].map((name) => ({ name }));
+function figuresOf(labels: string, judgements: Omit<Judgement, 'group'>[]) {
+  const task = taskFor({ labels: [...labels].map((name) => ({ name, answers: [name] })) });
+  return task.figuresOf(judgements.map((one, group) => ({ ...one, group })));
+}
 
-function verdict(gold: string, guess: string): Judgement {
+function verdict(gold: string, guess: string): Omit<Judgement, 'group'> {
   if (guess === '?' || guess === '!')
     return { gold, predicted: null, outcome: guess === '?' ? 'unparsed' : 'failed' };
   return { gold, predicted: guess, outcome: gold === guess ? 'right' : 'wrong' };
@@ -21,17 +25,14 @@ const rounded = (value: unknown): unknown =>
 
 test.each(stored.cases)("figures are scikit-learn's for $name", ({ labels, gold, predicted, figures }) => {
   const verdicts = [...gold].map((label, i) => verdict(label, predicted[i]!));
-  expect(rounded(computeFigures(named(labels), verdicts))).toMatchObject(rounded(figures) as object);
+  expect(rounded(figuresOf(labels, verdicts))).toMatchObject(rounded(figures) as object);
 });
 
 describe('the headline figures', () => {
   const rows = fc.array(fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('a', 'b', 'c', '?')));
   const headline = (labels: string, pairs: string[][]) => {
     const verdicts = pairs.map(([gold, guess]) => verdict(gold!, guess!));
-    const { accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc } = computeFigures(
-      named(labels),
-      verdicts,
-    );
+    const { accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc } = figuresOf(labels, verdicts);
     expect([accuracy, macroF1, weightedF1, kappa, mcc].filter(Number.isNaN)).toEqual([]);
     return rounded({ accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc });
   };
@@ -56,7 +57,7 @@ describe('the headline figures', () => {
   });
 
   test('are null without rows', () => {
-    expect(computeFigures(named('ab'), [])).toMatchObject({
+    expect(figuresOf('ab', [])).toMatchObject({
       rows: 0,
       accuracy: null,
       macroF1: null,
@@ -71,7 +72,7 @@ describe('reading an answer', () => {
     { name: 'b', answers: ['No'] },
   ];
   const judge = (answer: Answer) =>
-    judgeFor({ labels, model: { kind: 'column', name: 'x' }, settings: { answer: {} } })({
+    judgeUnfitted({ labels, model: { kind: 'column', name: 'x' }, settings: { answer: {} } })({
       id: '',
       index: 0,
       line: 2,

@@ -42,3 +42,13 @@ test.each([
   const { shown, note } = await firstFor(sizes, padding);
   expect([shown, note]).toEqual([{}, expect.stringContaining(cause)]);
 });
+
+test('it names the text, has both parts where the file is large enough, and takes macro F1 for skewed labels', async () => {
+  const [small, large] = [
+    await firstFor({ billing: 60, account: 60 }),
+    await firstFor({ billing: 270, legal: 30 }),
+  ];
+  expect(small.text).toMatch(/text: text\n +split: \{ test: 0.8 \}/);
+  expect(small.text).not.toContain('metric');
+  expect(large.text).toMatch(/text: text\n +split: \{ dev: 0.4, test: 0.4 \}[^]*metric: macroF1/);
+});

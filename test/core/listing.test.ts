@@ -41,7 +41,14 @@ async function evaluation(...listed: string[]): Promise<RunSummary[]> {
     ending: {
       status: 'finished',
       seconds: 1,
-      headline: { rows: 400, failed: 0, accuracy: 0.73, accuracyInterval: [0.68, 0.78], macroF1: 0.7 },
+      headline: {
+        rows: 400,
+        failed: 0,
+        accuracy: 0.73,
+        accuracyInterval: [0.68, 0.78],
+        macroF1: 0.7,
+        metric: { name: 'accuracy' as const, value: 1, interval: null, ofMajority: null },
+      },
     },
   }));
 }
@@ -93,7 +100,13 @@ test('the last results are one for each dataset that the prompt last had', async
 });
 
 test('a CodeLens fits a narrow editor, and always says that its result is stale or a sample', async () => {
-  const change = { verdict: 'no clear difference', difference: -0.12, disagreed: 9 } as Comparison;
+  const change = {
+    verdict: 'no clear difference',
+    difference: -0.12,
+    disagreed: 9,
+    metric: { name: 'accuracy' },
+    recallFalls: [],
+  } as unknown as Comparison;
   for (const run of await evaluation('e.csv', part('en', long)))
     for (const isOneOfSeveral of [false, true])
       for (const facts of [{}, { change }, { stale: `${long} has changed` }])

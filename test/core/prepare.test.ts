@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { cleanRows, type Cleaning } from '../../src/core/data/text';
+import { cleanRows } from '../../src/core/data/text';
 import { agreementOf } from '../../src/core/gold/agreement';
 import type { Plan } from '../../src/core/plans/plan';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
+import type { Cleaning } from '../../src/core/settings/schema';
 import { outsideFile } from '../support/outsideFiles';
 import { planned, planOf, promptText } from '../support/prompts';
 
@@ -147,15 +148,13 @@ describe('a split', () => {
     });
   const idsOf = ({ rows }: Plan) => new Set(rows.map(({ id }) => id));
 
-  test('is stratified and seeded, comes before the limit, and one new row moves at most two', async () => {
+  test('is seeded, and comes before the limit', async () => {
     const plan = await split(numbered(160));
-    expect(plan.header.counts).toMatchObject({ read: 160, training: 120, planned: 40 });
-    expect(golds(plan).filter((gold) => gold === 'b')).toHaveLength(10);
     const shared = async (other: Promise<Plan>) =>
       (await other).rows.filter(({ id }) => idsOf(plan).has(id)).length;
     expect(await shared(split(numbered(160), 'data.split.seed=1'))).toBeLessThan(25);
     expect(await shared(split(numbered(160), 'data.limit=12'))).toBe(12);
-    expect(await shared(split(numbered(161)))).toBeGreaterThanOrEqual(38);
+    expect(await shared(split(numbered(161)))).toBe(plan.rows.length);
   });
 
   test('loses no row, and leaves no evaluated text among the examples', async () => {

@@ -5,7 +5,7 @@ import { longestReply } from '../../src/core/replies/limits';
 import { fitsRows, readList } from '../../src/core/replies/readList';
 import { readReply } from '../../src/core/replies/readReply';
 import { Vocabulary } from '../../src/core/replies/vocabulary';
-import { readerFor } from '../../src/core/tasks/single/reading';
+import { readerFor } from '../../src/core/runs/judge';
 import { replyCases } from './replyCases';
 
 const labelsOf = (names: string[]) => names.map((name) => ({ name, answers: [name] }));

@@ -1,8 +1,9 @@
+import { mean } from 'd3-array';
 import { describe, expect, test } from 'vitest';
 import { textKeyOf } from '../../src/core/data/text';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
 import { withoutSecrets, withSecretsOf } from '../../src/core/prompt/secrets';
-import { judgeRun } from '../../src/core/runs/outcome';
+import { judgeRun } from '../../src/core/runs/judge';
 import { planned, planOf, promptText, type Setup } from '../support/prompts';
 import { columnRun } from '../support/runs';
 
@@ -37,7 +38,10 @@ describe("a baseline's text", () => {
     const { model, rows, header: run } = await planOf(baseline(copies(header, more), body));
     const learned = new Set(model.kind === 'baseline' ? model.training.map(({ text }) => text) : []);
     expect(run.textColumns.map((column) => run.columns[column])).toEqual(['body']);
-    expect([learned.size, rows.filter(({ cells }) => learned.has(cells.at(-2)!))]).toEqual([10, []]);
+    expect([learned.size + rows.length / 3, rows.filter(({ cells }) => learned.has(cells.at(-2)!))]).toEqual([
+      20,
+      [],
+    ]);
   });
 
   test('is asked for where two columns could be it', async () => {
@@ -102,9 +106,19 @@ test('a limit keeps a row of each label where it can', async () => {
 });
 
 test("a limit keeps the labels' shares where a row of each rare one would change the accuracy", async () => {
-  const data = csv('text,label', 5000, (row) => `row ${row},${row < 300 ? `kind ${row % 100}` : 'common'}`);
-  const { rows } = await planOf({ data, set: ['data.limit=200'] });
-  expect(rows.filter(({ gold }) => gold !== 'common')).toHaveLength(12);
+  const taken = [];
+  for (const name of 'abcdefghij') {
+    const data = csv(
+      'text,label',
+      1250,
+      (row) => `row ${row},${row < 75 ? `${name} ${row % 25}` : 'common'}`,
+    );
+    const { rows } = await planOf({ data, set: ['data.limit=50'] });
+    taken.push(rows.filter(({ gold }) => gold !== 'common').length);
+  }
+  // Each of the 25 rare labels is due an eighth of a row, and they get their 3 between them.
+  expect(mean(taken)).toBeCloseTo(3, 0);
+  expect(Math.max(...taken)).toBeLessThan(8);
 });
 
 test.each([

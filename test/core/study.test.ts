@@ -156,8 +156,8 @@ describe('ranking', () => {
         identities,
         outcomes: Array.from({ length: 100 }, (_, i) =>
           i >= from && i < to
-            ? { id: String(i), gold: 'a', predicted: 'a', outcome: 'right' }
-            : { id: String(i), gold: 'a', predicted: 'b', outcome: 'wrong' },
+            ? { id: String(i), group: i, gold: 'a', predicted: 'a', outcome: 'right' }
+            : { id: String(i), group: i, gold: 'a', predicted: 'b', outcome: 'wrong' },
         ),
       })),
     )[0]!;
@@ -186,7 +186,7 @@ describe('ranking', () => {
     expect(view.verdict).toBe(
       'Highest: k 2, at 80.0%. Of the others, 2 are not clearly worse and 1 is clearly worse.',
     );
-    expect(view.cautions[0]).toContain('The best of 4 on one test set is flattered');
+    expect(view.cautions[0]).toContain('The best of 4 on one set of rows is flattered');
   });
 
   test('shows seeds together, and never calls worse what a seed lifts into the range of the best', async () => {

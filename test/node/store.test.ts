@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Answer } from '../../src/core/models/answer';
-import { headlineOf } from '../../src/core/runs/headline';
+import { conclusionOf } from '../../src/core/runs/headline';
 import { messagesOf, type Run, type RunRow } from '../../src/core/runs/run';
 import { openAnswerCache } from '../../src/node/store/answerCache';
 import { storeFor } from '../../src/node/store/location';
@@ -39,7 +39,7 @@ async function storedRun() {
     },
     rows,
   };
-  run.ending = { status: 'finished', seconds: 1, ...headlineOf(run) };
+  run.ending = { status: 'finished', seconds: 1, ...conclusionOf(run) };
   const writer = store.create(run.header);
   writer.append(rows);
   writer.close(run.ending);

@@ -23,12 +23,18 @@ export interface Setup {
   data?: string | Uint8Array;
   files?: Record<string, string | Uint8Array>;
   set?: string[];
+  split?: 'test';
 }
 
 /** Plans `p.prompty` beside `data.csv`. Diagnostics come as the terminal prints them. */
-export async function planned({ prompt = promptText(), data = reviews, files, set = [] }: Setup) {
+export async function planned({ prompt = promptText(), data = reviews, files, set = [], split }: Setup) {
   const folder = scratchFolder({ 'data.csv': data, ...files });
-  const input = { file: path.join(folder, 'p.prompty'), text: prompt, overrides: set.map(parseOverride) };
+  const input = {
+    file: path.join(folder, 'p.prompty'),
+    text: prompt,
+    overrides: set.map(parseOverride),
+    split,
+  };
   const { plans, diagnostics } = await planRuns(input, diskFiles(folder));
   const messages = diagnostics.map((one) =>
     formatDiagnostic(one, (file) => file).replaceAll(folder + path.sep, ''),

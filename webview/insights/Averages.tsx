@@ -1,5 +1,5 @@
 import { ratio } from '../../src/core/format';
-import type { Figures } from '../../src/core/tasks/single/figures';
+import type { Figures } from '../../src/core/tasks/kinds/taskFor';
 import { explanations } from '../explanations';
 
 export function Averages({ figures, positive }: { figures: Figures; positive?: string }) {

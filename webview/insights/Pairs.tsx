@@ -1,7 +1,7 @@
 import { BarChart } from '../../src/charts/BarChart';
 import { count } from '../../src/core/format';
+import type { Figures } from '../../src/core/tasks/kinds/taskFor';
 import { columnName, confusedPairs } from '../../src/core/tasks/single/confusion';
-import type { Figures } from '../../src/core/tasks/single/figures';
 import type { RowQuery } from '../../src/core/views/resultsPage';
 import { showing } from '../queries';
 

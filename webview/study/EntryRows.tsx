@@ -1,12 +1,21 @@
 import { useState } from 'preact/hooks';
 import { describeP } from '../../src/core/comparison/describe';
-import { count, interval, percent, ratio } from '../../src/core/format';
-import { standingInWords, type EntryView, type RunView } from '../../src/core/studies/view';
+import { count, percent } from '../../src/core/format';
+import type { EntryRunView, EntryView } from '../../src/core/studies/entry';
+import { standingInWords } from '../../src/core/studies/view';
+import {
+  companionOf,
+  metricInterval,
+  metricTitle,
+  metricValue,
+  type MetricChoice,
+} from '../../src/core/tasks/metricNames';
 import { send } from '../host';
 import { WriteButton } from '../WriteButton';
 
 /** What all lines of a table share. */
 export interface Layout {
+  metric: MetricChoice;
   columns: string[];
   best: EntryView | undefined;
   hasUnparsed: boolean;
@@ -25,6 +34,7 @@ const marks = { best: '★', 'not clearly worse': '≈', worse: '' };
 export function EntryRows({ entry, layout }: Props) {
   const [isOpen, setOpen] = useState(false);
   const { name, cells, standing, pValue, runs, reach } = entry;
+  const { metric } = layout;
   const only = runs.length === 1 ? runs[0] : undefined;
   return (
     <tbody>
@@ -39,10 +49,10 @@ export function EntryRows({ entry, layout }: Props) {
             <bdi>{cell}</bdi>
           </td>
         ))}
-        <td data-column="Accuracy">
-          {only ? <RunLink run={only} name={name} /> : percent(entry.accuracy?.mean ?? null)}
+        <td data-column={metricTitle(metric)}>
+          {only ? <RunLink run={only} name={name} /> : metricValue(metric, entry.score?.mean ?? null)}
           <div class="quiet small">
-            {reach && interval(reach)}
+            {reach && metricInterval(metric, reach)}
             {!only && (
               <>
                 {', '}
@@ -60,7 +70,7 @@ export function EntryRows({ entry, layout }: Props) {
         </td>
         <OtherFigures
           layout={layout}
-          macroF1={entry.macroF1?.mean ?? null}
+          companion={entry[companionOf(metric).name]?.mean ?? null}
           unparsed={entry.unparsed?.mean ?? null}
           rows={entry.rows}
           failed={entry.failed}
@@ -81,8 +91,9 @@ export function EntryRows({ entry, layout }: Props) {
   );
 }
 
-function SeedRow({ entry, layout, run }: Props & { run: RunView }) {
-  const { accuracyInterval, macroF1, unparsed, rows, failed } = run.figures;
+function SeedRow({ entry, layout, run }: Props & { run: EntryRunView }) {
+  const { metric, unparsed, rows, failed } = run.figures;
+  const companion = run.figures[companionOf(metric).name];
   const name = `${entry.name}, ${run.seed}`;
   return (
     <tr class="seed">
@@ -90,11 +101,11 @@ function SeedRow({ entry, layout, run }: Props & { run: RunView }) {
       <td class="text" colSpan={layout.columns.length}>
         {run.seed}
       </td>
-      <td data-column="Accuracy">
+      <td data-column={metricTitle(metric)}>
         <RunLink run={run} name={name} />
-        <div class="quiet small">{accuracyInterval && interval(accuracyInterval)}</div>
+        <div class="quiet small">{metric.interval && metricInterval(metric, metric.interval)}</div>
       </td>
-      <OtherFigures {...{ layout, macroF1, rows, failed }} unparsed={rows ? unparsed / rows : null} />
+      <OtherFigures {...{ layout, companion, rows, failed }} unparsed={rows ? unparsed / rows : null} />
       <td class="small">
         {entry.pValue !== null && <CompareLink run={run} name={name} best={layout.best!} />}
       </td>
@@ -105,14 +116,16 @@ function SeedRow({ entry, layout, run }: Props & { run: RunView }) {
 
 interface OtherFiguresProps extends Pick<EntryView, 'rows' | 'failed'> {
   layout: Layout;
-  macroF1: number | null;
+  companion: number | null;
   unparsed: number | null;
 }
 
-function OtherFigures({ layout, macroF1, unparsed, rows, failed }: OtherFiguresProps) {
+function OtherFigures({ layout, companion, unparsed, rows, failed }: OtherFiguresProps) {
   return (
     <>
-      <td data-column="Macro F1">{ratio(macroF1)}</td>
+      <td data-column={metricTitle(companionOf(layout.metric))}>
+        {metricValue(companionOf(layout.metric), companion)}
+      </td>
       {layout.hasUnparsed && <td data-column="Unparsed">{percent(unparsed)}</td>}
       {layout.hasOwnRows && (
         <td data-column="Rows">
@@ -125,7 +138,7 @@ function OtherFigures({ layout, macroF1, unparsed, rows, failed }: OtherFiguresP
 }
 
 interface LinkProps {
-  run: RunView;
+  run: EntryRunView;
   name: string;
 }
 
@@ -137,7 +150,7 @@ export function RunLink({ run: { id, figures }, name }: LinkProps) {
       aria-label={`Open ${name}`}
       onClick={() => send({ kind: 'openRun', id })}
     >
-      {percent(figures.accuracy)}
+      {metricValue(figures.metric, figures.metric.value)}
     </button>
   );
 }
@@ -148,7 +161,7 @@ function CompareLink({ run, name, best }: LinkProps & { best: EntryView }) {
   return (
     <button
       class="link"
-      title={`Compare row by row with the best, at ${percent(other.figures.accuracy)}${whichSeed}`}
+      title={`Compare row by row with the best, at ${metricValue(other.figures.metric, other.figures.metric.value)}${whichSeed}`}
       aria-label={`Compare ${name}${whichSeed}`}
       onClick={() => send({ kind: 'compare', first: other.id, second: run.id })}
     >

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import { MatrixTable } from '../../src/charts/MatrixTable';
 import { count } from '../../src/core/format';
-import { byAccuracy, type RankingView } from '../../src/core/studies/view';
+import { byScore, type RankingView } from '../../src/core/studies/view';
+import type { Figures } from '../../src/core/tasks/kinds/taskFor';
 import { mostConfusedLabels, mostMatrixLabels } from '../../src/core/tasks/single/confusion';
-import type { Figures } from '../../src/core/tasks/single/figures';
 import { Button } from '../controls';
 import { cellUnits } from '../Matrix';
 import { Switch } from '../Switch';
@@ -15,7 +15,7 @@ export function Matrices({ ranking: { entries } }: { ranking: RankingView }) {
   const [asShares, setShares] = useState(false);
   const [isWhole, setWhole] = useState(false);
   const [amount, setAmount] = useState(matricesAtFirst);
-  const sorted = byAccuracy(entries);
+  const sorted = byScore(entries);
   const labels = Math.max(...entries.map(({ runs }) => runs[0]!.figures.labels.length));
   // The same labels in each, or they could not be compared.
   const leader = sorted.find(({ runs }) => confusedIn(runs[0]!.figures).length > 0);

@@ -1,28 +1,36 @@
 import { count } from '../../src/core/format';
-import type { EntryView, RankingView } from '../../src/core/studies/view';
+import type { EntryView } from '../../src/core/studies/entry';
+import type { RankingView } from '../../src/core/studies/view';
+import { companionOf, metricTitle, type MetricChoice } from '../../src/core/tasks/metricNames';
 import { explanations } from '../explanations';
 import { useSorting } from '../sorting';
 import { EntryRows, type Layout } from './EntryRows';
 
-const figures: Record<string, (entry: EntryView) => number | null> = {
-  Accuracy: ({ accuracy }) => accuracy?.mean ?? null,
-  'Macro F1': ({ macroF1 }) => macroF1?.mean ?? null,
-  Unparsed: ({ unparsed }) => unparsed?.mean ?? null,
-  Rows: ({ rows }) => rows,
-  'Against the best': ({ standing, pValue }) => (standing === 'best' ? 2 : pValue),
-};
+function figuresBy(metric: MetricChoice): Record<string, (entry: EntryView) => number | null> {
+  const companion = companionOf(metric);
+  return {
+    [metricTitle(metric)]: ({ score }) => score?.mean ?? null,
+    [metricTitle(companion)]: (entry) => entry[companion.name]?.mean ?? null,
+    Unparsed: ({ unparsed }) => unparsed?.mean ?? null,
+    Rows: ({ rows }) => rows,
+    'Against the best': ({ standing, pValue }) => (standing === 'best' ? 2 : pValue),
+  };
+}
 
 export function RankingTable({
-  ranking: { columns, entries, hasSeeds },
+  ranking: { metric, columns, entries, hasSeeds },
   isRunning,
 }: {
   ranking: RankingView;
   isRunning: boolean;
 }) {
+  const [figures, companion] = [figuresBy(metric), companionOf(metric)];
+  const explain = ({ name }: MetricChoice) => (name === 'accuracy' ? undefined : explanations[name]);
   const valueOf = (entry: EntryView, column: string) =>
-    columns.includes(column) ? entry.cells[columns.indexOf(column)]! : figures[column]!(entry);
-  const { sorted, header } = useSorting(entries, valueOf, { column: 'Accuracy' });
+    columns.includes(column) ? entry.cells[columns.indexOf(column)]! : (figures[column]?.(entry) ?? null);
+  const { sorted, header } = useSorting(entries, valueOf, { column: metricTitle(metric) });
   const layout: Layout = {
+    metric,
     columns,
     best: entries.find(({ standing }) => standing === 'best'),
     hasUnparsed: entries.some(({ unparsed }) => unparsed?.mean),
@@ -38,8 +46,8 @@ export function RankingTable({
             <tr>
               <td />
               {columns.map((name) => header(name, undefined, 'text'))}
-              {header('Accuracy')}
-              {header('Macro F1', explanations.macroF1)}
+              {header(metricTitle(metric), explain(metric))}
+              {header(metricTitle(companion), explain(companion))}
               {layout.hasUnparsed && header('Unparsed', explanations.unparsed)}
               {layout.hasOwnRows && header('Rows')}
               {header('Against the best', explanations.standing)}
@@ -52,8 +60,8 @@ export function RankingTable({
         </table>
       </div>
       <p class="quiet footnote">
-        ★ best, ≈ not clearly worse. Accuracy has {hasSeeds && 'its range over seeds, or else '}its 95%
-        interval{layout.hasOwnRows ? '' : `, on ${count(entries[0]!.rows, 'row')}`}.
+        ★ best, ≈ not clearly worse. {metricTitle(metric)} has {hasSeeds && 'its range over seeds, or else '}
+        its 95% interval{layout.hasOwnRows ? '' : `, on ${count(entries[0]!.rows, 'row')}`}.
         {hasSeeds && ' A line with seeds shows their mean.'}
         {entries.length > 2 && ' Each p is adjusted for the number of lines, unlike that of a comparison.'}
       </p>

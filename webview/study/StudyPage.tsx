@@ -56,7 +56,7 @@ export function StudyPage({
 }
 
 function Ranking({ ranking, isRunning }: { ranking: RankingView; isRunning: boolean }) {
-  const { dataset, common, verdict, cautions, sweeps, hasSeeds } = ranking;
+  const { dataset, common, verdict, cautions, sweeps } = ranking;
   return (
     <article class="ranking">
       <h2>
@@ -70,7 +70,7 @@ function Ranking({ ranking, isRunning }: { ranking: RankingView; isRunning: bool
       {!isRunning && cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       <div class="charts">
         {sweeps.map((sweep) => (
-          <LineChart {...sweepChart(sweep, hasSeeds)} />
+          <LineChart {...sweepChart(sweep, ranking)} />
         ))}
         {rankingCharts(ranking).map((chart) => (
           <BarChart {...chart} />

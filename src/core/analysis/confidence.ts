@@ -1,6 +1,6 @@
 import { percent } from '../format';
-import type { JudgedRow } from '../runs/outcome';
-import { wilsonInterval } from '../statistics/wilson';
+import type { JudgedRow } from '../runs/judge';
+import { accuracyIntervalOf } from '../tasks/measure';
 
 /** The rows with a confidence above `range[0]`, and up to `range[1]`. */
 export interface ReliabilityBin {
@@ -36,7 +36,7 @@ const curvePoints = 50;
 // With fewer rows than this, a point of the curve is mostly luck.
 const leastCurveRows = 10;
 
-type Rated = Pick<JudgedRow, 'confidence' | 'outcome'>;
+type Rated = Pick<JudgedRow, 'confidence' | 'outcome' | 'group'>;
 
 /** Undefined if no row has a confidence. */
 export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | undefined {
@@ -47,7 +47,11 @@ export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | u
   if (rated.length === 0) return undefined;
   const figuresOf = (some: Rated[]) => {
     const right = some.filter(({ outcome }) => outcome === 'right').length;
-    return { rows: some.length, accuracy: right / some.length, interval: wilsonInterval(right, some.length) };
+    return {
+      rows: some.length,
+      accuracy: right / some.length,
+      interval: accuracyIntervalOf(some) ?? ([0, 1] as [number, number]),
+    };
   };
 
   const filled = Array.from({ length: bins }, (_, i): [number, number] => [i / bins, (i + 1) / bins]).flatMap(

@@ -1,6 +1,7 @@
+import { mean, sum } from 'd3-array';
 import { count } from '../format';
-import type { JudgedRow } from '../runs/outcome';
-import { wilsonInterval } from '../statistics/wilson';
+import type { JudgedRow } from '../runs/judge';
+import { accuracyIntervalOf } from '../tasks/measure';
 
 /** A column's index, or the length of the text. */
 export type SliceBy = number | 'length';
@@ -41,9 +42,8 @@ export function slicesOf(judged: readonly JudgedRow[], by: SliceBy, textColumns:
   const values = new Map<string | number, Tally>();
   for (const one of judged) {
     const value = sliceValue(one, by, textColumns);
-    const tally = values.get(value) ?? values.set(value, { value, rows: 0, right: 0 }).get(value)!;
-    tally.rows++;
-    tally.right += Number(one.outcome === 'right');
+    const tally = values.get(value) ?? values.set(value, { value, rows: [] }).get(value)!;
+    tally.rows.push(one);
   }
   const ofValue = (tally: Tally) => {
     const value = String(tally.value);
@@ -56,7 +56,9 @@ export function slicesOf(judged: readonly JudgedRow[], by: SliceBy, textColumns:
     /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(String(value)),
   );
   filled.sort((a, b) =>
-    areNumbers ? Number(a.value) - Number(b.value) : b.rows - a.rows || (a.value < b.value ? -1 : 1),
+    areNumbers
+      ? Number(a.value) - Number(b.value)
+      : b.rows.length - a.rows.length || (a.value < b.value ? -1 : 1),
   );
   if (areNumbers && (by === 'length' || filled.length > mostValues))
     return [...inBands(filled, by), ...blank];
@@ -67,19 +69,18 @@ export function slicesOf(judged: readonly JudgedRow[], by: SliceBy, textColumns:
 
 interface Tally {
   value: string | number;
-  rows: number;
-  right: number;
+  rows: JudgedRow[];
 }
 
 function inBands(sorted: Tally[], by: SliceBy): Slice[] {
-  const total = sorted.reduce((sum, { rows }) => sum + rows, 0);
+  const total = sum(sorted, ({ rows }) => rows.length);
   const groups: Tally[][] = Array.from({ length: bands }, () => []);
   let [before, band] = [0, 0];
   sorted.forEach((tally, i) => {
     // Two spellings of one number stay together.
     if (Number(tally.value) !== Number(sorted[i - 1]?.value)) band = Math.floor((bands * before) / total);
     groups[band]!.push(tally);
-    before += tally.rows;
+    before += tally.rows.length;
   });
   return groups.flatMap((group) => {
     if (group.length === 0) return [];
@@ -90,7 +91,7 @@ function inBands(sorted: Tally[], by: SliceBy): Slice[] {
 }
 
 function sliceOf(tallies: Tally[], name: string, choice?: SliceChoice): Slice {
-  const rows = tallies.reduce((sum, tally) => sum + tally.rows, 0);
-  const right = tallies.reduce((sum, tally) => sum + tally.right, 0);
-  return { choice, name, rows, accuracy: right / rows, interval: wilsonInterval(right, rows) };
+  const rows = tallies.flatMap((tally) => tally.rows);
+  const accuracy = mean(rows, ({ outcome }) => Number(outcome === 'right'))!;
+  return { choice, name, rows: rows.length, accuracy, interval: accuracyIntervalOf(rows) ?? [0, 1] };
 }

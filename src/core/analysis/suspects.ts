@@ -1,7 +1,9 @@
-import { sameRows } from '../comparison/sameRows';
 import { tally } from '../counting';
-import type { JudgedRow, RunOutcomes, Judgement } from '../runs/outcome';
+import type { JudgedRow } from '../runs/judge';
+import type { RunOutcomes } from '../runs/outcome';
 import type { RunHeader, RunSummary } from '../runs/run';
+import { sameRows } from '../runs/sameRows';
+import type { Judgement } from '../tasks/task';
 
 // Rows whose gold label is worth a second look.
 

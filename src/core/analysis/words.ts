@@ -1,5 +1,5 @@
 import { textOf } from '../data/text';
-import type { JudgedRow } from '../runs/outcome';
+import type { JudgedRow } from '../runs/judge';
 
 /** In how many rows of one gold label a word occurs. */
 export interface WordCount {

@@ -68,7 +68,7 @@ const valueKinds: [RegExp, ValueKind][] = [
   [/^(data|examples|examples\.from)$|^(data|examples\.from)\.file$/, 'dataset'],
   [/^prompts$/, 'prompt'],
   [/^model(\.id)?$/, 'model'],
-  [/^(data|examples\.from)\.(label|id|text|inputs\..+)$|^model\.column$/, 'column'],
+  [/^(data|examples\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$/, 'column'],
   [/^(positive|answer\.unparsed|(data|examples\.from)\.relabel\..+)$/, 'label'],
   [/^(data|examples\.from)\.where\..+$/, 'cell'],
 ];

@@ -5,7 +5,8 @@ import type { AnswerPlan } from '../models/answer';
 import { quote } from '../names';
 import { bindToDataset, type Bound } from '../plans/bind';
 import { readPrompt, type PromptInput } from '../plans/plan';
-import { planAnswer } from '../predictors/planAnswer';
+import { planAnswer } from '../predictors/asking/planAnswer';
+import { predictorFor } from '../predictors/kinds/predictorFor';
 import { referenceIn } from '../prompt/inputs';
 import { frontMatterIn } from '../prompt/prompty';
 import { exampleData } from '../prompt/rowValues';
@@ -31,7 +32,7 @@ export async function exportPrompt(
   const yaml = frontMatterIn(text);
   const document: Document = parseDocument(yaml ? text.slice(yaml.start, yaml.end) : '');
   if (document.hasIn(['metadata', 'assay'])) document.deleteIn(['metadata', 'assay']);
-  const { answer } = planAnswer(read, labels, bound.prompt.parameters);
+  const { answer } = planAnswer(read, labels, bound.prompt.parameters, predictorFor(read.settings));
   const reading = readingOf(labels, answer);
   if (!isMap(document.get('metadata'))) document.set('metadata', document.createNode({}));
   document.setIn(['metadata', 'reading'], quoted(document.createNode(reading)));

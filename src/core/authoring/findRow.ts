@@ -7,8 +7,8 @@ import { datasetsIn } from '../gold/opened';
 import { selectRows } from '../parts/prepare';
 import { bindToDataset } from '../plans/bind';
 import { readPrompt, type PromptInput } from '../plans/plan';
-import { planAsking, type Asking } from '../predictors/planModel';
-import { typicalPromptCount } from '../predictors/predictor';
+import { typicalPromptCount } from '../predictors/asking/loading';
+import { planPredictor, type Asking } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { describeDataset, listingOf } from '../runs/listing';
 import type { DatasetSettings } from '../settings/schema';
@@ -109,7 +109,10 @@ export async function findRow(
   };
   try {
     const measured = { rows: rows.length ? rows : [row], isMeasured: true };
-    found.asking = planAsking({ prompt, read, layout: data.dataset, bound, pool, ...measured }, files).asking;
+    found.asking = planPredictor(
+      { prompt, read, layout: data.dataset, bound, pool, ...measured },
+      files,
+    ).asking;
   } catch (thrown) {
     found.problems = diagnosticsIn(thrown);
   }

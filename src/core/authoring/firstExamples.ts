@@ -36,7 +36,7 @@ export async function firstExamples(
       const amounts = candidates.map(({ length }) => Math.min(length, each));
       const total = amounts.reduce((sum, amount) => sum + amount);
       const rare = labels.filter((_, i) => amounts[i]! < each);
-      // A count is dealt out to the labels in turn, so a rare one gives what it has, where perLabel would be refused.
+      // A count is dealt out to the labels in turn, so a rare one gives what it has, and the run needs no warning.
       const setting = rare.length ? `{ count: ${total} }` : `{ perLabel: ${each} }`;
       if (total > mostExamples || lengthOfExamples(await planWith(setting)) > longestExamples) continue;
       const unshown = labels.filter((_, i) => amounts[i] === 0);

@@ -1,4 +1,6 @@
-import { contentColumns } from '../data/dataset';
+import { extent } from 'd3-array';
+import { tally } from '../counting';
+import { contentColumns, type LabelledRow } from '../data/dataset';
 import type { Files } from '../data/files';
 import { diagnosticsIn, InputError, isError } from '../diagnostics';
 import { baseName } from '../format';
@@ -38,6 +40,19 @@ export const firstModel = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 
 // So that a first result takes about a minute on a laptop.
 const firstRows = 200;
+// Each part then has 80 rows, which measure accuracy to about 10 points.
+const leastRowsForBothParts = 200;
+/** How many times the rarest label's rows the commonest must have, for accuracy to be a poor guide. */
+const leastSkew = 3;
+/** Each with the share of the rows that an evaluation takes. */
+const splits = {
+  both: {
+    share: 0.4,
+    entry: '{ dev: 0.4, test: 0.4 } # Work on the dev part, and keep the test part for the end.',
+  },
+  forExamples: { share: 0.8, entry: '{ test: 0.8 } # Examples come from the other rows.' },
+  none: { share: 1, entry: undefined },
+};
 
 export async function surveyOf(subject: Beginning, files: Files): Promise<Survey> {
   const { table } = (await openSubject(subject, files)).opened.dataset;
@@ -93,30 +108,47 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPromp
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
     return plans[0]!;
   };
-  const data = dataEntries(choices, files);
-  const { header, rows } = await planned(written(choices, data));
+  const given = dataEntries(choices, files);
+  const has = (key: string) => given.some((entry) => entry.startsWith(`${key}:`));
+  const { header, rows } = await planned(written(choices, { data: given }));
   const labels = header.labels.map(({ name }) => name);
-  const has = (key: string) => data.some((entry) => entry.startsWith(`${key}:`));
-  const limit = (share: number) =>
-    rows.length * share > firstRows && !has('limit')
-      ? [`limit: ${firstRows} # Remove this line to evaluate every row.`]
-      : [];
+  const texts = header.textColumns.map((column) => scalarText(header.columns[column]!));
+  const hasBothParts = rows.length >= leastRowsForBothParts;
+  const draft = (examples: Examples) => {
+    const { share, entry } = hasBothParts ? splits.both : examples.setting ? splits.forExamples : splits.none;
+    const entries = {
+      text: texts.length > 1 ? `[${texts.join(', ')}]` : texts[0],
+      split: entry,
+      limit:
+        rows.length * share > firstRows
+          ? `${firstRows} # Remove this line to evaluate more rows.`
+          : undefined,
+    };
+    const added = Object.entries(entries).flatMap(([key, value]) =>
+      value && !has(key) ? `${key}: ${value}` : [],
+    );
+    return written(choices, { data: [...given, ...added], labels, isSkewed: isSkewed(rows), examples });
+  };
+  const examples = await firstExamples(rows.length, labels, (setting) => planned(draft({ setting })));
+  return { text: draft(examples), note: examples.note };
+}
 
-  const split = has('split') ? [] : ['split: { test: 0.8 } # Examples come from the other rows.'];
-  const withExamples = (examples: Examples) =>
-    written(choices, [...data, ...split, ...limit(0.8)], labels, examples);
-  const examples = await firstExamples(rows.length, labels, (setting) => planned(withExamples({ setting })));
-  const text = examples.setting
-    ? withExamples(examples)
-    : written(choices, [...data, ...limit(1)], labels, examples);
-  return { text, note: examples.note };
+function isSkewed(rows: LabelledRow[]): boolean {
+  const [least = 0, most = 0] = extent(tally(rows.map(({ gold }) => gold)).values());
+  return most >= leastSkew * least;
+}
+
+interface Draft {
+  /** The entries of `data`, as YAML. */
+  data: string[];
+  labels?: string[];
+  isSkewed?: boolean;
+  examples?: Examples;
 }
 
 function written(
   { file, gold, text, model }: Choices,
-  data: string[],
-  labels?: string[],
-  { setting, note }: Examples = {},
+  { data, labels, isSkewed, examples: { setting, note } = {} }: Draft,
 ): string {
   // A column's name is the user's text, which must not be read as a tag or a role line.
   const words = (name: string) => name.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
@@ -133,6 +165,9 @@ function written(
     '    data:',
     ...data.map((entry) => `      ${entry}`),
     ...(labels ? [`    labels: [${labels.map(scalarText).join(', ')}]${advice}`] : []),
+    ...(isSkewed
+      ? ['    metric: macroF1 # Some labels are rare, and accuracy would hide their mistakes.']
+      : []),
     ...(note ? [`    # ${note}`] : []),
     ...(setting ? [`    examples: ${setting}`] : []),
     '---',

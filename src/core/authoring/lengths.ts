@@ -4,9 +4,11 @@ import { whereIn } from '../data/table';
 import { hint, warning, type Diagnostic, type Place } from '../diagnostics';
 import { baseName, count } from '../format';
 import type { Plan } from '../plans/plan';
+import { checkpointOf } from '../predictors/kinds/predictorFor';
 import { messagesFor, turnsFor, type BoundPrompt } from '../prompt/boundPrompt';
 import { rowNamesIn } from '../prompt/exampleLoop';
 import { placeOf } from '../source';
+import { taskFor } from '../tasks/kinds/taskFor';
 import { estimateTokens, type TokenCounts, type TokenRequest } from './tokens';
 
 // The diagnostics that take a tokenizer: rows that are too long, and fixed text that every row pays for.
@@ -30,8 +32,10 @@ const marker = '\uE000';
 const longest = memory();
 
 /** Undefined unless the model runs on this machine. */
-export function lengthCheckFor({ model, prompt, rows, answer, chatProblems }: Plan): LengthCheck | undefined {
-  if (model.kind !== 'local') return undefined;
+export function lengthCheckFor(plan: Plan): LengthCheck | undefined {
+  const { prompt, rows, answer, chatProblems } = plan;
+  const model = checkpointOf(plan);
+  if (!model) return undefined;
   const columns = [...new Set([...prompt.bindings.columnsRead, ...prompt.textColumns])];
   const sizeOf = ({ cells }: Row) => columns.reduce((sum, column) => sum + cells[column]!.length, 0);
   const candidates = longest(rows, columns, () =>
@@ -55,7 +59,7 @@ export function lengthCheckFor({ model, prompt, rows, answer, chatProblems }: Pl
       prompts: isChat ? chosen.map((row) => messagesFor(prompt, row)) : [],
       inputs: chosen.map(({ cells }) => prompt.textColumns.map((column) => cells[column]!)),
       texts: late ? [late.text] : [],
-      answers: prompt.labels.flatMap(({ answers }) => answers),
+      answers: taskFor(prompt).candidates(),
       maxTokens: answer.generate?.decoding.maxTokens,
       thinking: answer.generate?.decoding.thinking,
     },

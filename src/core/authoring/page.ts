@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics';
-import type { Judgement } from '../runs/outcome';
+import type { AnswerDetails } from '../runs/answerDetails';
+import type { Judgement } from '../tasks/task';
 import type { Role } from '../template/messages';
-import type { AnswerDetails } from '../views/resultsPage';
 import type { Activity } from '../work';
 import type { FoundRow, RowAddress } from './findRow';
 

@@ -1,13 +1,19 @@
 import { inGroups } from '../counting';
-import { askerFor } from '../predictors/ask';
+import {
+  aboutModel,
+  checkpointOf,
+  describeModel,
+  openPredictor,
+  predictorOf,
+} from '../predictors/kinds/predictorFor';
 import type { AskOptions } from '../predictors/predictor';
 import { messagesFor, turnsFor } from '../prompt/boundPrompt';
 import type { Services } from '../runner/services';
-import { describeModel } from '../runs/describe';
-import { judgeFor } from '../runs/outcome';
+import { answerDetailsOf } from '../runs/answerDetails';
+import { judgeUnfitted } from '../runs/judge';
 import { changedPart } from '../source';
+import { taskFor } from '../tasks/kinds/taskFor';
 import { messageOfTurn, type Message, type Turn } from '../template/messages';
-import { answerDetailsOf } from '../views/runView';
 import type { FoundRow } from './findRow';
 import type { Preview, Stretch, Trial } from './page';
 import { estimateTokens, type TokenCounter } from './tokens';
@@ -26,20 +32,22 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
     .map((rows) => messagesFor(prompt, rows));
   const shared = sharedLengths(messages, others);
   const texts = messages.map(({ content }) => content);
-  const counted =
-    asking?.model.kind === 'local'
-      ? await countTokens({
-          model: asking.model,
-          prompts: [messages, ...others],
-          inputs: [],
-          texts,
-          answers: prompt.labels.flatMap(({ answers }) => answers),
-          maxTokens: asking.answer.generate?.decoding.maxTokens,
-          thinking: asking.answer.generate?.decoding.thinking,
-        })
-      : undefined;
+  const model = asking && checkpointOf(asking);
+  const counted = model
+    ? await countTokens({
+        model,
+        prompts: [messages, ...others],
+        inputs: [],
+        texts,
+        answers: taskFor(prompt).candidates(),
+        maxTokens: asking.answer.generate?.decoding.maxTokens,
+        thinking: asking.answer.generate?.decoding.thinking,
+      })
+    : undefined;
   const counts = counted?.isClassifier ? undefined : counted;
-  const reader = counted?.isClassifier ? 'classifier' : asking?.model.kind;
+  const unprompted = counted?.isClassifier
+    ? 'classifier'
+    : asking && aboutModel(predictorOf(asking.model).identityOf(asking.model)).ignoresPromptAs;
   return {
     dataFile: prompt.dataFile,
     datasets: found.datasets,
@@ -65,10 +73,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
           all: estimateTokens(texts.join('')),
           shared: estimateTokens(texts.map((text, i) => text.slice(0, shared[i])).join('')),
         },
-    unused:
-      reader && !['local', 'server'].includes(reader)
-        ? `The model is a ${reader}, which is not sent these messages.`
-        : undefined,
+    unused: unprompted && `The model is a ${unprompted}, which is not sent these messages.`,
   };
 }
 
@@ -114,16 +119,20 @@ export async function tryRow(
   work: AskOptions,
 ): Promise<Trial> {
   const { answer: rules, prompt } = asking!;
-  const asker = await askerFor({ ...asking!, rows: [...typicalRows, ...asked] }, services, work);
+  const predictor = await openPredictor({ ...asking!, rows: [...typicalRows, ...asked] }, services, work);
   const answered = [];
-  for await (const some of asker.ask(asked)) answered.push(...some);
+  for await (const some of predictor.ask(asked)) answered.push(...some);
   const { answer, cached } = answered.find((one) => one.row.id === row.id)!;
-  const judge = judgeFor({ labels: prompt.labels, model: asker.identity, settings: { answer: rules, data } });
+  const judge = judgeUnfitted({
+    labels: prompt.labels,
+    model: predictor.identity,
+    settings: { answer: rules, data },
+  });
   const judged = judge({ ...row, gold, answer, cached });
   return {
     ...answerDetailsOf(prompt.labels, judged),
     predicted: judged.predicted,
-    model: describeModel(asker.identity),
+    model: describeModel(predictor.identity),
     isCached: cached,
     isUncalibrated: rules.calibrate === 'batch',
   };

@@ -1,27 +1,32 @@
 import { groupBy } from '../counting';
-import type { Judgement, RowOutcome, RunOutcomes } from '../runs/outcome';
+import type { RowOutcome, RunOutcomes } from '../runs/outcome';
+import { areOnOtherParts, type RunHeader } from '../runs/run';
+import { sharesText } from '../runs/sameRows';
 import { modelsSpannedBy, type SpannedModels } from '../runs/serverModels';
-import { mcNemar, newcombeInterval, rowsToTell, type PairedCounts } from '../statistics/paired';
+import { rowsToNarrow, rowsToTell, significance, type PairedCounts } from '../statistics/paired';
+import { pairedTest } from '../statistics/pairedTest';
+import { valueOn, type Terms } from '../statistics/statistic';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { groupsIn } from '../tasks/measure';
+import { chosenMetric, type MetricChoice } from '../tasks/metricNames';
 import { predictionOf, type Prediction } from '../tasks/single/confusion';
-import { computeFigures } from '../tasks/single/figures';
-import { sameRows, sharesText } from './sameRows';
-
-/** A row that both runs have, judged by the newer run's gold. */
-export interface Pair<V extends RowOutcome = RowOutcome> {
-  first: V;
-  second: V;
-  gold: string;
-  change: keyof PairedCounts;
-}
+import type { Judgement, LabelChange, Metric, RecallFall, TaskSettings } from '../tasks/task';
+import { isDisagreement, pairsOf, sharesEnoughRows, type Pair } from './pairs';
 
 /** The second run against the first, on the rows that they share. */
 export interface Comparison extends PairedCounts {
   rows: number;
+  /** How many independent units those rows are. */
+  groups: number;
   /** Rows with different predictions, whether either is right or not. */
   disagreed: number;
   /** Those rows by their two predictions, the commonest first. */
   disagreements: { first: Prediction; second: Prediction; rows: number }[];
   accuracy: [first: number, second: number];
+  /** The newer run's. The difference, its interval, the p-value and the verdict are about it. */
+  metric: MetricChoice & { values: [first: number, second: number] };
+  /** The newer run's metric, if it is undefined on these rows and accuracy stands in. */
+  undefinedMetric?: MetricChoice;
   difference: number;
   interval: [number, number];
   pValue: number;
@@ -32,13 +37,9 @@ export interface Comparison extends PairedCounts {
   decidedByFailures: boolean;
   /** For a difference that is not clear. */
   rowsToTell: number | null;
-  labels: {
-    name: string;
-    support: number;
-    fixed: number;
-    broke: number;
-    f1: [number | null, number | null];
-  }[];
+  labels: LabelChange[];
+  /** Looked for only where the user chose no metric, since accuracy can hide them. */
+  recallFalls: RecallFall[];
   /** Rows of either run that the other lacks. */
   unpaired: number;
   /** Paired rows whose gold differs between the runs. */
@@ -50,13 +51,7 @@ export interface Comparison extends PairedCounts {
   spannedModels: SpannedModels | null;
 }
 
-export const significance = 0.05;
 const mostRegraded = 0.2;
-
-/** A few rows that two runs happen to have in common say nothing about either. */
-export function sharesEnoughRows(shared: number, ...sizes: [number, number]): boolean {
-  return shared >= Math.max(2, Math.min(10, Math.max(...sizes) / 2), Math.min(30, Math.min(...sizes) / 4));
-}
 
 function countsOf(pairs: Pair[]): PairedCounts {
   const counts: PairedCounts = { bothRight: 0, fixed: 0, broke: 0, bothWrong: 0 };
@@ -64,9 +59,27 @@ function countsOf(pairs: Pair[]): PairedCounts {
   return counts;
 }
 
-function verdictOn(counts: PairedCounts): Comparison['verdict'] {
-  if (mcNemar(counts) >= significance) return 'no clear difference';
-  return counts.fixed > counts.broke ? 'better' : 'worse';
+const hasFailed = ({ outcome }: Judgement) => outcome === 'failed';
+const hasAnswer = (one: Judgement) => !hasFailed(one) && !one.isEmpty;
+
+function testOn(metric: Metric, pairs: Pair[]) {
+  const [first, second] = (['first', 'second'] as const).map((side) =>
+    pairs.map((pair) => metric.termsOf(pair.gold, pair[side])),
+  ) as [Terms[], Terms[]];
+  const test = pairs.length ? pairedTest(metric.statistic, first, second, groupsIn(pairs)) : null;
+  const values = [first, second].map((terms) => valueOn(metric.statistic, terms)) as [number, number];
+  return test && { ...test, metric: { name: metric.name, positive: metric.positive, values } };
+}
+
+function verdictOn(test: { difference: number; pValue: number } | null): Comparison['verdict'] {
+  if (!test || test.pValue >= significance) return 'no clear difference';
+  return test.difference > 0 ? 'better' : 'worse';
+}
+
+/** A task that knows the labels of all these runs, to judge them side by side. */
+export function commonTask(headers: RunHeader[], { metric, positive }: Omit<TaskSettings, 'labels'>) {
+  const labels = new Map(headers.flatMap((header) => header.labels.map((label) => [label.name, label])));
+  return taskFor({ labels: [...labels.values()], metric, positive });
 }
 
 /** There is no `comparison` if they share too few rows. */
@@ -75,18 +88,7 @@ export function compareRuns<V extends RowOutcome>(
   second: RunOutcomes<V>,
 ): { comparison?: Comparison; pairs: Pair<V>[] } {
   const isSecondNewer = second.header.started >= first.header.started;
-  const pairs = sameRows(first.identities, second.identities).flatMap((place, row): Pair<V> | [] => {
-    const [before, after] = [first.outcomes[place], second.outcomes[row]!];
-    if (!before) return [];
-    const { gold } = isSecondNewer ? after : before;
-    const [was, is] = [before.predicted === gold, after.predicted === gold];
-    return {
-      first: before,
-      second: after,
-      gold,
-      change: was ? (is ? 'bothRight' : 'broke') : is ? 'fixed' : 'bothWrong',
-    };
-  });
+  const pairs = areOnOtherParts(first.header, second.header) ? [] : pairsOf(first, second, isSecondNewer);
   const rows = pairs.length;
   const regraded = pairs.filter((pair) => pair.first.gold !== pair.second.gold).length;
   // Row numbers alone pair any two files. That many corrections at once are other rows.
@@ -94,76 +96,59 @@ export function compareRuns<V extends RowOutcome>(
     return { pairs: [] };
   if (!sharesEnoughRows(rows, first.outcomes.length, second.outcomes.length)) return { pairs };
 
-  const counts = countsOf(pairs);
-  const { bothRight, fixed, broke } = counts;
-  const hasFailed = ({ outcome }: Judgement) => outcome === 'failed';
-  const hasAnswer = (one: Judgement) => !hasFailed(one) && !one.isEmpty;
-  const verdict = verdictOn(counts);
+  const headers = [second.header, first.header];
+  const { settings } = (isSecondNewer ? second : first).header;
+  const task = commonTask(headers, settings);
+  const ofChosen = testOn(task.metric(), pairs);
+  const metric = ofChosen ? task.metric() : commonTask(headers, { ...settings, metric: 'accuracy' }).metric();
+  const test = ofChosen ?? testOn(metric, pairs)!;
+  const verdict = verdictOn(test);
   const isClear = verdict !== 'no clear difference';
+  const answered = pairs.filter((pair) => hasAnswer(pair.first) && hasAnswer(pair.second));
   const decidedByFailures =
-    isClear &&
-    verdict !== verdictOn(countsOf(pairs.filter((pair) => hasAnswer(pair.first) && hasAnswer(pair.second))));
-  const names = [...new Set([second, first].flatMap(({ header }) => header.labels.map(({ name }) => name)))];
+    isClear && answered.length < rows && verdict !== verdictOn(testOn(metric, answered));
+  const counts = countsOf(pairs);
+  const groups = new Set(groupsIn(pairs)).size;
+  const labels = task.changesByLabel(pairs);
   const differing = pairs.filter(isDisagreement);
+  const isUnfair = headers.some(({ subset }) => subset === 'mistakes');
+  const isPlain = metric.name === 'accuracy' && groups === rows;
   const comparison: Comparison = {
     rows,
+    groups,
     ...counts,
     disagreed: differing.length,
-    disagreements: [
-      ...groupBy(differing, ({ first, second }) =>
-        JSON.stringify([predictionOf(first), predictionOf(second)]),
-      ).values(),
-    ]
-      .map((alike) => ({
-        first: predictionOf(alike[0]!.first),
-        second: predictionOf(alike[0]!.second),
-        rows: alike.length,
-      }))
-      .sort((a, b) => b.rows - a.rows),
-    accuracy: [(bothRight + broke) / rows, (bothRight + fixed) / rows],
-    difference: (fixed - broke) / rows,
-    interval: newcombeInterval(counts),
-    pValue: mcNemar(counts),
+    disagreements: disagreementsAmong(differing),
+    accuracy: [(counts.bothRight + counts.broke) / rows, (counts.bothRight + counts.fixed) / rows],
+    ...test,
+    ...(!ofChosen && { undefinedMetric: chosenMetric(settings) }),
     verdict: decidedByFailures && verdict === 'better' ? 'no clear difference' : verdict,
     failed: [
       pairs.filter((pair) => hasFailed(pair.first)).length,
       pairs.filter((pair) => hasFailed(pair.second)).length,
     ],
     decidedByFailures,
-    rowsToTell: isClear ? null : rowsToTell(counts),
-    labels: changesByLabel(names, pairs),
+    rowsToTell: isClear ? null : isPlain ? rowsToTell(counts) : rowsToNarrow(rows, test),
+    labels,
+    recallFalls: settings.metric || isUnfair ? [] : task.recallFalls(answered),
     unpaired: first.outcomes.length + second.outcomes.length - 2 * rows,
     regraded,
-    hasOtherLabels: [first, second].some(({ header }) => header.labels.length < names.length),
-    isUnfair: [first, second].some(({ header }) => header.subset === 'mistakes'),
+    hasOtherLabels: headers.some((header) => header.labels.length < labels.length),
+    isUnfair,
     spannedModels: modelsSpannedBy(first, second),
   };
   return { comparison, pairs };
 }
 
-export function isDisagreement({ first, second }: Pair): boolean {
-  return predictionOf(first) !== predictionOf(second);
-}
-
-function changesByLabel(names: string[], pairs: Pair[]): Comparison['labels'] {
-  const labels = names.map((name) => ({ name }));
-  const figuresOf = (side: 'first' | 'second') =>
-    computeFigures(
-      labels,
-      pairs.map((pair): Judgement => ({
-        gold: pair.gold,
-        predicted: pair[side].predicted,
-        outcome: pair[side].outcome,
-      })),
-    ).labels;
-  const [before, after] = [figuresOf('first'), figuresOf('second')];
-  const changes = new Map(names.map((name) => [name, { fixed: 0, broke: 0 }]));
-  for (const { gold, change } of pairs)
-    if (change === 'fixed' || change === 'broke') changes.get(gold)![change]++;
-  return names.map((name, i) => ({
-    name,
-    support: after[i]!.support,
-    ...changes.get(name)!,
-    f1: [before[i]!.f1, after[i]!.f1],
-  }));
+function disagreementsAmong(differing: Pair[]): Comparison['disagreements'] {
+  const alike = groupBy(differing, ({ first, second }) =>
+    JSON.stringify([predictionOf(first), predictionOf(second)]),
+  );
+  return [...alike.values()]
+    .map((own) => ({
+      first: predictionOf(own[0]!.first),
+      second: predictionOf(own[0]!.second),
+      rows: own.length,
+    }))
+    .sort((a, b) => b.rows - a.rows);
 }

@@ -1,20 +1,14 @@
-import { count, percent } from '../format';
-import { describeGeneration, describeModel, describeSample } from '../runs/describe';
-import type { RunHeader } from '../runs/run';
+import { count, ratio } from '../format';
+import { quote } from '../names';
+import { describeModel } from '../predictors/kinds/predictorFor';
+import { describeGeneration, describeSample } from '../runs/describe';
+import { areOnOtherParts, isFinalTest, type RunHeader } from '../runs/run';
 import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../runs/serverModels';
+import { metricDifference, metricTitle, metricValue } from '../tasks/metricNames';
+import type { RecallFall } from '../tasks/task';
 import type { Comparison } from './compare';
 
 // The words that the terminal and the editor both use for a comparison.
-
-/** A difference of shares in points, with its sign. Rounding never hides which side of zero it is on. */
-export function signedPoints(difference: number, digits = 1): string {
-  if (difference === 0) return '0';
-  const size = Math.abs(100 * difference);
-  return (
-    (difference > 0 ? '+' : '−') +
-    (Number(size.toFixed(digits)) === 0 ? size.toPrecision(1) : size.toFixed(digits))
-  );
-}
 
 /** Never rounded up to the bound that it is under. */
 export function describeP(pValue: number): string {
@@ -26,46 +20,66 @@ export function describeVerdict(comparison: Comparison): string {
   return verdictInWords(comparison) + markOfSpannedModels(comparison.spannedModels);
 }
 
-function verdictInWords({ verdict, disagreed, isUnfair, decidedByFailures, failed }: Comparison): string {
+function verdictInWords(comparison: Comparison): string {
+  const { verdict, disagreed, isUnfair, decidedByFailures, failed, recallFalls } = comparison;
   if (isUnfair) return 'Not a fair comparison';
+  const falls = describeFalls(recallFalls);
   if (decidedByFailures) {
     const cause = failed.some(Boolean) ? 'rows failed' : 'replies were empty';
-    return `${verdict === 'worse' ? 'Worse' : 'Different'} only because ${cause}`;
+    return `${verdict === 'worse' ? 'Worse' : 'Different'} only because ${cause}${falls && `, but ${falls}`}`;
   }
-  return disagreed === 0 ? 'The same predictions' : verdict[0]!.toUpperCase() + verdict.slice(1);
+  if (disagreed === 0) return 'The same predictions';
+  const words = verdict[0]!.toUpperCase() + verdict.slice(1);
+  if (!falls) return words;
+  return verdict === 'worse' ? `${words}, and ${falls}` : `${words} in accuracy, but ${falls}`;
+}
+
+const mostNamedFalls = 3;
+
+/** As in 'recall of "spam" fell from 0.68 to 0.00'. Empty if there is no fall. */
+function describeFalls(falls: RecallFall[]): string {
+  const named = falls
+    .slice(0, mostNamedFalls)
+    .map(
+      ({ label, recall }, i) =>
+        `${quote(label)}${i ? '' : ' fell'} from ${ratio(recall[0], 2)} to ${ratio(recall[1], 2)}`,
+    );
+  const more = falls.length > named.length ? [count(falls.length - named.length, 'more label')] : [];
+  return falls.length ? `recall of ${[...named, ...more].join(', and of ')}` : '';
 }
 
 /** For two runs without a comparison. */
-export function whyNoVerdict(shared: number): string {
+export function whyNoVerdict(shared: number, first: RunHeader, second: RunHeader): string {
+  if (areOnOtherParts(first, second))
+    return 'One run is on the dev part and the other on the test part. Compare two runs of one part.';
   const amount = shared ? `only ${count(shared, 'row')}, which is too few to compare` : 'no row';
   return `The runs share ${amount}. A row is known by its cells, and by data.id where that is set, so one whose text has changed is another row.`;
 }
 
-export function describeDifference({
-  rows,
-  accuracy,
-  difference,
-  interval,
-  pValue,
-  disagreed,
-}: Comparison): string {
+export function describeDifference(comparison: Comparison): string {
+  const { rows, groups, metric, difference, interval, pValue, disagreed } = comparison;
   if (disagreed === 0) return `No prediction differs on the ${count(rows, 'row')} that they share.`;
-  const [low, high] = interval.map((end) => signedPoints(end));
-  return `From ${percent(accuracy[0])} to ${percent(accuracy[1])} on ${count(rows, 'row')}: ${signedPoints(difference)} points (95% interval ${low!} to ${high!}, ${describeP(pValue)}).`;
+  const [low, high] = interval.map((end) => metricDifference(metric, end));
+  const [before, after] = metric.values.map((value) => metricValue(metric, value));
+  const [from, unit] =
+    metric.name === 'accuracy' ? ['From', ' points'] : [`${metricTitle(metric)} went from`, ''];
+  const on = count(rows, 'row') + (groups < rows ? ` in ${count(groups, 'group')}` : '');
+  return `${from} ${before!} to ${after!} on ${on}: ${metricDifference(metric, difference)}${unit} (95% interval ${low!} to ${high!}, ${describeP(pValue)}).`;
+}
+
+function changeInWords(comparison: Comparison, other: string): string {
+  const { verdict, metric, difference, disagreed, decidedByFailures, recallFalls } = comparison;
+  if (disagreed === 0) return `the same${other && ` as ${other}`}`;
+  const amount = `${metricDifference(metric, difference, true)}${other && ` on ${other}`}`;
+  if (decidedByFailures) return `${amount}: decided by failed rows`;
+  const [fall, another] = recallFalls;
+  if (!fall || verdict === 'worse') return `${amount}: ${verdict}`;
+  return `${amount}, but ${another ? count(recallFalls.length, 'label') : fall.label.slice(0, 20)} got worse`;
 }
 
 /** Short enough for a CodeLens. `other` names the other run, or is empty. */
 export function describeChange(comparison: Comparison, other = 'the last run'): string {
   return changeInWords(comparison, other) + markOfSpannedModels(comparison.spannedModels);
-}
-
-function changeInWords(
-  { verdict, difference, disagreed, decidedByFailures }: Comparison,
-  other: string,
-): string {
-  return disagreed === 0
-    ? `the same${other && ` as ${other}`}`
-    : `${signedPoints(difference, 0)}${other && ` on ${other}`}: ${decidedByFailures ? 'decided by failed rows' : verdict}`;
 }
 
 export function notesOn({
@@ -77,6 +91,7 @@ export function notesOn({
   isUnfair,
   failed,
   spannedModels,
+  undefinedMetric,
 }: Comparison): string[] {
   const roughly = (amount: number) => {
     const step = 10 ** Math.max(0, Math.floor(Math.log10(amount)) - 1);
@@ -84,6 +99,9 @@ export function notesOn({
   };
   return [
     ...notesOnSpannedModels(spannedModels),
+    ...(undefinedMetric
+      ? [`${metricTitle(undefinedMetric)} is undefined on these rows, so this compares accuracy.`]
+      : []),
     ...(isUnfair
       ? ['These rows were chosen for being mistakes, so almost any change looks like a gain on them.']
       : []),
@@ -108,8 +126,12 @@ export function notesOn({
 }
 
 /** For the run that another is compared with by itself. */
-export function nameOfLast({ subset }: RunHeader): string {
-  return subset === 'sample' ? 'the last sample' : 'the last run';
+export function nameOfLast(header: RunHeader): string {
+  return header.subset === 'sample'
+    ? 'the last sample'
+    : isFinalTest(header)
+      ? 'the last test'
+      : 'the last run';
 }
 
 /** What differs between two runs, as a phrase each. */
@@ -117,7 +139,7 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
   const differ = (partOf: (header: RunHeader) => unknown) =>
     JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
   const flags = ({ overrides, study }: RunHeader) => (study ? [] : overrides).join(', ');
-  const rowSettings = ['label', 'where', 'relabel', 'clean', 'split', 'limit'] as const;
+  const rowSettings = ['label', 'where', 'relabel', 'clean', 'item', 'group', 'split', 'limit'] as const;
   const [before = '', after = ''] = [first, second].map(describeSample);
   const changes: [boolean, string][] = [
     [differ(flags) && flags(second) !== '', `the flags, which are ${flags(second)}`],

@@ -24,7 +24,7 @@ export function isCorrectable(
 ): boolean {
   const cell = cells[findName(columns, data.label[0]!)] ?? '';
   const isOneValue = isStatedValue(data.relabel, labels)(cell) || !listIn(cell);
-  return opensAsText(data.file) && data.label.length === 1 && isOneValue;
+  return opensAsText(data.file) && data.label.length === 1 && data.item === undefined && isOneValue;
 }
 
 /** The cell to change, and how the file writes the label: in several ways only where `data.relabel` merges values. */

@@ -4,10 +4,13 @@ import { contentColumns, openDataset, type Row } from '../data/dataset';
 import { labelMatcher } from '../data/labels';
 import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
-import { votesIn, winnersOf } from '../gold/votes';
+import { unlessBroken } from '../diagnostics';
+import { votingRows } from '../gold/items';
+import { winnersOf } from '../gold/majority';
+import { votesIn } from '../gold/votes';
 import { findName } from '../names';
-import { judgeRun, type JudgedRow } from '../runs/outcome';
-import type { Run, RunHeader } from '../runs/run';
+import { judgeRun, type JudgedRow } from '../runs/judge';
+import { taskOf, type Run, type RunHeader } from '../runs/run';
 import { followRows, type Described, type Earlier, type Whereabouts } from './followRows';
 
 // A run's rows in its dataset as that is now.
@@ -23,11 +26,20 @@ function columnsNow(before: string[], now: string[]): number[] {
 
 /** All of the file's rows, since an edit may have taken one out of `data.where`. */
 function datasetNow(table: Table, { settings: { data }, labels }: RunHeader) {
-  const { file, label, relabel } = data;
+  const { file, label, relabel, item, where } = data;
   const dataset = openDataset(table, { file, label, relabel }, () => undefined, false);
   const [votesOf, match] = [votesIn(dataset, relabel, labels), labelMatcher(labels)];
+  // Only the raters that pass `where` have a vote.
+  const raters =
+    item === undefined
+      ? undefined
+      : unlessBroken(() => {
+          const passing = openDataset(table, { file, label, relabel, item, where }, () => undefined, false);
+          return votingRows(passing, votesOf);
+        });
+  const allVotesOf = item === undefined ? votesOf : (raters?.votesOf ?? (() => []));
   const goldOf = (row: Row) => {
-    const winners = winnersOf(votesOf(row), match);
+    const winners = winnersOf(allVotesOf(row), match);
     return winners?.length === 1 ? winners[0] : undefined;
   };
   return { dataset, votesOf, goldOf };
@@ -86,7 +98,12 @@ export function goldNow(table: Table, run: Run, isUnchanged = false): GoldNow {
   if (dataset.gold.length === 0) return { changed, hasOtherChanges: true };
   const { columns, settings, counts } = run.header;
   // These decide which rows are evaluated, and what a column predicts.
-  const deciding = [...Object.keys(settings.data.where ?? {}), settings.model.column ?? []]
+  const deciding = [
+    ...Object.keys(settings.data.where ?? {}),
+    settings.model.column ?? [],
+    settings.data.group ?? [],
+    settings.data.split?.column ?? [],
+  ]
     .flat()
     .filter((name) => findName(settings.data.label, name) < 0)
     .map((name) => [findName(columns, name), findName(table.columns, name)] as const);
@@ -104,16 +121,18 @@ export function goldNow(table: Table, run: Run, isUnchanged = false): GoldNow {
   return { changed, hasOtherChanges: hasOtherChanges || (choosesByGold && changed.size > 0) };
 }
 
-export type MarkedMistake = Omit<TableRecord, 'cells'> & Pick<JudgedRow, 'gold' | 'predicted' | 'confidence'>;
+export type LocatedMistake = Omit<TableRecord, 'cells'> &
+  Pick<JudgedRow, 'gold' | 'predicted' | 'confidence'>;
 
 /** Where the rows are whose prediction is not their gold now, in the file's order. */
-export function mistakesNow(table: Table, run: Run, isUnchanged = false): MarkedMistake[] {
+export function mistakesNow(table: Table, run: Run, isUnchanged = false): LocatedMistake[] {
   const { dataset, goldOf, places } = rowsNow(table, run, isUnchanged);
+  const task = taskOf(run.header);
   const mistakes = judgeRun(run).flatMap(({ outcome, predicted, confidence }, i) => {
     const place = places[i]!;
     if (typeof place !== 'number' || outcome === 'failed') return [];
     const gold = goldOf(dataset.rows[place]!);
-    if (gold === undefined || gold === predicted) return [];
+    if (gold === undefined || task.isRight(gold, predicted)) return [];
     const { line, lastLine, within } = table.records[place]!;
     return { line, lastLine, within, gold, predicted, confidence };
   });

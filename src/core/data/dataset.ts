@@ -40,6 +40,10 @@ export interface Layout extends Pick<
   /** Template variable to column. */
   inputs: Map<string, number>;
   text?: number[];
+  /** The columns that `data.item`, `data.group` and `data.split.column` name. */
+  itemColumn?: number;
+  groupColumn?: number;
+  splitColumn?: number;
   /** Those that a template can loop over. */
   lists: number[];
   /** Folded names that stand for nested fields, such as `meta` for `meta.lang`. */
@@ -145,6 +149,12 @@ export function openDataset(
   );
 
   const idColumn = settings.id === undefined ? undefined : column(settings.id, 'id');
+  const notGold = (name: string | undefined, ...path: string[]) => {
+    const index = name === undefined ? undefined : column(name, ...path);
+    if (index === undefined || !holdsGold({ gold, derived }, index)) return index;
+    throw inputError(placeOf(...path), `data.${path.join('.')} names the gold column. Name another.`);
+  };
+  const itemColumn = notGold(settings.item, 'item');
   const contentId = contentIds({ columns, gold, derived });
   const all = withIds(table, [gold, idColumn], () =>
     records.map(({ line, cells: saved }, index) => {
@@ -153,7 +163,8 @@ export function openDataset(
     }),
   );
   const rows = filterRows(table, all, settings.where ?? {}, placeOf);
-  if (idColumn !== undefined) checkedIds(rows, idColumn, () => checkIds(table, rows, idColumn));
+  if (idColumn !== undefined && idColumn !== itemColumn)
+    checkedIds(rows, idColumn, () => checkIds(table, rows, idColumn));
   return {
     table,
     file,
@@ -167,6 +178,9 @@ export function openDataset(
     relabel: settings.relabel,
     inputs: new Map(inputs),
     text,
+    itemColumn,
+    groupColumn: notGold(settings.group, 'group'),
+    splitColumn: notGold(settings.split?.column, 'split', 'column'),
     lists,
     groups: groupsIn(table),
     rows,
@@ -202,7 +216,7 @@ function checkIds({ file, columns }: Table, rows: Row[], column: number): void {
   for (const { id, line } of rows) {
     if (id === '' || lines.has(id)) {
       const fault = id === '' ? 'is blank' : `repeats ${quote(id)} from ${whereIn(file, lines.get(id)!)}`;
-      const message = `The id column ${quote(columns[column]!)} ${fault}. Give each row its own id, or remove data.id.`;
+      const message = `The id column ${quote(columns[column]!)} ${fault}. Give each row its own id, or remove data.id. If each is one rater's label for the same thing, name the column in data.item.`;
       throw inputError(wholeLine(file, line), message);
     }
     lines.set(id, line);

@@ -15,6 +15,11 @@ export function hash(...parts: (string | number)[]): string {
   return bytesToHex(sha256(bytes).slice(0, 8));
 }
 
+/** A number from 0 up to 1 that these parts draw. */
+export function lotOf(...parts: (string | number)[]): number {
+  return parseInt(hash(...parts).slice(0, 12), 16) / 2 ** 48;
+}
+
 /** An order in which adding or removing an item does not move the others. */
 export function seededOrder<T>(items: readonly T[], seed: string | number, idOf: (item: T) => string): T[] {
   return items

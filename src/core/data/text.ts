@@ -1,5 +1,6 @@
 import emojiPattern from 'emoji-regex';
 import { fold } from '../names';
+import { cleanings, type Cleaning } from '../settings/schema';
 import { cellHash } from './cellHash';
 import type { Row } from './dataset';
 import { identityOf, memory } from './remembered';
@@ -12,8 +13,7 @@ const removing = (pattern: RegExp) => (text: string) => {
 let withoutEmoji: ((text: string) => string) | undefined;
 const withoutNonletters = removing(/[^\p{L}\p{M}\s]+/u);
 
-// In the order of applying them, whichever order the setting has: a link is no longer one without its punctuation.
-const cleaners = {
+const cleaners: Record<Cleaning, (text: string) => string> = {
   urls: removing(/\b(?:https?:\/\/|www\.)\S+/i),
   mentions: removing(/(?<![\p{L}\p{N}_])@[\p{L}\p{M}\p{N}_]+/u),
   hashtags: removing(/(?<![\p{L}\p{N}_&])#(?=\p{N}*[\p{L}_])[\p{L}\p{M}\p{N}_]+/u),
@@ -22,9 +22,6 @@ const cleaners = {
   lowercase: (text: string) => text.toLowerCase(),
   whitespace: (text: string) => text.replace(/\s+/g, ' ').trim(),
 };
-
-export type Cleaning = keyof typeof cleaners;
-export const cleanings = Object.keys(cleaners) as [Cleaning, ...Cleaning[]];
 
 const [cleaned, copies] = [memory(), memory()];
 
@@ -81,6 +78,18 @@ export function textKeyOf(
   columns: readonly number[],
 ): string {
   return textKey ?? columns.map((column) => plainForm(cells[column]!)).join('\n');
+}
+
+/**
+ * Equal for copies of one text, whatever their case, spacing, punctuation, links and mentions, and in whichever order its
+ * columns come. A row's part of a split rests on it, so it can never change.
+ */
+export function copyKeyOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[]): string {
+  const formOf = (cell: string) => plainForm(cleaners.mentions(cleaners.urls(cell)) || cell);
+  return columns
+    .map((column) => formOf(cells[column]!))
+    .sort()
+    .join('\n');
 }
 
 interface Texts<R> {

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { groupBy } from '../counting';
 import type { LabelledRow, Layout } from '../data/dataset';
 import { hash, seededOrder } from '../data/hash';
@@ -15,6 +16,8 @@ import { draw } from './draw';
 export interface Pool {
   /** For messages, as in "train.csv". */
   name: string;
+  /** It is what a split left over, so the user did not choose how many rows each label has. */
+  isTrainingPart: boolean;
   layout: Layout;
   rows: LabelledRow[];
   textColumns: number[];
@@ -40,7 +43,7 @@ export interface ExampleSource extends Omit<Pool, 'rows'> {
 const defaultPerLabel = 2;
 const queuesOf = memory();
 
-const lotOf = (...parts: (string | number)[]) => parseInt(hash(...parts).slice(0, 8), 16);
+const bitsOf = (...parts: (string | number)[]) => parseInt(hash(...parts).slice(0, 8), 16);
 
 /** The most examples of one label that a row is shown, and how many in all. */
 export function amountsOf({ settings, candidates }: Pick<ExampleSource, 'settings' | 'candidates'>) {
@@ -67,19 +70,47 @@ export function exampleSource(
         if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
         const textKey = textKeyOf(row, pool.textColumns);
         if (!distinct.has(textKey))
-          distinct.set(textKey, { ...row, textKey, lot: lotOf(row.drawKey ?? row.id) });
+          distinct.set(textKey, { ...row, textKey, lot: bitsOf(row.drawKey ?? row.id) });
       }
-      if (settings.count === undefined && distinct.size < each)
-        throw tooFew(`${only(distinct.size)} of ${quote(name)}, not ${each},`, 'perLabel');
+
       return [...distinct.values()];
     });
   });
 
   const { total } = amountsOf({ settings, candidates });
-  const available = candidates.reduce((sum, { length }) => sum + length, 0);
-  if (available < total) throw tooFew(`${only(available)}, not ${total},`, 'count');
+  const available = sum(candidates, ({ length }) => length);
+  const scarce = settings.count === undefined ? candidates.findIndex(({ length }) => length < each) : -1;
+  if (pool.isTrainingPart && available === 0 && total > 0)
+    throw inputError(
+      place,
+      `There is no row in ${pool.name}. Lower the shares in data.split, or name a file in examples.from.`,
+    );
+  if (!pool.isTrainingPart && scarce >= 0)
+    throw tooFew(`${only(candidates[scarce]!.length)} of ${quote(names[scarce]!)}, not ${each},`, 'perLabel');
+  if (!pool.isTrainingPart && available < total) throw tooFew(`${only(available)}, not ${total},`, 'count');
   const chosen = settings.pick === 'fixed' ? interleave(candidates, total, settings.seed) : [];
   return { ...pool, settings, candidates, chosen };
+}
+
+/** Says so if the training part has fewer examples than the settings ask for. */
+export function noteOnScarceExamples(source: ExampleSource, labels: readonly Label[]): string | undefined {
+  const { settings, candidates, name } = source;
+  const { each, total } = amountsOf(source);
+  const scarce = labels.flatMap((label, i) =>
+    candidates[i]!.length < each ? `${count(candidates[i]!.length)} of ${quote(label.name)}` : [],
+  );
+  const available = sum(candidates, ({ length }) => length);
+  const remedy = 'For more, label more rows, or lower the shares in data.split.';
+  if (settings.count !== undefined)
+    return available < total
+      ? `The prompt has ${count(available, 'example')}, not ${total}, since ${name} has no more. ${remedy}`
+      : undefined;
+  const listed =
+    scarce.slice(0, 12).join(', ') +
+    (scarce.length > 12 ? `, and too few of ${count(scarce.length - 12, 'other label')}` : '');
+  return scarce.length
+    ? `The prompt asks for ${count(each, 'example')} of each label, but ${name} has only ${listed}. It shows those that there are. ${remedy}`
+    : undefined;
 }
 
 /** A round takes the next of each label, in an order of its own. */
@@ -111,7 +142,7 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
       );
     }
     case 'random': {
-      const lot = lotOf(settings.seed, textKey);
+      const lot = bitsOf(settings.seed, textKey);
       const queues = candidates.map((all) => draw(all, each, lot, isOther));
       return interleave(queues, total, `${settings.seed} ${lot}`);
     }
@@ -119,7 +150,7 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
       const others = source.nearest?.get(textKey)?.filter(isOther) ?? [];
       const byLabel = groupBy(others.slice(0, settings.count), ({ gold }) => gold);
       const queues = [...byLabel.values()].map((queue) => queue.slice(0, each));
-      return interleave(queues, total, `${settings.seed} ${lotOf(textKey)}`);
+      return interleave(queues, total, `${settings.seed} ${bitsOf(textKey)}`);
     }
   }
 }

@@ -4,9 +4,9 @@ import { labelMatcher, type Label } from '../data/labels';
 import { cleanRows } from '../data/text';
 import { agreementOf, type Agreement } from '../gold/agreement';
 import type { ColumnProfile } from '../gold/guessColumns';
+import { votingRows } from '../gold/items';
 import type { Opened } from '../gold/opened';
-import { prepare, selectRows } from '../parts/prepare';
-import type { RowCounts } from '../runs/run';
+import { prepare, selectRows, type RowCounts } from '../parts/prepare';
 import type { DatasetSettings } from '../settings/schema';
 import { listerFor, type Extents, type ListedRow, type Listing } from './listing';
 import { repeatsIn, type Repeats } from './repeats';
@@ -51,6 +51,7 @@ export function summarize({
   const { dataset, settings, votesOf } = opened;
   const prepared = prepare(sound, labels, textColumns);
   const { rows, counts } = selectRows(opened, prepared);
+  const voting = votingRows({ ...sound.dataset, rows: prepared.cleaned }, votesOf);
   const all = cleanRows(dataset.rows, textColumns, settings.clean);
   const golds = new Map(prepared.labelled.map((row) => [row.index, row.gold]));
   const byLabel = groupBy(prepared.labelled, ({ gold }) => gold);
@@ -85,11 +86,11 @@ export function summarize({
       ),
       withoutGold: unlabelled(
         'withoutGold',
-        prepared.cleaned.filter((row) => votesOf(row).length === 0),
+        voting.rows.filter((row) => voting.votesOf(row).length === 0),
       ),
       tied: unlabelled('tied', prepared.tied),
     },
-    repeats: repeatsIn(all, golds, textColumns, lister),
-    agreement: agreementOf(sound.dataset.rows.map((row) => votesOf(row).map((vote) => match(vote)!))),
+    repeats: repeatsIn(dataset.itemColumn === undefined ? all : voting.rows, golds, textColumns, lister),
+    agreement: agreementOf(voting.rows.map((row) => voting.votesOf(row).map((vote) => match(vote)!))),
   };
 }

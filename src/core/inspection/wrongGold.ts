@@ -3,7 +3,8 @@ import { relabeller, type Label } from '../data/labels';
 import { error, faultsOf, InputError, wholeLine, type Diagnostic } from '../diagnostics';
 import { otherListIn } from '../gold/goldShape';
 import type { Opened } from '../gold/opened';
-import { goldMatcher, isStatedValue, labelRows } from '../gold/votes';
+import { goldMatcher, isStatedValue } from '../gold/votes';
+import { taskFor } from '../tasks/kinds/taskFor';
 
 // A wrong gold cell stops a run. An inspection is how it is found, so there its row is set aside and the rest are counted.
 
@@ -41,7 +42,7 @@ export function withoutOtherLists(given: Opened): Sifted {
 /** Sets aside gold that is none of the `labels`. */
 export function withoutStrays(opened: Opened, labels: Label[]): Sifted {
   const { dataset, votesOf } = opened;
-  const faults = faultsOf(() => labelRows(dataset, votesOf, labels));
+  const faults = faultsOf(() => taskFor({ labels }).goldOf(dataset, votesOf));
   if (faults.length === 0) return { opened, faults };
   const match = goldMatcher(dataset, votesOf, labels);
   return {

@@ -2,17 +2,17 @@ import { tally } from '../counting';
 import { sheetOfRecords, type Sheet } from '../data/table';
 import { RunError } from '../diagnostics';
 import { count } from '../format';
-import type { Usage } from '../models/answer';
+import { outputOf, type Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import { fold, quote } from '../names';
 import { answerAll } from '../predictors/answerAll';
-import { askerFor } from '../predictors/ask';
+import { openPredictor } from '../predictors/kinds/predictorFor';
 import type { AskOptions } from '../predictors/predictor';
-import { ownBias } from '../runner/fitting';
+import { whyUnparsed } from '../replies/whyUnparsed';
+import { fitOn } from '../runner/fitting';
 import type { Services } from '../runner/services';
 import { notesOnServerModels, reportedModelsIn } from '../runs/serverModels';
-import { calibrated } from '../tasks/single/calibration';
-import { outputOf, readerFor, whyUnparsed } from '../tasks/single/reading';
+import { taskFor } from '../tasks/kinds/taskFor';
 import type { LabellingPlan } from './planLabelling';
 
 export interface Labelled extends Sheet {
@@ -46,28 +46,28 @@ export async function labelAll(
   services: Services,
   options: AskOptions,
 ): Promise<Labelled> {
-  const bias = plan.calibration && (await ownBias(plan.calibration, services, options));
-  if (plan.calibration && !bias)
+  const fitted = plan.fittedOn && (await fitOn(plan.fittedOn, services, options));
+  if (plan.fittedOn && !fitted)
     throw new RunError(
       "Calibration takes its bias from the prompt's own rows, and none of them gave scores. Evaluate the prompt to see why.",
     );
   const asked = plan.rows.filter(({ hasText }) => hasText);
-  const asker = await askerFor({ ...plan, rows: asked }, services, options);
-  const { identity: model } = asker;
-  const { labels } = plan.prompt;
-  const read = readerFor({
-    labels,
+  const predictor = await openPredictor({ ...plan, rows: asked }, services, options);
+  const { identity: model } = predictor;
+  const task = taskFor(plan.prompt);
+  const read = task.readerFor({
     model,
-    settings: { answer: plan.answer, data: { label: plan.prompt.goldNames, relabel: plan.relabel } },
+    answer: plan.answer,
+    data: { label: plan.prompt.goldNames, relabel: plan.relabel },
   });
   const start = performance.now();
   const results = plan.rows.map((): [predicted: string, confidence: string, failure: string] => ['', '', '']);
   const totals = { unparsed: 0, failed: 0, computed: 0, cached: 0 };
   const models = new Set<string>();
-  for await (const answered of answerAll(asker, asked, options)) {
+  for await (const answered of answerAll(predictor, asked, options)) {
     for (const name of reportedModelsIn(answered) ?? []) models.add(name);
     for (const { row, answer, cached } of answered) {
-      const reading = bias ? calibrated(read(answer), bias, labels) : read(answer);
+      const reading = task.decide(read(answer), fitted ?? {});
       const { predicted, confidence, isUnread } = reading;
       let failure = '';
       if (answer.kind === 'failed') {
@@ -100,9 +100,9 @@ export async function labelAll(
     labels: [...tally(results.map(([predicted]) => predicted).filter(Boolean))].sort((a, b) => b[1] - a[1]),
     withoutText: plan.rows.length - asked.length,
     ...totals,
-    seconds: Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds),
-    usage: asker.costs.usage,
-    serverNotes: notesOnServerModels({ ...asker.costs, reportedModels: [...models].sort() }),
+    seconds: Math.max(0, (performance.now() - start) / 1000 - predictor.costs.loadingSeconds),
+    usage: predictor.costs.usage,
+    serverNotes: notesOnServerModels({ ...predictor.costs, reportedModels: [...models].sort() }),
   };
 }
 

@@ -7,11 +7,12 @@ import { distinct, inputError, type Diagnostic } from '../diagnostics';
 import { openLabelled } from '../gold/opened';
 import { selectRows } from '../parts/prepare';
 import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
+import { columnSettingsOf } from '../plans/namedDatasets';
 import { blamingFile, fitsOwnData } from '../plans/otherFile';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
 import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
 import { planWarnings } from '../plans/warnings';
-import { planAsking, type Asking } from '../predictors/planModel';
+import { planPredictor, predictorFor, type Asking } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
 import { applyOverrides, textOverride } from '../settings/overrides';
@@ -36,7 +37,7 @@ export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'want
   /** What the prompt and the flags name, read or not. */
   named: string[];
   /** The evaluation of the prompt's own data, if its bias is to be divided out. */
-  calibration?: Plan;
+  fittedOn?: Plan;
   /** For predictions in a column. */
   relabel?: Record<string, string>;
 }
@@ -72,10 +73,10 @@ export async function planLabelling(
     };
   });
   bound.fitsOwnData =
-    path !== own.data.dataset.file && read.settings.model?.id !== undefined && fitsOwnData(own);
+    path !== own.data.dataset.file && predictorFor(read.settings).reads === 'prompt' && fitsOwnData(own);
   const ofDefaults = checkDefaults(bound, own, hasOwnData);
   const rows = rowsToLabel(dataset, bound, read, own);
-  const { asking, warnings: ofAsking } = planAsking(
+  const { asking, warnings: ofAsking } = planPredictor(
     { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
     files,
   );
@@ -88,7 +89,7 @@ export async function planLabelling(
     reading,
     inputs: [dataset.file, ...own.sources],
     named: namedFiles(input, files),
-    calibration: asking.answer.calibrate && (await planCalibration(prompt, ownRead, own, files)),
+    fittedOn: asking.answer.calibrate && (await planCalibration(prompt, ownRead, own, files)),
     relabel: read.settings.data[0]!.relabel,
   };
   const ofOwnData =
@@ -102,8 +103,7 @@ export async function planLabelling(
 function withExamplesOf(written: ReadSettings, read: ReadSettings): ReadSettings {
   const { examples } = read.settings;
   if (!read.examplesInherit) return read;
-  const { where, split, limit, ...columnSettings } = written.settings.data[0]!;
-  const from = { ...columnSettings, file: examples!.from!.file };
+  const from = { ...columnSettingsOf(written.settings.data[0]!), file: examples!.from!.file };
   return {
     ...read,
     examplesInherit: false,
@@ -113,7 +113,7 @@ function withExamplesOf(written: ReadSettings, read: ReadSettings): ReadSettings
 
 async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, files: Files): Promise<Dataset> {
   const placeOf = (...path: PropertyKey[]) => read.placeOf('data', 0, ...path);
-  const { where, id, ...written } = read.settings.data[0]!;
+  const { id, item, ...written } = columnSettingsOf(read.settings.data[0]!);
   const settings = { ...written, file: files.resolve(written.file, undefined), keepsJson: true };
   const predictions = read.settings.model?.column;
   const needed = predictions === undefined ? columnsGiven(own) : [predictions];
@@ -125,7 +125,8 @@ async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, fil
       : await savedFormOf({ gold: own.data, given, needed, read: readAs });
   requireColumnsGiven(await readAs(form), needed, own.data.dataset, formHint(own.data.settings));
   // A baseline without a template would otherwise take all of this file's columns for its text.
-  const readsAll = read.settings.model?.baseline && own.prompt.bindings.columnsRead.length === 0;
+  const readsAll =
+    predictorFor(read.settings).reads === 'text' && own.prompt.bindings.columnsRead.length === 0;
   const text = settings.text ?? (readsAll ? needed : undefined);
   const { dataset } = await openLabelled({ ...settings, ...form, text }, placeOf, files, {
     needsGold: false,
@@ -142,8 +143,8 @@ function rowsToLabel(
   own: Bound,
 ): RowToLabel[] {
   const { records, emptyRecords = [] } = dataset.table;
-  const { data, model } = read.settings;
-  const needsText = model?.column === undefined && textColumns.length > 0;
+  const { data } = read.settings;
+  const needsText = predictorFor(read.settings).reads !== 'predictions' && textColumns.length > 0;
   // A channel or a date beside an empty message is no text.
   const prose = textColumns.filter((column) => lookOf(records, dataset.columns, column).isProse);
   const needed = prose.length ? prose : textColumns;

@@ -1,3 +1,5 @@
+import { classesOf, type ModelIdentity } from './identity';
+
 /** With the messages and the sample's number, all that a reply depends on. */
 export interface Decoding {
   maxTokens: number;
@@ -75,3 +77,15 @@ export function showsThinking({ text, thinking, tokens }: Reply): boolean {
   const inText = isTagged ? text.split('</think>', 1)[0]!.replace('<think>', '') : '';
   return Boolean(tokens?.thinking) || `${thinking ?? ''}${inText}`.trim() !== '';
 }
+
+/** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */
+export function outputOf(model: ModelIdentity, answer: Answer): string | string[] | null {
+  if (answer.kind === 'cell') return answer.value;
+  if (answer.kind === 'replies')
+    return answer.replies.length > 1 ? answer.replies.map(({ text }) => text) : answer.replies[0]!.text;
+  if (answer.kind !== 'scores') return null;
+  const scores = answer.logProbabilities.map((score) => score ?? -Infinity);
+  return classesOf(model)?.[scores.indexOf(Math.max(...scores))] ?? null;
+}
+
+export const modelBehind = (reply: Reply): string | undefined => reply.reportedModel ?? reply.assumedModel;

@@ -23,11 +23,28 @@ export interface ServerIdentity {
   request?: Record<string, unknown>;
 }
 
-export type ModelIdentity =
-  | LocalIdentity
-  | ServerIdentity
-  | { kind: 'column'; name: string }
-  | { kind: 'baseline'; name: string; trainedOn: number };
+export interface ColumnIdentity {
+  kind: 'column';
+  name: string;
+}
 
-export const isPrompted = (model: ModelIdentity): boolean =>
-  model.kind === 'server' || (model.kind === 'local' && !model.classes);
+export interface BaselineIdentity {
+  kind: 'baseline';
+  name: string;
+  trainedOn: number;
+}
+
+/** What gave a run's answers, as the run stores it. */
+export type ModelIdentity = LocalIdentity | ServerIdentity | ColumnIdentity | BaselineIdentity;
+
+/** A classifier's own labels. Undefined for any other model. */
+export const classesOf = (model: ModelIdentity): string[] | undefined =>
+  'classes' in model ? model.classes : undefined;
+
+/** A server's address, with the name that it knows the model by. Undefined for any other model. */
+export const addressOf = (model: ModelIdentity): string | undefined =>
+  'url' in model ? `${model.url} ${model.name}` : undefined;
+
+export function isHubId(id: string): boolean {
+  return /^\w[\w.-]*\/\w[\w.-]*$/.test(id);
+}

@@ -58,6 +58,8 @@ export type CurrentModel = ({ name: string } | { name?: undefined; obstacle: str
 
 export interface TextModel {
   identity: LocalIdentity | ServerIdentity;
+  /** Its replies are paid for, so a run sums their tokens. */
+  reportsUsage?: boolean;
   /** Whether a cached reply still answers what is asked. By default, every one does. */
   canReuse?(reply: Reply): boolean;
   /** For a model whose identity does not fix its contents. It sends no row, and asks nothing of the user. */

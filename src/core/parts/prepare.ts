@@ -1,19 +1,44 @@
 import type { LabelledRow, Row } from '../data/dataset';
 import type { Label } from '../data/labels';
+import { withDrawKeys } from '../data/sideColumns';
 import { cleanRows } from '../data/text';
+import type { Gold } from '../gold/majority';
 import type { Opened } from '../gold/opened';
-import { labelRows, type Gold } from '../gold/votes';
-import type { RowCounts } from '../runs/run';
 import type { DatasetSettings } from '../settings/schema';
-import { withDrawKeys } from './drawKeys';
-import { limitRows, splitRows } from './limit';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { limitRows } from './limit';
+import { splitRows, type Part } from './split';
+
+// From a dataset's rows to those that are evaluated: cleaning, gold, `split` and `limit`.
+
+/** A part that can be evaluated. */
+export type JudgedPart = Exclude<Part, 'train'>;
 
 export interface Prepared extends Gold {
   /** All that pass `where`, with gold or without. */
   cleaned: Row[];
-  /** Every labelled row, if there is no split. */
-  test: LabelledRow[];
+  /** Before the limit. Every labelled row, if there is no split. */
+  evaluated: LabelledRow[];
+  /** The part that those are. */
+  split?: JudgedPart;
+  /** The test part beside the dev part, or the reverse. */
+  otherPart?: LabelledRow[];
   training?: LabelledRow[];
+}
+
+/** Where the file's rows went. What these leave over was left out by the limit. */
+export interface RowCounts {
+  read: number;
+  filteredOut: number;
+  /** Further raters of an item. Absent if there are none. */
+  merged?: number;
+  tied: number;
+  withoutGold: number;
+  training: number;
+  /** Absent unless the split has both a dev and a test part. */
+  otherPart?: number;
+  /** To be evaluated. */
+  planned: number;
 }
 
 export function prepare(
@@ -24,23 +49,33 @@ export function prepare(
 ): Prepared {
   const rows = settings.id === undefined ? withDrawKeys(dataset, labels) : dataset.rows;
   const cleaned = cleanRows(rows, textColumns, settings.clean, comparedWith?.clean);
-  const gold = labelRows({ ...dataset, rows: cleaned }, votesOf, labels);
-  const parts = settings.split
-    ? splitRows(gold.labelled, settings.split, textColumns)
-    : { test: gold.labelled };
-  return { ...gold, ...parts, cleaned };
+  const gold = taskFor({ labels }).goldOf({ ...dataset, rows: cleaned }, votesOf);
+  if (!settings.split) return { ...gold, cleaned, evaluated: gold.labelled };
+  const { train: training, dev, test } = splitRows(dataset, gold.labelled, settings.split);
+  return dev
+    ? { ...gold, cleaned, training, split: 'dev', evaluated: dev, otherPart: test }
+    : { ...gold, cleaned, training, split: 'test', evaluated: test ?? [] };
+}
+
+/** Undefined if there is no test part. */
+export function onTestPart(prepared: Prepared): Prepared | undefined {
+  const { split, evaluated, otherPart } = prepared;
+  if (split === 'test') return prepared;
+  return otherPart && { ...prepared, split: 'test', evaluated: otherPart, otherPart: evaluated };
 }
 
 /** The rows to evaluate, and where all the others went. */
 export function selectRows({ settings, dataset }: Opened, prepared: Prepared) {
-  const rows = limitRows(prepared.test, settings.limit);
+  const rows = limitRows(prepared.evaluated, settings.limit);
   const read = dataset.table.records.length;
   const counts: RowCounts = {
     read,
     filteredOut: read - dataset.rows.length,
+    ...(prepared.merged > 0 && { merged: prepared.merged }),
     tied: prepared.tied.length,
     withoutGold: prepared.withoutGold,
     training: prepared.training?.length ?? 0,
+    ...(prepared.otherPart && { otherPart: prepared.otherPart.length }),
     planned: rows.length,
   };
   return { rows, counts };

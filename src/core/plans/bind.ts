@@ -1,11 +1,7 @@
-import { contentColumns, layoutOf, requireComputed, type Dataset, type Layout } from '../data/dataset';
+import { requireComputed, type Dataset } from '../data/dataset';
 import type { Files } from '../data/files';
-import { hash } from '../data/hash';
-import { plainText, withoutIdentifiers } from '../data/textColumns';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
-import { exampleSource, type Pool } from '../examples/examples';
-import { baseName } from '../format';
-import { givesGoldAway } from '../gold/guessColumns';
+import { exampleSource, noteOnScarceExamples, type Pool } from '../examples/examples';
 import {
   checkGoldLists,
   checkReviews,
@@ -14,20 +10,20 @@ import {
   openLabelled,
   type Opened,
 } from '../gold/opened';
-import { findName, quote, quoteAll } from '../names';
-import { limitRows } from '../parts/limit';
 import { prepare, type Prepared } from '../parts/prepare';
+import { planParameters } from '../predictors/asking/ownParameters';
+import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { rowNamesIn } from '../prompt/exampleLoop';
-import { planParameters } from '../prompt/ownParameters';
 import type { Prompt } from '../prompt/prompty';
-import { bindVariables, columnFor, type Bindings, type Context } from '../prompt/variables';
+import { bindVariables, type Context } from '../prompt/variables';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
-import { jsonOfData } from '../template/values';
 import { exampleDataset, exampleSettings, withDataset } from './namedDatasets';
 import { bindToHeldOut } from './otherData';
+import { poolOf, trainingPool } from './pool';
+import { columnsShown, textColumnsOf } from './textColumns';
 
 export interface Bound {
   data: Opened;
@@ -94,12 +90,14 @@ export async function bindToDataset(
   );
   const prepared = prepare(data, labels, bound.textColumns, other?.settings);
   const pool = other
-    ? await ofExamples(() => poolOf(other, data, bound))
+    ? await ofExamples(() => poolOf(other, data, prepared, bound))
     : trainingPool(data, prepared, bound);
-  const isPrompted = !settings.model?.baseline && !settings.model?.column;
+  const isPrompted = predictorFor(settings).reads === 'prompt';
   if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
     bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
+    const note = noteOnScarceExamples(bound.examples, labels);
+    if (note) warnings.push(warning(placeOf('examples'), note));
   } else if (isPrompted && settings.examples) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
@@ -134,8 +132,9 @@ export function bindTemplate(
   };
   const { bindings, diagnostics } = bindVariables(prompt, context);
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
-  const textColumns = data.text ?? defaultTextColumns(data, bindings.columnsRead, read);
-  if (!settings.model?.column) {
+  const predictor = predictorFor(settings);
+  const { textColumns, isTextUnclear } = textColumnsOf(data, bindings.columnsRead, settings.model?.column);
+  if (predictor.reads !== 'predictions') {
     requireComputed(data, [...textColumns, ...bindings.columnsRead]);
     if (examples) requireComputed(examples, columnsShown(bindings));
   }
@@ -147,50 +146,15 @@ export function bindTemplate(
       bindings,
       labels,
       textColumns,
+      isTextUnclear,
       dataFile: data.file,
       goldNames: data.goldNames,
-      parameters: planParameters(prompt, read, context.include),
+      parameters: planParameters(prompt, read, predictor, context.include),
       sentFiles: [source.file, data.file, ...(examples ? [examples.file] : []), ...included],
     },
     warnings: diagnostics,
     included,
   };
-}
-
-/** Those that the template reads. If it reads none, the one that is plainly the text. */
-function defaultTextColumns(
-  data: Dataset,
-  inTemplate: number[],
-  { settings: { model }, placeOf }: ReadSettings,
-): number[] {
-  const {
-    columns,
-    table: { records },
-    gold,
-  } = data;
-  if (inTemplate.length) return withoutIdentifiers(records, columns, inTemplate);
-  const others = contentColumns(data).filter((column) => column !== findName(columns, model?.column ?? ''));
-  const isGold = (column: number) =>
-    gold.length === 1 && givesGoldAway(records, column, ({ cells }) => cells[gold[0]!]!);
-  const plain = plainText(
-    records,
-    columns,
-    others.length > 1 ? others.filter((column) => !isGold(column)) : others,
-  );
-  if (plain !== undefined) return [plain];
-  if (model?.baseline !== 'tfidf') return withoutIdentifiers(records, columns, others);
-  throw inputError(
-    placeOf('model', 'baseline'),
-    `It is unclear which of the columns ${quoteAll(others.map((column) => columns[column]!))} the baseline should read. Name them with data.text.`,
-    {
-      code: 'unsettled',
-      choices: others.map((column) => ({
-        title: `Read the column ${quote(columns[column]!)}`,
-        setting: ['data', 'text'],
-        value: columns[column]!,
-      })),
-    },
-  );
 }
 
 function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
@@ -199,58 +163,4 @@ function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
   return openLabelled(given, (...path) => read.placeOf('examples', 'from', ...path), files, {
     labels: read.settings.labels,
   });
-}
-
-function trainingPool({ dataset, settings }: Opened, { training }: Prepared, { textColumns }: BoundPrompt) {
-  const name = `the training part of ${baseName(dataset.file)}`;
-  return training && { name, settings, layout: layoutOf(dataset), rows: training, textColumns };
-}
-
-function poolOf(opened: Opened, data: Opened, bound: BoundPrompt) {
-  const { dataset, settings } = opened;
-  const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
-  requireComputed(dataset, textColumns);
-  const { training, labelled } = prepare(opened, bound.labels, textColumns, data.settings);
-  const rows = limitRows(training ?? labelled, settings.limit);
-  return { name: baseName(dataset.file), settings, layout: layoutOf(dataset), rows, textColumns };
-}
-
-/** The pool's columns that match the evaluated rows' text, by name or else by what the template shows of examples. */
-function poolTextColumns(data: Layout, textColumns: number[], pool: Dataset, bindings: Bindings): number[] {
-  if (pool.text) return pool.text;
-  const counterparts = textColumns.map((column) => {
-    const variables = [...data.inputs].filter(([, input]) => input === column).map(([variable]) => variable);
-    return [...variables, data.columns[column]!]
-      .map((name) => columnFor(pool, name))
-      .find((found) => found >= 0 && !pool.gold.includes(found));
-  });
-  if (counterparts.length && counterparts.every((column) => column !== undefined)) return counterparts;
-  const shown = columnsShown(bindings);
-  const columns = contentColumns(pool).filter((column) => shown.length === 0 || shown.includes(column));
-  const plain = shown.length === 0 ? plainText(pool.table.records, pool.columns, columns) : undefined;
-  return plain === undefined ? withoutIdentifiers(pool.table.records, pool.columns, columns) : [plain];
-}
-
-function columnsShown({ exampleFields }: Bindings): number[] {
-  return [...exampleFields.values()].flatMap((field) => (field === 'group' ? [] : field.column));
-}
-
-/** Equal for two prompts that ask the same of any row, whichever rows are evaluated and however answers are read. */
-export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: Bound): string {
-  const { labels, bindings, examples, textColumns } = prompt;
-  const { columns } = data.dataset;
-  const names = [...bindings.variables].map(([name, bound]) => [
-    name,
-    'column' in bound ? columns[bound.column] : bound,
-  ]);
-  const shown = examples?.settings.pick === 'fixed' ? examples.chosen : examples?.candidates.flat();
-  const parts = [
-    labels,
-    names,
-    textColumns.map((column) => columns[column]),
-    data.settings.clean ?? [],
-    examples?.settings,
-    shown?.map(({ cells, gold }) => [cells, gold]),
-  ];
-  return hash(source.text.slice(bodyStart), jsonOfData(parts));
 }

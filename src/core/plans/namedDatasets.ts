@@ -7,8 +7,7 @@ import type { DatasetSettings } from '../settings/schema';
 /** The settings that the examples' file is read with. A bare path takes the evaluated dataset's column settings. */
 export function exampleSettings(read: ReadSettings, data: DatasetSettings): DatasetSettings | undefined {
   const from = read.settings.examples?.from;
-  const { where, split, limit, ...columnSettings } = data;
-  return from && read.examplesInherit ? { ...columnSettings, file: from.file } : from;
+  return from && read.examplesInherit ? { ...columnSettingsOf(data), file: from.file } : from;
 }
 
 export function evaluatedDataset(read: ReadSettings, index: number): NamedDataset {
@@ -32,4 +31,15 @@ export async function withDataset<T>(dataset: NamedDataset, work: () => T | Prom
   } catch (thrown) {
     throw new InputError(ofDataset(dataset, diagnosticsIn(thrown)));
   }
+}
+
+/** Without those that choose or group rows. */
+export function columnSettingsOf({
+  where,
+  group,
+  split,
+  limit,
+  ...others
+}: DatasetSettings): DatasetSettings {
+  return others;
 }

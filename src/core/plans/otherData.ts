@@ -6,6 +6,7 @@ import { baseName, count } from '../format';
 import { checkGoldLists, checkReviews, openLabelled } from '../gold/opened';
 import { quote } from '../names';
 import { prepare, selectRows } from '../parts/prepare';
+import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
@@ -63,7 +64,7 @@ export async function bindToHeldOut(
     );
   return {
     data,
-    prepared: { ...prepared, test, training: [...fitted] },
+    prepared: { ...prepared, evaluated: test, training: [...fitted] },
     pool: own.pool,
     // The labels may be values of the prompt's own dataset.
     prompt: { ...bound, examples, sentFiles: [...new Set([...bound.sentFiles, ...own.prompt.sentFiles])] },
@@ -95,10 +96,11 @@ function fittedRows(
   { settings }: ReadSettings,
 ): { rows: LabelledRow[]; textColumns: number[] }[] {
   const { examples, textColumns } = prompt;
+  const predictor = predictorFor(settings);
   const shown =
     examples?.settings.pick === 'fixed' ? { ...examples, rows: examples.chosen } : examples && pool;
-  const learned = settings.model?.baseline ? pool : shown;
-  const isCalibrated = settings.answer?.calibrate === 'batch' && settings.model?.id !== undefined;
+  const learned = predictor.learns ? pool : shown;
+  const isCalibrated = settings.answer?.calibrate === 'batch' && predictor.scores;
   return [
     ...(learned ? [learned] : []),
     ...(isCalibrated ? [{ rows: selectRows(data, prepared).rows, textColumns }] : []),

@@ -1,29 +1,32 @@
 import { countCopies } from '../data/copies';
 import type { LabelledRow } from '../data/dataset';
 import type { Files } from '../data/files';
-import { requireLabel } from '../data/labels';
 import { ranked } from '../data/order';
 import { textOf } from '../data/text';
-import { diagnosticsIn, distinct, InputError, inputError, isError, type Diagnostic } from '../diagnostics';
-import { baseName, count } from '../format';
-import { datasetsIn, quoteGoldColumns } from '../gold/opened';
+import { diagnosticsIn, distinct, InputError, isError, type Diagnostic } from '../diagnostics';
+import { datasetsIn } from '../gold/opened';
+import { copiedColumns, groupsOf } from '../parts/groups';
 import { selectRows } from '../parts/prepare';
-import { planAsking, type Asking } from '../predictors/planModel';
+import { planPredictor, predictorOf, type Asking } from '../predictors/kinds/predictorFor';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
 import { withoutSecrets } from '../prompt/secrets';
 import { listingOf } from '../runs/listing';
-import type { RunHeader } from '../runs/run';
+import { isFinalTest, type RunHeader } from '../runs/run';
 import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
-import { bindToDataset, fingerprintOf, type Bound } from './bind';
+import { bindToDataset, type Bound } from './bind';
+import { fingerprintOf } from './fingerprint';
 import { evaluatedDataset, ofDataset, withDataset } from './namedDatasets';
-import { doubtsAboutPlan } from './stops';
+import { planMetric } from './planMetric';
+import { doubtsAboutPlan, requireRows, requireTestPart } from './stops';
 import { planWarnings } from './warnings';
 
 export interface PromptInput {
   file: string;
   text: string;
   overrides: Override[];
+  /** Asks for the test part. Otherwise the dev part is evaluated, if there is one. */
+  split?: 'test';
 }
 
 /** One run, checked and ready to start. Plain data, so that it can cross from a worker. */
@@ -33,8 +36,10 @@ export interface Plan extends Asking {
   rows: LabelledRow[];
   /** By a row's index, how many rows of the file have its text. */
   copies: Uint32Array;
-  /** With `--data` and calibration, the run on the prompt's own data that gives the bias. */
-  calibratedOn?: Plan;
+  /** See `groupsOf`. */
+  groups: Map<number, number>;
+  /** For another file or the final test: the run on the rows that the prompt is worked on, which gives what is fitted. */
+  fittedOn?: Plan;
 }
 
 const longestExampleText = 200;
@@ -47,7 +52,8 @@ export async function planRuns(
   try {
     const { prompt, read } = readPrompt(input);
     const runs = [];
-    for (const index of read.settings.data.keys()) runs.push(await planRun(prompt, read, index, files));
+    for (const index of read.settings.data.keys())
+      runs.push(await planRun(prompt, read, index, files, input.split));
     return {
       plans: runs.map(({ plan }) => plan),
       diagnostics: distinct(runs.flatMap(({ warnings }) => warnings)),
@@ -63,37 +69,54 @@ export function readPrompt({ file, text, overrides }: PromptInput) {
   return { prompt, read: readSettings(prompt.settings, overrides) };
 }
 
-export async function planRun(prompt: Prompt, read: ReadSettings, index: number, files: Files) {
-  const dataset = evaluatedDataset(read, index);
-  const planned = await withDataset(dataset, () => planOnDataset(prompt, read, index, files));
-  return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
+interface Planned {
+  plan: Plan;
+  warnings: Diagnostic[];
 }
 
-async function planOnDataset(
+export async function planRun(
   prompt: Prompt,
   read: ReadSettings,
   index: number,
   files: Files,
-): Promise<{ plan: Plan; warnings: Diagnostic[]; bound: Bound }> {
-  const own = read.own && (await planRun(prompt, read.own, 0, files)).plan;
-  const bound = await bindToDataset(prompt, read, index, files);
+  split?: 'test',
+): Promise<Planned> {
+  const dataset = evaluatedDataset(read, index);
+  const planned = await withDataset(dataset, async () => {
+    const own = read.own && (await planRun(prompt, read.own, 0, files)).plan;
+    const bound = await bindToDataset(prompt, read, index, files);
+    const working = () => planBound({ prompt, read, index, bound, own }, files);
+    if (!split) return working();
+    const test = { ...bound, prepared: requireTestPart(bound, read) };
+    const { plan, warnings } = planBound({ prompt, read, index, bound: test }, files);
+    const fittedOn = plan.answer.calibrate && isFinalTest(plan.header) ? working().plan : undefined;
+    return { plan: { ...plan, header: { ...plan.header, triedOnTest: [] }, fittedOn }, warnings };
+  });
+  return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
+}
+
+interface Planning {
+  prompt: Prompt;
+  read: ReadSettings;
+  /** Which of the prompt's datasets it is. */
+  index: number;
+  bound: Bound;
+  /** With `--data`, the plan on the prompt's own data. */
+  own?: Plan;
+}
+
+function planBound(planning: Planning, files: Files): Planned {
+  const { prompt, read, index, bound, own } = planning;
   const { data, prepared, pool } = bound;
   const { dataset } = data;
-  const { labels, textColumns, examples } = bound.prompt;
-  if (prepared.labelled.length === 0) {
-    const ties = prepared.tied.length ? `, once ${count(prepared.tied.length, 'tie')} are left out` : '';
-    throw inputError(
-      data.placeOf('label'),
-      `No row of ${baseName(dataset.file)} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. Label some rows, or set data.label.`,
-    );
-  }
+  const { labels, textColumns, examples, bindings } = bound.prompt;
+  requireRows(bound);
   const doubts = doubtsAboutPlan(bound, read);
   if (doubts.some(isError)) throw new InputError(doubts.filter(isError));
   const { rows, counts } = selectRows(data, prepared);
   const input = { prompt, read, layout: dataset, bound: bound.prompt, pool, rows, isMeasured: true };
-  const { asking, warnings: more } = planAsking(input, files);
+  const { asking, warnings: more } = planPredictor(input, files);
   const warnings = [...planWarnings(bound, read, rows), ...doubts, ...more];
-  const { positive } = read.settings;
   const header: Plan['header'] = {
     prompt: {
       file: prompt.source.file,
@@ -106,8 +129,9 @@ async function planOnDataset(
       examples: read.settings.examples && { ...read.settings.examples, from: pool!.settings },
       answer: asking.answer,
       model: read.settings.model!,
-      positive: positive === undefined ? undefined : requireLabel(labels, positive, read.placeOf('positive')),
+      ...planMetric(read, labels),
     },
+    split: prepared.split,
     listing: listingOf(datasetsIn(read, files), index),
     overrides: read.overrides.filter(({ isHeldOut }) => !isHeldOut).map(overrideText),
     ownData: own?.header.settings.data.file,
@@ -127,11 +151,16 @@ async function planOnDataset(
     counts,
     warnings: warnings.map(({ message }) => message),
   };
-  // A baseline is the one that the prompt's own run trains.
-  const fitted = own && {
-    model: own.model.kind === 'baseline' ? own.model : asking.model,
-    calibratedOn: own.answer.calibrate && own,
+  const isKnownText = dataset.text !== undefined || bindings.columnsRead.length > 0;
+  const plan: Plan = {
+    ...asking,
+    // What learns is what the prompt's own run trains.
+    model: own && predictorOf(own.model).learns ? own.model : asking.model,
+    fittedOn: own?.answer.calibrate && own,
+    header,
+    rows: ranked(rows, 'order'),
+    copies: countCopies(dataset.table, textColumns, data.settings.id),
+    groups: groupsOf(rows, { ...dataset, textColumns: copiedColumns(rows, header, isKnownText) }),
   };
-  const copies = countCopies(dataset.table, textColumns, data.settings.id);
-  return { plan: { ...asking, ...fitted, header, copies, rows: ranked(rows, 'order') }, warnings, bound };
+  return { plan, warnings };
 }

@@ -1,15 +1,41 @@
 import { labelMatcher, valueMatcher } from '../data/labels';
 import { meansNoValue } from '../data/noValue';
-import { error, warning, wholeLine, type Diagnostic, type SettingChoice } from '../diagnostics';
+import { error, inputError, warning, wholeLine, type Diagnostic, type SettingChoice } from '../diagnostics';
+import { baseName, count } from '../format';
 import { labelsByValue } from '../gold/guessColumns';
+import { requireOneValue } from '../gold/items';
+import { quoteGoldColumns } from '../gold/opened';
 import { votesIn } from '../gold/votes';
-import { nearestName, quote } from '../names';
+import { findName, nearestName, quote } from '../names';
+import { onTestPart, type Prepared } from '../parts/prepare';
+import { predictorFor } from '../predictors/kinds/predictorFor';
+import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { ReadSettings } from '../settings/read';
+import type { Settings } from '../settings/schema';
 import type { Bound } from './bind';
 
 /** Settings and columns that are probably not what was meant, and would change the figures. Errors stop the run. */
 export function doubtsAboutPlan(bound: Bound, read: ReadSettings): Diagnostic[] {
+  requireOneValue(bound.data.dataset, columnsUsed(bound, read));
   return [...headerAsRow(bound, read), ...goldByAnotherName(bound, read), ...mistypedRelabels(bound, read)];
+}
+
+/** The columns whose cells the model sees. */
+function columnsSeen({ bindings, textColumns }: BoundPrompt, settings: Settings): number[] {
+  const given = { prompt: [...bindings.columnsRead, ...textColumns], text: textColumns, predictions: [] };
+  return [...new Set(given[predictorFor(settings).reads])];
+}
+
+/** Those that a row's prediction, group and part depend on. */
+function columnsUsed({ data: { dataset }, prompt }: Bound, { settings }: ReadSettings): number[] {
+  const predictions = findName(dataset.columns, settings.model?.column ?? '');
+  const given = prompt.isTextUnclear ? [] : [...columnsSeen(prompt, settings), ...prompt.textColumns];
+  return [
+    ...given,
+    settings.model?.column ? predictions : -1,
+    dataset.groupColumn ?? -1,
+    dataset.splitColumn ?? -1,
+  ].filter((column) => column >= 0);
 }
 
 const leastRowsForValue = 3;
@@ -19,8 +45,7 @@ function goldByAnotherName(
   { settings }: ReadSettings,
 ): Diagnostic[] {
   const { columns, gold, text = [] } = data.dataset;
-  const inTemplate = settings.model?.baseline ? [] : prompt.bindings.columnsRead;
-  const read = settings.model?.column ? [] : [...new Set([...inTemplate, ...prompt.textColumns])];
+  const read = columnsSeen(prompt, settings);
   const amountOf = (valueOf: (row: (typeof labelled)[number]) => string) =>
     new Set(labelled.map(valueOf)).size;
   return read.flatMap((column) => {
@@ -92,4 +117,38 @@ function headerAsRow(
   ];
   const place = wholeLine(settings.file, first.line);
   return [(isLikely ? error : warning)(place, message, { code: 'unsettled', choices })];
+}
+
+export function requireRows({ data, prepared: { labelled, tied, evaluated, split } }: Bound): void {
+  const { dataset } = data;
+  const file = baseName(dataset.file);
+  if (labelled.length === 0) {
+    const ties = tied.length ? `, once ${count(tied.length, 'tie')} are left out` : '';
+    throw inputError(
+      data.placeOf('label'),
+      `No row of ${file} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. Label some rows, or set data.label.`,
+    );
+  }
+  if (evaluated.length > 0 || !split) return;
+  throw inputError(
+    data.placeOf('split'),
+    dataset.splitColumn === undefined
+      ? `None of the ${count(labelled.length, 'labelled row')} of ${file} falls in the ${split} part. Raise its share, label more rows, or try another seed.`
+      : `No labelled row of ${file} says "dev" or "test" in the column ${quote(dataset.columns[dataset.splitColumn]!)}. Mark some rows, or remove data.split.`,
+  );
+}
+
+export function requireTestPart({ data, prepared }: Bound, read: ReadSettings): Prepared {
+  const onTest = onTestPart(prepared);
+  if (onTest) return onTest;
+  if (read.own)
+    throw inputError(
+      undefined,
+      '--data evaluates all of another file, which has no test part. Remove --test or --data.',
+    );
+  const remedy =
+    data.dataset.splitColumn === undefined
+      ? 'Set one aside, as in data.split: { dev: 0.4, test: 0.4 }.'
+      : `No labelled row says "test" in the column ${quote(data.dataset.columns[data.dataset.splitColumn]!)}.`;
+  throw inputError(data.placeOf('split'), `${baseName(data.dataset.file)} has no test part. ${remedy}`);
 }

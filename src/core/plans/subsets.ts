@@ -1,11 +1,11 @@
-import { identitiesOf, sameRows } from '../comparison/sameRows';
 import { inputError } from '../diagnostics';
 import { baseName, count } from '../format';
 import { limitRows } from '../parts/limit';
 import { describeSample } from '../runs/describe';
 import { describeDataset } from '../runs/listing';
 import type { RunOutcomes } from '../runs/outcome';
-import type { RunHeader } from '../runs/run';
+import { taskOf, type RunHeader } from '../runs/run';
+import { identitiesOf, sameRows } from '../runs/sameRows';
 import type { Plan } from './plan';
 
 // Quick runs on some of a prompt's rows.
@@ -42,10 +42,11 @@ export function mistakePlans(plans: Plan[], lastRuns: (RunOutcomes | undefined)[
   const origins = plans.flatMap(({ header }, i) => noteOnOrigin(describeDataset(header), lastRuns[i]));
   let lost = 0;
   const narrow = plans.flatMap((plan, i) => {
-    const last = lastRuns[i];
+    const [last, task] = [lastRuns[i], taskOf(plan.header)];
     const places = last ? sameRows(last.identities, identitiesOf(plan.header, plan.rows)) : [];
     const rows = plan.rows.filter(
-      ({ gold }, row) => (places[row] ?? -1) >= 0 && last!.outcomes[places[row]!]!.predicted !== gold,
+      ({ gold }, row) =>
+        (places[row] ?? -1) >= 0 && !task.isRight(gold, last!.outcomes[places[row]!]!.predicted),
     );
     const kept = new Set(places);
     const gone =

@@ -41,7 +41,14 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     prompt.textColumns.length ? rows.filter(isBlank) : [],
     (amount, where) => `There is no text${cleaning} in ${amount}, first on ${where}.`,
   );
-  return [...bound.warnings, ...unusedLabels, ...blank, ...sharedTexts(bound, rows, about)];
+  const { textColumns } = prompt;
+  const dev = prepared.split === 'test' && textColumns.length ? prepared.otherPart : undefined;
+  const seenInDev = about(
+    dev ? copiesAmong({ rows, textColumns }, { rows: dev, textColumns }) : [],
+    (amount, where) =>
+      `The dev part has the same text as ${amount}, first on ${where}, so this test is not wholly on unseen rows.`,
+  );
+  return [...bound.warnings, ...unusedLabels, ...blank, ...sharedTexts(bound, rows, about), ...seenInDev];
 }
 
 function sharedTexts(

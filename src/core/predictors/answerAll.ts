@@ -1,24 +1,24 @@
 import type { Row } from '../data/dataset';
 import { count, duration } from '../format';
 import type { Work } from '../work';
-import type { Answered, Asker } from './predictor';
+import type { Answered, OpenPredictor } from './predictor';
 
 // Bounds the messages held and sent at once.
 const batchSize = 1000;
 
 /** Asks about all rows, and yields them as they are answered, with progress and the time left. */
 export async function* answerAll<R extends Row>(
-  asker: Asker<R>,
+  predictor: OpenPredictor<R>,
   rows: R[],
   { signal, onActivity }: Work,
 ): AsyncGenerator<Answered<R>[]> {
   const timeLeft = timeLeftEstimator();
   let done = 0;
-  const { rowsInRequest = 1 } = asker;
+  const { rowsInRequest = 1 } = predictor;
   const step = rowsInRequest * Math.ceil(batchSize / rowsInRequest);
   for (let first = 0; first < rows.length; first += step) {
     signal.throwIfAborted();
-    for await (const answered of asker.ask(rows.slice(first, first + step))) {
+    for await (const answered of predictor.ask(rows.slice(first, first + step))) {
       if (answered.length === 0) continue;
       yield answered;
       done += answered.length;

@@ -1,8 +1,105 @@
-import type { LabelledRow, Row } from '../data/dataset';
-import type { Answer, Usage } from '../models/answer';
+import type { LabelledRow, Layout, Row } from '../data/dataset';
+import type { Files } from '../data/files';
+import type { Diagnostic, Place } from '../diagnostics';
+import type { Pool } from '../examples/examples';
+import type { Answer, AnswerPlan, Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
+import type { LocalModel } from '../models/ports';
+import type { BoundPrompt } from '../prompt/boundPrompt';
+import type { Prompt } from '../prompt/prompty';
+import type { ReadSettings } from '../settings/read';
 import type { Message } from '../template/messages';
 import type { Work } from '../work';
+import type { PredictorServices } from './services';
+
+// A predictor gets raw answers for rows. Reading them and counting are the task's.
+
+/** What planning must know of a kind of predictor. */
+export interface PredictorTraits {
+  /** What it is given of a row: the prompt's messages, the text alone, or a column of predictions. */
+  reads: 'prompt' | 'text' | 'predictions';
+  /** It is trained on all the rows that examples come from. */
+  learns?: boolean;
+  /** It can give the probability of a whole answer, and does so unless text is asked for. */
+  scores?: boolean;
+  /** Any parameter of a Prompty file can be passed on to it. */
+  takesParameters?: boolean;
+}
+
+/** Who is asked what. Plain data, so that it can be hashed, and can cross from a worker. */
+export interface PredictorPlan<Model = unknown> {
+  model: Model;
+  answer: AnswerPlan;
+  patternPlace?: Place;
+  prompt: BoundPrompt;
+  columns: string[];
+  /** Errors unless the model turns out to be a classifier, which reads `data.text` and no template. */
+  chatProblems: Diagnostic[];
+}
+
+export interface PredictorInput {
+  prompt: Prompt;
+  read: ReadSettings;
+  layout: Layout;
+  bound: BoundPrompt;
+  pool?: Pool;
+  rows: Row[];
+  /** The rows have gold that it will be judged by, so it must not learn from them. */
+  isMeasured: boolean;
+}
+
+/** The words and facts that pages, reports and JSON give of a model. */
+export interface ModelDescription {
+  title: string;
+  /** For a table of several. */
+  shortName: string;
+  /** What the model is, if it is not sent the prompt's messages, as in "baseline". */
+  ignoresPromptAs?: string;
+  /** In place of the counts of computed and cached rows. */
+  origin?: string;
+  /** It is no surprise if it gives every row one label. */
+  mayBeConstant?: boolean;
+  /** For a run's JSON. */
+  fields?: Partial<Record<'revision' | 'weights' | 'device' | 'url', string>>;
+}
+
+/** One kind of predictor. `Model` is its plain description, and `Identity` is what a run stores of it. */
+export interface Predictor<Model, Identity extends ModelIdentity> extends PredictorTraits {
+  /** Checks all that needs no model, and throws what is wrong. */
+  plan(
+    input: PredictorInput,
+    files: Files,
+  ): { model: Model; answer?: AnswerPlan; chatProblems?: Diagnostic[]; warnings?: Diagnostic[] };
+  /** JSON that is equal for two descriptions which load the same model. */
+  keyOf(model: Model): unknown;
+  /** For one that `learns`: JSON of what it learns from. */
+  lessonsOf?(model: Model): unknown;
+  /** The checkpoint that it runs in the engine, if it runs one. */
+  checkpointOf?(model: Model): LocalModel;
+  /** As far as the settings tell, for a run that fails before it is open. */
+  identityOf(model: Model): Identity;
+  open<R extends Row>(
+    plan: PredictorPlan<Model> & { rows: R[] },
+    services: PredictorServices,
+    options: AskOptions,
+  ): Promise<OpenPredictor<R>>;
+  describe(identity: Identity): ModelDescription;
+  /** Reasons of its own to read a run's figures with care. */
+  cautions?(
+    identity: Identity,
+    run: { answers: () => Answer[]; plan: AnswerPlan; unparsed: number },
+  ): string[];
+}
+
+export interface OpenPredictor<R extends Row> {
+  identity: ModelIdentity;
+  showsExamples: boolean;
+  /** Rows are best given in multiples of this. */
+  rowsInRequest?: number;
+  /** Yields rows as they are answered. */
+  ask(rows: R[]): AsyncIterable<Answered<R>[]> | Iterable<Answered<R>[]>;
+  costs: Costs;
+}
 
 export interface Answered<R extends Row> {
   row: R;
@@ -11,17 +108,6 @@ export interface Answered<R extends Row> {
   examples?: LabelledRow[];
   answer: Answer;
   cached: boolean;
-}
-
-/** Gets raw answers for rows. Reading them and counting come later. */
-export interface Asker<R extends Row> {
-  identity: ModelIdentity;
-  showsExamples: boolean;
-  /** Rows are best given in multiples of this. */
-  rowsInRequest?: number;
-  /** Yields rows as they are answered. */
-  ask(rows: R[]): AsyncIterable<Answered<R>[]> | Iterable<Answered<R>[]>;
-  costs: Costs;
 }
 
 export interface Costs {
@@ -36,21 +122,3 @@ export interface Costs {
 export interface AskOptions extends Work {
   useCache: boolean;
 }
-
-/** Loads the model the first time that it is called, which is only when some answer is not cached. */
-export function loadingOnce(
-  model: { load(work: Work): Promise<void> },
-  costs: Costs,
-  work: Work,
-): () => Promise<void> {
-  let loading: Promise<void> | undefined;
-  const load = async () => {
-    const start = performance.now();
-    await model.load(work);
-    costs.loadingSeconds = (performance.now() - start) / 1000;
-  };
-  return () => (loading ??= load());
-}
-
-// How many prompts stand for a run, for the engine to find what they share.
-export const typicalPromptCount = 32;

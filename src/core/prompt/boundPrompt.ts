@@ -9,7 +9,7 @@ import { placeOf, type Source } from '../source';
 import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
 import { TemplateError, type TemplateNode } from '../template/syntax';
-import type { OwnParameters } from './ownParameters';
+import type { OwnParameters } from './parameters';
 import { variablesFor } from './rowValues';
 import type { Bindings } from './variables';
 
@@ -20,6 +20,8 @@ export interface BoundPrompt {
   bindings: Bindings;
   labels: Label[];
   textColumns: number[];
+  /** No setting or template says which columns are the text, and none plainly is. */
+  isTextUnclear?: boolean;
   examples?: ExampleSource;
   dataFile: string;
   parameters: OwnParameters;

@@ -1,4 +1,4 @@
-import type { Place } from '../diagnostics';
+import type { Diagnostic, Place } from '../diagnostics';
 import { find, type Tree } from '../settings/tree';
 import { entriesIn } from '../template/values';
 import { resolveDefault } from './inputs';
@@ -126,4 +126,14 @@ function schemaOf(property: unknown, isStrict: boolean): object {
     items: kind === 'array' ? schemaOf(items, isStrict) : undefined,
     ...(kind === 'object' && objectSchema(Array.isArray(inner) ? inner : [], isStrict)),
   };
+}
+
+/** A Prompty file's own parameters, as far as Assay's settings do not replace them. */
+export interface OwnParameters {
+  temperature?: number;
+  maxTokens?: number;
+  /** For a server. */
+  request: Record<string, unknown>;
+  /** What would change the application's replies, and cannot be done here. */
+  problems: Diagnostic[];
 }

@@ -1,5 +1,6 @@
 import type { LabelledRow, Row } from '../data/dataset';
 import type { Label } from '../data/labels';
+import { taskFor } from '../tasks/kinds/taskFor';
 import { valueOf, type Fields } from '../template/values';
 import type { Bindings, Cell, FieldOwner } from './variables';
 
@@ -25,7 +26,7 @@ export function variablesFor(
     return Object.assign(valueOfField, { names });
   };
   const exampleFields = (example: LabelledRow): Fields => {
-    const [expected, own] = [expectedOf(labels, example), fieldsOf(example, 'example')];
+    const [expected, own] = [taskFor({ labels }).expected(example.gold), fieldsOf(example, 'example')];
     return Object.assign((name: string) => (name === 'expected' ? expected : own(name)), {
       names: own.names,
     });
@@ -68,13 +69,9 @@ export function exampleData(
         ];
       }),
     );
-  return { ...under(''), expected: expectedOf(labels, example) };
+  return { ...under(''), expected: taskFor({ labels }).expected(example.gold) };
 }
 
 function cellValue({ cells }: Row, { column, isList }: Cell): unknown {
   return isList ? JSON.parse(cells[column] || '[]') : cells[column];
-}
-
-function expectedOf(labels: Label[], { gold }: LabelledRow): string {
-  return labels.find(({ name }) => name === gold)!.answers[0]!;
 }

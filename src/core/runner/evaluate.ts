@@ -2,12 +2,13 @@ import type { LabelledRow } from '../data/dataset';
 import { messageOf } from '../diagnostics';
 import type { Plan } from '../plans/plan';
 import { answerAll } from '../predictors/answerAll';
-import { askerFor } from '../predictors/ask';
+import { openPredictor } from '../predictors/kinds/predictorFor';
 import type { Answered, AskOptions } from '../predictors/predictor';
-import { headlineOf } from '../runs/headline';
+import { conclusionOf } from '../runs/headline';
 import type { Run, RunEnding, RunHeader, RunRow, RunWriter } from '../runs/run';
 import { reportedModelsIn } from '../runs/serverModels';
-import { ownBias } from './fitting';
+import { triesOnTest } from '../runs/testTries';
+import { fitOn } from './fitting';
 import type { Services } from './services';
 
 export interface EvaluationOptions extends AskOptions {
@@ -23,31 +24,32 @@ export interface EvaluationOptions extends AskOptions {
  */
 export async function evaluate(plan: Plan, services: Services, options: EvaluationOptions): Promise<Run> {
   const { signal, onProgress, amend = (header: RunHeader) => header } = options;
-  const bias = plan.calibratedOn && (await ownBias(plan.calibratedOn, services, options));
-  const asker = await askerFor(plan, services, options);
+  const fitted = plan.fittedOn && (await fitOn(plan.fittedOn, services, options));
+  const predictor = await openPredictor(plan, services, options);
   const header = amend({
     id: services.newRunId(),
     started: new Date().toISOString(),
     ...plan.header,
-    model: asker.identity,
-    bias,
-    examples: asker.showsExamples ? plan.header.examples : [],
+    model: predictor.identity,
+    fitted,
+    examples: predictor.showsExamples ? plan.header.examples : [],
   });
+  header.triedOnTest &&= triesOnTest(header, await services.listRuns());
   const run: Run = { header, rows: [] };
   const start = performance.now();
-  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - asker.costs.loadingSeconds);
+  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - predictor.costs.loadingSeconds);
   let writer: RunWriter | undefined;
 
   const end = (status: RunEnding['status'], reason?: string) => {
-    const { usage, uncheckedCache } = asker.costs;
+    const { usage, uncheckedCache } = predictor.costs;
     const served = { usage, uncheckedCache, reportedModels: reportedModelsIn(run.rows) };
-    run.ending = { status, reason, seconds: seconds(), ...served, ...headlineOf(run) };
+    run.ending = { status, reason, seconds: seconds(), ...served, ...conclusionOf(run) };
     writer?.close(run.ending);
     if (writer) onProgress?.(run);
   };
 
   try {
-    for await (const answered of answerAll(asker, plan.rows, options)) {
+    for await (const answered of answerAll(predictor, plan.rows, options)) {
       const rows = answered.map((one) => runRowOf(one, plan));
       (writer ??= services.createRun(header)).append(rows);
       for (const row of rows) run.rows.push(row);
@@ -69,7 +71,7 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
 /** A row lists its examples only where they are not the run's own. */
 function runRowOf(
   { row, messages, examples, answer, cached }: Answered<LabelledRow>,
-  { prompt, copies }: Plan,
+  { prompt, copies, groups }: Plan,
 ): RunRow {
   const { id, index, line, gold, cells, savedHashes } = row;
   const own = examples === prompt.examples?.chosen || !prompt.examples ? undefined : examples;
@@ -81,6 +83,7 @@ function runRowOf(
     cells,
     savedHashes,
     copies: copies[index],
+    group: groups.get(index),
     messages,
     examples: own?.map((one) => [one.id, one.line, one.gold]),
     answer,

@@ -1,29 +1,9 @@
-import type { Place } from '../diagnostics';
-import type { NearestRequest } from '../examples/nearestPort';
-import type { Decoding } from '../models/answer';
-import type { AnswerCache, LocalModel, Model, ModelOpening, ServerModel, TextModel } from '../models/ports';
-import type { BaselineRequest } from '../predictors/baseline/training';
-import type { RunHeader, RunWriter } from '../runs/run';
-import type { Work } from '../work';
+import type { PredictorServices } from '../predictors/services';
+import type { RunHeader, RunSummary, RunWriter } from '../runs/run';
 
-export interface Services {
-  /** For each query, indices of candidates, the nearest in meaning first. */
-  findNearest(request: NearestRequest, work: Work): Promise<number[][]>;
-  openModel(model: LocalModel, opening: ModelOpening): Promise<Model>;
-  openServer(server: ServerModel): TextModel;
-  /** Throws unless each file is in the workspace, or the user agrees to its text going to a server. */
-  requireFileConsent(files: string[], server: ServerModel): Promise<void>;
-  openCache(
-    model: TextModel['identity'],
-    asked: { answers: string[] } | { decoding: Decoding },
-  ): Promise<AnswerCache>;
-  predictBaseline(request: BaselineRequest, work: Work): Promise<string[]>;
-  /** For each text, where the first group of the last match is. `place` is the pattern's, for the message if it runs away. */
-  matchPattern(
-    pattern: string,
-    texts: string[],
-    place: Place | undefined,
-  ): Promise<([number, number] | null)[]>;
+/** All that running a plan needs of the world. */
+export interface Services extends PredictorServices {
   newRunId(): string;
   createRun(header: RunHeader): RunWriter;
+  listRuns(): Promise<RunSummary[]>;
 }

@@ -1,10 +1,12 @@
 import { whereIn } from '../data/table';
 import { count } from '../format';
-import { repliesOf, showsThinking, type AnswerPlan, type Reply } from '../models/answer';
+import { repliesOf } from '../models/answer';
 import { quote, quoteAll } from '../names';
-import { isThin, leastRowsToMeasure, type Figures } from '../tasks/single/figures';
+import { aboutModel, isPrompted, predictorOf } from '../predictors/kinds/predictorFor';
+import type { Figures } from '../tasks/kinds/taskFor';
+import { isThin, leastRowsToMeasure } from '../tasks/single/figures';
 import { absentLabels } from './gaps';
-import type { JudgedRow } from './outcome';
+import type { JudgedRow } from './judge';
 import type { RunHeader } from './run';
 import { noteOnUnparsed } from './unparsed';
 
@@ -13,10 +15,14 @@ const lowLabelMass = 0.5;
 /** Reasons to read the figures with care. */
 export function cautionsFor(header: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
   const { model, settings, subset } = header;
-  const served = model.kind === 'server' ? judged.flatMap(({ row }) => repliesOf(row.answer)) : undefined;
+  const own = {
+    answers: () => judged.map(({ row }) => row.answer),
+    plan: settings.answer,
+    unparsed: figures.unparsed,
+  };
   const cautions = [
     ...aboutReplies(judged),
-    ...(served ? aboutServer(served, settings.answer) : []),
+    ...(predictorOf(model).cautions?.(model, own) ?? []),
     ...noteOnUnparsed(header, judged),
   ];
   if (subset === 'mistakes')
@@ -38,13 +44,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   const reluctant = judged.filter(
     ({ labelMass, replies }) => !replies && labelMass !== null && labelMass < lowLabelMass,
   ).length;
-  const classes = model.kind === 'local' ? model.classes : undefined;
-  if (classes && figures.unparsed) {
-    cautions.push(
-      `The classifier's labels are ${quoteAll(classes)}. A row whose likeliest one matches none of yours is unparsed.`,
-    );
-  }
-  if (!classes && reluctant > figures.rows / 4) {
+  if (isPrompted(model) && reluctant > figures.rows / 4) {
     cautions.push(
       `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
         'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
@@ -55,13 +55,8 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
       `${count(figures.unparsed, 'row')} gave no label, and answer.unparsed counts each as ${quote(settings.answer.unparsed)}.`,
     );
   const only = onlyPrediction(figures);
-  if (only !== undefined && model.kind !== 'baseline')
+  if (only !== undefined && !aboutModel(model).mayBeConstant)
     cautions.push(`Every row was given the same label, ${quote(only)}.`);
-  if (model.kind === 'local' && model.exported) {
-    cautions.push(
-      "This model ran from its repository's own ONNX export, a row at a time. That is the slower path.",
-    );
-  }
   return cautions;
 }
 
@@ -80,38 +75,6 @@ export function noteOnThinLabels({ labels }: Figures): string | undefined {
       ? 'Every label has'
       : `${quoteAll(thin)} ${thin.length > 1 ? 'have' : 'has'}`;
   return `${which} under ${leastRowsToMeasure} rows, so ${thin.length > 1 ? 'their' : 'its'} figures can be off by 20 points or more.`;
-}
-
-/** Where a server gave no text to read, or did not do as it was asked. */
-function aboutServer(replies: Reply[], { generate }: AnswerPlan): string[] {
-  const empty = replies.filter(({ text, isRefusal }) => !isRefusal && text.trim() === '');
-  const thinking = empty.filter(showsThinking);
-  const counted: [Reply[], string][] = [
-    [
-      thinking.filter(({ isCutOff }) => isCutOff),
-      'ran out of tokens while thinking, and gave no answer. Raise answer.maxTokens, or set answer.thinking to false.',
-    ],
-    [
-      thinking.filter(({ isCutOff }) => !isCutOff),
-      "had only thinking (reasoning_content), from which no label is read. Set answer.thinking to false, or check that the server's reasoning parser suits the model.",
-    ],
-    [
-      empty.filter((reply) => !reply.isCutOff && !showsThinking(reply)),
-      "came back empty, with no text and no tool call. Check the server's log and the model's chat template.",
-    ],
-    [
-      replies.filter(({ hasServerTemperature }) => hasServerTemperature),
-      `came at the server's own temperature, since it refuses Assay's default of ${generate?.decoding.temperature ?? 0}. Asking again may give other labels.`,
-    ],
-  ];
-  const cautions = counted.flatMap(([some, what]) =>
-    some.length ? `${count(some.length)} of ${count(replies.length)} replies ${what}` : [],
-  );
-  if (generate?.decoding.thinking && replies.length && !replies.some(showsThinking))
-    cautions.push(
-      "answer.thinking is true, but no reply shows any thinking, so these may be the figures without it. Check that the model can think, or put the server's own switch in model.request.",
-    );
-  return cautions;
 }
 
 function aboutReplies(judged: readonly JudgedRow[]): string[] {

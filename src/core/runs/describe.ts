@@ -1,33 +1,16 @@
-import { baseName, count, interval, percent } from '../format';
+import { baseName, count, percent } from '../format';
 import type { Usage } from '../models/answer';
-import type { ModelIdentity } from '../models/identity';
 import { quote } from '../names';
-import type { Figures } from '../tasks/single/figures';
-import type { RowCounts, Run, RunHeader, RunRow, RunSummary, StudyMark } from './run';
+import type { RowCounts } from '../parts/prepare';
+import { aboutModel, isPrompted } from '../predictors/kinds/predictorFor';
+import type { Figures } from '../tasks/kinds/taskFor';
+import { beatsMajority } from '../tasks/measure';
+import { metricInterval, metricName, metricValue } from '../tasks/metricNames';
+import type { CommonFigures, MetricFigure } from '../tasks/task';
+import { isFinalTest, type Run, type RunHeader, type RunRow, type RunSummary, type StudyMark } from './run';
 import { markOfSeveralModels } from './serverModels';
 
 // The words that the terminal and the editor both use for a run.
-
-export function describeModel(model: ModelIdentity): string {
-  switch (model.kind) {
-    case 'local':
-      return `${model.name} (${model.weights}, ${model.device})`;
-    case 'server':
-      return `${model.name} (at ${[new URL(model.url).host, ...describeRequest(model.request)].join(', ')})`;
-    case 'baseline':
-      return `${model.name} baseline (trained on ${count(model.trainedOn, 'row')})`;
-    case 'column':
-      return `column ${quote(model.name)}`;
-  }
-}
-
-/** A long value, such as a schema, is left out. */
-function describeRequest(request: Record<string, unknown> = {}): string[] {
-  return Object.entries(request).map(([field, value]) => {
-    const text = JSON.stringify(value);
-    return text.length > 40 ? field : `${field} ${text}`;
-  });
-}
 
 /** As in "examples.perLabel 2, examples.seed 0". */
 export function describeVaried({ vary }: Pick<StudyMark, 'vary'>): string {
@@ -44,7 +27,7 @@ export function describeFlags({ study, overrides }: RunHeader): string | undefin
 
 /** How text was asked for. Undefined if none was. */
 export function describeGeneration({ settings, model }: RunHeader): string | undefined {
-  if (!settings.answer.generate || (model.kind === 'local' && model.classes)) return undefined;
+  if (!settings.answer.generate || !isPrompted(model)) return undefined;
   const { decoding, samples, rowsPerRequest } = settings.answer.generate;
   return [
     samples > 1 ? `A vote of ${samples} replies` : rowsPerRequest ? 'Replies' : 'One reply a row',
@@ -67,21 +50,77 @@ export function describeSample({ subset, counts }: RunHeader): string | undefine
   return subset === 'sample' ? `a sample of ${count(counts.planned, 'row')}` : undefined;
 }
 
-/** As in "73% (68–78)", for a run that has ended. `rows` says what it is on, which by default only a sample does. */
-export function describeHeadline(run: RunSummary, rows = describeSample(run.header)): string {
+/** As in "the dev part". Undefined unless the split has both a dev and a test part, or the test part was asked for. */
+export function describeSplit({ split, counts, triedOnTest }: RunHeader): string | undefined {
+  return split && (split === 'dev' || counts.otherPart !== undefined || triedOnTest)
+    ? `the ${split} part`
+    : undefined;
+}
+
+/** Undefined unless the run asked for the test part. */
+export function describeTries({ triedOnTest }: RunHeader): string | undefined {
+  if (!triedOnTest) return undefined;
+  return triedOnTest.length === 1
+    ? 'This is the first prompt to be tried on the test part.'
+    : `${count(triedOnTest.length)} different prompts have been tried on the test part. If you choose among them by these results, the figure of the one that you choose is flattered.`;
+}
+
+/**
+ * As in "73% (68–78)" or "macro F1 0.61 (0.55–0.67)", for a run that has ended. `rows` says what it is on, which by
+ * default only a sample or a final test does.
+ */
+export function describeHeadline(
+  run: RunSummary,
+  rows = describeSample(run.header) ?? describeTest(run.header),
+): string {
   return describeResult(run, rows) + markOfSeveralModels(run.ending);
 }
 
+const describeTest = (header: RunHeader) => (isFinalTest(header) ? describeSplit(header) : undefined);
+
 function describeResult({ header, ending }: RunSummary, on: string | undefined): string {
-  const { rows, accuracy, accuracyInterval, failed } = ending!.headline;
+  const { rows, accuracy, failed, metric } = ending!.headline;
   if (header.subset === 'mistakes')
     return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows, 'mistake')} now right`;
-  const result = accuracyInterval
-    ? `${percent(accuracy, 0)} (${interval(accuracyInterval, 0)})${on ? ` on ${on}` : ''}`
-    : 'no result';
-  return failed
-    ? `${result}, ${count(failed)} failed: at most ${percent((accuracy ?? 0) + failed / rows, 0)}`
-    : result;
+  const isAccuracy = metric.name === 'accuracy';
+  const figure = [
+    isAccuracy ? '' : metricName({ name: metric.name }),
+    metricValue(metric, metric.value, true),
+    metric.interval && `(${metricInterval(metric, metric.interval, true)})`,
+    on && `on ${on}`,
+  ];
+  const result = rows ? figure.filter(Boolean).join(' ') : 'no result';
+  if (!failed) return result;
+  return `${result}, ${count(failed)} failed${isAccuracy ? `: at most ${percent((accuracy ?? 0) + failed / rows, 0)}` : ''}`;
+}
+
+/** Undefined unless the run fails to beat the commonest label. */
+export function describeMajorityUnbeaten(
+  { subset }: Pick<RunHeader, 'subset'>,
+  metric: MetricFigure,
+): string | undefined {
+  if (subset === 'mistakes' || beatsMajority(metric) !== false) return undefined;
+  const { label, value } = metric.ofMajority!;
+  return `This does not beat always answering ${quote(label)}, whose ${metricName(metric)} would be ${metricValue(metric, value)}.`;
+}
+
+/** As in "95% interval 68.0–78.1". */
+export function describeInterval(metric: MetricFigure): string {
+  if (metric.value === null) return '';
+  return metric.interval
+    ? `95% interval ${metricInterval(metric, metric.interval)}`
+    : 'no interval on so few';
+}
+
+/** To follow an interval. Empty if every row stands by itself. */
+export function describeGroups(
+  { settings }: Pick<RunHeader, 'settings'>,
+  { rows, groups }: CommonFigures,
+): string {
+  if (groups === rows) return '';
+  return settings.data.group === undefined
+    ? count(groups, 'distinct text')
+    : `${count(groups, 'group')} by ${settings.data.group}`;
 }
 
 /** Accounts for every row of the file. `lost` are planned rows that have no result. */
@@ -89,25 +128,34 @@ export function describeRows(
   counts: RowCounts,
   lost: [number, string][],
   ending: string,
-  names: { rest?: string; training?: string } = {},
+  names: { rest?: string; training?: string; otherPart?: string } = {},
 ): string {
-  const { read, filteredOut, tied, withoutGold, training, planned } = counts;
+  const { read, filteredOut, merged = 0, tied, withoutGold, training, otherPart = 0, planned } = counts;
   const parts: [number, string][] = [
     [filteredOut, 'filtered out'],
+    [merged, "counted as another rater's vote"],
     [tied, 'tied'],
     [withoutGold, 'without gold'],
     [training, names.training ?? 'kept for training'],
-    [read - filteredOut - tied - withoutGold - training - planned, names.rest ?? 'left out by the limit'],
+    [otherPart, names.otherPart ?? 'kept for the test'],
+    [
+      read - filteredOut - merged - tied - withoutGold - training - otherPart - planned,
+      names.rest ?? 'left out by the limit',
+    ],
     ...lost,
   ];
   const others = parts.filter(([amount]) => amount > 0).map(([amount, what]) => `${count(amount)} ${what}`);
   return [`${count(read, 'row')} read`, ...others, ending].join(', ');
 }
 
-export function describeCounts({ counts, subset, ownData }: RunHeader, { rows, failed }: Figures): string {
+export function describeCounts(
+  { counts, subset, split, ownData }: RunHeader,
+  { rows, failed }: Figures,
+): string {
   const lost: [number, string][] = [[counts.planned - rows, 'not reached']];
   const names = {
     rest: subset && { sample: 'outside the sample', mistakes: 'left aside' }[subset],
+    otherPart: split === 'test' ? 'in the dev part' : undefined,
     training: ownData && 'left out because the classifier was fitted on them',
   };
   return describeRows(
@@ -143,8 +191,8 @@ export function workOf({ rows, ending }: Run): {
 
 export function describeWork(run: Run): string {
   const { computed, cached, rowsPerSecond } = workOf(run);
-  if (run.header.model.kind === 'column') return 'Predictions read from the file';
-  if (run.header.model.kind === 'baseline') return 'Predictions of a baseline, which ignores the prompt';
+  const { origin } = aboutModel(run.header.model);
+  if (origin !== undefined) return origin;
   const speed =
     rowsPerSecond && computed >= 10
       ? ` at ${rowsPerSecond.toFixed(rowsPerSecond < 1 ? 2 : 1)} rows a second`

@@ -1,6 +1,6 @@
 import { percent } from '../format';
 import { quoteAll } from '../names';
-import type { Figures } from '../tasks/single/figures';
+import type { Figures } from '../tasks/kinds/taskFor';
 import type { RunHeader } from './run';
 
 // What a run's figures could not measure.

@@ -1,16 +1,22 @@
-import { computeFigures } from '../tasks/single/figures';
-import { judgeRun } from './outcome';
-import type { Run, RunEnding, RunSummary } from './run';
+import { applyFitted, fittedFor, judgeUnfitted } from './judge';
+import { taskOf, type Run, type RunEnding, type RunSummary } from './run';
 
 /** Raise it with any change to how answers are read or counted. Stored headlines are then worked out again. */
-const rulesVersion = 2;
+const rulesVersion = 3;
 
-export function headlineOf(run: Run): Pick<RunEnding, 'headline' | 'rules'> {
-  const { rows, failed, accuracy, accuracyInterval, macroF1 } = computeFigures(
-    run.header.labels,
-    judgeRun(run),
+/** The part of a run's ending that follows from its rows. */
+export function conclusionOf(run: Run): Pick<RunEnding, 'fitted' | 'headline' | 'rules'> {
+  const { header } = run;
+  const unfitted = run.rows.map(judgeUnfitted(header));
+  const fitted = fittedFor(run, unfitted);
+  const { rows, failed, accuracy, accuracyInterval, macroF1, metric } = taskOf(header).figuresOf(
+    applyFitted(header, unfitted, fitted),
   );
-  return { headline: { rows, failed, accuracy, accuracyInterval, macroF1 }, rules: rulesVersion };
+  return {
+    ...(!header.fitted && fitted && { fitted }),
+    headline: { rows, failed, accuracy, accuracyInterval, macroF1, metric },
+    rules: rulesVersion,
+  };
 }
 
 export function hasOutdatedHeadline({ ending }: RunSummary): boolean {

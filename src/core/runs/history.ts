@@ -1,5 +1,5 @@
 import { isSameDataset } from './listing';
-import type { RunHeader, RunSummary } from './run';
+import { areOnOtherParts, isFinalTest, type RunHeader, type RunSummary } from './run';
 
 // Which stored runs are a prompt's history, and which one a new run is compared with.
 
@@ -18,7 +18,7 @@ export function isResult({ header, ending }: RunSummary): boolean {
 }
 
 /**
- * The results of the same prompt file on the same dataset up to this run, and then this run if it is among `runs`, the
+ * The results of the same prompt file on the same dataset and part up to this run, and then this run if it is among `runs`, the
  * oldest first. Samples are only in a sample's.
  */
 export function historyOf<R extends RunSummary>(own: Planned & { id?: string }, runs: readonly R[]): R[] {
@@ -29,6 +29,7 @@ export function historyOf<R extends RunSummary>(own: Planned & { id?: string }, 
     .filter(
       ({ header }) =>
         (subset === 'sample' || !header.subset) &&
+        isOnSamePart(header, own) &&
         header.prompt.file === prompt.file &&
         header.settings.data.file === settings.data.file &&
         header.started <= started,
@@ -37,6 +38,12 @@ export function historyOf<R extends RunSummary>(own: Planned & { id?: string }, 
   const onDataset = onFile.filter(({ header }) => isSameDataset(header, own));
   if (onDataset.some(({ header }) => header.started < started)) return onDataset;
   return onFile.filter((run) => onDataset.includes(run) || wasEditedInto(run.header, own));
+}
+
+/** A run on all rows can stand beside one on the part that is worked with, but never beside the final test. */
+function isOnSamePart(first: Planned, second: Planned): boolean {
+  if (first.split && second.split) return !areOnOtherParts(first, second);
+  return !isFinalTest(first) && !isFinalTest(second);
 }
 
 /** Whether one dataset became the other, as by an edit of `where`. Parts of a file that are listed side by side never do. */
@@ -51,9 +58,17 @@ export function lastRunBefore<R extends RunSummary>(header: RunHeader, runs: rea
   return historyOf(header, runs).findLast((run) => run.header.id !== header.id);
 }
 
-/** Of one prompt's runs, the newest first: the last result on each of its datasets, in the prompt's order. */
+/** Of one prompt's runs, the newest first: the last result on each of its datasets, and then each final test of that prompt. */
 export function lastResults<R extends RunSummary>(runs: readonly R[]): R[] {
   const results = runs.filter((run) => isResult(run) && !run.header.ownData);
+  const [tests, working] = [true, false].map((isTest) =>
+    lastOnEachDataset(results.filter(({ header }) => isFinalTest(header) === isTest)),
+  ) as [R[], R[]];
+  return [...working, ...tests.filter(({ header }) => header.prompt.text === results[0]!.header.prompt.text)];
+}
+
+/** In the prompt's order. */
+function lastOnEachDataset<R extends RunSummary>(results: readonly R[]): R[] {
   const newest = results[0]?.header;
   const last: R[] = [];
   for (const run of results) {

@@ -1,21 +1,12 @@
 import type { Label } from '../data/labels';
 import type { Answer, AnswerPlan, Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
-import type { DatasetSettings, ExampleSettings, ModelSettings } from '../settings/schema';
-import type { Figures } from '../tasks/single/figures';
+import type { JudgedPart, RowCounts } from '../parts/prepare';
+import type { DatasetSettings, ExampleSettings, MetricName, ModelSettings } from '../settings/schema';
+import { taskFor, type Figures } from '../tasks/kinds/taskFor';
+import type { Fitted } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Listing } from './listing';
-
-/** Where the file's rows went. What these leave over was left out by the limit. */
-export interface RowCounts {
-  read: number;
-  filteredOut: number;
-  tied: number;
-  withoutGold: number;
-  training: number;
-  /** To be evaluated. */
-  planned: number;
-}
 
 export interface ShownExample {
   id: string;
@@ -53,6 +44,10 @@ export interface RunHeader {
   study?: StudyMark;
   /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
   subset?: 'sample' | 'mistakes';
+  /** The part of `data.split` that was evaluated. */
+  split?: JudgedPart;
+  /** For a run that asked for the test part: a key for each prompt that has been tried on it, this one included. */
+  triedOnTest?: string[];
   /** Set if the prompt lists several datasets. */
   listing?: Listing;
   /** The settings that flags or a study changed, each as `KEY=YAML`. */
@@ -68,6 +63,7 @@ export interface RunHeader {
     answer: AnswerPlan;
     model: ModelSettings;
     positive?: string;
+    metric?: MetricName;
   };
   model: ModelIdentity;
   labels: Label[];
@@ -75,8 +71,8 @@ export interface RunHeader {
   labelsInFile?: string[];
   /** With `--data`, the prompt's own dataset, which the labels, the examples and all that is fitted come from. */
   ownData?: string;
-  /** Calibration's bias, where it comes from `ownData` and not from this run's rows. */
-  bias?: number[];
+  /** What was fitted on other rows than this run's: those of `ownData`, or of the dev part. */
+  fitted?: Fitted;
   /** How the file was read. */
   reading: string[];
   columns: string[];
@@ -101,6 +97,8 @@ export interface RunRow {
   savedHashes?: number[];
   /** How many rows of the file had its text, itself included. The first release did not store it. */
   copies?: number;
+  /** Set if other evaluated rows are in its group: the `index` of the first. */
+  group?: number;
   /** A stored row's are put together when asked for, since few are ever looked at. */
   messages?: Message[] | (() => Message[]);
   /** Where they differ from the header's. */
@@ -124,8 +122,10 @@ export interface RunEnding {
   reportedModels?: string[];
   /** Says why, if cached replies were used whose model may no longer be the server's. */
   uncheckedCache?: string;
+  /** What was fitted on the run's own rows. */
+  fitted?: Fitted;
   /** So that runs can be listed without reading their rows. */
-  headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1'>;
+  headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1' | 'metric'>;
   /** The version of the rules that gave `headline`. The first release stored none. */
   rules?: number;
 }
@@ -138,6 +138,20 @@ export interface RunSummary {
 
 export interface Run extends RunSummary {
   rows: RunRow[];
+}
+
+export function taskOf({ labels, settings }: Pick<RunHeader, 'labels' | 'settings'>) {
+  return taskFor({ labels, positive: settings.positive, metric: settings.metric });
+}
+
+/** Whether it is on a test part that is kept apart from a dev part. */
+export function isFinalTest({ split, counts }: Pick<RunHeader, 'split' | 'counts'>): boolean {
+  return split === 'test' && counts.otherPart !== undefined;
+}
+
+/** Whether one is on a dev part and the other on a test part. They are never compared. */
+export function areOnOtherParts(first: Pick<RunHeader, 'split'>, second: Pick<RunHeader, 'split'>): boolean {
+  return first.split !== undefined && second.split !== undefined && first.split !== second.split;
 }
 
 export function statusOf({ ending }: Pick<RunSummary, 'ending'>): RunEnding['status'] | 'unfinished' {

@@ -1,5 +1,6 @@
 import { groupBy, tally } from '../counting';
-import { repliesOf, type Answer, type Reply } from '../models/answer';
+import { modelBehind, repliesOf, type Answer } from '../models/answer';
+import { addressOf } from '../models/identity';
 import { quoteAll } from '../names';
 import type { RunEnding, RunSummary } from './run';
 
@@ -9,8 +10,6 @@ export type ServerModels = Pick<RunEnding, 'reportedModels' | 'uncheckedCache'>;
 
 // A gateway may give every reply a name of its own, and a run's ending has to stay one short line.
 const mostNames = 10;
-
-export const modelBehind = (reply: Reply): string | undefined => reply.reportedModel ?? reply.assumedModel;
 
 /** The commonest names, in alphabetical order. Undefined if no reply has one. */
 export function reportedModelsIn(answered: readonly { answer: Answer }[]): string[] | undefined {
@@ -37,9 +36,7 @@ export function notesOnServerModels({ reportedModels = [], uncheckedCache }: Ser
 
 /** For runs that are ranked together. Those that name the same model of a server are taken as one. */
 export function notesOnServerModelsOf(runs: readonly RunSummary[]): string[] {
-  const byName = groupBy(runs, ({ header: { model } }) =>
-    model.kind === 'server' ? `${model.url} ${model.name}` : '',
-  );
+  const byName = groupBy(runs, ({ header: { model } }) => addressOf(model) ?? '');
   return [...byName.values()].flatMap((own) =>
     notesOnServerModels({
       reportedModels: [...new Set(own.flatMap(({ ending }) => ending?.reportedModels ?? []))].sort(),
@@ -54,9 +51,8 @@ export type SpannedModels = [first: string[], second: string[]];
 /** Null unless the runs span models that their settings do not show: several in one run, or two under one name. */
 export function modelsSpannedBy(first: RunSummary, second: RunSummary): SpannedModels | null {
   const [before, after] = [first.ending?.reportedModels ?? [], second.ending?.reportedModels ?? []];
-  const [one, other] = [first.header.model, second.header.model];
-  const hasOneName =
-    one.kind === 'server' && other.kind === 'server' && one.name === other.name && one.url === other.url;
+  const address = addressOf(first.header.model);
+  const hasOneName = address !== undefined && address === addressOf(second.header.model);
   const hasChanged = hasOneName && before.length > 0 && after.length > 0 && before[0] !== after[0];
   return hasChanged || before.length > 1 || after.length > 1 ? [before, after] : null;
 }

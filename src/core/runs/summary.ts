@@ -1,8 +1,9 @@
 import { count, percent, ratio } from '../format';
-import { biasOf, calibrated } from '../tasks/single/calibration';
-import { computeFigures, type Figures } from '../tasks/single/figures';
-import { asSet, judgeFor, type JudgedRow, type Judgement } from './outcome';
-import type { Run, RunHeader } from './run';
+import type { Figures } from '../tasks/kinds/taskFor';
+import { countFigures } from '../tasks/single/figures';
+import type { Fitted, Judgement } from '../tasks/task';
+import { applyFitted, fittedFor, judgeUnfitted, type JudgedRow } from './judge';
+import { isFinalTest, taskOf, type Run, type RunHeader } from './run';
 
 /** What batch calibration changes, whether it is on or not. */
 export interface CalibrationEffect {
@@ -20,37 +21,49 @@ export interface Summary {
   calibration: CalibrationEffect | null;
 }
 
-/** `alone` has the rows as judged by themselves, if that is known already. */
-export function summarize({ header, rows }: Run, alone = rows.map(judgeFor(header))): Summary {
-  const judged = asSet(header, alone);
+/** `unfitted` has the rows as judged by themselves, if that is known already. */
+export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.header))): Summary {
+  const { header, rows } = run;
+  const fitted = fittedFor(run, unfitted);
+  const judged = applyFitted(header, unfitted, fitted);
   const hasScores = rows.some(({ answer }) => answer.kind === 'scores');
-  const figures = computeFigures(header.labels, judged);
-  // On another file, calibration would take its bias from rows that this run did not ask about.
-  const isKnown = header.ownData === undefined || header.bias !== undefined;
-  return { judged, figures, calibration: hasScores && isKnown ? effectOf(header, alone) : null };
+  // On another file or the test part, calibration would take its bias from rows that this run did not ask about.
+  const isKnown = fitted !== undefined || (header.ownData === undefined && !isFinalTest(header));
+  return {
+    judged,
+    figures: taskOf(header).figuresOf(judged),
+    calibration: hasScores && isKnown ? effectOf(header, unfitted, fitted) : null,
+  };
 }
 
-function effectOf({ labels, settings, bias: fitted }: RunHeader, alone: JudgedRow[]): CalibrationEffect {
-  const bias = fitted ?? biasOf(alone) ?? [];
+function effectOf(header: RunHeader, unfitted: JudgedRow[], own: Fitted | undefined): CalibrationEffect {
+  const task = taskOf(header);
+  const fitted = own ?? task.fit(unfitted, { calibrate: 'batch' }) ?? {};
   let [fixed, broke] = [0, 0];
   // Counted as they are made, since keeping a second judgement of every row slows the opening of a large run.
-  function* afterwards(): Generator<Judgement> {
-    for (const one of alone) {
-      const { predicted } = calibrated(one, bias, labels);
+  function* afterwards(): Generator<Omit<Judgement, 'group'>> {
+    for (const one of unfitted) {
+      const { predicted } = task.decide(one, fitted);
       if (predicted === one.predicted) yield one;
       else {
-        const isRight = predicted === one.gold;
+        const isRight = task.isRight(one.gold, predicted);
         fixed += Number(isRight);
         broke += Number(one.outcome === 'right');
         yield { gold: one.gold, predicted, outcome: isRight ? 'right' : 'wrong' };
       }
     }
   }
-  const [without, withIt] = [alone, afterwards()].map((judgements) => {
-    const { accuracy, macroF1 } = computeFigures(labels, judgements);
+  const [without, withIt] = [unfitted, afterwards()].map((judgements) => {
+    const { accuracy, macroF1 } = countFigures(header.labels, judgements);
     return { accuracy, macroF1 };
   });
-  return { isOn: settings.answer.calibrate === 'batch', without: without!, with: withIt!, fixed, broke };
+  return {
+    isOn: header.settings.answer.calibrate === 'batch',
+    without: without!,
+    with: withIt!,
+    fixed,
+    broke,
+  };
 }
 
 export function describeCalibration({ isOn, without, with: after, fixed, broke }: CalibrationEffect): string {

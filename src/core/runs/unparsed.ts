@@ -1,8 +1,8 @@
 import { tally } from '../counting';
 import { count } from '../format';
 import { quote } from '../names';
-import { whyUnparsed } from '../tasks/single/reading';
-import type { JudgedRow } from './outcome';
+import { whyUnparsed } from '../replies/whyUnparsed';
+import type { JudgedRow } from './judge';
 import type { RunHeader } from './run';
 
 // These replies had something to say, and another form would have been read.

@@ -1,8 +1,53 @@
 import * as z from 'zod';
-import { cleanings } from '../data/text';
 import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumber } from './kinds';
 import { urlFault } from './origins';
 import { requestFields } from './requestFields';
+
+/** In the order of applying them, whichever order the setting has: a link is no longer one without its punctuation. */
+export const cleanings = [
+  'urls',
+  'mentions',
+  'hashtags',
+  'emoji',
+  'nonletters',
+  'lowercase',
+  'whitespace',
+] as const;
+
+/** These are figures of one label, which `positive` names. */
+export const positiveMetrics = ['f1', 'precision', 'recall'] as const;
+export const metricNames = [
+  'accuracy',
+  'macroF1',
+  'weightedF1',
+  'microF1',
+  'kappa',
+  'mcc',
+  'weightedKappa',
+  ...positiveMetrics,
+] as const;
+
+const shareOfRows = number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33');
+
+const splitSchema = group({
+  dev: shareOfRows.optional().describe('The share of the rows to evaluate while you work on the prompt.'),
+  test: shareOfRows
+    .optional()
+    .describe(
+      'The share of the rows to keep for the final test. With no dev part, every evaluation uses them.',
+    ),
+  seed: wholeNumber(0).default(0).describe('Chooses those rows.'),
+  column: text
+    .optional()
+    .describe('In place of shares: a column that says `train`, `dev` (or `validation`) or `test`.'),
+}).superRefine(({ dev, test, column }, context) => {
+  const report = (message: string) => context.addIssue({ code: 'custom', message });
+  const hasShares = (dev ?? test) !== undefined;
+  if (column !== undefined && hasShares) report('has both shares and a column. Remove one or the other');
+  else if (column === undefined && !hasShares)
+    report('needs shares, as in { dev: 0.4, test: 0.4 }, or a column, as in { column: split }');
+  else if ((dev ?? 0) + (test ?? 0) > 1 + 1e-9) report('has shares that add up to more than 1. Lower one');
+});
 
 const datasetSchema = group({
   file: text.describe(
@@ -21,7 +66,7 @@ const datasetSchema = group({
   text: texts
     .optional()
     .describe(
-      "The columns that are a row's text, for cleaning, copies, classifiers and baselines. By default, those that the template reads, other than an id, or else the one column that is plainly the text.",
+      "The columns that are a row's text, for cleaning, copies, splits, classifiers and baselines. By default, those that the template reads, other than an id, or else the one column that is plainly the text.",
     ),
   columns: texts
     .optional()
@@ -49,14 +94,21 @@ const datasetSchema = group({
     .describe(
       `What to remove from the text, or make uniform: any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
     ),
-  split: group({
-    test: number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33').describe(
-      'The share of the rows to evaluate.',
-    ),
-    seed: wholeNumber(0).default(0).describe('Chooses those rows.'),
-  })
+  item: text
     .optional()
-    .describe('A stratified split. The test part is evaluated, and the rest feeds examples and baselines.'),
+    .describe(
+      'For a file with a row for each rater: the column that says what was rated. Rows with one value here are one row, and their gold votes.',
+    ),
+  group: text
+    .optional()
+    .describe(
+      'The column that ties rows together, such as a query or a customer. A group stays in one part of a split, and counts as one unit in intervals and tests. By default, copies of a text are a group.',
+    ),
+  split: splitSchema
+    .optional()
+    .describe(
+      'Divides the rows into a training, a dev and a test part. The training part feeds examples and baselines.',
+    ),
   limit: wholeNumber(1)
     .optional()
     .describe(
@@ -140,6 +192,14 @@ export const keysOfModel = {
   column: ['column', 'relabel'],
 };
 
+export function kindOfModel({
+  column,
+  baseline,
+  url,
+}: Partial<Record<'column' | 'baseline' | 'url', unknown>> = {}) {
+  return column ? 'column' : baseline ? 'baseline' : url ? 'server' : 'local';
+}
+
 const modelSchema = group({
   id: text
     .optional()
@@ -188,7 +248,7 @@ const modelSchema = group({
     ),
 }).superRefine((model, context) => {
   const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
-  const kind = model.column ? 'column' : model.baseline ? 'baseline' : model.url ? 'server' : 'local';
+  const kind = kindOfModel(model);
   const stray = given.find((key) => !keysOfModel[kind].includes(key));
   const fault = model.url === undefined ? undefined : urlFault(model.url, model.service);
   const report = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
@@ -221,6 +281,11 @@ export const settingsSchema = group({
       "A list, or a map from label to the answer that the model should give. By default, the gold column's values, sorted.",
     ),
   positive: text.optional().describe('The label for binary precision, recall and F1.'),
+  metric: oneOf(metricNames)
+    .optional()
+    .describe(
+      'The figure that leads the results, and decides verdicts and rankings: `accuracy` (the default), `macroF1`, `weightedF1`, `microF1`, `kappa`, `mcc`, `weightedKappa`, or, with `positive`, `f1`, `precision` or `recall`.',
+    ),
   examples: examplesSchema
     .optional()
     .describe("Labelled rows for the template's `examples`. A path alone is short for `{ from }`."),
@@ -235,3 +300,5 @@ export type DatasetSettings = z.infer<typeof datasetSchema>;
 export type ExampleSettings = z.infer<typeof examplesSchema>;
 export type ModelSettings = z.infer<typeof modelSchema>;
 export type LabelSetting = z.infer<typeof labelSchema>;
+export type Cleaning = (typeof cleanings)[number];
+export type MetricName = (typeof metricNames)[number];

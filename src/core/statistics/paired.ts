@@ -50,6 +50,17 @@ export function rowsToTell({ bothRight, fixed, broke, bothWrong }: PairedCounts)
   return Math.ceil(Math.max(needed, 6 / changed));
 }
 
+/** The same for any figure, from how far its 95% interval reaches on these rows. */
+export function rowsToNarrow(
+  rows: number,
+  { difference, interval }: { difference: number; interval: [number, number] },
+): number | null {
+  const standardError = (interval[1] - interval[0]) / (2 * z95);
+  return Math.abs(difference) < 1e-12
+    ? null
+    : Math.ceil(rows * (((z95 + z80) * standardError) / difference) ** 2);
+}
+
 /** Holm's adjustment for testing all of these at once. */
 export function holm(pValues: readonly number[]): number[] {
   const adjusted = new Array<number>(pValues.length);
@@ -62,3 +73,6 @@ export function holm(pValues: readonly number[]): number[] {
     );
   return adjusted;
 }
+
+/** A difference is clear if its p-value is below this. */
+export const significance = 0.05;

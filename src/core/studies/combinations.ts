@@ -2,10 +2,11 @@ import type { Files } from '../data/files';
 import { inputError, InputError, isError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { quote } from '../names';
+import { predictorFor } from '../predictors/kinds/predictorFor';
 import { isPromptFile, parsePrompt, type Prompt } from '../prompt/prompty';
 import { namesRead } from '../prompt/variables';
 import { applyOverrides, type Override } from '../settings/overrides';
-import { find } from '../settings/tree';
+import { entriesOf, find } from '../settings/tree';
 import { yamlText } from '../settings/yamlText';
 import type { Study } from './studyFile';
 
@@ -54,14 +55,15 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
       choices.map((chosen): Combination => {
         const wholes = [...settings.filter((one) => !isPartOfModel(one)), ...model];
         const all = [...wholes, ...settings.filter(isPartOfModel), ...chosen];
-        const has = (key: string) =>
-          find(applyOverrides(prompt.settings, [...all, ...flags]), ['model', key]) !== undefined;
+        const named = entriesOf(find(applyOverrides(prompt.settings, [...all, ...flags]), ['model']));
+        const predictor = predictorFor({ model: Object.fromEntries(named) });
+        const isPrompted = predictor.reads === 'prompt';
         const applies = ({ key }: Override) => {
-          if (/^model\.(weights|device|revision)$/.test(key)) return !['baseline', 'column', 'url'].some(has);
+          if (/^model\.(weights|device|revision)$/.test(key)) return predictor.checkpointOf !== undefined;
           return (
             !/^examples\b/.test(key) ||
-            has('baseline') ||
-            (!has('column') && namesRead(prompt).includes('examples'))
+            predictor.learns ||
+            (isPrompted && namesRead(prompt).includes('examples'))
           );
         };
         return {
@@ -73,7 +75,7 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
               value.kind === 'text' ? value.text : yamlText(value) || 'null',
             ]),
           ),
-          needsPrompt: prompt !== empty && !has('baseline') && !has('column'),
+          needsPrompt: prompt !== empty && isPrompted,
         };
       }),
     ),

@@ -1,9 +1,9 @@
 import { groupBy } from '../counting';
 import { count } from '../format';
-import type { ModelIdentity } from '../models/identity';
 import type { Plan } from '../plans/plan';
+import { predictorOf } from '../predictors/kinds/predictorFor';
 import type { Services } from '../runner/services';
-import { headlineOf } from '../runs/headline';
+import { conclusionOf } from '../runs/headline';
 import type { Run, RunSummary, StudyMark } from '../runs/run';
 import { runNames } from './runNames';
 
@@ -46,30 +46,9 @@ export function describeFailure(failure: Failure): string {
 /** For a run that failed before its first row, which `evaluate` leaves no trace of. */
 export function storeFailure(plan: Plan, study: StudyMark, reason: string, services: Services): Run {
   const started = new Date().toISOString();
-  const header = { id: services.newRunId(), started, ...plan.header, model: askedFor(plan), study };
-  const ending = { status: 'failed' as const, reason, seconds: 0, ...headlineOf({ header, rows: [] }) };
+  const model = predictorOf(plan.model).identityOf(plan.model);
+  const header = { id: services.newRunId(), started, ...plan.header, model, triedOnTest: undefined, study };
+  const ending = { status: 'failed' as const, reason, seconds: 0, ...conclusionOf({ header, rows: [] }) };
   services.createRun(header).close(ending);
   return { header, rows: [], ending };
-}
-
-/** What the settings say of a model that may never have been opened. */
-function askedFor({ model }: Plan): ModelIdentity {
-  switch (model.kind) {
-    case 'local': {
-      const { id, revision = '', weights = 'auto', device = 'auto' } = model;
-      return { kind: 'local', name: id, revision, weights, device, engine: 0 };
-    }
-    case 'server':
-      return {
-        kind: 'server',
-        name: model.id,
-        url: model.url,
-        service: model.service,
-        request: model.request,
-      };
-    case 'baseline':
-      return { kind: 'baseline', name: model.name, trainedOn: model.training.length };
-    case 'column':
-      return { kind: 'column', name: model.name };
-  }
 }

@@ -3,9 +3,11 @@ import type { Files } from '../data/files';
 import { distinct, InputError, inputError, warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
+import { checkpointOf } from '../predictors/kinds/predictorFor';
 import type { RunHeader, StudyMark } from '../runs/run';
 import { overrideText } from '../settings/overrides';
 import { readSettings } from '../settings/read';
+import { chosenMetric, isSameMetric, metricName, type MetricChoice } from '../tasks/metricNames';
 import { combinationsOf, type Combination } from './combinations';
 import { promptSettingsFor } from './promptSettings';
 import { modelKey, questionKey, textKey } from './sameness';
@@ -56,7 +58,7 @@ const rowsAtFirst = 8;
 
 /** Checks every combination before any is run. `overrides` are the flags. */
 export async function planStudy(
-  { file, text, overrides: flags }: PromptInput,
+  { file, text, overrides: flags, split }: PromptInput,
   files: Files,
 ): Promise<StudyPlan> {
   const study = readStudy(file, text);
@@ -66,13 +68,14 @@ export async function planStudy(
   const twins = new Map<string, { candidate: Candidate; wholeKey: () => Promise<string> }[]>();
   const unplanned = new Map<string, InputError | undefined>();
   let combinations = 0;
+  let metric: MetricChoice | undefined;
 
   for (const combination of combinationsOf(study, flags, files)) {
     const { prompt, overrides, needsPrompt } = combination;
     const read = readSettings(prompt.settings, [...overrides, ...flags]);
     for (const dataset of read.settings.data.keys()) {
       combinations++;
-      const plan = () => planRun(prompt, read, dataset, files);
+      const plan = () => planRun(prompt, read, dataset, files, split);
       // A baseline needs only one of the prompts to name rows that it can learn from.
       const purpose = JSON.stringify([read.settings.model, read.settings.data[dataset]]);
       const planned = await plan().catch((thrown: unknown) => {
@@ -83,6 +86,14 @@ export async function planStudy(
       if (!planned) continue;
       unplanned.set(purpose, undefined);
       warnings.push(...planned.warnings);
+      if (read.settings.metric) {
+        const own = chosenMetric(planned.plan.header.settings);
+        if (!isSameMetric((metric ??= own), own))
+          throw inputError(
+            read.placeOf('metric'),
+            `This asks for ${metricName(own)}, and another run of the study for ${metricName(metric)}. A study ranks by one metric: set it once, in the study.`,
+          );
+      }
       const { data } = planned.plan.header.settings;
       for (const source of planned.plan.header.sources!) inputs.add(source.file);
 
@@ -95,7 +106,7 @@ export async function planStudy(
         rows: planned.plan.rows.length,
         sources: planned.plan.header.sources,
         modelKey: modelKey(planned.plan),
-        isLocal: planned.plan.model.kind === 'local',
+        isLocal: checkpointOf(planned.plan) !== undefined,
         textKey: textKey(planned.plan),
         alike: [combination],
       };
@@ -121,7 +132,12 @@ export async function planStudy(
     const { prompt, overrides, needsPrompt } = combination;
     const hasPrompt = prompt.source.file !== file;
     return {
-      input: { file: prompt.source.file, text: prompt.source.text, overrides: [...overrides, ...flags] },
+      input: {
+        file: prompt.source.file,
+        text: prompt.source.text,
+        overrides: [...overrides, ...flags],
+        split,
+      },
       dataset,
       rows,
       sources,
@@ -188,7 +204,7 @@ export async function planStep(
   files: Files,
 ): Promise<{ plans: [Plan] }> {
   const { prompt, read } = readPrompt(input);
-  return { plans: [(await planRun(prompt, read, dataset, files)).plan] };
+  return { plans: [(await planRun(prompt, read, dataset, files, input.split)).plan] };
 }
 
 /** As in "12 runs on 2 models, 3,600 rows in all". */

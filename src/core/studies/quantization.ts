@@ -1,6 +1,7 @@
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import { readPrompt, type PromptInput } from '../plans/plan';
+import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Tree } from '../settings/tree';
 import { treeAt, withTreeAt } from '../settings/yamlEdit';
 import { scalarText } from '../settings/yamlText';
@@ -10,7 +11,7 @@ const rowsToCompare = 100;
 /** A study, to lie beside the prompt, of its model's weights against float32. */
 export function quantizationStudy(input: PromptInput): PromptInput {
   const { settings, placeOf } = readPrompt(input).read;
-  if (settings.model?.id === undefined || settings.model.url !== undefined)
+  if (settings.model?.id === undefined || !predictorFor(settings).checkpointOf)
     throw inputError(
       placeOf('model'),
       'Only a model that runs on this machine is quantized by Assay. Name one in the prompt.',
@@ -28,6 +29,7 @@ export function quantizationStudy(input: PromptInput): PromptInput {
   return {
     file: input.file.replace(/\.prompty$/i, '.quantization.assay.yaml'),
     text: `${lines.join('\n')}\n`,
+    split: input.split,
     overrides: input.overrides.filter(({ key }) => !key.startsWith('model')),
   };
 }

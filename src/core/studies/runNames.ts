@@ -1,6 +1,7 @@
 import { tally } from '../counting';
 import { baseName } from '../format';
-import { describeModel, describeVaried } from '../runs/describe';
+import { describeModel } from '../predictors/kinds/predictorFor';
+import { describeVaried } from '../runs/describe';
 import { describeDataset } from '../runs/listing';
 import type { RunHeader } from '../runs/run';
 

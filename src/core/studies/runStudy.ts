@@ -1,7 +1,9 @@
 import { formatDiagnostic, InputError, messageOf, RunError } from '../diagnostics';
 import { baseName, count } from '../format';
+import { classesOf } from '../models/identity';
 import type { Plan } from '../plans/plan';
-import { questionsFor } from '../predictors/asking/questions';
+import { checkpointOf } from '../predictors/kinds/predictorFor';
+import { questionsFor } from '../predictors/local/questions';
 import { evaluate, type EvaluationOptions } from '../runner/evaluate';
 import type { Services } from '../runner/services';
 import type { Run, RunHeader } from '../runs/run';
@@ -38,8 +40,8 @@ export async function* runStudy(
   const amend = (step: StudyStep, header: RunHeader): RunHeader => {
     const { model } = header;
     const vary = { ...step.mark.vary };
-    if (model.kind === 'local' && vary['model.weights'] === 'auto') vary['model.weights'] = model.weights;
-    if (model.kind !== 'local' || !model.classes) return { ...header, study: { ...markOf(step), vary } };
+    if ('weights' in model && vary['model.weights'] === 'auto') vary['model.weights'] = model.weights;
+    if (!classesOf(model)) return { ...header, study: { ...markOf(step), vary } };
     // A classifier reads no prompt, which is known only now that it is open.
     waiting = waiting.filter((other) => other === step || other.textKey !== step.textKey);
     const used = Object.entries(vary).filter(
@@ -105,12 +107,12 @@ function reasonFor(thrown: unknown): string {
  * A fault that `isOfModel` holds for all of its runs. Any other is that this plan does not suit it.
  */
 async function faultInObtaining(plan: Plan, services: Services, work: Work) {
-  const { model } = plan;
-  if (model.kind !== 'local') return undefined;
+  const model = checkpointOf(plan);
+  if (!model) return undefined;
   let isOfModel = true;
   const accept = (classes: string[] | undefined) => {
     isOfModel = false;
-    questionsFor(plan, model, classes);
+    questionsFor({ ...plan, model }, classes);
     isOfModel = true;
   };
   // Choosing a device can load the model, so that is left to its turn.

@@ -1,4 +1,4 @@
-import { compareRuns, isDisagreement, type Comparison, type Pair } from '../comparison/compare';
+import { compareRuns, type Comparison } from '../comparison/compare';
 import {
   changesBetween,
   describeDifference,
@@ -7,11 +7,13 @@ import {
   notesOn,
   whyNoVerdict,
 } from '../comparison/describe';
+import { isDisagreement, type Pair } from '../comparison/pairs';
 import { baseName, dateAndTime } from '../format';
 import { describeSample } from '../runs/describe';
 import { describeDataset, isSameDataset } from '../runs/listing';
 import type { RunOutcomes } from '../runs/outcome';
 import type { RunHeader, RunSummary } from '../runs/run';
+import { isSameMetric, type MetricChoice } from '../tasks/metricNames';
 
 // What the results page is sent about a run's past.
 
@@ -65,31 +67,49 @@ export function viewComparison(
     hasOtherPrompt: header.prompt.text !== shown.prompt.text,
   };
   if (!comparison)
-    return { ...common, verdict: 'No verdict', tone: 'unclear', difference: whyNoVerdict(shared), notes: [] };
-  const { verdict, fixed, broke, disagreed, disagreements, labels } = comparison;
+    return {
+      ...common,
+      verdict: 'No verdict',
+      tone: 'unclear',
+      difference: whyNoVerdict(shared, header, shown),
+      notes: [],
+    };
+  const { fixed, broke, disagreed, disagreements, labels } = comparison;
   return {
     ...common,
     verdict: describeVerdict(comparison),
-    tone: verdict === 'no clear difference' || comparison.decidedByFailures ? 'unclear' : verdict,
+    tone: toneOf(comparison),
     difference: describeDifference(comparison),
     notes: notesOn(comparison),
     figures: { fixed, broke, disagreed, disagreements: disagreements.slice(0, mostDisagreements), labels },
   };
 }
 
+/** A fall in a label's recall takes the tone one step down. */
+function toneOf({ verdict, decidedByFailures, recallFalls }: Comparison): ComparisonView['tone'] {
+  if (decidedByFailures) return 'unclear';
+  if (recallFalls.length) return verdict === 'better' ? 'unclear' : 'worse';
+  return verdict === 'no clear difference' ? 'unclear' : verdict;
+}
+
 export interface HistoryPoint {
   id: string;
   started: string;
   rows: number;
-  accuracy: number;
+  value: number;
   interval: [number, number];
 }
 
 const mostPoints = 24;
 
-export function viewHistory(history: readonly RunSummary[]): HistoryPoint[] {
-  return history.slice(-mostPoints).flatMap(({ header: { id, started }, ending }) => {
-    const { rows, accuracy, accuracyInterval: interval } = ending!.headline;
-    return accuracy === null || !interval ? [] : { id, started, rows, accuracy, interval };
+/** Only the runs that stored this metric. Every run stores accuracy. */
+export function viewHistory(history: readonly RunSummary[], shown: MetricChoice): HistoryPoint[] {
+  const points = history.flatMap(({ header: { id, started }, ending }) => {
+    const { rows, accuracy, accuracyInterval, metric } = ending!.headline;
+    if (shown.name !== 'accuracy' && !isSameMetric(metric, shown)) return [];
+    const { value, interval } =
+      shown.name === 'accuracy' ? { value: accuracy, interval: accuracyInterval } : metric;
+    return value === null || !interval ? [] : { id, started, rows, value, interval };
   });
+  return points.slice(-mostPoints);
 }

@@ -4,7 +4,8 @@ import { opinionsOn, suspectsIn } from '../analysis/suspects';
 import { wordsOfMistakes, type LabelWords } from '../analysis/words';
 import { corrected, noteOnCorrections } from '../correction/corrected';
 import type { GoldNow } from '../correction/rowsNow';
-import { judgeFor, outcomesOf, type JudgedRow, type RunOutcomes } from '../runs/outcome';
+import { judgeUnfitted, type JudgedRow } from '../runs/judge';
+import { outcomesOf, type RunOutcomes } from '../runs/outcome';
 import type { Run, RunSummary } from '../runs/run';
 import { summarize, type Summary } from '../runs/summary';
 import { setAgainst, viewComparison, viewHistory, type Against } from './comparisonView';
@@ -23,7 +24,7 @@ interface Derived extends Summary {
 
 /** Answers a page's queries about one run, which may still be growing. `onChange` is called when slow work is done. */
 export class RunExplorer {
-  private alone: JudgedRow[] = [];
+  private unfitted: JudgedRow[] = [];
   private derived: Derived | undefined;
   private judgedSoFar = 0;
   private gold: GoldNow['changed'] = new Map();
@@ -41,7 +42,7 @@ export class RunExplorer {
 
   correct(gold: GoldNow['changed']): void {
     if (JSON.stringify([...gold]) === JSON.stringify([...this.gold])) return;
-    [this.gold, this.alone, this.judgedSoFar, this.derived] = [gold, [], 0, undefined];
+    [this.gold, this.unfitted, this.judgedSoFar, this.derived] = [gold, [], 0, undefined];
     if (this.listed) this.listed.isHeld = true;
     this.context.corrected = new Map(
       this.run.rows.filter(({ id }) => gold.get(id)).map((row) => [row.id, row.gold]),
@@ -80,9 +81,9 @@ export class RunExplorer {
     return {
       ...(run.ending ? (derived.outline ??= this.outline(derived)) : this.outline(derived)),
       comparison: against && viewComparison(header, against),
-      history: viewHistory(this.history),
+      history: viewHistory(this.history, derived.figures.metric),
       corrections:
-        note === undefined ? undefined : { note, accuracyBefore: run.ending?.headline.accuracy ?? null },
+        note === undefined ? undefined : { note, valueBefore: run.ending?.headline.metric.value ?? null },
       insight: this.insight(derived, query),
       query: { ...query, page },
       counts: countKinds(narrowed, context),
@@ -115,12 +116,12 @@ export class RunExplorer {
 
   /** Judges only the rows that are new since the last time. */
   private current(): Derived {
-    const { run, alone } = this;
-    const judge = judgeFor(run.header);
+    const { run, unfitted } = this;
+    const judge = judgeUnfitted(run.header);
     const added = corrected(run.rows.slice(this.judgedSoFar), this.gold);
     this.judgedSoFar = run.rows.length;
-    for (const row of added) alone.push(judge(row));
-    if (added.length || !this.derived) this.derived = { ...summarize(run, alone), insights: new Map() };
+    for (const row of added) unfitted.push(judge(row));
+    if (added.length || !this.derived) this.derived = { ...summarize(run, unfitted), insights: new Map() };
     return this.derived;
   }
 

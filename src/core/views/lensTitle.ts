@@ -1,9 +1,17 @@
 import type { Comparison } from '../comparison/compare';
 import { describeChange } from '../comparison/describe';
 import { count, dateAndTime } from '../format';
-import { describeHeadline, describeModel, describeSample } from '../runs/describe';
+import { describeModel } from '../predictors/kinds/predictorFor';
+import {
+  describeHeadline,
+  describeMajorityUnbeaten,
+  describeSample,
+  describeSplit,
+  describeTries,
+} from '../runs/describe';
 import { describeDataset } from '../runs/listing';
-import type { RunSummary } from '../runs/run';
+import { isFinalTest, type RunSummary } from '../runs/run';
+import { metricTitle } from '../tasks/metricNames';
 
 /** What fits an editor 400 pixels wide. A CodeLens neither wraps nor scrolls. */
 export const longestLensTitle = 54;
@@ -25,27 +33,36 @@ export function describeInLens(
   const { header, ending } = run;
   const name = describeDataset(header);
   const rows = describeSample(header) ?? count(ending!.headline.rows, 'row');
+  const { metric } = ending!.headline;
   const bare = describeHeadline(run, header.subset ? 'a sample' : '');
+  const unbeaten = describeMajorityUnbeaten(header, metric);
+  const isTest = isFinalTest(header);
   const wordings = stale
     ? [`${bare}, stale: ${stale}`, `${bare}, stale`]
-    : change
+    : change && !isTest
       ? [`${bare}, ${describeChange(change)}`, `${bare}, ${describeChange(change, '')}`, bare]
       : [
-          ...(isOneOfSeveral || header.subset ? [] : [describeHeadline(run, `${rows} of ${name}`)]),
+          ...(unbeaten
+            ? [`${bare}, no better than always ${metric.ofMajority!.label}`, `${bare}, ≤ majority`]
+            : []),
+          ...(isOneOfSeveral || isTest || header.subset ? [] : [describeHeadline(run, `${rows} of ${name}`)]),
           describeHeadline(run, rows),
           bare,
         ];
-  const room = longestLensTitle - (isOneOfSeveral ? name.length + 2 : 0);
-  const result = wordings.find(({ length }) => length <= room) ?? wordings.at(-1)!;
+  const prefix = isTest ? 'Test: ' : '';
+  const room = longestLensTitle - prefix.length - (isOneOfSeveral ? name.length + 2 : 0);
+  const result = prefix + (wordings.find(({ length }) => length <= room) ?? wordings.at(-1)!);
   // A name's end is what tells two parts of a file apart.
   const kept = Math.max(shortestName, longestLensTitle - result.length - 2);
   const shortName = name.length > kept ? `…${name.slice(1 - kept)}` : name;
   return {
     title: isOneOfSeveral ? `${shortName}: ${result}` : result,
     tooltip: [
-      `Accuracy on ${rows} of ${name}, with its 95% interval: ${describeHeadline(run, '')}.`,
+      `${metricTitle(metric)} on ${[rows, describeSplit(header) ?? [], name].flat().join(' of ')}, with its 95% interval: ${describeHeadline(run, '')}.`,
+      unbeaten,
+      describeTries(header),
       stale && `Stale: ${stale}.`,
-      change && `Change in points: ${describeChange(change)}.`,
+      change && `Change${change.metric.name === 'accuracy' ? ' in points' : ''}: ${describeChange(change)}.`,
       `${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
     ]
       .filter(Boolean)

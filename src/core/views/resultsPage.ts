@@ -3,11 +3,10 @@ import type { Slice, SliceBy } from '../analysis/slices';
 import type { LabelWords } from '../analysis/words';
 import type { Correction } from '../correction/cellToCorrect';
 import type { Diagnostic } from '../diagnostics';
-import type { Reply } from '../models/answer';
-import type { ReadReply } from '../replies/readReply';
-import type { Judgement } from '../runs/outcome';
+import type { AnswerDetails } from '../runs/answerDetails';
 import type { RunHeader, ShownExample, statusOf } from '../runs/run';
-import type { Figures } from '../tasks/single/figures';
+import type { Figures } from '../tasks/kinds/taskFor';
+import type { Judgement } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Activity } from '../work';
 import type { ComparisonView, HistoryPoint } from './comparisonView';
@@ -46,15 +45,6 @@ export type Insight =
   | { topic: 'slices'; slices: Slice[] }
   | { topic: 'confidence'; report?: ConfidenceReport };
 
-export type ReplyView = Pick<Reply, 'text' | 'thinking' | 'isCutOff'> & Pick<ReadReply, 'found' | 'reason'>;
-
-export interface AnswerDetails {
-  replies: ReplyView[];
-  probabilities: { label: string; probability: number }[];
-  labelMass: number | null;
-  failure?: string;
-}
-
 export interface RowDetails extends AnswerDetails {
   messages: Message[];
   /** Where they are not the run's fixed ones. */
@@ -62,7 +52,7 @@ export interface RowDetails extends AnswerDetails {
   cells: { column: string; value: string }[];
 }
 
-export interface RowView extends Judgement {
+export interface RowView extends Omit<Judgement, 'group'> {
   id: string;
   line: number;
   preview: string;
@@ -88,6 +78,18 @@ export interface RunOutline {
   started: string;
   status: ReturnType<typeof statusOf>;
   subset?: RunHeader['subset'];
+  /** As in "the dev part", where the user needs to know. */
+  part?: string;
+  /** It is on a dev part, and there is a test part to go on to. */
+  offersTest: boolean;
+  /** It asked for the test part. */
+  isTest: boolean;
+  /** Says how many prompts have been tried on the test part. */
+  tries?: string;
+  /** As in "30 groups by query". Empty if every row stands by itself. */
+  groups: string;
+  /** Says so if it does not beat the commonest label. */
+  majorityUnbeaten?: string;
   dataFile: string;
   /** As in "tickets.csv (lang: en)". */
   dataset: string;
@@ -123,7 +125,7 @@ export interface RunView extends RunOutline {
   comparison?: ComparisonView;
   history: HistoryPoint[];
   /** Says which gold labels differ in the dataset now. The figures follow them. */
-  corrections?: { note: string; accuracyBefore: number | null };
+  corrections?: { note: string; valueBefore: number | null };
   insight?: Insight;
   query: RowQuery;
   /** Of the rows that pass the query's narrowing. */
@@ -142,6 +144,8 @@ export interface PageState {
   datasets: { runId: string; name: string }[];
   /** The rows that the evaluation was asked for, if not all. */
   subset?: RunHeader['subset'];
+  /** The evaluation asked for the test part. */
+  isTest?: boolean;
   /** Present while an evaluation is going on. */
   activity?: Activity;
   /** Why the evaluation did not start, or did not finish. */
@@ -165,7 +169,15 @@ export interface Bookmark {
 export type FromPage =
   | {
       kind:
-        'ready' | 'evaluate' | 'cancel' | 'openData' | 'saveData' | 'diffPrompts' | 'export' | 'openStudy';
+        | 'ready'
+        | 'evaluate'
+        | 'evaluateTest'
+        | 'cancel'
+        | 'openData'
+        | 'saveData'
+        | 'diffPrompts'
+        | 'export'
+        | 'openStudy';
     }
   | { kind: 'evaluateSubset'; subset: NonNullable<RunHeader['subset']> }
   | ({ kind: 'correct'; runId: string } & Correction)

@@ -2,11 +2,11 @@ import { quickselect } from 'd3-array';
 import { isWithin } from '../analysis/confidence';
 import { isInSlice, sliceValue, type SliceChoice } from '../analysis/slices';
 import { wordsIn } from '../analysis/words';
-import type { Pair } from '../comparison/compare';
+import type { Pair } from '../comparison/pairs';
 import { textOf } from '../data/text';
 import { repliesOf } from '../models/answer';
 import { findName, literalPattern } from '../names';
-import type { JudgedRow } from '../runs/outcome';
+import type { JudgedRow } from '../runs/judge';
 import type { RunHeader } from '../runs/run';
 import { predictionOf, type Prediction } from '../tasks/single/confusion';
 

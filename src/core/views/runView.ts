@@ -1,25 +1,29 @@
 import { isCorrectable } from '../correction/cellToCorrect';
 import { textOf } from '../data/text';
-import { hasCutOffReply, repliesOf } from '../models/answer';
-import { isPrompted } from '../models/identity';
+import { hasCutOffReply, outputOf } from '../models/answer';
+import { describeModel, isPrompted } from '../predictors/kinds/predictorFor';
+import { whyUnparsed } from '../replies/whyUnparsed';
+import { answerDetailsOf } from '../runs/answerDetails';
 import { cautionsFor, noteOnThinLabels } from '../runs/cautions';
 import {
   describeCounts,
   describeExamples,
   describeGeneration,
-  describeModel,
+  describeGroups,
+  describeMajorityUnbeaten,
+  describeSplit,
+  describeTries,
   describeVaried,
   describeWork,
 } from '../runs/describe';
 import { absentLabels } from '../runs/gaps';
+import type { JudgedRow } from '../runs/judge';
 import { describeDataset } from '../runs/listing';
-import type { JudgedRow } from '../runs/outcome';
 import { messagesOf, statusOf, type Run, type RunHeader } from '../runs/run';
 import { markOfSeveralModels, notesOnServerModels } from '../runs/serverModels';
 import { describeCalibration, type Summary } from '../runs/summary';
 import { columnName, predictionOf } from '../tasks/single/confusion';
-import { outputOf, whyUnparsed } from '../tasks/single/reading';
-import type { AnswerDetails, RowDetails, RowView, RunOutline } from './resultsPage';
+import type { RowDetails, RowView, RunOutline } from './resultsPage';
 import { saidMore, type RowContext } from './rowList';
 
 const longestPreview = 400;
@@ -33,6 +37,12 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     started: header.started,
     status: statusOf(run),
     subset: header.subset,
+    part: describeSplit(header),
+    offersTest: header.split === 'dev' && header.counts.otherPart !== undefined,
+    isTest: header.triedOnTest !== undefined,
+    tries: describeTries(header),
+    groups: describeGroups(header, figures),
+    majorityUnbeaten: describeMajorityUnbeaten(header, figures.metric),
     isPrompted: isPrompted(header.model),
     dataFile: header.settings.data.file,
     dataset: describeDataset(header),
@@ -103,25 +113,5 @@ function detailsOf({ labels, columns }: RunHeader, one: JudgedRow): RowDetails {
     messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
     examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
     cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
-  };
-}
-
-export function answerDetailsOf(
-  labels: RunHeader['labels'],
-  { row, probabilities, labelMass, replies }: JudgedRow,
-): AnswerDetails {
-  return {
-    replies: repliesOf(row.answer).map(({ text, thinking, isCutOff }, i) => ({
-      text,
-      thinking,
-      isCutOff,
-      found: replies![i]!.found,
-      reason: replies![i]!.reason,
-    })),
-    probabilities: (probabilities ?? [])
-      .map((probability, i) => ({ label: labels[i]!.name, probability }))
-      .sort((a, b) => b.probability - a.probability),
-    labelMass,
-    failure: row.answer.kind === 'failed' ? row.answer.reason : undefined,
   };
 }

@@ -3,12 +3,12 @@ import { inputError, isError } from '../../core/diagnostics';
 import { isStudyFile } from '../../core/studies/studyFile';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { notifyOf } from '../editor/errors';
+import { isTrustedFor } from '../editor/workspace';
 import type { ResultsPanel } from '../results/resultsPanel';
 import { setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
-import { isTrustedFor } from '../editor/workspace';
-import type { Evaluations, EvaluationChoices } from './evaluations';
+import type { EvaluationChoices, Evaluations } from './evaluations';
 
 export interface Evaluating {
   evaluations: Evaluations;
@@ -21,7 +21,7 @@ export async function evaluateCommand(
   { evaluations, panels }: Evaluating,
 ): Promise<void> {
   if (!(await isTrustedFor('Evaluating'))) return;
-  const chosen = await choosePrompt(given, 'Evaluate', !choices.subset);
+  const chosen = await choosePrompt(given, 'Evaluate', !choices.subset && !choices.split);
   if (!chosen) return;
   if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');

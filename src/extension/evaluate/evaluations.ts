@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { EvaluationRequest, EvaluationWork } from '../../api/evaluate';
 import type { Host } from '../../api/host';
 import { InputError } from '../../core/diagnostics';
+import type { PromptInput } from '../../core/plans/plan';
 import type { Subset } from '../../core/plans/subsets';
 import { outcomesOnly } from '../../core/runs/outcome';
 import type { RunHeader } from '../../core/runs/run';
@@ -10,7 +11,7 @@ import { newestInputOf, storeOf } from '../editor/workspace';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import { Result } from '../page/result';
 
-export type EvaluationChoices = Partial<Omit<EvaluationRequest, 'input'>>;
+export type EvaluationChoices = Partial<Omit<EvaluationRequest, 'input'>> & Pick<PromptInput, 'split'>;
 
 export interface Evaluation {
   result: Result;
@@ -60,7 +61,7 @@ export class Evaluations implements vscode.Disposable {
 
   /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
   start(document: vscode.TextDocument, choices: EvaluationChoices): Evaluation {
-    const { subset, useCache = true } = choices;
+    const { subset, split, useCache = true } = choices;
     const { version } = document;
     this.diagnostics.report(document, version, []);
     const file = document.uri.fsPath;
@@ -68,6 +69,7 @@ export class Evaluations implements vscode.Disposable {
     const result = new Result(file, storeOf(file), {
       activity: { title: 'Reading the data' },
       subset,
+      isTest: split !== undefined,
       problems: [],
     });
     const controller = new AbortController();
@@ -75,7 +77,9 @@ export class Evaluations implements vscode.Disposable {
     this.changed.fire();
 
     const finished = newestInputOf(document)
-      .then((input) => this.evaluate({ ...choices, input, useCache }, result, controller.signal))
+      .then((input) =>
+        this.evaluate({ input: { ...input, split }, subset, useCache }, result, controller.signal),
+      )
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;
         const problems = diagnosticsOf(thrown);

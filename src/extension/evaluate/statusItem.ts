@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
-import { describeModel } from '../../core/runs/describe';
+import { describeModel } from '../../core/predictors/kinds/predictorFor';
 import type { Evaluations } from './evaluations';
 
 /** The newest evaluation that is going on: its file, its progress, its model and device. A click shows it. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { foldsIn, linksIn, turnsIn } from '../../core/authoring/outline';
-import { isHubId } from '../../core/predictors/planModel';
+import { isHubId } from '../../core/models/identity';
 import { entriesOf } from '../../core/settings/tree';
 import { diskPaths } from '../../node/paths';
 import { rangeOf } from '../editor/workspace';

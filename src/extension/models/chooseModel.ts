@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { bytes } from '../../core/format';
-import { isHubId } from '../../core/predictors/planModel';
+import { isHubId } from '../../core/models/identity';
 import { withLocalModel } from '../../core/prompt/modelEdit';
 import { withFrontMatter } from '../../core/prompt/settingEdit';
 import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';

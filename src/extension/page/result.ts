@@ -10,6 +10,8 @@ interface ResultState {
   activity?: Activity;
   /** The rows that were asked for, if not all. */
   subset?: Run['header']['subset'];
+  /** The test part was asked for. */
+  isTest?: boolean;
   run?: Run;
   /** An evaluation has one for each dataset so far, the last of them `run`. */
   runs?: Run[];

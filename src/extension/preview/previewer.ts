@@ -3,7 +3,7 @@ import type { Host } from '../../api/host';
 import type { FoundRow } from '../../core/authoring/findRow';
 import type { Preview, PreviewBookmark, Trial } from '../../core/authoring/page';
 import { inputError } from '../../core/diagnostics';
-import type { NearestRequest } from '../../core/examples/nearestPort';
+import type { NearestRequest } from '../../core/predictors/services';
 import { withSettings } from '../../core/prompt/settingEdit';
 import type { Work } from '../../core/work';
 import { digest } from '../../node/system/digest';

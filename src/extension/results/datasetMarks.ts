@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { RunAddress } from '../../api/storedRuns';
-import type { MarkedMistake } from '../../core/correction/rowsNow';
+import type { LocatedMistake } from '../../core/correction/rowsNow';
 import { baseName, percent } from '../../core/format';
 import type { RunHeader } from '../../core/runs/run';
 import { oneAtATime } from '../editor/oneAtATime';
@@ -9,7 +9,7 @@ import { asCode } from '../language/hover';
 
 const typingPause = 300;
 
-const rangeOf = ({ line, lastLine, within = [0, Number.MAX_SAFE_INTEGER] }: MarkedMistake) =>
+const rangeOf = ({ line, lastLine, within = [0, Number.MAX_SAFE_INTEGER] }: LocatedMistake) =>
   new vscode.Range(line - 1, within[0], lastLine - 1, within[1]);
 
 /** Marks a run's mistakes in its dataset while that is in sight, with the prediction on hover. */
@@ -28,7 +28,7 @@ export function markMistakes(
     gutterIconSize: 'contain',
   });
   const reading = new AbortController();
-  let mistakes: MarkedMistake[] | undefined;
+  let mistakes: LocatedMistake[] | undefined;
   let edits = 0;
   let timer: NodeJS.Timeout | undefined;
 

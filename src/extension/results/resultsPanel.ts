@@ -66,6 +66,7 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
       page: 'results',
       datasets: runs.map(({ header }) => ({ runId: header.id, name: describeDataset(header) })),
       subset: state.subset,
+      isTest: state.isTest,
       title: run?.header.prompt.name ?? baseName(file),
       activity,
       problems,
@@ -82,7 +83,9 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     { file, store, against }: Result,
     viewColumn: vscode.ViewColumn,
   ): unknown {
-    // It needs no run, and one that was cancelled early has none.
+    // These need no run, and one that was cancelled early has none.
+    if (message.kind === 'evaluateTest')
+      return vscode.commands.executeCommand('assay.evaluateOnTest', vscode.Uri.file(file));
     if (message.kind === 'evaluateSubset')
       return vscode.commands.executeCommand(
         message.subset === 'sample' ? 'assay.evaluateSample' : 'assay.evaluateMistakes',

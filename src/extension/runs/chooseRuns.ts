@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { inputError } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
-import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/runs/describe';
+import { describeModel } from '../../core/predictors/kinds/predictorFor';
+import { describeFlags, describeHeadline, describeVaried } from '../../core/runs/describe';
 import { describeDataset, isSameDataset } from '../../core/runs/listing';
 import type { ListedRun } from './runCatalog';
 

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName, count, dateAndTime, ratio } from '../../core/format';
-import { describeFlags, describeHeadline, describeModel, describeVaried } from '../../core/runs/describe';
+import { describeModel } from '../../core/predictors/kinds/predictorFor';
+import { describeFlags, describeHeadline, describeVaried } from '../../core/runs/describe';
 import { describeDataset, describePartOfFile } from '../../core/runs/listing';
-import { statusOf } from '../../core/runs/run';
+import { isFinalTest, statusOf } from '../../core/runs/run';
 import { isStudyFile } from '../../core/studies/studyFile';
 import type { ListedRun } from '../runs/runCatalog';
 import { describeStudyRuns, type StudyRuns } from '../runs/studyRuns';
@@ -46,7 +47,9 @@ export class RunItem extends vscode.TreeItem {
     const look =
       status === 'finished'
         ? {
-            label: (header.subset === 'sample' ? 'Sample: ' : '') + describeHeadline(run, ''),
+            label:
+              (isFinalTest(header) ? 'Test: ' : header.subset === 'sample' ? 'Sample: ' : '') +
+              describeHeadline(run, ''),
             icon: header.subset === 'mistakes' ? 'debug-rerun' : 'graph',
           }
         : unfinishedLooks[status];

@@ -1,5 +1,5 @@
 import type { TokenCounts } from '../../core/authoring/tokens';
-import type { NearestRequest } from '../../core/examples/nearestPort';
+import type { NearestRequest } from '../../core/predictors/services';
 import type { BuildRequest } from '../../engine/build/buildModel';
 import type { ExportedTask } from '../../engine/checkpoint/exports';
 import type { GenerateRequest, Reply, ScoreRequest } from '../../engine/models/chatModel';

@@ -1,5 +1,5 @@
-import type { NearestRequest } from '../../core/examples/nearestPort';
 import { count } from '../../core/format';
+import type { NearestRequest } from '../../core/predictors/services';
 import type { Work } from '../../core/work';
 import { onnxExports } from '../../engine/checkpoint/exports';
 import type { ModelHost } from './checkpoint';

@@ -19,6 +19,7 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
   const { origin } = new URL(server.url);
   let ask: AskServer | undefined;
   return {
+    reportsUsage: true,
     identity: {
       kind: 'server',
       name: server.id,

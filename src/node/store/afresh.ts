@@ -32,7 +32,7 @@ export async function withoutReplacedAnswers<T>(
   const files = [input.file, labelling ?? []].flat().map((file) => path.relative(store, file));
   const ofFile = `afresh-${digest(files)}-`;
   // Only the same work replaces all of the same answers: a sample that finishes settles nothing for the other rows.
-  const ofWork = `${ofFile}${digest([input.text, input.overrides.map(overrideText), subset])}-`;
+  const ofWork = `${ofFile}${digest([input.text, input.overrides.map(overrideText), subset, input.split])}-`;
   const notes = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(ofFile));
   const replacedBefore = Math.max(0, ...notes.map((name) => Number(name.split('-').at(-1)) || 0));
   const ownNote = `${ofWork}${Date.now()}`;

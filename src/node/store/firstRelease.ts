@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unlessBroken } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
+import { copiedColumns, groupsOf } from '../../core/parts/groups';
+import { isPrompted } from '../../core/predictors/kinds/predictorFor';
 import { parsePrompt } from '../../core/prompt/prompty';
 import { withoutSecrets } from '../../core/prompt/secrets';
-import type { RunHeader } from '../../core/runs/run';
+import type { Run, RunHeader } from '../../core/runs/run';
 import { readSettings } from '../../core/settings/read';
 import type { Settings } from '../../core/settings/schema';
 
@@ -12,8 +14,16 @@ export function currentHeader(header: Omit<RunHeader, 'overrides'>): RunHeader {
   return {
     ...header,
     overrides: overridesOf(header),
+    split: header.settings.data.split && 'test',
     prompt: { ...header.prompt, text: withoutSecrets(header.prompt.text) },
   };
+}
+
+/** The first release took copies of a text for independent rows. */
+export function addGroups({ header, rows }: Run): void {
+  const isKnownText = header.settings.data.text !== undefined || isPrompted(header.model);
+  const groups = groupsOf(rows, { textColumns: copiedColumns(rows, header, isKnownText) });
+  for (const row of rows) row.group = groups.get(row.index);
 }
 
 /** The first release did not record flags. They show where a run's settings are not those of its prompt's text. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { headlineOf } from '../../core/runs/headline';
+import { conclusionOf } from '../../core/runs/headline';
 import type { RunHeader } from '../../core/runs/run';
 import { movedBy, recordMoves, type Move } from './moves';
 import { pathsIn } from './runFormat';
@@ -28,7 +28,7 @@ export async function moveRuns(
     const { header: moved, rows, ending } = await store.read(header.id);
     const writer = new RunStore(home).create(moved);
     writer.append(rows);
-    writer.close(ending ?? { status: 'cancelled', seconds: 0, ...headlineOf({ header: moved, rows }) });
+    writer.close(ending ?? { status: 'cancelled', seconds: 0, ...conclusionOf({ header: moved, rows }) });
     await store.remove(header.id);
   }
   return concerned.length > 0;

@@ -62,7 +62,7 @@ const isScore = (value: unknown) => value === null || typeof value === 'number';
 
 /** Checked in place, since a schema's copy of each row would double the time that a large run takes to open. */
 function isRow(value: unknown, columns: number): value is RunRow {
-  const { id, index, line, gold, cells, examples, answer, cached } = (value ?? {}) as Record<
+  const { id, index, line, gold, cells, group, examples, answer, cached } = (value ?? {}) as Record<
     keyof RunRow,
     unknown
   >;
@@ -72,6 +72,7 @@ function isRow(value: unknown, columns: number): value is RunRow {
     isText(gold) &&
     Number.isInteger(index) &&
     Number.isInteger(line) &&
+    (group === undefined || Number.isInteger(group)) &&
     typeof cached === 'boolean' &&
     Array.isArray(cells) &&
     cells.length === columns &&

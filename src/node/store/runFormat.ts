@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Answer } from '../../core/models/answer';
 import type { RunEnding, RunHeader } from '../../core/runs/run';
+import { metricNames } from '../../core/settings/schema';
 import { fromStoredPath, toStoredPath } from './location';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
@@ -12,6 +13,9 @@ export const formatLine = z.object({ format: z.literal(formatName), version: z.i
 
 const share = z.number().nullable();
 const dataset = z.looseObject({ file: z.string(), label: z.array(z.string()) });
+
+const interval = z.tuple([z.number(), z.number()]).nullable();
+const fitted = z.object({ bias: z.array(z.number()).optional() });
 
 export const headerLine = z.object({
   header: z.looseObject({
@@ -28,6 +32,9 @@ export const headerLine = z.object({
       })
       .optional(),
     part: z.enum(['sample', 'mistakes']).optional(),
+    split: z.enum(['dev', 'test']).optional(),
+    triedOnTest: z.array(z.string()).optional(),
+    fitted: fitted.optional(),
     listing: z
       .object({
         index: z.int(),
@@ -42,6 +49,7 @@ export const headerLine = z.object({
     settings: z.looseObject({
       data: dataset,
       answer: z.looseObject({}),
+      metric: z.enum(metricNames).optional(),
       examples: z.looseObject({ from: dataset }).optional(),
     }),
     model: z.looseObject({ kind: z.string(), name: z.string() }),
@@ -54,7 +62,16 @@ export const headerLine = z.object({
     examples: z.array(z.looseObject({ id: z.string(), line: z.int(), gold: z.string() })),
     columns: z.array(z.string()),
     textColumns: z.array(z.int()),
-    counts: z.record(z.enum(['read', 'filteredOut', 'tied', 'withoutGold', 'training', 'planned']), z.int()),
+    counts: z.object({
+      read: z.int(),
+      filteredOut: z.int(),
+      merged: z.int().optional(),
+      tied: z.int(),
+      withoutGold: z.int(),
+      training: z.int(),
+      otherPart: z.int().optional(),
+      planned: z.int(),
+    }),
     warnings: z.array(z.string()),
   }),
 });
@@ -92,11 +109,22 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     usage: z
       .object({ requests: z.int(), promptTokens: z.int().nullable(), replyTokens: z.int().nullable() })
       .optional(),
+    fitted: fitted.optional(),
     headline: z.object({
       rows: z.int(),
       failed: z.int(),
       accuracy: share,
-      accuracyInterval: z.tuple([z.number(), z.number()]).nullable(),
+      accuracyInterval: interval,
+      metric: z
+        .object({
+          name: z.enum(metricNames),
+          positive: z.string().optional(),
+          value: share,
+          interval,
+          ofMajority: z.object({ label: z.string(), value: z.number() }).nullable(),
+        })
+        // The first release stored none. Its headlines are outdated, and are worked out again.
+        .default({ name: 'accuracy', value: null, interval: null, ofMajority: null }),
       macroF1: share,
     }),
     rules: z.int().optional(),

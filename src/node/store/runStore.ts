@@ -12,7 +12,7 @@ import {
   type Diagnostic,
 } from '../../core/diagnostics';
 import { quote } from '../../core/names';
-import { hasOutdatedHeadline, headlineOf } from '../../core/runs/headline';
+import { hasOutdatedHeadline, conclusionOf } from '../../core/runs/headline';
 import type { Run, RunHeader, RunSummary, RunWriter } from '../../core/runs/run';
 import { stampOf } from '../system/digest';
 import { parseLine, readLastLine, readLines } from './lines';
@@ -98,7 +98,8 @@ export class RunStore {
   /** A file that was cut off opens with every whole row before the cut. Damage elsewhere is an error. */
   async read(id: string): Promise<Run> {
     const file = this.fileOf(await this.resolveId(id));
-    const run: Run = { header: await this.readHeader(file), rows: [] };
+    const { header, isOfFirstRelease } = await this.readHeader(file);
+    const run: Run = { header, rows: [] };
     const decode = rowDecoder(run.header, (number) => {
       throw damaged(file, number);
     });
@@ -118,7 +119,8 @@ export class RunStore {
     // The first release counted failed rows apart.
     if (headline && headline.rows + (rules ? 0 : headline.failed) !== run.rows.length)
       throw damaged(file, number);
-    if (hasOutdatedHeadline(run)) Object.assign(run.ending!, headlineOf(run));
+    if (isOfFirstRelease) (await import('./firstRelease')).addGroups(run);
+    if (hasOutdatedHeadline(run)) Object.assign(run.ending!, conclusionOf(run));
     return run;
   }
 
@@ -165,7 +167,7 @@ export class RunStore {
 
   private async summarize(id: string, moves: ReturnType<typeof readMoves>): Promise<RunSummary> {
     const file = this.fileOf(id);
-    const header = await this.readHeader(file, moves);
+    const { header } = await this.readHeader(file, moves);
     const ending = format.endingLine.safeParse(parseLine(await readLastLine(file))).data?.ending;
     if (!hasOutdatedHeadline({ header, ending })) return { header, ending };
     const key = [file, stampOf(await stat(file))].join();
@@ -173,7 +175,7 @@ export class RunStore {
     return { header, ending: renewedEndings.get(key) };
   }
 
-  private async readHeader(file: string, moves = readMoves(this.folder)): Promise<RunHeader> {
+  private async readHeader(file: string, moves = readMoves(this.folder)) {
     for await (const [line] of readLines(file, 65_536)) {
       const value = parseLine(line!);
       const version = format.formatLine.safeParse(value).data?.version;
@@ -187,11 +189,15 @@ export class RunStore {
       if (!header) break;
       // The file's name is the id, even if it was copied.
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };
-      const current = header.overrides ? stored : (await import('./firstRelease')).currentHeader(stored);
+      const isOfFirstRelease = !header.overrides;
+      const current = isOfFirstRelease ? (await import('./firstRelease')).currentHeader(stored) : stored;
       const since = (await moves).filter(({ at }) => at > current.started);
       const asRun = format.fromStoredHeader(current, this.folder);
       const hasMoved = since.length > 0 && format.pathsIn(asRun).some((one) => movedBy(since, one) !== one);
-      return hasMoved ? (await import('./movedHeader')).movedHeader(asRun, since) : asRun;
+      return {
+        header: hasMoved ? (await import('./movedHeader')).movedHeader(asRun, since) : asRun,
+        isOfFirstRelease,
+      };
     }
     throw damaged(file, 1);
   }

@@ -2,14 +2,14 @@ import type { Row } from '../../data/dataset';
 import { textKeyOf, textOf } from '../../data/text';
 import { amountsOf } from '../../examples/examples';
 import type { BoundPrompt } from '../../prompt/boundPrompt';
-import type { Services } from '../../runner/services';
 import type { Work } from '../../work';
+import type { PredictorServices } from '../services';
 
 /** The same prompt, knowing the nearest examples to these rows if it picks those. */
 export async function withNearest(
   prompt: BoundPrompt,
   rows: readonly Row[],
-  services: Pick<Services, 'findNearest'>,
+  services: Pick<PredictorServices, 'findNearest'>,
   work: Work,
 ): Promise<BoundPrompt> {
   const { examples, textColumns } = prompt;

@@ -2,9 +2,10 @@ import { groupBy } from '../../counting';
 import { RunError } from '../../diagnostics';
 import type { Answer, Generation, Reply } from '../../models/answer';
 import type { AnswerCache, TextModel } from '../../models/ports';
-import type { Services } from '../../runner/services';
 import type { Message } from '../../template/messages';
-import { loadingOnce, type AskOptions, type Costs } from '../predictor';
+import type { AskOptions, Costs } from '../predictor';
+import type { PredictorServices } from '../services';
+import { loadingOnce } from './loading';
 import { ReuseCheck } from './reuseCheck';
 
 export interface RepliesTo {
@@ -27,7 +28,7 @@ interface DistinctPrompt {
 export async function replySourceFor(
   model: TextModel,
   { decoding, samples }: Generation,
-  context: { typicalPrompts: Message[][]; services: Services; costs: Costs; work: AskOptions },
+  context: { typicalPrompts: Message[][]; services: PredictorServices; costs: Costs; work: AskOptions },
 ): Promise<ReplySource> {
   const { typicalPrompts, services, costs, work } = context;
   const cache = await services.openCache(model.identity, { decoding });
@@ -84,7 +85,7 @@ export async function replySourceFor(
       );
       for (const { reply } of given) {
         check.noteNew(reply);
-        if (model.identity.kind === 'server') addUsage(costs, reply);
+        if (model.reportsUsage) addUsage(costs, reply);
       }
       yield results.flatMap((result) => {
         const prompt = asked[result.index]!;

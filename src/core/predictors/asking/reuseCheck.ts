@@ -1,6 +1,5 @@
-import type { Decoding, Reply } from '../../models/answer';
+import { modelBehind, type Decoding, type Reply } from '../../models/answer';
 import type { CurrentModel, TextModel } from '../../models/ports';
-import { modelBehind } from '../../runs/serverModels';
 import type { Message } from '../../template/messages';
 import type { Work } from '../../work';
 import type { Costs } from '../predictor';

@@ -1,13 +1,7 @@
 import { commonest } from '../../counting';
+import type { BaselineRequest } from '../services';
 import { tfidf } from './features';
 import { marginOf, trainSvm } from './svm';
-
-/** Plain data, so that it can cross to a worker. */
-export interface BaselineRequest {
-  name: 'majority' | 'tfidf';
-  training: { text: string; gold: string }[];
-  texts: string[];
-}
 
 /** A label for each text. */
 export function predictBaseline({ name, training, texts }: BaselineRequest): string[] {

@@ -1,7 +1,7 @@
 import { inputError } from '../../diagnostics';
 import type { ServerModel } from '../../models/ports';
 import { quote } from '../../names';
-import type { OwnParameters } from '../../prompt/ownParameters';
+import type { OwnParameters } from '../../prompt/parameters';
 import { isSecretName } from '../../prompt/secrets';
 import type { ReadSettings } from '../../settings/read';
 import type { ModelSettings } from '../../settings/schema';

@@ -1,4 +1,4 @@
-import type { Reading } from './reading';
+import type { Reading } from '../task';
 
 /** Each label's mean probability over the readings. Undefined if none has any. */
 export function biasOf(readings: readonly Reading[]): number[] | undefined {

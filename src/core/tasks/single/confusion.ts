@@ -1,5 +1,5 @@
-import type { Judgement } from '../../runs/outcome';
-import type { Figures } from './figures';
+import type { Judgement } from '../task';
+import type { SingleLabelFigures } from './figures';
 
 /** Stands for the prediction of a row that failed. */
 export const noAnswer = -1;
@@ -7,7 +7,7 @@ export const noAnswer = -1;
 /** A column of the matrix: a label, null for unparsed rows, or `noAnswer`. */
 export type Prediction = string | null | typeof noAnswer;
 
-export function predictionOf({ predicted, outcome }: Judgement): Prediction {
+export function predictionOf({ predicted, outcome }: Pick<Judgement, 'predicted' | 'outcome'>): Prediction {
   return outcome === 'failed' ? noAnswer : predicted;
 }
 
@@ -23,11 +23,11 @@ export interface Confusion {
 /** Past this many labels, a whole matrix is no longer read at a glance. */
 export const mostMatrixLabels = 12;
 
-const predictionAt = ({ labels }: Figures, column: number): Prediction =>
+const predictionAt = ({ labels }: SingleLabelFigures, column: number): Prediction =>
   labels[column]?.name ?? (column === labels.length ? null : noAnswer);
 
 /** The matrix's columns, each with its place in `confusion`: the labels, and unparsed and failed where a row is. */
-export function predictedColumns(figures: Figures): { predicted: Prediction; column: number }[] {
+export function predictedColumns(figures: SingleLabelFigures): { predicted: Prediction; column: number }[] {
   const { labels, confusion } = figures;
   return [...confusion[0]!.keys()]
     .filter((column) => column < labels.length || confusion.some((counts) => counts[column]! > 0))
@@ -46,7 +46,7 @@ export function columnName(
 }
 
 /** The cells off the diagonal, the fullest first. */
-export function confusedPairs(figures: Figures): Confusion[] {
+export function confusedPairs(figures: SingleLabelFigures): Confusion[] {
   const { labels, confusion } = figures;
   return labels
     .flatMap(({ name: gold, support }, i) =>
@@ -60,7 +60,7 @@ export function confusedPairs(figures: Figures): Confusion[] {
 }
 
 /** The indices of as many labels as a readable matrix holds, from the most confused pairs, with a pair side by side. */
-export function mostConfusedLabels(figures: Figures): number[] {
+export function mostConfusedLabels(figures: SingleLabelFigures): number[] {
   const names = new Set<string>();
   for (const { gold, predicted } of confusedPairs(figures)) {
     const added = [gold, typeof predicted === 'string' ? predicted : gold].filter((name) => !names.has(name));

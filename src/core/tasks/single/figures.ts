@@ -1,5 +1,5 @@
-import type { Judgement } from '../../runs/outcome';
-import { wilsonInterval } from '../../statistics/wilson';
+import { sum } from 'd3-array';
+import type { CommonFigures, Judgement } from '../task';
 
 export interface LabelFigures {
   name: string;
@@ -14,18 +14,7 @@ export interface LabelFigures {
 
 export type Average = Pick<LabelFigures, 'precision' | 'recall' | 'f1'>;
 
-/** An undefined ratio is null. */
-export interface Figures {
-  /** Right, wrong, unparsed and failed rows. */
-  rows: number;
-  right: number;
-  /** Rows whose answer gave no label, those that `answer.unparsed` counts as one included. */
-  unparsed: number;
-  failed: number;
-  accuracy: number | null;
-  accuracyInterval: [number, number] | null;
-  /** What it would be if every failed row were right. */
-  accuracyAtMost: number | null;
+export interface SingleLabelFigures extends CommonFigures {
   macroF1: number | null;
   weightedF1: number | null;
   /** Over the labels that occur. A label's undefined ratio counts as 0 in them. */
@@ -39,14 +28,13 @@ export interface Figures {
   confusion: number[][];
 }
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const divide = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
 /** scikit-learn's figures, with unparsed and failed as two more predicted classes that no average includes. */
-export function computeFigures(
+export function countFigures(
   labels: readonly { name: string }[],
-  judgements: Iterable<Judgement>,
-): Figures {
+  judgements: Iterable<Omit<Judgement, 'group'>>,
+): Omit<SingleLabelFigures, 'groups' | 'accuracyInterval' | 'metric'> {
   const indexOf = new Map(labels.map(({ name }, i) => [name, i]));
   const confusion = labels.map(() => new Array<number>(labels.length + 1).fill(0));
   const failures = labels.map(() => 0);
@@ -105,7 +93,6 @@ export function computeFigures(
     unparsed: unparsed + countedAsLabel,
     failed,
     accuracy: divide(right, rows),
-    accuracyInterval: rows ? wilsonInterval(right, rows) : null,
     accuracyAtMost: divide(right + failed, rows),
     macroF1: averages.macro.f1,
     weightedF1: averages.weighted.f1,

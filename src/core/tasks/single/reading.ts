@@ -1,37 +1,12 @@
 import { commonest } from '../../counting';
 import { labelMatcher, relabeller, withDecimalPoint, type Label } from '../../data/labels';
 import { listIn, valuesIn } from '../../data/lists';
-import type { Answer, AnswerPlan, Reply } from '../../models/answer';
-import type { ModelIdentity } from '../../models/identity';
-import { readReply, type ReadReply } from '../../replies/readReply';
-import { unparsedReasons } from '../../replies/statement';
+import type { Answer, Reply } from '../../models/answer';
+import { classesOf } from '../../models/identity';
+import { readReply } from '../../replies/readReply';
 import { tokenWeigher } from '../../replies/tokenProbabilities';
 import { Vocabulary } from '../../replies/vocabulary';
-import type { DatasetSettings } from '../../settings/schema';
-
-/** What is made of an answer, whatever the gold label. */
-export interface Reading {
-  predicted: string | null;
-  /** It gave no label. `predicted` is then `answer.unparsed`, if that is set. */
-  isUnread: boolean;
-  /** In the order of the labels. They sum to 1. */
-  probabilities: number[] | null;
-  /** The predicted label's probability, or a vote's agreement. */
-  confidence: number | null;
-  /** How much of the model's probability went to any label at all. */
-  labelMass: number | null;
-  /** The winner's share of all samples, if there were several. */
-  agreement: number | null;
-  /** For generated text, how each sample was read. */
-  replies?: ReadReply[];
-}
-
-export interface ReadingRules {
-  labels: Label[];
-  model: ModelIdentity;
-  bias?: number[];
-  settings: { answer: AnswerPlan; data?: Partial<Pick<DatasetSettings, 'label' | 'relabel'>> };
-}
+import type { Reading, ReadingRules } from '../task';
 
 const nothing: Reading = {
   predicted: null,
@@ -42,15 +17,15 @@ const nothing: Reading = {
   agreement: null,
 };
 
-export function readerFor({ labels, model, settings }: ReadingRules): (answer: Answer) => Reading {
+export function labelReader(labels: readonly Label[], rules: ReadingRules): (answer: Answer) => Reading {
   const match = labelMatcher(labels);
-  const classes = model.kind === 'local' ? model.classes : undefined;
+  const classes = classesOf(rules.model);
   const owners =
     classes?.map((own) => labels.findIndex(({ name }) => name === match(own))) ??
     labels.flatMap(({ answers }, i) => answers.map(() => i));
-  const relabelled = relabeller(withDecimalKeys(settings.data?.relabel));
+  const relabelled = relabeller(withDecimalKeys(rules.data?.relabel));
   const labelOf = (value: string) =>
-    (settings.answer.relabelsAll ? undefined : match(value)) ?? match(relabelled(value));
+    (rules.answer.relabelsAll ? undefined : match(value)) ?? match(relabelled(value));
   const labelOfCell = (cell: string) => {
     const label = labelOf(cell);
     const items = label === undefined ? valuesIn(listIn(cell) ?? []) : [];
@@ -59,7 +34,7 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
   let readReplies: ReturnType<typeof repliesReader> | undefined;
   const read = (answer: Extract<Answer, { kind: 'cell' | 'replies' }>): Partial<Reading> => {
     if (answer.kind === 'cell') return { predicted: labelOfCell(answer.value) ?? null };
-    return (readReplies ??= repliesReader({ labels, settings }))(answer.replies);
+    return (readReplies ??= repliesReader(labels, rules))(answer.replies);
   };
   return (answer) => {
     if (answer.kind === 'failed') return nothing;
@@ -68,7 +43,7 @@ export function readerFor({ labels, model, settings }: ReadingRules): (answer: A
         ? readScores(labels, owners, answer.logProbabilities)
         : { ...nothing, ...read(answer) };
     return reading.predicted === null
-      ? { ...reading, predicted: settings.answer.unparsed ?? null, isUnread: true }
+      ? { ...reading, predicted: rules.answer.unparsed ?? null, isUnread: true }
       : reading;
   };
 }
@@ -82,11 +57,11 @@ function withDecimalKeys(relabel: Record<string, string> = {}): Record<string, s
 }
 
 /** In a vote, unreadable samples abstain, and the earliest sample breaks a tie. */
-function repliesReader({ labels, settings }: Omit<ReadingRules, 'model'>) {
-  const vocabulary = new Vocabulary(labels, settings.data?.label);
+function repliesReader(labels: readonly Label[], rules: ReadingRules) {
+  const vocabulary = new Vocabulary(labels, rules.data?.label);
   const aliased = labels.flatMap(({ name, aliases }) => (aliases ? { name, answers: aliases } : []));
-  const ofAliases = aliased.length ? new Vocabulary(aliased, settings.data?.label) : undefined;
-  const { field } = settings.answer.generate ?? {};
+  const ofAliases = aliased.length ? new Vocabulary(aliased, rules.data?.label) : undefined;
+  const { field } = rules.answer.generate ?? {};
   const read = (reply: Reply) => {
     const first = readReply(reply, vocabulary, field);
     const namesNone = first.reason === 'noLabel' || first.reason === 'otherAnswer';
@@ -137,23 +112,4 @@ function readScores(labels: readonly Label[], owners: number[], scores: (number 
     labelMass: Math.min(1, total * Math.exp(best)),
     agreement: null,
   };
-}
-
-/** As in "names two labels". Undefined unless replies were read, and none gave a label. */
-export function whyUnparsed({
-  isUnread,
-  replies,
-}: Pick<Reading, 'isUnread' | 'replies'>): string | undefined {
-  const [reason] = isUnread ? commonest((replies ?? []).map((reply) => reply.reason)) : [];
-  return reason && unparsedReasons[reason];
-}
-
-/** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */
-export function outputOf(model: ModelIdentity, answer: Answer): string | string[] | null {
-  if (answer.kind === 'cell') return answer.value;
-  if (answer.kind === 'replies')
-    return answer.replies.length > 1 ? answer.replies.map(({ text }) => text) : answer.replies[0]!.text;
-  if (answer.kind !== 'scores' || model.kind !== 'local') return null;
-  const scores = answer.logProbabilities.map((score) => score ?? -Infinity);
-  return model.classes?.[scores.indexOf(Math.max(...scores))] ?? null;
 }

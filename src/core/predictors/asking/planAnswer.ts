@@ -1,20 +1,19 @@
-import { requireLabel, type Label } from '../data/labels';
-import { inputError, messageOf, warning, type Diagnostic } from '../diagnostics';
-import type { AnswerPlan } from '../models/answer';
-import type { OwnParameters } from '../prompt/ownParameters';
-import { compilePattern } from '../replies/pattern';
-import type { ReadSettings } from '../settings/read';
-import type { Settings } from '../settings/schema';
+import { requireLabel, type Label } from '../../data/labels';
+import { inputError, messageOf, warning, type Diagnostic } from '../../diagnostics';
+import type { AnswerPlan } from '../../models/answer';
+import type { OwnParameters } from '../../prompt/parameters';
+import { compilePattern } from '../../replies/pattern';
+import type { ReadSettings } from '../../settings/read';
+import type { Settings } from '../../settings/schema';
+import type { PredictorTraits } from '../predictor';
 
 const impliesText = ['maxTokens', 'pattern', 'field', 'samples', 'rowsPerRequest'] as const;
 const forText = [...impliesText, 'temperature', 'seed'] as const;
 const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7 };
 
-export function isGenerated({ answer = {}, model }: Settings): boolean {
+export function isGenerated({ answer = {} }: Settings, { scores }: PredictorTraits): boolean {
   const needsText =
-    model?.url !== undefined ||
-    answer.thinking === true ||
-    impliesText.some((key) => answer[key] !== undefined);
+    !scores || answer.thinking === true || impliesText.some((key) => answer[key] !== undefined);
   return (answer.mode ?? (needsText ? 'generate' : 'score')) === 'generate';
 }
 
@@ -23,19 +22,19 @@ export function planAnswer(
   { settings, placeOf }: ReadSettings,
   labels: Label[],
   own: Pick<OwnParameters, 'temperature' | 'maxTokens'>,
+  predictor: PredictorTraits,
 ): { answer: AnswerPlan; warnings: Diagnostic[] } {
-  const { answer: given = {}, model } = settings;
+  const { answer: given = {} } = settings;
   const refusal = (key: string, message: string) => inputError(placeOf('answer', key), message);
-  const isServer = model?.url !== undefined;
-  const isAsked = model?.id !== undefined;
+
   const unparsed =
     given.unparsed === undefined
       ? undefined
       : requireLabel(labels, given.unparsed, placeOf('answer', 'unparsed'));
-  if (!isAsked) return { answer: { unparsed }, warnings: [] };
+  if (predictor.reads !== 'prompt' || !settings.model) return { answer: { unparsed }, warnings: [] };
 
-  if (!isGenerated(settings)) {
-    if (isServer)
+  if (!isGenerated(settings, predictor)) {
+    if (!predictor.scores)
       throw refusal(
         'mode',
         'A server cannot score whole answers. Remove answer.mode, and its replies are read.',

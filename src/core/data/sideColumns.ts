@@ -1,8 +1,8 @@
-import { contentColumns, contentIds, type Dataset, type Row } from '../data/dataset';
-import { labelMatcher, type Label } from '../data/labels';
-import { memory } from '../data/remembered';
-import { lookOf } from '../data/textColumns';
 import { fold } from '../names';
+import { contentColumns, contentIds, type Dataset, type Row } from './dataset';
+import { labelMatcher, type Label } from './labels';
+import { memory } from './remembered';
+import { lookOf } from './textColumns';
 
 // Columns that people and programs write beside a row, and that are no part of what it says.
 
@@ -14,6 +14,8 @@ const mostFilled = 0.2;
 const rowsLookedAt = 1000;
 
 export const isNamedLikePrediction = (name: string): boolean => predictionName.test(fold(name));
+
+export const isNamedLikeNote = (name: string): boolean => noteName.test(fold(name));
 
 export function holdsLabels(
   rows: readonly Pick<Row, 'cells'>[],
@@ -30,7 +32,7 @@ export function holdsLabels(
 const drawn = memory();
 
 /**
- * Samples, splits and examples are drawn by a hash of a row's cells. New predictions or notes must not draw other rows,
+ * Limits and examples are drawn by a hash of a row's cells. New predictions or notes must not draw other rows,
  * or a comparison would see only the rows that stayed the same. This depends on no prompt or model, so that all runs of
  * a study have the same rows.
  */
@@ -50,7 +52,7 @@ export function withDrawKeys(dataset: Dataset, labels: readonly Label[]): Row[] 
     const isBeside =
       isSparse ||
       isNamedLikePrediction(name) ||
-      noteName.test(fold(name)) ||
+      isNamedLikeNote(name) ||
       holdsLabels(table.records, column, isLabel);
     // A column named "comment" may be the text itself.
     const hasOtherText = () =>

@@ -1,18 +1,9 @@
-import { diagnosticsIn, error, type Diagnostic } from '../diagnostics';
-import { isGenerated } from '../predictors/planAnswer';
-import type { ReadSettings } from '../settings/read';
-import { wireValue, type Parameter } from './parameters';
-import type { Prompt } from './prompty';
-
-/** A Prompty file's own parameters, as far as Assay's settings do not replace them. */
-export interface OwnParameters {
-  temperature?: number;
-  maxTokens?: number;
-  /** For a server. */
-  request: Record<string, unknown>;
-  /** What would change the application's replies, and cannot be done here. */
-  problems: Diagnostic[];
-}
+import { diagnosticsIn, error } from '../../diagnostics';
+import { wireValue, type OwnParameters, type Parameter } from '../../prompt/parameters';
+import type { Prompt } from '../../prompt/prompty';
+import type { ReadSettings } from '../../settings/read';
+import type { PredictorTraits } from '../predictor';
+import { isGenerated } from './planAnswer';
 
 // A label's probability does not depend on how a reply would be drawn or where it would end.
 const aboutSampling = /^(top_p|top_k|min_p|seed)$/;
@@ -21,12 +12,13 @@ const aboutDecoding = /^(temperature|max_tokens|stop|frequency_penalty|presence_
 export function planParameters(
   prompt: Prompt,
   { settings }: ReadSettings,
+  predictor: PredictorTraits,
   include: (path: string) => string,
 ): OwnParameters {
   const { model, answer = {} } = settings;
   const own: OwnParameters = { request: {}, problems: [] };
-  if (model?.id === undefined) return own;
-  const generates = isGenerated(settings);
+  if (!model || predictor.reads !== 'prompt') return own;
+  const generates = isGenerated(settings, predictor);
   const isVote = (answer.samples ?? 1) > 1;
   const refuse = ({ place, setting }: Parameter, cause: string) =>
     own.problems.push(error(place, `${setting} ${cause}`));
@@ -57,7 +49,7 @@ export function planParameters(
       (name === 'seed' && (isVote || answer.seed !== undefined))
     )
       continue;
-    if (model.url === undefined) {
+    if (!predictor.takesParameters) {
       const hasEffect = aboutSampling.test(name)
         ? isSampled && name !== 'seed'
         : generates || !aboutDecoding.test(name);

@@ -1,19 +1,20 @@
 import { groupBy } from '../../counting';
-import type { Row } from '../../data/dataset';
+import type { LabelledRow, Row } from '../../data/dataset';
 import { RunError } from '../../diagnostics';
 import type { Model } from '../../models/ports';
-import type { Services } from '../../runner/services';
-import { loadingOnce, typicalPromptCount, type Answered, type Asker, type AskOptions } from '../predictor';
-import type { Question, Questions } from './questions';
+import type { Message } from '../../template/messages';
+import type { Answered, AskOptions, OpenPredictor } from '../predictor';
+import type { PredictorServices } from '../services';
+import { loadingOnce, typicalPromptCount } from './loading';
 
 /** Asks a chat model for its answers' probabilities, or a classifier for its classes'. */
-export async function scoreAsker<R extends Row>(
+export async function openScored<R extends Row>(
   allRows: R[],
   { questionOf, answers }: Questions,
   model: Model,
-  services: Services,
+  services: PredictorServices,
   work: AskOptions,
-): Promise<Asker<R>> {
+): Promise<OpenPredictor<R>> {
   const { identity } = model;
   const cache = await services.openCache(identity, { answers });
   const typicalPrompts = allRows.slice(0, typicalPromptCount).map((row) => questionOf(row).messages);
@@ -47,4 +48,15 @@ export async function scoreAsker<R extends Row>(
     if (open.size) throw new RunError('The model left rows unanswered. Try again to continue.');
   }
   return { identity, showsExamples: !identity.classes, costs, ask };
+}
+
+export interface Question {
+  messages: Message[];
+  examples?: LabelledRow[];
+}
+
+/** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
+export interface Questions {
+  questionOf: (row: Row) => Question;
+  answers: string[];
 }

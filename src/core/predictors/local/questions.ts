@@ -1,27 +1,15 @@
-import type { LabelledRow, Row } from '../../data/dataset';
 import { labelMatcher } from '../../data/labels';
 import { InputError, inputError } from '../../diagnostics';
 import type { LocalModel } from '../../models/ports';
 import { quoteAll } from '../../names';
 import { examplesShownTo, messagesFor } from '../../prompt/boundPrompt';
-import type { Message } from '../../template/messages';
-import type { Asking } from '../planModel';
-
-export interface Question {
-  messages: Message[];
-  examples?: LabelledRow[];
-}
-
-/** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
-export interface Questions {
-  questionOf: (row: Row) => Question;
-  answers: string[];
-}
+import { taskFor } from '../../tasks/kinds/taskFor';
+import type { Questions } from '../asking/scored';
+import type { PredictorPlan } from '../predictor';
 
 /** `classes` are a classifier's own labels. Throws if the plan does not suit this kind of model. */
 export function questionsFor(
-  { prompt, columns, chatProblems }: Asking,
-  model: LocalModel,
+  { prompt, columns, chatProblems, model }: PredictorPlan<LocalModel>,
   classes?: string[],
 ): Questions {
   if (!classes) {
@@ -31,7 +19,7 @@ export function questionsFor(
         const examples = examplesShownTo(prompt, row);
         return { messages: messagesFor(prompt, row, examples), examples };
       },
-      answers: prompt.labels.flatMap(({ answers }) => answers),
+      answers: taskFor(prompt).candidates(),
     };
   }
 

@@ -2,17 +2,17 @@ import { groupBy } from '../counting';
 import { cellHash } from '../data/cellHash';
 import { contentColumns, type Row } from '../data/dataset';
 import { labelMatcher } from '../data/labels';
+import { holdsLabels, isNamedLikePrediction } from '../data/sideColumns';
 import { lookOf } from '../data/textColumns';
 import { findName, fold } from '../names';
-import { holdsLabels, isNamedLikePrediction } from '../parts/drawKeys';
-import type { RunHeader } from '../runs/run';
+import type { RunHeader } from './run';
 
 // Which row of one run is which of another. A row is known by its cells before cleaning, and by `data.id` where that
 // is set. Its gold, a column of predictions and a column that only one run has play no part.
 
 type Header = Pick<RunHeader, 'columns' | 'textColumns' | 'settings' | 'labels' | 'counts'>;
 
-interface ColumnIdentity {
+interface ColumnHashes {
   /** `text` is what a model reads, or prose. `other` is the rest of what describes a row. */
   role: 'text' | 'other' | 'none';
   /** It is among the run's text columns. */
@@ -30,7 +30,7 @@ export interface RowIdentities {
   ids: string[];
   indices: number[];
   /** By folded name. */
-  columns: Map<string, ColumnIdentity>;
+  columns: Map<string, ColumnHashes>;
   idColumn?: string;
   cleaning: string;
   /** Equal for two readings of a file that has kept its length. */
@@ -49,7 +49,7 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
   const match = labelMatcher(labels);
   const holdsPredictions = (column: number) =>
     isNamedLikePrediction(columns[column]!) || holdsLabels(rows, column, (cell) => match(cell) !== undefined);
-  const roleOf = (column: number): ColumnIdentity['role'] => {
+  const roleOf = (column: number): ColumnHashes['role'] => {
     if (!content.includes(column) || (!isRead(column) && holdsPredictions(column))) return 'none';
     return isRead(column) || lookOf(rows, columns, column).isProse ? 'text' : 'other';
   };
@@ -62,7 +62,7 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
     .filter((column) => roles[column] !== 'none')
     .sort((a, b) => weightOf(b) - weightOf(a));
   const hashes = (of: (row: Row) => number) => Float64Array.from(rows, of);
-  const identityOf = (column: number): ColumnIdentity => {
+  const identityOf = (column: number): ColumnHashes => {
     const identity = { role: roles[column]!, isText: textColumns.includes(column), isMain: column === main };
     if (identity.role === 'none') return identity;
     const own = hashes(({ cells }) => cellHash(cells[column]!));

@@ -6,18 +6,18 @@ import { examplesShownTo, messagesFor } from '../../prompt/boundPrompt';
 import { fitsRows, readList } from '../../replies/readList';
 import { withoutThinking } from '../../replies/thinking';
 import { Vocabulary } from '../../replies/vocabulary';
-import type { Services } from '../../runner/services';
-import type { Asking } from '../planModel';
-import { typicalPromptCount, type Answered, type Asker, type AskOptions, type Costs } from '../predictor';
+import type { Answered, AskOptions, Costs, OpenPredictor, PredictorPlan } from '../predictor';
+import type { PredictorServices } from '../services';
+import { typicalPromptCount } from './loading';
 import { replySourceFor, type RepliesTo } from './replySource';
 
 /** Asks for generated text: about each row, or about several at once. */
-export async function replyAsker<R extends Row>(
-  plan: Asking & { rows: R[] },
+export async function openGenerated<R extends Row>(
+  plan: PredictorPlan & { rows: R[] },
   model: TextModel,
-  services: Services,
+  services: PredictorServices,
   work: AskOptions,
-): Promise<Asker<R>> {
+): Promise<OpenPredictor<R>> {
   const { prompt, patternPlace } = plan;
   const generation = plan.answer.generate!;
   const { pattern, field, rowsPerRequest } = generation;

@@ -1,0 +1,84 @@
+import { commonest } from '../counting';
+import type { Dataset, LabelledRow, Row } from '../data/dataset';
+import type { Label } from '../data/labels';
+import { meansNoValue } from '../data/noValue';
+import { memory } from '../data/remembered';
+import { error, InputError, wholeLine } from '../diagnostics';
+import { count } from '../format';
+import { quote, suggest } from '../names';
+import { scalarText } from '../settings/yamlText';
+import { votingRows } from './items';
+import { goldMatcher, groupByGold, type Votes } from './votes';
+
+// One label for each row, by the vote of its raters.
+
+export interface Gold {
+  labelled: LabelledRow[];
+  /** Rows whose raters have no single commonest label. */
+  tied: Row[];
+  withoutGold: number;
+  /** Rows that are a further rater of an item, and so count as a vote in its first row. */
+  merged: number;
+}
+
+/** The labels with the most votes. Undefined if a vote is no label. */
+export function winnersOf(
+  votes: string[],
+  match: (vote: string) => string | undefined,
+): string[] | undefined {
+  const labels = votes.map(match);
+  if (!labels.every((label) => label !== undefined)) return undefined;
+  return labels.length === 1 ? labels : commonest(labels);
+}
+
+const mostReportedValues = 10;
+const labelled = memory();
+
+/** Matches each vote to a label, and gives each row the one with the most votes. */
+export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
+  const { groups, kinds } = groupByGold(dataset);
+  const match = goldMatcher(dataset, votesOf, labels);
+  const strays = new Map<string, { line: number; rows: number }>();
+  const outcomes = groups.map(({ first, rows: more }) => {
+    const votes = votesOf(first);
+    const stray = votes.find((vote) => match(vote) === undefined);
+    if (stray === undefined) return winnersOf(votes, match)!;
+    const { line, rows } = strays.get(stray) ?? { line: first.line, rows: 0 };
+    strays.set(stray, { line, rows: rows + more });
+    return [];
+  });
+  if (strays.size === 0)
+    return labelled(dataset.rows, [dataset.gold, dataset.itemColumn, outcomes], () => {
+      const voting = votingRows(dataset, votesOf);
+      const gold: Gold = {
+        labelled: [],
+        tied: [],
+        withoutGold: 0,
+        merged: dataset.rows.length - voting.rows.length,
+      };
+      voting.rows.forEach((row, i) => {
+        const winners =
+          dataset.itemColumn === undefined ? outcomes[kinds[i]!]! : winnersOf(voting.votesOf(row), match)!;
+        const { id, drawKey, index, line, cells, textKey, savedHashes } = row;
+        if (winners.length === 1)
+          gold.labelled.push({ id, drawKey, index, line, cells, textKey, savedHashes, gold: winners[0]! });
+        else if (winners.length) gold.tied.push(row);
+        else gold.withoutGold++;
+      });
+      return gold;
+    });
+  const names = labels.map(({ name }) => name);
+  throw new InputError(
+    [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
+      const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
+      const remedy = meansNoValue(cell)
+        ? `If it means that there is none, set data.relabel: { ${scalarText(cell)}: "" }. If it is one, add it to labels.`
+        : `${suggest(cell, names, 'labels')} Correct the cell, add it to labels, or map it with data.relabel.`;
+      return error(
+        wholeLine(dataset.file, line),
+        `The gold value ${quote(cell)}${where} is not a label. ${remedy}`,
+        { code: 'strayGold', value: cell, labels: names },
+      );
+    }),
+  );
+}

@@ -1,0 +1,28 @@
+import { requireLabel, type Label } from '../data/labels';
+import { inputError } from '../diagnostics';
+import { quote } from '../names';
+import type { ReadSettings } from '../settings/read';
+import { needsPositive } from '../tasks/metricNames';
+import type { TaskSettings } from '../tasks/task';
+
+const mostChoices = 8;
+
+export function planMetric(
+  { settings, placeOf }: ReadSettings,
+  labels: Label[],
+): Pick<TaskSettings, 'positive' | 'metric'> {
+  const { metric, positive } = settings;
+  if (positive !== undefined)
+    return { metric, positive: requireLabel(labels, positive, placeOf('positive')) };
+  if (metric === undefined || !needsPositive(metric)) return { metric };
+  throw inputError(
+    placeOf('metric'),
+    `The metric ${metric} is about one label. Name it, as in "positive: ${labels.at(-1)!.name}"${metric === 'f1' ? ', or use macroF1 for the mean over all labels' : ''}.`,
+    {
+      code: 'unsettled',
+      choices: labels
+        .slice(0, mostChoices)
+        .map(({ name }) => ({ title: `Measure ${quote(name)}`, setting: ['positive'], value: name })),
+    },
+  );
+}

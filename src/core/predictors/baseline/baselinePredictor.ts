@@ -1,0 +1,76 @@
+import { textOf } from '../../data/text';
+import { InputError, inputError, type Place } from '../../diagnostics';
+import { count } from '../../format';
+import type { BaselineIdentity } from '../../models/identity';
+import { quote, quoteAll } from '../../names';
+import { openKnown } from '../asking/known';
+import type { Predictor } from '../predictor';
+import type { BaselineRequest } from '../services';
+import { trainingFor } from './trainingRows';
+
+export interface BaselineModel extends Omit<BaselineRequest, 'texts'> {
+  kind: 'baseline';
+}
+
+const identityOf = ({ name, training }: BaselineModel): BaselineIdentity => ({
+  kind: 'baseline',
+  name,
+  trainedOn: training.length,
+});
+
+/** A simple classifier for a prompt to beat. Training takes seconds and always ends the same, so only its rows are kept. */
+export const baselinePredictor: Predictor<BaselineModel, BaselineIdentity> = {
+  reads: 'text',
+  learns: true,
+
+  plan({ read, layout, bound, pool, rows, isMeasured }) {
+    const name = read.settings.model!.baseline!;
+    const place = read.placeOf('model', 'baseline');
+    if (name === 'tfidf' && bound.isTextUnclear)
+      throw unclearText(
+        bound.textColumns.map((column) => layout.columns[column]!),
+        place,
+      );
+    const evaluated = { rows: isMeasured ? rows : [], textColumns: bound.textColumns };
+    const { training, warnings } = trainingFor(pool, evaluated, place);
+    return { model: { kind: 'baseline', name, training }, warnings };
+  },
+
+  keyOf: ({ name }) => name,
+
+  lessonsOf: ({ training }) => training,
+
+  identityOf,
+
+  async open({ model, prompt, rows }, services, options) {
+    const { name, training } = model;
+    options.onActivity({ title: `Training the ${name} baseline` });
+    const texts = rows.map((row) => textOf(row, prompt.textColumns, '\n'));
+    const labels = await services.predictBaseline({ name, training, texts }, options);
+    const byIndex = new Map(rows.map(({ index }, i) => [index, labels[i]!]));
+    return openKnown(identityOf(model), ({ index }) => byIndex.get(index)!);
+  },
+
+  describe: ({ name, trainedOn }) => ({
+    title: `${name} baseline (trained on ${count(trainedOn, 'row')})`,
+    shortName: `${name} baseline`,
+    ignoresPromptAs: 'baseline',
+    origin: 'Predictions of a baseline, which ignores the prompt',
+    mayBeConstant: true,
+  }),
+};
+
+function unclearText(columns: string[], place: Place | undefined): InputError {
+  return inputError(
+    place,
+    `It is unclear which of the columns ${quoteAll(columns)} the baseline should read. Name them with data.text.`,
+    {
+      code: 'unsettled',
+      choices: columns.map((column) => ({
+        title: `Read the column ${quote(column)}`,
+        setting: ['data', 'text'],
+        value: column,
+      })),
+    },
+  );
+}

@@ -1,0 +1,78 @@
+import type { Row } from '../../data/dataset';
+import type { Files } from '../../data/files';
+import type { Diagnostic } from '../../diagnostics';
+import type { ModelIdentity } from '../../models/identity';
+import type { LocalModel, ServerModel } from '../../models/ports';
+import { kindOfModel } from '../../settings/schema';
+import { planAnswer } from '../asking/planAnswer';
+import { baselinePredictor, type BaselineModel } from '../baseline/baselinePredictor';
+import { columnPredictor, type ColumnModel } from '../column/columnPredictor';
+import { localPredictor } from '../local/localPredictor';
+import type { AskOptions, ModelDescription, Predictor, PredictorInput, PredictorPlan } from '../predictor';
+import { serverPredictor } from '../server/serverPredictor';
+import type { PredictorServices } from '../services';
+
+// The one place that knows the kinds of predictor.
+
+export type PlannedModel = LocalModel | ServerModel | BaselineModel | ColumnModel;
+
+export type Asking = PredictorPlan<PlannedModel>;
+
+const predictors: Record<PlannedModel['kind'], Predictor<PlannedModel, ModelIdentity>> = {
+  local: localPredictor,
+  server: serverPredictor,
+  baseline: baselinePredictor,
+  column: columnPredictor,
+};
+
+/** The predictor that these settings ask for. */
+export function predictorFor({ model }: { model?: Parameters<typeof kindOfModel>[0] }) {
+  return predictors[kindOfModel(model)];
+}
+
+/** The predictor of a plan's model, or of a stored run's. */
+export function predictorOf({ kind }: PlannedModel | ModelIdentity) {
+  return predictors[kind];
+}
+
+export function planPredictor(
+  input: PredictorInput,
+  files: Files,
+): { asking: Asking; warnings: Diagnostic[] } {
+  const { read, layout, bound } = input;
+  const predictor = predictorFor(read.settings);
+  const common = planAnswer(read, bound.labels, bound.parameters, predictor);
+  const { model, answer, chatProblems = [], warnings = [] } = predictor.plan(input, files);
+  return {
+    asking: {
+      model,
+      answer: { ...common.answer, ...answer },
+      patternPlace: read.placeOf('answer', 'pattern'),
+      prompt: bound,
+      columns: layout.columns,
+      chatProblems,
+    },
+    warnings: [...common.warnings, ...warnings],
+  };
+}
+
+export function openPredictor<R extends Row>(
+  plan: Asking & { rows: R[] },
+  services: PredictorServices,
+  options: AskOptions,
+) {
+  return predictorOf(plan.model).open(plan, services, options);
+}
+
+/** Undefined unless the plan needs the engine. */
+export function checkpointOf({ model }: Pick<Asking, 'model'>): LocalModel | undefined {
+  return predictorOf(model).checkpointOf?.(model);
+}
+
+export function aboutModel(model: ModelIdentity): ModelDescription {
+  return predictorOf(model).describe(model);
+}
+
+export const describeModel = (model: ModelIdentity): string => aboutModel(model).title;
+
+export const isPrompted = (model: ModelIdentity): boolean => aboutModel(model).ignoresPromptAs === undefined;

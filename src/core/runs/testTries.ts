@@ -1,0 +1,27 @@
+import { hash } from '../data/hash';
+import type { LocalIdentity } from '../models/identity';
+import { isPrompted } from '../predictors/kinds/predictorFor';
+import { isSameDataset } from './listing';
+import type { RunHeader, RunSummary } from './run';
+
+// Each prompt that is tried on the test part is a chance to choose by it, so runs keep count.
+
+/** Equal for two runs that would answer alike. The device is no choice of prompt. */
+function keyOf({ prompt, model, settings }: RunHeader): string {
+  const { device, engine, ...identity } = model as Partial<LocalIdentity>;
+  return hash(isPrompted(model) ? prompt.fingerprint : '', JSON.stringify([identity, settings.answer]));
+}
+
+/**
+ * A run with no split saw the test rows too. Each run passes on the keys that it knew, so the count outlives the
+ * removal of older runs.
+ */
+export function triesOnTest(header: RunHeader, earlier: readonly RunSummary[]): string[] {
+  const keys = earlier
+    .filter(
+      (run) =>
+        run.header.split !== 'dev' && run.ending?.headline.rows !== 0 && isSameDataset(run.header, header),
+    )
+    .flatMap((run) => [...(run.header.triedOnTest ?? []), keyOf(run.header)]);
+  return [...new Set([...keys, keyOf(header)])];
+}
