@@ -1,4 +1,5 @@
 import { baseName, count, dateAndTime } from '../src/core/format';
+import { describeStaleness, type Staleness } from '../src/core/runs/staleness';
 import { metricName, metricValue } from '../src/core/tasks/metricNames';
 import type { PageState, RunView } from '../src/core/views/resultsPage';
 import { Comparison } from './Comparison';
@@ -66,7 +67,7 @@ export function Page({ state }: { state: PageState }) {
   );
 }
 
-function Stale({ change, run }: { change: string; run: RunView }) {
+function Stale({ change, run }: { change: Staleness; run: RunView }) {
   const part = (kind: 'sample' | 'mistakes', text: string) => (
     <button class="link" onClick={() => send({ kind: 'evaluateSubset', subset: kind })}>
       {text}
@@ -74,8 +75,8 @@ function Stale({ change, run }: { change: string; run: RunView }) {
   );
   return (
     <p class="notice warning" role="status">
-      <b>Stale:</b> {change} since this run.{' '}
-      {!run.study && !change.endsWith('deleted') && (
+      <b>Stale:</b> {describeStaleness(change)} since this run.{' '}
+      {!run.study && !change.isMissing && (
         <>
           Evaluate{' '}
           <button class="link" onClick={() => send({ kind: 'evaluate' })}>

@@ -1,11 +1,12 @@
 import { corrected, noteOnCorrections } from '../core/correction/corrected';
 import type { GoldNow } from '../core/correction/rowsNow';
 import type { Run } from '../core/runs/run';
+import { staleNote } from '../core/runs/staleness';
 import type { Output } from '../node/outputs/checkOutput';
 import { delimitedParts } from '../node/outputs/delimitedFormat';
 import { writeOutput } from '../node/outputs/writeOutput';
 import { writeTable } from '../node/outputs/writeTable';
-import { stalenessOf, staleNote } from '../node/staleness';
+import { stalenessOf } from '../node/staleness';
 import { reportOn } from '../report/contents';
 import { toHtml } from '../report/html';
 import { toLatex } from '../report/latex';

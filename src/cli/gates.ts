@@ -1,6 +1,6 @@
 import { inputError } from '../core/diagnostics';
 import { count } from '../core/format';
-import { quote, quoteAll, suggest } from '../core/names';
+import { quote, quoteAll, unknownName } from '../core/names';
 import { metricNames, type MetricName } from '../core/settings/schema';
 import type { RunJson } from './json';
 
@@ -21,7 +21,7 @@ export function parseGate(given: string): Gate {
   if (!figure)
     throw inputError(
       undefined,
-      `--min knows no figure ${quote(name)}. ${suggest(name, metricNames, 'figures')}`,
+      ...unknownName(`--min knows no figure ${quote(name)}.`, name, metricNames, 'figures'),
     );
   return { figure, least: Number(value) };
 }

@@ -11,14 +11,14 @@ export function showProgress(): {
   stop: () => void;
 } {
   if (!process.stderr.isTTY) {
-    let last = { step: '', time: 0 };
-    const update = ({ title, share }: Activity) => {
-      const [, run = '', rest = ''] = /^(Run [\d,]+ of [\d,]+: )?([^]*)/.exec(title)!;
-      const step =
-        run + (/^[\d,]+ of /.test(rest) || (run && /^(Answering|Reading)/.test(rest)) ? 'rows' : rest);
-      if (step === last.step && Date.now() - last.time < 1000 * secondsBetweenLines) return;
-      last = { step, time: Date.now() };
-      warn(share && !run && step === title ? `${title}: ${Math.floor(100 * share)}%` : title);
+    let last = { stage: '', time: 0 };
+    const update = ({ title, share, step, isCalibrating, run }: Activity) => {
+      // A study has many runs, so there all the steps of asking a model count as one.
+      const isOnRows = step?.code === 'rows' || (run !== undefined && step !== undefined);
+      const stage = JSON.stringify([run, isCalibrating, isOnRows || title]);
+      if (stage === last.stage && Date.now() - last.time < 1000 * secondsBetweenLines) return;
+      last = { stage, time: Date.now() };
+      warn(share && !run && !isOnRows ? `${title}: ${Math.floor(100 * share)}%` : title);
     };
     return { update, say: warn, stop: () => undefined };
   }

@@ -25,9 +25,10 @@ import {
 import type { JudgedRow } from '../core/runs/judge';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
+import { staleNote } from '../core/runs/staleness';
 import { describeCalibration, summarize } from '../core/runs/summary';
 import { isMistake, sortRows } from '../core/views/rowList';
-import { stalenessOf, staleNote } from '../node/staleness';
+import { stalenessOf } from '../node/staleness';
 import { confusionTable, headlineTable, labelTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
 import { showDataset, showPath, warn } from './terminal';

@@ -7,13 +7,21 @@ export interface Place {
   endColumn: number;
 }
 
-/** A diagnostic's code, with the facts that a quick fix or a question needs. No code reads them from the message. */
+/**
+ * A diagnostic's code, with the facts that a quick fix or a question needs. No code reads them from the message.
+ * `meant` is what the user probably meant to write, and `setting` is one that could mend the fault, as in "data.header".
+ */
 export type DiagnosticDetail =
   | { code: 'noData' | 'noModel' | 'inlineRole' | 'strayBrace' }
+  | { code: 'unknownName'; meant?: string; setting?: string }
+  /** The setting has a wrong value, or a dataset cannot be read without it. */
+  | { code: 'needsSetting'; setting: string }
   /** `columns` are those that the template could read instead. For gold there are none, if it reads one already. */
-  | { code: 'unknownVariable' | 'goldInTemplate'; columns: string[] }
+  | { code: 'unknownVariable' | 'goldInTemplate'; columns: string[]; meant?: string }
   | { code: 'readsNothing'; columns: string[]; hasRows: boolean }
-  | { code: 'unknownColumn'; name: string; columns: string[] }
+  | { code: 'unknownColumn'; name: string; columns: string[]; meant?: string; setting?: string }
+  /** A file that an input or a parameter takes its value from. The place is where that value is used. */
+  | { code: 'unreadableInclude'; cause?: DiagnosticDetail }
   /** `meant` is the same cell of the example, as a template writes it. */
   | { code: 'rowAmongExamples'; meant: string }
   /** `rowNames` are the template's names for the judged row and its cells. */
@@ -22,9 +30,9 @@ export type DiagnosticDetail =
   /** Any one of the `choices` settles it. */
   | { code: 'unsettled'; choices: SettingChoice[] }
   /** A value in a list of `where` that no row has. */
-  | { code: 'absentValue'; value: string }
+  | { code: 'absentValue'; value: string; meant?: string }
   | { code: 'mistypedRelabel'; value: string; meant: string }
-  | { code: 'strayGold'; value: string; labels: string[] }
+  | { code: 'strayGold'; value: string; labels: string[]; meant?: string }
   /** Without `meant`, the value may stand for no label. */
   | { code: 'doubtfulGold'; value: string; meant?: string }
   /** `yaml` is the value for `data.where` that leaves the rejected rows out. */

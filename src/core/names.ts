@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import type { DiagnosticDetail } from './diagnostics';
 
 /** The form in which names and labels are compared when they are not exactly equal. */
 export function fold(text: string): string {
@@ -39,16 +40,27 @@ export function nearestName(name: string, known: readonly string[]): string | un
     .find(({ gap }) => gap <= allowed)?.candidate;
 }
 
-/** A sentence that names the nearest of the known names, or else all of them. */
-export function suggest(name: string, known: readonly string[], plural: string): string {
-  const nearest = nearestName(name, known);
-  return nearest === undefined ? `The ${plural} are ${quoteAll(known)}.` : `Did you mean ${quote(nearest)}?`;
+/** `advice` is a sentence that names the nearest of the known names, or else all of them. `meant` goes in the detail. */
+export function suggest(
+  name: string,
+  known: readonly string[],
+  plural: string,
+): { advice: string; meant?: string } {
+  const meant = nearestName(name, known);
+  return meant === undefined
+    ? { advice: `The ${plural} are ${quoteAll(known)}.` }
+    : { advice: `Did you mean ${quote(meant)}?`, meant };
 }
 
-/** The name that a message proposes through `suggest`, unless it was cut. */
-export function suggestedIn(message: string): string | undefined {
-  const quoted = [...message.matchAll(/\. Did you mean ("(?:[^"\\]|\\.)*(?<!…)")\?/g)].at(-1)?.[1];
-  return quoted && (JSON.parse(quoted) as string);
+/** The last two arguments of an error that says `fault`, and then suggests a name. */
+export function unknownName(
+  fault: string,
+  name: string,
+  known: readonly string[],
+  plural: string,
+): [message: string, detail: DiagnosticDetail] {
+  const { advice, meant } = suggest(name, known, plural);
+  return [`${fault} ${advice}`, { code: 'unknownName', meant }];
 }
 
 /** The source of a regular expression that matches this text. */

@@ -4,11 +4,11 @@ import type { Files } from '../core/data/files';
 import { limits } from '../core/data/table';
 import { hint, InputError, inputError, messageOf, type Place } from '../core/diagnostics';
 import { bytes } from '../core/format';
-import { nearestName, quote } from '../core/names';
+import { suggest } from '../core/names';
 import { decode } from './datasets/decode';
 import { TableCache } from './datasets/tableCache';
-import { contentDigest, stampOf } from './system/digest';
 import { diskPaths } from './paths';
+import { contentDigest, stampOf } from './system/digest';
 
 export interface FileOptions {
   /** The text of files with edits that are not on disk, by path. */
@@ -58,9 +58,9 @@ function readInput(file: string, place: Place | undefined): Buffer {
   if (!existsSync(file)) {
     const folder = path.dirname(file);
     const siblings = existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
-    const nearest = nearestName(path.basename(file), siblings);
-    const remedy = nearest ? `Did you mean ${quote(nearest)}?` : 'Correct the path.';
-    throw inputError(place, `There is no file ${file}. ${remedy}`);
+    const { advice, meant } = suggest(path.basename(file), siblings, 'files');
+    const remedy = meant === undefined ? 'Correct the path.' : advice;
+    throw inputError(place, `There is no file ${file}. ${remedy}`, { code: 'unknownName', meant });
   }
   const stats = statSync(file);
   if (stats.isDirectory()) throw inputError(place, `${file} is a folder. Name a file.`);

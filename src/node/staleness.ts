@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
-import { baseName } from '../core/format';
 import { withoutSecrets } from '../core/prompt/secrets';
 import type { RunHeader, RunSummary } from '../core/runs/run';
+import type { Staleness } from '../core/runs/staleness';
 import { sourceOf } from '../core/source';
 import { textOnDisk } from './datasets/decode';
 import { contentDigest, hashFile, stampOf } from './system/digest';
@@ -29,15 +29,15 @@ async function digestOnDisk(file: string, encoding?: string): Promise<string | u
 type Unsaved = (file: string) => string | undefined;
 
 /**
- * What has changed since any of these runs, as in "tickets.csv has changed". A study's may each read other files.
+ * What has changed since any of these runs. A study's may each read other files.
  * `accountedFor` is a file whose changes are known not to matter.
  */
 export async function stalenessOf(
   runs: RunSummary[],
   unsaved: Unsaved = () => undefined,
   accountedFor?: string,
-): Promise<string | undefined> {
-  let change: string | undefined;
+): Promise<Staleness | undefined> {
+  let change: Staleness | undefined;
   for (const { header } of runs) {
     const sources = header.sources?.filter(({ file }) => file !== accountedFor);
     change ??= await changeSince({ ...header, sources }, unsaved);
@@ -48,18 +48,18 @@ export async function stalenessOf(
 async function changeSince(
   { prompt, study, settings, sources = [] }: RunHeader,
   unsaved: Unsaved,
-): Promise<string | undefined> {
+): Promise<Staleness | undefined> {
   const texts = [
-    ...(study ? [{ ...study, name: 'the study' }] : []),
-    ...(prompt.file === study?.file ? [] : [{ ...prompt, name: 'the prompt' }]),
+    ...(study ? [{ ...study, role: 'study' as const }] : []),
+    ...(prompt.file === study?.file ? [] : [{ ...prompt, role: 'prompt' as const }]),
   ];
-  for (const { file, text, name } of texts) {
+  for (const { file, text, role } of texts) {
     const now = unsaved(file) ?? (await textOnDisk(file).catch(() => undefined));
     // A study need never have had a file, as with --quantization.
     if (now === undefined && file === study?.file) continue;
-    if (now === undefined) return `${name} was moved or deleted`;
+    if (now === undefined) return { role, file, isMissing: true };
     if ((file === study?.file ? sourceOf(file, now).text : withoutSecrets(now)) !== text)
-      return `${name} has changed`;
+      return { role, file, isMissing: false };
   }
   for (const { file, digest } of sources) {
     const text = unsaved(file);
@@ -69,9 +69,7 @@ async function changeSince(
     const { encoding = 'utf-8' } =
       [settings.data, settings.examples?.from].find((one) => one?.file === file) ?? {};
     if (text === undefined && (await digestOnDisk(file, encoding)) === digest) continue;
-    return `${baseName(file)} ${now ? 'has changed' : 'was moved or deleted'}`;
+    return { role: 'source', file, isMissing: now === undefined };
   }
   return undefined;
 }
-
-export const staleNote = (change: string) => `This result is stale: ${change} since the run began.`;

@@ -7,6 +7,7 @@ import { evaluate } from '../../src/core/runner/evaluate';
 import { workOf } from '../../src/core/runs/describe';
 import { summarize } from '../../src/core/runs/summary';
 import { parseOverride } from '../../src/core/settings/overrides';
+import type { Activity } from '../../src/core/work';
 import { diskFiles } from '../../src/node/files';
 import { RunStore } from '../../src/node/store/runStore';
 import { planned, promptText } from '../support/prompts';
@@ -91,4 +92,15 @@ test("labelling takes the bias of the prompt's own rows, whichever run is newest
   expect(workOf(await evaluate(limited.plans[0]!, services, quietly)).computed).toBe(0);
   expect(await label()).toEqual(expected);
   await expect(label(promptText('labels: [a, b]'))).rejects.toThrow('Name a file with gold labels');
+});
+
+test('progress tells the rows that calibrate from those that are labelled', async () => {
+  const { plans, folder } = await planned(setup);
+  const input = { file: plans[0]!.header.prompt.file, text: setup.prompt, overrides: [parseOverride(on)] };
+  const [plan] = (await planLabelling(input, 'new.csv', diskFiles(folder))).plans;
+  const activities: Activity[] = [];
+  await labelAll(plan, servicesFor(), { ...quietly, onActivity: (activity) => activities.push(activity) });
+  const lastStep = (isCalibrating?: true) =>
+    activities.findLast((one) => one.isCalibrating === isCalibrating)?.step;
+  expect([lastStep(true), lastStep()]).toEqual([5, 3].map((total) => ({ code: 'rows', done: total, total })));
 });

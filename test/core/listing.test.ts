@@ -109,7 +109,11 @@ test('a CodeLens fits a narrow editor, and always says that its result is stale 
   } as unknown as Comparison;
   for (const run of await evaluation('e.csv', part('en', long)))
     for (const isOneOfSeveral of [false, true])
-      for (const facts of [{}, { change }, { stale: `${long} has changed` }])
+      for (const facts of [
+        {},
+        { change },
+        { stale: { role: 'source', file: long, isMissing: false } as const },
+      ])
         for (const kind of [undefined, 'sample'] as const) {
           const shown = { ...run, header: { ...run.header, subset: kind } };
           const { title, tooltip } = describeInLens(shown, { ...facts, isOneOfSeveral });

@@ -73,7 +73,9 @@ test('cancelling stops the study, and is no failure of a run', async () => {
     return undefined;
   });
   const text = `prompts: [a.prompty, b.prompty]\nmodel: ${model('slow')}`;
-  await expect(studyRuns(text, files, controller.signal)).rejects.toMatchObject({ name: 'AbortError' });
+  await expect(studyRuns(text, files, { signal: controller.signal })).rejects.toMatchObject({
+    name: 'AbortError',
+  });
 });
 
 test('a CSV names its columns by what tells the runs apart, and never by their ids', async () => {

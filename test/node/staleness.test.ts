@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { planRuns } from '../../src/core/plans/plan';
 import type { RunHeader } from '../../src/core/runs/run';
+import { describeStaleness } from '../../src/core/runs/staleness';
 import { diskFiles } from '../../src/node/files';
 import { stalenessOf } from '../../src/node/staleness';
 import { promptText, reviews } from '../support/prompts';
@@ -24,5 +25,25 @@ test.each<[string, (text: string) => Buffer]>([
   writeFileSync(data, saved(edited));
   expect(await stalenessOf([{ header }])).toBeUndefined();
   writeFileSync(data, saved(`${edited}more,bad\n`));
-  expect(await stalenessOf([{ header }])).toBe('data.csv has changed');
+  expect(await stalenessOf([{ header }])).toEqual({ role: 'source', file: data, isMissing: false });
+});
+
+test.each([
+  ['p.prompty', 'prompt', 'the prompt'],
+  ['data.csv', 'source', 'data.csv'],
+])('an edit of %s is told from its loss', async (name, role, subject) => {
+  const text = promptText();
+  const folder = scratchFolder({ 'p.prompty': text, 'data.csv': reviews });
+  const input = { file: path.join(folder, 'p.prompty'), text, overrides: [] };
+  const header = (await planRuns(input, diskFiles(folder))).plans[0]!.header as RunHeader;
+  const file = path.join(folder, name);
+  appendFileSync(file, 'more,bad\n');
+  const edited = await stalenessOf([{ header }]);
+  rmSync(file);
+  const lost = await stalenessOf([{ header }]);
+  expect([edited, lost]).toEqual([false, true].map((isMissing) => ({ role, file, isMissing })));
+  expect([edited!, lost!].map(describeStaleness)).toEqual([
+    `${subject} has changed`,
+    `${subject} was moved or deleted`,
+  ]);
 });

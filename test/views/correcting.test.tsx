@@ -40,7 +40,10 @@ test('a corrected row keeps its place until another list is chosen, and an unsav
   const texts = () => [...document.querySelectorAll('.preview')].map(({ textContent }) => textContent);
   const { rerender } = render(pageOf(explorer, { query: { kind: 'mistakes' } }));
   explorer.correct(new Map([[idOf(run, 2), 'b']]));
-  const state = { isDataUnsaved: true, stale: 'the prompt has changed' };
+  const state = {
+    isDataUnsaved: true,
+    stale: { role: 'prompt', file: 'p.prompty', isMissing: false },
+  } as const;
   rerender(pageOf(explorer, { query: { kind: 'mistakes' }, ...state }));
   expect(texts()).toEqual(['first', 'second']);
   expect(document.body.textContent).toMatch(
@@ -50,6 +53,17 @@ test('a corrected row keeps its place until another list is chosen, and an unsav
   expect(sent).toEqual([{ kind: 'saveData' }]);
   rerender(pageOf(explorer, { query: { kind: 'all' } }));
   expect(texts()).toEqual(['second', 'first', 'third']);
+});
+
+test('a stale run offers to evaluate again, unless its file is gone', async () => {
+  const explorer = new RunExplorer(await columnRun(data));
+  const pageWith = (isMissing: boolean) =>
+    pageOf(explorer, { stale: { role: 'source', file: '/a/data.csv', isMissing } });
+  const { rerender } = render(pageWith(false));
+  expect(document.body.textContent).toContain('data.csv has changed since this run. Evaluate all rows');
+  rerender(pageWith(true));
+  expect(document.body.textContent).toContain('data.csv was moved or deleted since this run.');
+  expect(screen.queryByText('all rows')).toBeNull();
 });
 
 test('a row that has lost its gold leaves the figures, and the page says so', async () => {

@@ -108,7 +108,7 @@ test('Use ignores the pointer just after its line has moved, and a second click 
   use('Use k 2', 100);
   // The edit makes the study stale, and that notice pushes the table down.
   vi.spyOn(Element.prototype, 'getBoundingClientRect').mockReturnValue(new DOMRect(0, 40));
-  rerender(pageOf(runs, { stale: 'the prompt has changed' }));
+  rerender(pageOf(runs, { stale: { role: 'prompt', file: 'p.prompty', isMissing: false } }));
   use('Use k 2', 130);
   expect(sent).toEqual([{ kind: 'useSettings', id: 'run-0' }]);
   vi.advanceTimersByTime(1000);

@@ -100,7 +100,7 @@ function Stepper({ preview }: { preview: Preview }) {
           </>
         )}
         {gold !== undefined && !isEvaluated && (
-          <span title="It is in the training part, or outside data.limit."> · not evaluated</span>
+          <span title="It is in another part of data.split, or outside data.limit."> · not evaluated</span>
         )}
       </span>
     </nav>

@@ -2,6 +2,7 @@ import { BarChart } from '../../src/charts/BarChart';
 import { rankingCharts, sweepChart } from '../../src/charts/charts';
 import { LineChart } from '../../src/charts/LineChart';
 import { count } from '../../src/core/format';
+import { describeStaleness } from '../../src/core/runs/staleness';
 import { namesIn } from '../../src/core/studies/failures';
 import type { StudyPageState } from '../../src/core/studies/page';
 import type { RankingView } from '../../src/core/studies/view';
@@ -42,7 +43,7 @@ export function StudyPage({
       ))}
       {stale && !activity && (
         <p class="notice warning" role="status">
-          <b>Stale:</b> {stale} since these runs.
+          <b>Stale:</b> {describeStaleness(stale)} since these runs.
         </p>
       )}
       {rankings.map((ranking) => (

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../diagnostics';
-import { nearestName, quote, suggestedIn } from '../names';
+import type { Diagnostic, DiagnosticDetail } from '../diagnostics';
+import { nearestName, quote } from '../names';
 import { withSettingAt } from '../prompt/settingEdit';
 import { find, treeOf, type Path } from '../settings/tree';
 import { withKeyAt, withValueAt } from '../settings/yamlEdit';
@@ -12,10 +12,10 @@ import { mostChoices, offer, type Fix } from './offer';
 
 /** For a name that Assay does not know: the nearest that it does, or else each column. */
 export function nameFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
-  const { message, place, detail } = diagnostic;
-  if (place?.file !== draft.source.file || detail?.code === 'mistypedRelabel') return [];
+  const { place, detail } = diagnostic;
+  if (place?.file !== draft.source.file) return [];
   const span = spanOf(draft.source, place);
-  const meant = suggestedIn(message);
+  const meant = replacementIn(detail);
   const columns =
     detail?.code === 'unknownVariable' || detail?.code === 'unknownColumn' ? detail.columns : [];
   const renamed = (name: string) => {
@@ -28,6 +28,19 @@ export function nameFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
   return (meant === undefined ? columns.slice(0, mostChoices) : [meant]).flatMap((name) =>
     offer(`Change to ${quote(name)}`, renamed(name), name === meant),
   );
+}
+
+/** The name to write at the diagnostic's own place. Other codes that have a `meant` have fixes of their own. */
+function replacementIn(detail: DiagnosticDetail | undefined): string | undefined {
+  switch (detail?.code) {
+    case 'unknownName':
+    case 'unknownVariable':
+    case 'unknownColumn':
+    case 'absentValue':
+      return detail.meant;
+    default:
+      return undefined;
+  }
 }
 
 function renamedInTemplate({ source: { text } }: Draft, span: Span, name: string, isColumn: boolean): string {

@@ -35,8 +35,7 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       );
     }
     case 'strayGold': {
-      const { value, labels } = detail;
-      const meant = nearestName(value, labels);
+      const { value, labels, meant } = detail;
       const relabelled = (label: string) => withData(['relabel', value], treeOf(label));
       const countAs = (label: string) =>
         offer(`Count ${quote(value)} as ${quote(label)}`, relabelled(label), label === meant);

@@ -1,10 +1,11 @@
 import { inputError, wholeLine, type Place } from '../diagnostics';
 import { baseName } from '../format';
-import { findName, fold, nearestName, quote, suggest } from '../names';
+import { findName, fold, quote, suggest } from '../names';
 import type { DatasetSettings } from '../settings/schema';
 import type { Path } from '../settings/tree';
 import { normalizeLineEnds } from '../source';
 import { hash } from './hash';
+import { needsDataSetting } from './neededSetting';
 import { memory } from './remembered';
 import { whereIn, type Table } from './table';
 import { cellsWith } from './where';
@@ -100,17 +101,18 @@ export function requireColumn(
   table: Pick<Table, 'file' | 'columns' | 'uncomputed'>,
   name: string,
   place: Place | undefined,
-  remedy = '',
+  remedy?: { advice: string; setting: string },
 ): number {
   const index = findName(table.columns, name);
   requireComputed(table, [index]);
   if (index >= 0) return index;
-  const hint = suggest(name, namedColumns(table), 'columns');
-  const isTypo = nearestName(name, namedColumns(table)) !== undefined;
+  const columns = namedColumns(table);
+  const { advice, meant } = suggest(name, columns, 'columns');
+  const more = meant === undefined ? remedy : undefined;
   throw inputError(
     place,
-    `${baseName(table.file)} has no column ${quote(name)}. ${hint}${isTypo ? '' : remedy}`,
-    { code: 'unknownColumn', name, columns: namedColumns(table) },
+    `${baseName(table.file)} has no column ${quote(name)}. ${advice}${more ? ` ${more.advice}` : ''}`,
+    { code: 'unknownColumn', name, columns, meant, setting: more?.setting },
   );
 }
 
@@ -128,13 +130,20 @@ export function openDataset(
     throw inputError(placeOf('file'), `${baseName(file)} has no rows. Add some, or name another file.`);
   }
   const column = (name: string, ...path: Path) => requireColumn(table, name, placeOf(...path));
-  const remedy =
-    ' Set data.label to the one with the gold label, or data.header if the header is further down, or data.columns if there is none.';
+  const remedy = {
+    advice:
+      'Set data.label to the one with the gold label, or data.header if the header is further down, or data.columns if there is none.',
+    setting: 'data.label',
+  };
   const gold = settings.label
     .filter((name) => needsGold || findName(columns, name) >= 0)
     .map((name, i) => requireColumn(table, name, placeOf('label', i), remedy));
   if (new Set(gold).size < gold.length)
-    throw inputError(placeOf('label'), 'data.label names a column twice. Remove one.');
+    throw inputError(
+      placeOf('label'),
+      'data.label names a column twice. Remove one.',
+      needsDataSetting('label'),
+    );
   const inputs = Object.entries(settings.inputs ?? {}).map(
     ([variable, name]) => [variable, column(name, 'inputs', variable)] as const,
   );
@@ -234,11 +243,11 @@ function filterRows(table: Table, all: Row[], where: Record<string, string[]>, p
       const matching = cellsWith(value, present, table, column);
       for (const cell of matching) kept.add(cell);
       if (matching.length) continue;
-      const hint = suggest(value, present.slice(0, 1000), 'values');
+      const { advice, meant } = suggest(value, present.slice(0, 1000), 'values');
       throw inputError(
         placeOf('where', name, values.indexOf(value)) ?? place,
-        `No row has ${quote(value)} in the column ${quote(name)}. ${hint}`,
-        { code: 'absentValue', value },
+        `No row has ${quote(value)} in the column ${quote(name)}. ${advice}`,
+        { code: 'absentValue', value, meant },
       );
     }
     const before = rows;

@@ -1,6 +1,6 @@
 import { tally } from '../counting';
 import { inputError, type Place } from '../diagnostics';
-import { fold, quote, suggest } from '../names';
+import { fold, quote, unknownName } from '../names';
 import type { LabelSetting } from '../settings/schema';
 
 export interface Label {
@@ -124,7 +124,7 @@ export function requireLabel(labels: readonly Label[], given: string, place: Pla
   const match = labelMatcher(labels)(given);
   if (match !== undefined) return match;
   const names = labels.map(({ name }) => name);
-  throw inputError(place, `${quote(given)} is not a label. ${suggest(given, names, 'labels')}`);
+  throw inputError(place, ...unknownName(`${quote(given)} is not a label.`, given, names, 'labels'));
 }
 
 /** Matches a cell to one of some values, in the same way. */

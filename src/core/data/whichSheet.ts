@@ -1,5 +1,5 @@
-import type { DiagnosticDetail } from '../diagnostics';
-import { quote } from '../names';
+import { inputError, wholeLine, type DiagnosticDetail, type InputError } from '../diagnostics';
+import { quote, suggest } from '../names';
 
 /** For a file with rows in several sheets, or under several keys. */
 export function whichSheet(names: string[]): DiagnosticDetail {
@@ -11,4 +11,10 @@ export function whichSheet(names: string[]): DiagnosticDetail {
       value,
     })),
   };
+}
+
+export function unknownSheet(file: string, noun: 'sheet' | 'key', name: string, known: string[]): InputError {
+  const { advice, meant } = suggest(name, known, `${noun}s`);
+  const message = `There is no ${noun} ${quote(name)}, which data.sheet names. ${advice}`;
+  return inputError(wholeLine(file, 1), message, { code: 'unknownName', meant, setting: 'data.sheet' });
 }

@@ -1,7 +1,8 @@
 import type { Dataset, Row } from '../data/dataset';
 import { savedForm } from '../data/labels';
 import { listIn, valuesIn, type ListItem } from '../data/lists';
-import { inputError, wholeLine } from '../diagnostics';
+import { needsDataSetting } from '../data/neededSetting';
+import { inputError, wholeLine, type DiagnosticDetail } from '../diagnostics';
 import { quote, quoteAll } from '../names';
 import { whyNoVotes } from './goldVectors';
 import { groupByGold } from './votes';
@@ -18,7 +19,7 @@ interface Lists {
 
 export function refuseOtherLists(...given: Parameters<typeof otherListIn>): void {
   const fault = otherListIn(...given);
-  if (fault) throw inputError(wholeLine(given[0].file, fault.first.line), fault.message);
+  if (fault) throw inputError(wholeLine(given[0].file, fault.first.line), fault.message, fault.detail);
 }
 
 /** `isValue` tells a cell that only looks like a list. */
@@ -38,10 +39,11 @@ export function otherListIn(
   return objectsIn(all, dataset, isValue) ?? nestedIn(dataset) ?? vectorsIn(all) ?? tagsIn(all, relabelled);
 }
 
-type Fault = { first: Row; message: string } | undefined;
+type Fault = { first: Row; message: string; detail?: DiagnosticDetail } | undefined;
 
 const remedy =
   'Assay measures one label a row. Put that label in a column of its own, and name it in data.label.';
+const detail = needsDataSetting('label');
 
 const objectStart = /^\s*\{\s*(?:"[^"]*"|'[^']*'|\w+)\s*:/;
 
@@ -59,6 +61,7 @@ function objectsIn(all: Lists[], { table, gold }: Dataset, isValue: (cell: strin
   return {
     first: found.first,
     message: `This row's gold is ${isList ? 'a list of objects, and not of labels' : 'an object, and not a label'}. ${advice}`,
+    detail,
   };
 }
 
@@ -73,10 +76,9 @@ function nestedIn({ table, rows, gold }: Dataset): Fault {
     if (!first) continue;
     const field = filledIn(first)!;
     const name = quote(table.columns[field]!);
-    const message =
-      valuesIn(listIn(first.cells[field]!) ?? []).length > 1
-        ? `This row has multiple labels, in ${name}. ${remedy}`
-        : `This row's gold is an object, with the field ${name}, and not a label. Write the label alone, as other rows do.`;
+    if (valuesIn(listIn(first.cells[field]!) ?? []).length > 1)
+      return { first, message: `This row has multiple labels, in ${name}. ${remedy}`, detail };
+    const message = `This row's gold is an object, with the field ${name}, and not a label. Write the label alone, as other rows do.`;
     return { first, message };
   }
   return undefined;
@@ -90,7 +92,9 @@ function vectorsIn(all: Lists[]): Fault {
     vectors,
     all.some(({ items }) => items.length > 1),
   );
-  return cause === undefined ? undefined : { first: vectors[0]!.first, message: `${cause} ${remedy}` };
+  return cause === undefined
+    ? undefined
+    : { first: vectors[0]!.first, message: `${cause} ${remedy}`, detail };
 }
 
 const leastShareOfRaters = 0.05;
@@ -121,5 +125,6 @@ function tagsIn(all: Lists[], relabelled: (value: string) => string): Fault {
   return {
     first: found.first,
     message: `The rows have multiple labels, such as ${tags.slice(0, 2).map(quote).join(' and ')} here. ${remedy}${raters}`,
+    detail,
   };
 }

@@ -71,13 +71,14 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
   throw new InputError(
     [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
       const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
+      const { advice, meant } = suggest(cell, names, 'labels');
       const remedy = meansNoValue(cell)
         ? `If it means that there is none, set data.relabel: { ${scalarText(cell)}: "" }. If it is one, add it to labels.`
-        : `${suggest(cell, names, 'labels')} Correct the cell, add it to labels, or map it with data.relabel.`;
+        : `${advice} Correct the cell, add it to labels, or map it with data.relabel.`;
       return error(
         wholeLine(dataset.file, line),
         `The gold value ${quote(cell)}${where} is not a label. ${remedy}`,
-        { code: 'strayGold', value: cell, labels: names },
+        { code: 'strayGold', value: cell, labels: names, meant },
       );
     }),
   );

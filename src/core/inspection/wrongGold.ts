@@ -30,7 +30,7 @@ export function withoutOtherLists(given: Opened): Sifted {
   for (let opened = given; ;) {
     const fault = otherListIn(opened.dataset, isValue, relabeller(settings.relabel));
     if (!fault) return { opened, faults };
-    faults.push(error(wholeLine(dataset.file, fault.first.line), fault.message));
+    faults.push(error(wholeLine(dataset.file, fault.first.line), fault.message, fault.detail));
     const gold = goldOf(fault.first);
     // An object's fields are columns of their own, and leave a blank cell, like that of a row without gold.
     opened = keeping(opened, (row) => row !== fault.first && (!gold.trim() || goldOf(row) !== gold));

@@ -22,11 +22,15 @@ export function requireColumnsGiven(table: Table, needed: string[], gold: Layout
   const missing = needed.find(lacks);
   if (missing === undefined) return;
   const isForeign = namedColumns(gold).every(lacks);
+  const columns = namedColumns(table);
+  const { advice, meant } = suggest(missing, columns, 'columns');
   const message =
     `${baseName(table.file)} has no column ${quote(missing)}, which the prompt reads from ${baseName(gold.file)}. ` +
-    `${suggest(missing, namedColumns(table), 'columns')} Add the column, or rename one.` +
+    `${advice} Add the column, or rename one.` +
     (isForeign ? ' If the file has no header, name its columns with data.columns.' : '');
-  throw new InputError([error(wholeLine(table.file, 1), message), ...(isForeign ? [remedy] : [])]);
+  const setting = isForeign ? 'data.columns' : undefined;
+  const detail = { code: 'unknownColumn', name: missing, columns, meant, setting } as const;
+  throw new InputError([error(wholeLine(table.file, 1), message, detail), ...(isForeign ? [remedy] : [])]);
 }
 
 /** Says where an input is filled in another way than was measured, or where nothing was measured. */

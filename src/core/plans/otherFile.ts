@@ -15,10 +15,11 @@ export async function blamingFile<T>(file: string, own: Bound, work: () => T | P
     if (file === gold) throw thrown;
     throw new InputError(
       diagnosticsIn(thrown).map((one) => {
-        const { severity, message, place } = one;
+        const { severity, message, place, detail } = one;
         if (place?.file !== prompt || !isError(one)) return one;
         return {
           severity,
+          detail,
           place: wholeLine(file, 1),
           message: `This file does not fit line ${place.line} of ${baseName(prompt)}. ${message} Give it the same columns as ${baseName(gold)}, with cells of the same kind.`,
         };

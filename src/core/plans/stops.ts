@@ -1,4 +1,5 @@
 import { labelMatcher, valueMatcher } from '../data/labels';
+import { needsDataSetting } from '../data/neededSetting';
 import { meansNoValue } from '../data/noValue';
 import { error, inputError, warning, wholeLine, type Diagnostic, type SettingChoice } from '../diagnostics';
 import { baseName, count } from '../format';
@@ -127,6 +128,7 @@ export function requireRows({ data, prepared: { labelled, tied, evaluated, split
     throw inputError(
       data.placeOf('label'),
       `No row of ${file} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. Label some rows, or set data.label.`,
+      needsDataSetting('label'),
     );
   }
   if (evaluated.length > 0 || !split) return;

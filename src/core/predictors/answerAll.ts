@@ -26,6 +26,7 @@ export async function* answerAll<R extends Row>(
       onActivity({
         title: `${count(done)} of ${count(rows.length, 'row')}${left}`,
         share: done / rows.length,
+        step: { code: 'rows', done, total: rows.length },
       });
     }
     // Cached rows never wait for anything, so this is when a cancel or a click gets its turn.

@@ -1,6 +1,6 @@
 import { error, InputError, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { nearestName, quote } from '../names';
+import { nearestName, quote, unknownName } from '../names';
 import { settingsSchema } from '../settings/schema';
 import { entriesOf, find, mapOf, parseYaml, type ParsedYaml, type Tree } from '../settings/tree';
 import { placeOf, sourceOf, type Source, type Span } from '../source';
@@ -22,6 +22,8 @@ export interface Prompt {
   parameters: Map<string, Parameter>;
   /** Warnings that stop a run on a chat model, which would be sent another prompt than the one meant. */
   notes: Diagnostic[];
+  /** Warnings that stop nothing, of lines such as "System: Windows 11", which may be meant as text. */
+  doubtfulRoles: Diagnostic[];
   template: TemplateNode[];
   /** Where the template begins in the source. */
   bodyStart: number;
@@ -62,21 +64,23 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     );
   const parsed = parseTemplate(isJinja ? source.text : '', bodyStart);
   if (parsed.error) {
-    const { span, message } = parsed.error;
+    const { span, message, detail } = parsed.error;
     const isMustache = /^\{\{\s*[#^/>&]/.test(
       source.text.slice(source.text.lastIndexOf('{{', span.start), span.end + 1),
     );
+    const place = placeOf(source, span);
     diagnostics.push(
-      error(
-        placeOf(source, span),
-        isMustache
-          ? 'Assay does not support Mustache. Use jinja2, as in {% for item in items %} … {% endfor %}.'
-          : message,
-      ),
+      isMustache
+        ? error(
+            place,
+            'Assay does not support Mustache. Use jinja2, as in {% for item in items %} … {% endfor %}.',
+          )
+        : error(place, message, detail),
     );
   }
 
   const name = find(tree, ['name']);
+  const inlineRoles = inlineRolesIn(source, parsed.nodes);
   const prompt: Prompt = {
     source,
     name: name?.kind === 'text' ? name.text : baseName(file).replace(/\.prompty$/, ''),
@@ -84,7 +88,8 @@ export function parsePrompt(file: string, text: string): { prompt: Prompt; diagn
     settings: { place: top, ...settingsOf(tree, diagnostics) },
     inputs: inputsOf(ordered),
     parameters: parametersOf(ordered, tree),
-    notes: [...unsupportedIn(source, tree, bodyStart), ...inlineRolesIn(source, parsed.nodes).sure],
+    notes: [...unsupportedIn(source, tree, bodyStart), ...inlineRoles.sure],
+    doubtfulRoles: inlineRoles.doubtful,
     template: parsed.nodes,
     bodyStart,
   };
@@ -154,7 +159,9 @@ function settingsOf(frontMatter: Tree | undefined, diagnostics: Diagnostic[]): T
         error(keyPlace, `${quote(key)} is beside "assay", where it has no effect. Indent it further.`),
       );
     } else if (!assay && nearestName(key, ['assay'])) {
-      diagnostics.push(error(keyPlace, `Unknown section ${quote(key)}. Did you mean "assay"?`));
+      diagnostics.push(
+        error(keyPlace, ...unknownName(`Unknown section ${quote(key)}.`, key, ['assay'], 'sections')),
+      );
     }
   }
 

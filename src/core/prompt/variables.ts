@@ -2,14 +2,14 @@ import { contentColumns, holdsGold, namedColumns, type Layout } from '../data/da
 import type { Label } from '../data/labels';
 import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
-import { findName, fold, nearestName, quote, suggest } from '../names';
+import { findName, fold, quote, suggest } from '../names';
 import { placeOf } from '../source';
 import { checkTemplate } from '../template/check';
 import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
 import { rowAmongExamples } from './exampleLoop';
 import { resolveDefault } from './inputs';
 import type { Prompt } from './prompty';
-import { inlineRolesIn, strayBracesIn } from './strayMarks';
+import { strayBracesIn } from './strayMarks';
 import { unsupportedInputs } from './unsupported';
 
 export interface Cell {
@@ -80,12 +80,15 @@ export function bindVariables(
   const usableNames = (layout: Layout) => [...layout.inputs.keys(), ...namedColumns(layout)];
   const readable = contentColumns(data).map((column) => data.columns[column]!);
   const isGold = (name: string) => holdsGold(data, data.columns.indexOf(name));
-  const missingColumn = (layout: Layout, name: string, known: string[]): Unusable => ({
-    kind: 'missing',
-    message: `${baseName(layout.file)} has no column ${quote(name)}. ${suggest(name, known, 'columns')}`,
-    isNearMiss: nearestName(name, known) !== undefined,
-    detail: { code: 'unknownColumn', name, columns: known },
-  });
+  const missingColumn = (layout: Layout, name: string, known: string[]): Unusable => {
+    const { advice, meant } = suggest(name, known, 'columns');
+    return {
+      kind: 'missing',
+      message: `${baseName(layout.file)} has no column ${quote(name)}. ${advice}`,
+      isNearMiss: meant !== undefined,
+      detail: { code: 'unknownColumn', name, columns: known, meant },
+    };
+  };
 
   const shapeIn = (layout: Layout, column: number): Shape =>
     layout.lists.includes(column) ? { kind: 'list', item: { kind: 'unknown' } } : scalar;
@@ -148,9 +151,11 @@ export function bindVariables(
     try {
       binding = bindings.variables.get(name) ?? lookUp(name, prompt, context);
     } catch (thrown) {
+      const cause = diagnosticsIn(thrown)[0]!;
       return {
         kind: 'forbidden',
-        message: `The default of ${quote(name)} cannot be used. ${diagnosticsIn(thrown)[0]!.message}`,
+        message: `The default of ${quote(name)} cannot be used. ${cause.message}`,
+        detail: { code: 'unreadableInclude', cause: cause.detail },
       };
     }
     if (!binding) {
@@ -161,14 +166,14 @@ export function bindVariables(
         ...[...prompt.inputs].flatMap(([key, input]) => (input.default === undefined ? [] : key)),
       ];
       const others = known.filter((other) => !isGold(other));
-      const remedy = remedies.get(name) ?? suggest(name, [...new Set(others)], 'variables');
-      const columns = remedies.has(name) ? [] : readable;
+      const { advice, meant } = suggest(name, [...new Set(others)], 'variables');
+      const remedy = remedies.get(name);
       return {
         kind: 'missing',
-        message: `Unknown variable ${quote(name)}. ${remedy}`,
+        message: `Unknown variable ${quote(name)}. ${remedy ?? advice}`,
         // One that the front matter declares is an input that the application may leave out.
-        isNearMiss: !prompt.inputs.has(name) && nearestName(name, others) !== undefined,
-        detail: { code: 'unknownVariable', columns },
+        isNearMiss: !prompt.inputs.has(name) && meant !== undefined,
+        detail: { code: 'unknownVariable', ...(remedy ? { columns: [] } : { columns: readable, meant }) },
       };
     }
     if (context.hasRows && (binding.kind === 'column' || binding.kind === 'row')) {
@@ -192,10 +197,7 @@ export function bindVariables(
     place: placeOf(prompt.source, span),
   }));
   const isInExamples = (name: string) => examples !== undefined && columnFor(examples, name) >= 0;
-  const strays = [
-    ...strayBracesIn(prompt.source, prompt.template),
-    ...inlineRolesIn(prompt.source, prompt.template).doubtful,
-  ];
+  const strays = [...strayBracesIn(prompt.source, prompt.template), ...prompt.doubtfulRoles];
   return {
     bindings,
     diagnostics: [...diagnostics, ...rowAmongExamples(prompt, bindings, isInExamples), ...strays],

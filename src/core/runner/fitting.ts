@@ -18,8 +18,8 @@ export async function fitOn(
 ): Promise<Fitted | undefined> {
   const predictor = await openPredictor(plan, services, options);
   const read = readerFor({ ...plan.header, model: predictor.identity });
-  const onActivity: AskOptions['onActivity'] = ({ title }) => {
-    options.onActivity({ title: `Calibrating: ${title}` });
+  const onActivity: AskOptions['onActivity'] = ({ title, step }) => {
+    options.onActivity({ title: `Calibrating: ${title}`, step, isCalibrating: true });
   };
   const readings = new Map<string, Reading>();
   for await (const answered of answerAll(predictor, plan.rows, { ...options, onActivity }))

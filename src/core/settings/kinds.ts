@@ -1,18 +1,11 @@
 import * as z from 'zod';
 import { count } from '../format';
-import { quote, suggest } from '../names';
 
 // The kinds of value that a setting can have, each with its message. YAML's scalars all arrive as text.
+// The messages for an unknown key or choice are in issues.ts, since zod's issues cannot carry the name that is suggested.
 
-/** A group of settings. Its message for an unknown key is about the first, which is where the error is placed. */
 export function group<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.strictObject(shape, {
-    error(issue) {
-      if (issue.code !== 'unrecognized_keys')
-        return `must be a map with keys such as ${Object.keys(shape)[0]!}`;
-      return `Unknown setting ${quote(issue.keys[0]!)}. ${suggest(issue.keys[0]!, Object.keys(shape), 'settings here')}`;
-    },
-  });
+  return z.strictObject(shape, `must be a map with keys such as ${Object.keys(shape)[0]!}`);
 }
 
 export const text = z
@@ -60,8 +53,4 @@ export const trueOrFalse = z.preprocess(
   z.boolean('must be true or false'),
 );
 
-export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
-  return z.enum(values, {
-    error: ({ input }) => `cannot be ${quote(String(input))}. ${suggest(String(input), values, 'choices')}`,
-  });
-}
+export const oneOf = z.enum;

@@ -31,8 +31,9 @@ export function parseOverride(assignment: string): Override {
   if (key === undefined)
     throw inputError(undefined, `${quote(assignment)} is not KEY=VALUE, as in data.limit=50.`);
   const { tree, diagnostics } = parseYaml(yaml!, () => undefined);
-  if (!tree) throw inputError(undefined, `In ${quote(assignment)}: ${diagnostics[0]!.message}`);
-  return { key: key.trim(), value: tree };
+  if (tree) return { key: key.trim(), value: tree };
+  const message = `In ${quote(assignment)}: ${diagnostics[0]!.message}`;
+  throw inputError(undefined, message, { code: 'needsSetting', setting: key.trim() });
 }
 
 /** The inverse of `parseOverride`. */

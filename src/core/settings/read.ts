@@ -1,4 +1,5 @@
-import { error, InputError, type Place } from '../diagnostics';
+import { InputError, type Place } from '../diagnostics';
+import { diagnosticsOfIssues } from './issues';
 import { applyOverrides, mapsOfFreeKeys, type Override } from './overrides';
 import { settingsSchema, type Settings } from './schema';
 import { entriesOf, find, mapOf, nearestPlace, typedValueOf, type Path, type Tree } from './tree';
@@ -43,30 +44,13 @@ function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
   }
   const tree = mapOf(entries, base);
 
-  const result = settingsSchema.safeParse(plain(tree, []));
+  const result = settingsSchema.safeParse(plain(tree, []), { reportInput: true });
   if (result.success) {
     const placeOf = (...path: Path) => nearestPlace(tree, path);
     const isGiven = (...path: Path) => (find(tree, path)?.kind ?? 'null') !== 'null';
     return { settings: result.data, placeOf, isGiven, examplesInherit: from?.kind === 'text', overrides };
   }
-  // A misspelt key also makes the right one missing, which would only be noise.
-  const unknownKeys = result.error.issues.filter((issue) => issue.code === 'unrecognized_keys');
-  throw new InputError(
-    unknownKeys.length
-      ? unknownKeys.map(({ path, keys, message }) =>
-          error(find(tree, [...path, keys[0]!])?.keyPlace, message),
-        )
-      : result.error.issues.map(({ path, message }) => {
-          const name =
-            path[0] === 'labels' ? 'labels' : path.filter((key) => typeof key === 'string').join('.');
-          const isDataMissing = /^data(\.file)?$/.test(name) && message.startsWith('is missing');
-          return error(
-            nearestPlace(tree, path),
-            `${name} ${message}${/[.?]$/.test(message) ? '' : '.'}`,
-            isDataMissing ? { code: 'noData' } : undefined,
-          );
-        }),
-  );
+  throw new InputError(diagnosticsOfIssues(result.error.issues, tree));
 }
 
 /** Both forms of `labels` as a list of names and answers. An object would put the label 1 before the label 2, always. */

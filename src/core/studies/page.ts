@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../diagnostics';
+import type { Staleness } from '../runs/staleness';
 import type { Activity } from '../work';
 import type { Failure } from './failures';
 import type { RankingView } from './view';
@@ -13,7 +14,7 @@ export interface StudyPageState {
   activity?: Activity;
   problems: Diagnostic[];
   /** What has changed since the runs. */
-  stale?: string;
+  stale?: Staleness;
   failures: Failure[];
   rankings: RankingView[];
   bookmark?: StudyBookmark;

@@ -73,10 +73,12 @@ export async function* runStudy(
     let begun: Run | undefined;
     const run = await evaluate(plan, services, {
       ...options,
-      onActivity: ({ title, share = 0 }) =>
+      onActivity: ({ title, share = 0, ...activity }) =>
         options.onActivity({
+          ...activity,
           title: `Run ${count(index + 1)} of ${count(runs())}: ${title}`,
           share: (index + share) / runs(),
+          run: { number: index + 1, total: runs() },
         }),
       onProgress(growing) {
         begun = growing;

@@ -1,6 +1,6 @@
 import { error, InputError, inputError, type Diagnostic, type Place } from '../diagnostics';
 import { baseName } from '../format';
-import { quote, suggest } from '../names';
+import { quote, unknownName } from '../names';
 import type { Override } from '../settings/overrides';
 import { settingsSchema } from '../settings/schema';
 import { entriesOf, parseYaml, type Tree } from '../settings/tree';
@@ -52,7 +52,10 @@ export function readStudy(file: string, text: string): Study {
     if (settingNames.includes(key.split('.')[0]!)) settings.push({ key, value });
     else if (!known.includes(key))
       diagnostics.push(
-        error(value.keyPlace, `Unknown setting ${quote(key)}. ${suggest(key, known, 'settings of a study')}`),
+        error(
+          value.keyPlace,
+          ...unknownName(`Unknown setting ${quote(key)}.`, key, known, 'settings of a study'),
+        ),
       );
   }
   const itemsOf = (key: string, list = entries.get(key)) => listedValues(key, list, diagnostics);

@@ -1,4 +1,4 @@
-import { quote, suggest } from '../names';
+import { quote, unknownName } from '../names';
 import { filters } from './filters';
 import { deepestNesting, methods, TemplateError, type Comparison, type Expression } from './syntax';
 import type { Token } from './tokens';
@@ -98,8 +98,8 @@ export class TagParser {
       const token = this.name('a filter');
       const filter = filters.get(token.text);
       if (!filter) {
-        const hint = suggest(token.text, [...filters.keys()], 'filters');
-        throw new TemplateError(token, `Unknown filter ${quote(token.text)}. ${hint}`);
+        const fault = `Unknown filter ${quote(token.text)}.`;
+        throw new TemplateError(token, ...unknownName(fault, token.text, [...filters.keys()], 'filters'));
       }
       const given = this.accept('(') ? this.argumentsOf(token, filter.parameters) : [];
       of = {
@@ -119,11 +119,11 @@ export class TagParser {
     this.listUntil(')', () => {
       const name = this.tokens[this.at + 1]?.text === '=' ? this.name('a name') : undefined;
       const place = name ? parameters.indexOf(name.text) : given.length;
-      if (name && place < 0)
-        throw new TemplateError(
-          name,
-          `${quote(filter.text)} has no argument ${quote(name.text)}. ${parameters.length ? suggest(name.text, parameters, 'arguments') : 'Remove it.'}`,
-        );
+      if (name && place < 0) {
+        const fault = `${quote(filter.text)} has no argument ${quote(name.text)}.`;
+        if (parameters.length === 0) throw new TemplateError(name, `${fault} Remove it.`);
+        throw new TemplateError(name, ...unknownName(fault, name.text, parameters, 'arguments'));
+      }
       if (place >= parameters.length)
         throw new TemplateError(
           filter,

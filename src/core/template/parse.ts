@@ -1,4 +1,4 @@
-import { quote, suggest } from '../names';
+import { quote, unknownName } from '../names';
 import type { Span } from '../source';
 import { TagParser } from './expression';
 import { deepestNesting, TemplateError, type TemplateNode } from './syntax';
@@ -66,7 +66,7 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
     } else {
       throw new TemplateError(
         keyword,
-        `Unknown tag ${quote(keyword.text)}. ${suggest(keyword.text, keywords, 'tags')}`,
+        ...unknownName(`Unknown tag ${quote(keyword.text)}.`, keyword.text, keywords, 'tags'),
       );
     }
   };

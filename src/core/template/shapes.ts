@@ -1,5 +1,5 @@
 import type { DiagnosticDetail } from '../diagnostics';
-import { quote, suggest } from '../names';
+import { quote, unknownName } from '../names';
 import { entriesIn } from './values';
 
 /** What is known of a value before any row is rendered. */
@@ -36,13 +36,16 @@ export function shapeOf(data: unknown): Shape {
   return {
     kind: 'fields',
     names: () => [...entries.keys()],
-    field: (name) =>
-      entries.has(name)
-        ? shapeOf(entries.get(name))
-        : {
-            kind: 'missing',
-            message: `Unknown field ${quote(name)}. ${suggest(name, [...entries.keys()], 'fields')}`,
-          },
+    field(name) {
+      if (entries.has(name)) return shapeOf(entries.get(name));
+      const [message, detail] = unknownName(
+        `Unknown field ${quote(name)}.`,
+        name,
+        [...entries.keys()],
+        'fields',
+      );
+      return { kind: 'missing', message, detail };
+    },
   };
 }
 

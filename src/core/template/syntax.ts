@@ -1,3 +1,4 @@
+import type { DiagnosticDetail } from '../diagnostics';
 import type { Span } from '../source';
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
@@ -32,6 +33,7 @@ export class TemplateError extends Error {
   constructor(
     readonly span: Span,
     message: string,
+    readonly detail?: DiagnosticDetail,
   ) {
     super(message);
   }

@@ -11,6 +11,7 @@ import {
 } from '../runs/describe';
 import { describeDataset } from '../runs/listing';
 import { isFinalTest, type RunSummary } from '../runs/run';
+import { describeStaleness, type Staleness } from '../runs/staleness';
 import { metricTitle } from '../tasks/metricNames';
 
 /** What fits an editor 400 pixels wide. A CodeLens neither wraps nor scrolls. */
@@ -19,7 +20,7 @@ const shortestName = 12;
 
 export interface LensFacts {
   /** What has changed since the run. */
-  stale?: string;
+  stale?: Staleness;
   change?: Comparison;
   /** Whether the prompt has other datasets. */
   isOneOfSeveral: boolean;
@@ -38,7 +39,7 @@ export function describeInLens(
   const unbeaten = describeMajorityUnbeaten(header, metric);
   const isTest = isFinalTest(header);
   const wordings = stale
-    ? [`${bare}, stale: ${stale}`, `${bare}, stale`]
+    ? [`${bare}, stale: ${describeStaleness(stale)}`, `${bare}, stale`]
     : change && !isTest
       ? [`${bare}, ${describeChange(change)}`, `${bare}, ${describeChange(change, '')}`, bare]
       : [
@@ -61,7 +62,7 @@ export function describeInLens(
       `${metricTitle(metric)} on ${[rows, describeSplit(header) ?? [], name].flat().join(' of ')}, with its 95% interval: ${describeHeadline(run, '')}.`,
       unbeaten,
       describeTries(header),
-      stale && `Stale: ${stale}.`,
+      stale && `Stale: ${describeStaleness(stale)}.`,
       change && `Change${change.metric.name === 'accuracy' ? ' in points' : ''}: ${describeChange(change)}.`,
       `${describeModel(header.model)}, ${dateAndTime(header.started)}. Click to open the results.`,
     ]

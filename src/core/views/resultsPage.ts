@@ -5,6 +5,7 @@ import type { Correction } from '../correction/cellToCorrect';
 import type { Diagnostic } from '../diagnostics';
 import type { AnswerDetails } from '../runs/answerDetails';
 import type { RunHeader, ShownExample, statusOf } from '../runs/run';
+import type { Staleness } from '../runs/staleness';
 import type { Figures } from '../tasks/kinds/taskFor';
 import type { Judgement } from '../tasks/task';
 import type { Message } from '../template/messages';
@@ -151,8 +152,8 @@ export interface PageState {
   /** Why the evaluation did not start, or did not finish. */
   problems: Diagnostic[];
   run?: RunView;
-  /** What has changed since the run, as in "tickets.csv has changed". */
-  stale?: string;
+  /** What has changed since the run. */
+  stale?: Staleness;
   /** The dataset has edits in the editor that are not on disk. */
   isDataUnsaved?: boolean;
   /** Lets the page come back after a reload. */

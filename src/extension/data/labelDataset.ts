@@ -42,8 +42,8 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
     const { signal } = controller;
     token.onCancellationRequested(() => controller.abort());
     let shown = 0;
-    const onActivity = ({ title: message, share = shown }: Activity) => {
-      const done = /^[\d,]+ of /.test(message) ? share : shown;
+    const onActivity = ({ title: message, step, isCalibrating }: Activity) => {
+      const done = step?.code === 'rows' && !isCalibrating ? step.done / step.total : shown;
       progress.report({ message: plainText(message), increment: 100 * (done - shown) });
       shown = done;
     };

@@ -6,6 +6,7 @@ import { runOnNewThread, type DatasetJob } from '../../api/datasetThread';
 import type { Place } from '../../core/diagnostics';
 import type { PromptInput } from '../../core/plans/plan';
 import type { RunSummary } from '../../core/runs/run';
+import type { Staleness } from '../../core/runs/staleness';
 import { storeFor } from '../../node/store/location';
 
 export const promptPattern = '**/*.prompty';
@@ -62,7 +63,7 @@ export async function newestInputOf(document: vscode.TextDocument): Promise<Prom
 }
 
 /** What has changed since these runs. Undefined if nothing has. */
-export async function staleness(runs: RunSummary[], accountedFor?: string): Promise<string | undefined> {
+export async function staleness(runs: RunSummary[], accountedFor?: string): Promise<Staleness | undefined> {
   return (await import('../../node/staleness')).stalenessOf(
     runs,
     (file) => {

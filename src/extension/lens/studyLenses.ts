@@ -1,8 +1,9 @@
 import type * as vscode from 'vscode';
 import { dateAndTime } from '../../core/format';
+import { describeStaleness } from '../../core/runs/staleness';
+import { staleness, storeOf } from '../editor/workspace';
 import type { RunCatalog } from '../runs/runCatalog';
 import { describeStudyRuns, studiesAmong } from '../runs/studyRuns';
-import { staleness, storeOf } from '../editor/workspace';
 
 /** The last evaluation's result of a study. */
 export async function studyLenses(
@@ -16,7 +17,7 @@ export async function studyLenses(
   const stale = await staleness(last.runs);
   return [
     {
-      title: describeStudyRuns(last) + (stale ? `, stale: ${stale}` : ''),
+      title: describeStudyRuns(last) + (stale ? `, stale: ${describeStaleness(stale)}` : ''),
       tooltip: `${dateAndTime(last.started)}. Click to open the results.`,
       command: 'assay.openStudy',
       arguments: [last.bookmark],

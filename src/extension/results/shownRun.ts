@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { neighboursOf } from '../../api/compare';
 import type { RunAddress } from '../../api/storedRuns';
 import type { GoldNow } from '../../core/correction/rowsNow';
 import { InputError } from '../../core/diagnostics';
 import type { Run, RunHeader } from '../../core/runs/run';
+import type { Staleness } from '../../core/runs/staleness';
 import { RunExplorer } from '../../core/views/explorer';
 import { firstQuery, type RunView } from '../../core/views/resultsPage';
 import { reportingErrors } from '../editor/errors';
@@ -27,7 +29,7 @@ export class ShownRun implements vscode.Disposable {
   other: RunHeader | undefined;
   gold: GoldNow['changed'] = new Map();
   /** What has changed since the run. */
-  stale: string | undefined;
+  stale: Staleness | undefined;
   /** The dataset differs from the run's only in gold labels that the figures follow. */
   private isFollowed = false;
   /** The ids of the runs that it was last set beside. */
@@ -85,7 +87,7 @@ export class ShownRun implements vscode.Disposable {
     this.watcher?.dispose();
   }
 
-  private staleness(): Promise<string | undefined> {
+  private staleness(): Promise<Staleness | undefined> {
     return staleness([this.run], this.isFollowed ? this.run.header.settings.data.file : undefined);
   }
 
@@ -102,7 +104,7 @@ export class ShownRun implements vscode.Disposable {
       // An edit of the dataset is judged once its gold has been read.
       if (this.timer) return;
       const stale = await this.staleness();
-      if (stale === this.stale) return;
+      if (isDeepStrictEqual(stale, this.stale)) return;
       this.stale = stale;
       this.onChange();
     });

@@ -5,6 +5,7 @@ import { describeModel } from '../../core/predictors/kinds/predictorFor';
 import { describeFlags, describeHeadline, describeVaried } from '../../core/runs/describe';
 import { describeDataset, describePartOfFile } from '../../core/runs/listing';
 import { isFinalTest, statusOf } from '../../core/runs/run';
+import { describeStaleness, type Staleness } from '../../core/runs/staleness';
 import { isStudyFile } from '../../core/studies/studyFile';
 import type { ListedRun } from '../runs/runCatalog';
 import { describeStudyRuns, type StudyRuns } from '../runs/studyRuns';
@@ -40,7 +41,7 @@ export class RunItem extends vscode.TreeItem {
   constructor(
     readonly run: ListedRun,
     isRunning: boolean,
-    stale?: string,
+    stale?: Staleness,
   ) {
     const { header, ending } = run;
     const status = isRunning ? 'running' : statusOf(run);
@@ -80,7 +81,7 @@ export class RunItem extends vscode.TreeItem {
         ? `${count(ending.headline.rows, 'row')} of ${data}, macro F1 ${ratio(ending.headline.macroF1)}`
         : data,
       `Run ${header.id}`,
-      ...(stale ? [`Stale: ${stale}.`] : []),
+      ...(stale ? [`Stale: ${describeStaleness(stale)}.`] : []),
     ].join('\n');
     this.contextValue = isRunning ? 'runningRun' : study ? 'studyRun' : 'run';
     this.command = { title: 'Open Results', command: 'assay.openRun', arguments: [{ run }] };

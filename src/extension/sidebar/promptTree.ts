@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { lastResults } from '../../core/runs/history';
+import type { Staleness } from '../../core/runs/staleness';
+import { findFiles, promptPattern, staleness, storeOf, studyPattern } from '../editor/workspace';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { ListedRun, RunCatalog } from '../runs/runCatalog';
 import { studiesAmong } from '../runs/studyRuns';
-import { findFiles, promptPattern, staleness, storeOf, studyPattern } from '../editor/workspace';
 import { FileItem, RunItem, StudyRunsItem } from './items';
 
 type Item = FileItem | StudyRunsItem | RunItem;
@@ -46,7 +47,7 @@ export class PromptTree implements vscode.TreeDataProvider<Item>, vscode.Disposa
     if (parent) {
       const { runs } = parent instanceof FileItem ? parent : parent.study;
       // That the older ones are stale goes without saying.
-      const stale = new Map<ListedRun, string | undefined>();
+      const stale = new Map<ListedRun, Staleness | undefined>();
       for (const run of lastResults(runs)) stale.set(run, await staleness([run]));
       return runs.map((run) => new RunItem(run, isRunning(run), stale.get(run)));
     }

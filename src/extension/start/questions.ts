@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Beginning, Survey } from '../../core/authoring/firstPrompt';
+import { neededDataSetting } from '../../core/data/neededSetting';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
 import { settlements } from '../../core/gold/doubtfulGold';
@@ -10,7 +11,7 @@ import { runDatasetJob } from '../editor/workspace';
 
 // What cannot be told of a dataset is asked. Each gives undefined if the user backs out.
 
-const likelyValues = {
+const likelyValues: Partial<Record<string, string>> = {
   columns: '[text, label]',
   encoding: 'windows-1252',
   header: '',
@@ -46,11 +47,10 @@ export async function askingHowToRead<T>(
       };
       return await vscode.window.withProgress(progress, () => work(overrides));
     } catch (thrown) {
-      const { message, place } = diagnosticsIn(thrown)[0]!;
+      const { message, place, detail } = diagnosticsIn(thrown)[0]!;
       if (place && place.file !== file) throw thrown;
-      const key = /data\.(columns|encoding|header|delimiter|sheet|label)/.exec(message)?.[1] as
-        keyof typeof likelyValues | undefined;
-      if (!key) throw thrown;
+      const key = neededDataSetting(detail);
+      if (key === undefined || !(key in likelyValues)) throw thrown;
       const value = await vscode.window.showInputBox({
         title: `${title}: data.${key}`,
         prompt: plainText(message),

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { inputError, warning } from '../../core/diagnostics';
 import { baseName, count, dateAndTime } from '../../core/format';
 import type { RunOutcomes } from '../../core/runs/outcome';
 import { warningsOf } from '../../core/runs/run';
+import type { Staleness } from '../../core/runs/staleness';
 import { failuresAmong } from '../../core/studies/failures';
 import type { FromStudyPage, StudyBookmark, StudyPageState } from '../../core/studies/page';
 import { rank } from '../../core/studies/ranking';
@@ -19,13 +21,13 @@ import { useSettings } from './useSettings';
 /** The one panel that shows a study. Its runs open in the results panel, in a tab beside it. */
 export class StudyPanel extends ResultPanel<StudyBookmark, FromStudyPage> {
   private readonly views = new WeakMap<RunOutcomes[], Pick<StudyPageState, 'failures' | 'rankings'>>();
-  private readonly changes = new WeakMap<RunOutcomes[], string | undefined>();
+  private readonly changes = new WeakMap<RunOutcomes[], Staleness | undefined>();
 
   readonly checkStaleness = oneAtATime(async () => {
     const runs = this.result?.state.study?.runs;
     if (!runs) return;
     const change = await staleness(runs);
-    if (change === this.changes.get(runs)) return;
+    if (isDeepStrictEqual(change, this.changes.get(runs))) return;
     this.changes.set(runs, change);
     this.post();
   });

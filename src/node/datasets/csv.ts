@@ -1,3 +1,4 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { unpackedName, type Table } from '../../core/data/table';
 import { quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -27,8 +28,11 @@ export function readCsv(saved: string, settings: CsvSettings): Table {
       first!.length < 30 && !/\n/.test(first!) && fence.test(first!) && others.every(isBlank),
   );
   if (fenced) throw fenceError(file, fenced.line);
-  const remedy = `Put quotes around a cell that holds ${quote(delimiter)} or a line break, or set data.delimiter if the file uses another, or data.header if the header is further down.`;
-  const { origins, ...grid } = tableOfGrid(records, settings, remedy);
+  const advice = `Put quotes around a cell that holds ${quote(delimiter)} or a line break, or set data.delimiter if the file uses another, or data.header if the header is further down.`;
+  const { origins, ...grid } = tableOfGrid(records, settings, {
+    advice,
+    detail: needsDataSetting('delimiter'),
+  });
   const format = `${delimiter === '\t' ? 'TSV' : 'CSV'} with ${delimiterNames.get(delimiter) ?? quote(delimiter)}`;
   const reading = [format, ...(quoting ? [quoting] : []), ...grid.reading];
   return { ...grid, file, reading, jsonColumns: [], wantsMark: false, hasDecimalCommas: delimiter === ';' };

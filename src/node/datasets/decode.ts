@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { quote } from '../../core/names';
 
@@ -11,14 +12,14 @@ export function decode(file: string, bytes: Uint8Array, encoding = 'utf-8'): str
   } catch (error) {
     if (error instanceof RangeError) {
       const message = `data.encoding cannot be ${quote(chosen)}. Use a name such as utf-8, utf-16le or windows-1252.`;
-      throw inputError(wholeLine(file, 1), message);
+      throw inputError(wholeLine(file, 1), message, needsDataSetting('encoding'));
     }
     const line = new TextDecoder(chosen)
       .decode(bytes)
       .split('\uFFFD', 1)[0]!
       .split(/\r\n?|\n/).length;
     const message = `This is not ${chosen} text. Set data.encoding, for example to windows-1252, or save the file as UTF-8.`;
-    throw inputError(wholeLine(file, line), message);
+    throw inputError(wholeLine(file, line), message, needsDataSetting('encoding'));
   }
 }
 

@@ -1,5 +1,6 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { checkSize, whereIn, type Table, type TableRecord } from '../../core/data/table';
-import { inputError, wholeLine } from '../../core/diagnostics';
+import { inputError, wholeLine, type DiagnosticDetail } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { findName, fold, quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -34,7 +35,7 @@ export function filledRecords(all: TableRecord[]): FilledRecords {
 export function tableOfGrid(
   all: FilledRecords,
   settings: GridSettings,
-  remedy: string,
+  remedy: { advice: string; detail?: DiagnosticDetail },
   formatTools: HeaderTool[] = [],
 ): Pick<Table, 'columns' | 'records' | 'emptyRecords' | 'reading'> & { origins: number[] } {
   const { file } = settings;
@@ -71,7 +72,8 @@ export function tableOfGrid(
       : `the header on ${whereIn(file, header!.line)} has`;
     throw inputError(
       wholeLine(file, line),
-      `This row has ${count(cells.length, 'cell')}, but ${source} ${names.length}. ${remedy}`,
+      `This row has ${count(cells.length, 'cell')}, but ${source} ${names.length}. ${remedy.advice}`,
+      settings.columns ? needsDataSetting('columns') : remedy.detail,
     );
   }
   const kept = [...names.keys()].filter(
@@ -104,7 +106,11 @@ function headerIndex(records: TableRecord[], { file, columns, header, label }: G
   if (header !== undefined) {
     const index = records.findIndex(({ line }) => line === header);
     if (index >= 0) return index;
-    throw inputError(wholeLine(file, header), 'data.header points here, where no row starts. Correct it.');
+    throw inputError(
+      wholeLine(file, header),
+      'data.header points here, where no row starts. Correct it.',
+      needsDataSetting('header'),
+    );
   }
   if (columns) return columns.every((name, i) => fold(name) === fold(records[0]?.cells[i] ?? '')) ? 0 : -1;
   if (records.length === 0) return -1;
@@ -154,6 +160,7 @@ function refuseRowAsHeader(header: TableRecord, records: TableRecord[], { file, 
   throw inputError(
     wholeLine(file, header.line),
     `This looks like a row, not a header: ${quote(value)} is also a value below it. Name the columns with data.columns, as in [text, label], or if it is the header, set data.header to ${header.line}.`,
+    needsDataSetting('columns'),
   );
 }
 
@@ -162,7 +169,7 @@ function refuseRepeatedNames(columns: string[], file: string, line: number): voi
   for (const name of columns.filter(Boolean)) {
     if (seen.has(name)) {
       const message = `Two columns are named ${quote(name)}. Rename one, or give other names in data.columns and set data.header to ${line}.`;
-      throw inputError(wholeLine(file, line), message);
+      throw inputError(wholeLine(file, line), message, needsDataSetting('columns'));
     }
     seen.add(name);
   }

@@ -1,7 +1,8 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { unpackedName, type KeepsJson, type Table } from '../../core/data/table';
-import { whichSheet } from '../../core/data/whichSheet';
+import { unknownSheet, whichSheet } from '../../core/data/whichSheet';
 import { inputError, wholeLine } from '../../core/diagnostics';
-import { findName, fold, quote, quoteAll, suggest } from '../../core/names';
+import { findName, fold, quote, quoteAll } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { hasGoldName } from './familiarNames';
 import { asColumns } from './jsonColumns';
@@ -81,11 +82,7 @@ function addDocument(rows: NestedRows, document: Value, settings: JsonSettings):
   const key = sheet ?? (columns && holders.length < keys.length ? undefined : holders[0]);
   if (key !== undefined) {
     const index = findName(keys, key);
-    if (index < 0)
-      throw inputError(
-        wholeLine(file, 1),
-        `There is no key ${quote(key)}, which data.sheet names. ${suggest(key, keys, 'keys')}`,
-      );
+    if (index < 0) throw unknownSheet(file, 'key', key, keys);
     if (sheet === undefined && holders.length > 1)
       throw inputError(
         wholeLine(file, 1),
@@ -93,7 +90,11 @@ function addDocument(rows: NestedRows, document: Value, settings: JsonSettings):
         whichSheet(holders),
       );
     if (!('items' in items[index]!))
-      throw inputError(wholeLine(file, 1), `${quote(key)} holds no rows. Correct data.sheet.`);
+      throw inputError(
+        wholeLine(file, 1),
+        `${quote(key)} holds no rows. Correct data.sheet.`,
+        needsDataSetting('sheet'),
+      );
     return [
       ...addDocument(rows, items[index], { ...settings, sheet: undefined }),
       `under ${quote(keys[index]!)}`,
@@ -145,6 +146,7 @@ function addKeyed(rows: NestedRows, { keys, items, span }: ObjectValue, file: st
       throw inputError(
         wholeLine(file, span!.line),
         `The key ${quote(key)} holds no row. Remove it, or name the key of the rows with data.sheet.`,
+        needsDataSetting('sheet'),
       );
     const { line } = item.span!;
     if (lines.has(key))

@@ -1,3 +1,4 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { quoteAll } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
@@ -51,5 +52,6 @@ function areColumns(outer: string[], objects: ObjectValue[], { file, label }: Se
   throw inputError(
     wholeLine(file, 1),
     `It is unclear whether the columns are ${quoteAll(outer)}, or ${quoteAll(inner)}. Name the gold column with data.label, or from pandas save the file with orient="records".`,
+    needsDataSetting('label'),
   );
 }

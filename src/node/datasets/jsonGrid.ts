@@ -1,3 +1,4 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { fold } from '../../core/names';
@@ -32,6 +33,7 @@ export function addLists(
       throw inputError(
         wholeLine(file, line),
         `This row has ${count(list.items.length, 'cell')}, but ${columns ? 'data.columns names' : 'the first has'} ${keys.length}. Correct one of them.`,
+        columns && needsDataSetting('columns'),
       );
     rows.add({ kind: 'object', keys, items: list.items }, list.span!);
   }
@@ -42,5 +44,6 @@ function withoutNames(file: string, first: ListValue) {
   return inputError(
     wholeLine(file, first.span!.line),
     `The rows are lists of ${count(first.items.length, 'cell')}, without names. Name them with data.columns, as in [text, label].`,
+    needsDataSetting('columns'),
   );
 }

@@ -1,3 +1,4 @@
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { checkSize, type Table, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import type { CsvSettings } from './csv';
@@ -83,6 +84,7 @@ function isTable(text: string, { file, label }: CsvSettings): boolean {
   throw inputError(
     wholeLine(file, 1),
     `Each line could be one text, or cells with "${delimiter}" between them. Name the columns with data.columns: [text] for the first, or names such as [text, label] for the second.`,
+    needsDataSetting('columns'),
   );
 }
 

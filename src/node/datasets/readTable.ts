@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding.js';
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { checkCellLengths, limits, unpackedName, type KeepsJson, type Table } from '../../core/data/table';
 import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
@@ -69,6 +70,7 @@ function readText(text: string, settings: DatasetSettings): Table {
     throw inputError(
       wholeLine(file, text.split('\0', 1)[0]!.split(/\r\n?|\n/).length),
       'There is a NUL character here. Remove it, or if the file is UTF-16 without a byte-order mark, set data.encoding to utf-16le.',
+      needsDataSetting('encoding'),
     );
   }
   if (holdsJson(text, settings)) return readJson(text, settings);

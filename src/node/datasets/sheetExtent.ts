@@ -1,4 +1,5 @@
 import { Parser } from 'saxen';
+import { needsDataSetting } from '../../core/data/neededSetting';
 import { isMostlyEmpty, limits, pastLimit } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { count } from '../../core/format';
@@ -50,6 +51,7 @@ export function checkSheetExtents(file: string, sheets: { name: string; xml: str
       throw inputError(
         wholeLine(file, extent.rows),
         `With ${corners} of the sheet ${quote(name)}, the workbook spans more than ${limit}, which is the limit. Delete what lies outside the table, or name the table's sheet with data.sheet.`,
+        needsDataSetting('sheet'),
       );
     }
     // Room for a title and a header, and for a few sheets that are formatted to their last row.

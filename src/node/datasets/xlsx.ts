@@ -1,10 +1,10 @@
 import { zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { checkCellLengths, checkUnpackedSize, type Table, type TableRecord } from '../../core/data/table';
-import { whichSheet } from '../../core/data/whichSheet';
+import { unknownSheet, whichSheet } from '../../core/data/whichSheet';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
-import { findName, quote, quoteAll, suggest } from '../../core/names';
+import { findName, quote, quoteAll } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { dateText } from './dates';
 import { filledRecords, isBlank, tableOfGrid, type FilledRecords, type GridSettings } from './grid';
@@ -45,9 +45,12 @@ export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<
     Infinity,
   );
   if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
-  const { origins, ...grid } = tableOfGrid(records, settings, 'Name every column that has values.', [
-    mergedHeader(notes.merges, margin, settings.label),
-  ]);
+  const { origins, ...grid } = tableOfGrid(
+    records,
+    settings,
+    { advice: 'Name every column that has values.' },
+    [mergedHeader(notes.merges, margin, settings.label)],
+  );
 
   const firstRow = grid.records[0]?.line ?? Infinity;
   const uncomputed = new Map<number, number>();
@@ -141,10 +144,7 @@ function chooseSheet(sheets: Sheet[], { file, sheet, label }: SheetSettings): Sh
   if (sheet !== undefined) {
     const named = sheets[findName(names, sheet)];
     if (named) return named;
-    throw inputError(
-      wholeLine(file, 1),
-      `There is no sheet ${quote(sheet)}, which data.sheet names. ${suggest(sheet, names, 'sheets')}`,
-    );
+    throw unknownSheet(file, 'sheet', sheet, names);
   }
   const filled = sheets.filter(({ records }) => records.length > 0);
   if (filled.length <= 1) return filled[0] ?? { name: names[0] ?? '', records: [] };

@@ -2,7 +2,7 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { inputError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
-import { quote, suggest } from '../../core/names';
+import { quote, unknownName } from '../../core/names';
 import { needsOf } from '../../engine/checkpoint/needs';
 import { requireOwnFolder } from '../system/removal';
 import { discard, readBuiltRecord } from './builtModel';
@@ -61,10 +61,9 @@ export async function removeModel(id: string, locations: ModelLocations): Promis
   const model = stored.find((one) => one.id === id || one.id === path.resolve(id));
   if (!model) {
     const ids = stored.map((one) => one.id);
-    throw inputError(
-      undefined,
-      `No model ${quote(id)} is stored.${ids.length ? ` ${suggest(id, ids, 'stored models')}` : ''}`,
-    );
+    const fault = `No model ${quote(id)} is stored.`;
+    if (ids.length === 0) throw inputError(undefined, fault);
+    throw inputError(undefined, ...unknownName(fault, id, ids, 'stored models'));
   }
   for (const file of model.paths) {
     const root = file.startsWith(path.join(locations.hubCache, path.sep))

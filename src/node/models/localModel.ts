@@ -2,13 +2,19 @@ import { groupBy } from '../../core/counting';
 import { inputError, RunError } from '../../core/diagnostics';
 import type { Answer } from '../../core/models/answer';
 import type { AskRequest, Generated, LocalModel, Model, ModelOpening } from '../../core/models/ports';
-import type { Work } from '../../core/work';
+import type { Activity, Work } from '../../core/work';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Update } from '../../engine/models/updates';
 import { engineVersion } from '../../engine/version';
 import { openCheckpoint, type ModelHost } from './checkpoint';
 import type { Route } from './checkpointFiles';
 import { Devices } from './devices';
+
+const sharedPrompt: Activity = {
+  title: 'Reading the part of the prompt that all rows share',
+  step: { code: 'sharedPrompt' },
+};
+const firstRows: Activity = { title: 'Answering the first rows', step: { code: 'firstRows' } };
 
 /** Finds or downloads a checkpoint, and settles its weights and device. It is loaded only once an answer is needed. */
 export async function openLocalModel(
@@ -57,8 +63,8 @@ export async function openLocalModel(
       for await (const update of updates) {
         if ('results' in update && update.written) onText?.(update.written);
         else if ('results' in update) yield update.results;
-        else if (update.trunk === 1) onActivity({ title: 'Answering the first rows' });
-        else onActivity({ title: 'Reading the part of the prompt that all rows share', share: update.trunk });
+        else if (update.trunk === 1) onActivity(firstRows);
+        else onActivity({ ...sharedPrompt, share: update.trunk });
       }
     } catch (error) {
       explain(error);
@@ -80,7 +86,7 @@ export async function openLocalModel(
     async load(work) {
       if (!('exported' in route)) {
         await devices.load(device, work).catch(explain);
-        work.onActivity({ title: 'Answering the first rows' });
+        work.onActivity(firstRows);
         return;
       }
       work.onActivity({ title: `Loading ${model.id} from its own ONNX export, which is the slower path` });

@@ -1,4 +1,4 @@
-import { diagnosticsIn, error } from '../../diagnostics';
+import { diagnosticsIn, error, type DiagnosticDetail } from '../../diagnostics';
 import { wireValue, type OwnParameters, type Parameter } from '../../prompt/parameters';
 import type { Prompt } from '../../prompt/prompty';
 import type { ReadSettings } from '../../settings/read';
@@ -20,8 +20,8 @@ export function planParameters(
   if (!model || predictor.reads !== 'prompt') return own;
   const generates = isGenerated(settings, predictor);
   const isVote = (answer.samples ?? 1) > 1;
-  const refuse = ({ place, setting }: Parameter, cause: string) =>
-    own.problems.push(error(place, `${setting} ${cause}`));
+  const refuse = ({ place, setting }: Parameter, cause: string, detail?: DiagnosticDetail) =>
+    own.problems.push(error(place, `${setting} ${cause}`, detail));
   const numberIn = (name: string, isValid: (value: number) => boolean, kind: string) => {
     const parameter = generates ? prompt.parameters.get(name) : undefined;
     if (!parameter) return undefined;
@@ -67,7 +67,8 @@ export function planParameters(
             'has a tool that is not a function, which Assay cannot offer the model. Remove it.',
           );
       } catch (thrown) {
-        refuse(parameter, `cannot be sent. ${diagnosticsIn(thrown)[0]!.message}`);
+        const { message, detail } = diagnosticsIn(thrown)[0]!;
+        refuse(parameter, `cannot be sent. ${message}`, { code: 'unreadableInclude', cause: detail });
       }
     }
   }
