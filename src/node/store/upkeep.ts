@@ -3,7 +3,7 @@ import path from 'node:path';
 import { groupBy } from '../../core/counting';
 import { isAsWritten } from '../../core/runs/history';
 import { datasetKey } from '../../core/runs/listing';
-import type { RunSummary } from '../../core/runs/run';
+import { isFinalTest, type RunSummary } from '../../core/runs/run';
 import { requireRemovable } from './location';
 import type { RunStore } from './runStore';
 
@@ -37,9 +37,8 @@ export async function sizeOf(store: RunStore): Promise<StoreSize> {
 
 /** The runs before the last `keep` results of each prompt or study on each dataset. An evaluation that is going on stays whole. */
 export async function olderRuns(store: RunStore, keep: number): Promise<RunSummary[]> {
-  const subjects = groupBy(
-    (await store.list()).runs,
-    ({ header }) => header.study?.file ?? `${header.prompt.file}\n${datasetKey(header)}`,
+  const subjects = groupBy((await store.list()).runs, ({ header }) =>
+    JSON.stringify([header.study?.file ?? [header.prompt.file, datasetKey(header)], isFinalTest(header)]),
   );
   const older: RunSummary[] = [];
   for (const own of subjects.values()) {
