@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { whereIn } from '../core/data/table';
 import { count, percent } from '../core/format';
 import {
@@ -42,7 +43,7 @@ export function dataReport(inspection: Inspection): string {
 }
 
 function distribution({ labels }: Inspection): string {
-  const total = labels.reduce((sum, { rows }) => sum + rows.total, 0);
+  const total = sum(labels, ({ rows }) => rows.total);
   const most = Math.max(...labels.map(({ rows }) => rows.total));
   const lines = labels.map(({ name, rows: { total: rows } }) => [
     shorten(name, 40),

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { bytes } from '../core/format';
 import { modelsOnOffer, removeModel, storedModels } from '../node/models/inventory';
 import { modelLocations } from '../node/models/locations';
@@ -17,7 +18,7 @@ export async function listModels(flags: { json?: boolean }): Promise<number> {
     return exitStatus.done;
   }
 
-  const total = stored.reduce((sum, model) => sum + model.downloadedBytes + model.builtBytes, 0);
+  const total = sum(stored, (model) => model.downloadedBytes + model.builtBytes);
   const storedRows = stored.map(({ id, downloadedBytes, builtBytes, builds }) => [
     id,
     bytes(downloadedBytes),

@@ -23,8 +23,12 @@ export function interval([low, high]: readonly [number, number], digits = 1): st
   return `${points(low, digits)}–${points(high, digits)}`;
 }
 
-export function ratio(value: number | null, digits = 3): string {
-  return value === null ? noValue : value.toFixed(digits);
+export function ratio(value: number | null): string {
+  return value === null ? noValue : value.toFixed(3);
+}
+
+export function shortRatio(value: number | null): string {
+  return value === null ? noValue : value.toFixed(2);
 }
 
 export function duration(seconds: number): string {

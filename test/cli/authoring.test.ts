@@ -23,13 +23,13 @@ describe('init', () => {
         (i) => `${i},Some words about thing ${i},${['"a, b"', 'true', '#1'][i % 3]!}`,
       ),
       [],
-      80,
+      85,
     ],
     [
       'a label with one row',
       many('row,label', (i) => `Some words about thing ${i},${i ? 'NO' : '0'}`),
       [],
-      80,
+      85,
     ],
     [
       'no header',

@@ -29,7 +29,7 @@ test('compare gives the second run against the first, and eval compares with the
     pValue: expect.closeTo(0.01294, 5) as number,
   });
   expect((await assay(folder, ['compare', ...ids.toReversed()])).stdout).toMatch(
-    /Worse\. [^]*Fixed \(2 of 2\)\ndata\.csv:34 +b → a +row 32/,
+    /Worse, and recall of "a" fell[^]*Fixed \(2 of 2\)\ndata\.csv:34 +b → a +row 32/,
   );
   expect(await assay(folder, ['compare', first.id, 'gone'])).toMatchObject({ status: 2 });
 });

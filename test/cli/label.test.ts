@@ -35,7 +35,7 @@ test('every row comes back in order with the label that evaluating gives it', as
   });
   await evalJson(folder, ['--rows', 'rows.jsonl'], env);
   expect((await label('in.csv', 'out.csv')).stdout).toMatch(
-    /Labelled 12 rows[^]*6 computed .* 6 from the cache/,
+    /Labelled 12 rows[^]*9 computed .* 3 from the cache/,
   );
   const written = parse(read('out.csv'));
   expect(written[0]).toEqual(['text', 'note', 'predicted', 'confidence']);

@@ -162,7 +162,7 @@ describe('--data', () => {
     expect(await evalJson(folder, ['--data', 'more.csv'])).toMatchObject({ rows: 58, training: 2 });
     const baseline = ['--set', 'model={ baseline: tfidf }'];
     expect((await run('eval', 'p.prompty', '--data', 'more.csv', ...baseline)).stdout).toContain(
-      '60 rows read, 20 left out because the classifier was fitted on them, 40 evaluated',
+      '60 rows read, 28 left out because the classifier was fitted on them, 32 evaluated',
     );
     expect(await evalJson(folder, ['--set', 'data.file=more.csv', ...baseline])).toMatchObject({
       rows: 30,

@@ -11,6 +11,7 @@ import { wilsonInterval } from '../../src/core/statistics/wilson';
 import { rank } from '../../src/core/studies/ranking';
 import { beatsMajority } from '../../src/core/tasks/measure';
 import { describeInLens } from '../../src/core/views/lensTitle';
+import { outlineOf } from '../../src/core/views/runView';
 import { guessesOf, withRareFound, withRareLost } from '../support/guesses';
 import { planned, promptText } from '../support/prompts';
 import { columnRun } from '../support/runs';
@@ -73,6 +74,18 @@ describe('the metric', () => {
     const { metric, macroF1 } = summarize(run).figures;
     expect(metric.value).toBeCloseTo(macroF1!, 12);
     expect(describeHeadline(run)).toMatch(/^macro F1 0\.78 \(0\.6\d–0\.8\d\)$/);
+  });
+
+  test('says so where macro F1 rests on many labels with few rows', async () => {
+    const data = guessesOf(
+      ...Array.from({ length: 12 }, (_, i): [string, string, number] => [`topic ${i}`, `topic ${i}`, 3]),
+    );
+    const cautionsBy = async (metric: string) => {
+      const run = await columnRun(data, `${plain}\nmetric: ${metric}`);
+      return outlineOf(run, summarize(run)).cautions;
+    };
+    expect(await cautionsBy('macroF1')).toEqual([expect.stringContaining('12 labels have under 10 rows')]);
+    expect(await cautionsBy('accuracy')).toEqual([]);
   });
 
   test('of one label needs that label', async () => {

@@ -555,7 +555,7 @@ test("a first prompt for Prodigy's yes-or-no questions measures the answer, with
   const promptFile = path.join(folder, 'p.prompty');
   expect(
     (await firstPrompt({ ...beginning, promptFile, gold: gold[0]!, text, model: firstModel }, files)).text,
-  ).toMatch(/label: answer\n +where: .*accept, reject.*\n +labels: \[accept, reject\]/);
+  ).toMatch(/label: answer\n +where: .*accept, reject.*\n +text: text\n +labels: \[accept, reject\]/);
 });
 
 test('a conversation that holds the gold reply cannot be shown, and one with gold of its own is read as before', async () => {

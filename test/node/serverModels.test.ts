@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeHeadline } from '../../src/core/runs/describe';
 import { outlineOf } from '../../src/core/views/runView';
-import { digest } from '../../src/node/system/digest';
 import { openServer } from '../../src/node/servers/serverModel';
+import { digest } from '../../src/node/system/digest';
 import { assay, evalJson } from '../support/cli';
 import { refuse, respond, startMockServer, type Script } from '../support/mockServer';
 import { promptText } from '../support/prompts';
@@ -177,7 +177,7 @@ test('the terminal says when a comparison spans two models, and labelling checks
   name = 'new';
   const label = ['label', 'p.prompty', '--data', 'data.csv', '--out'];
   expect((await assay(folder, [...label, 'out.csv'])).stdout).toContain('20 computed');
-  expect((await assay(folder, ['eval', 'p.prompty'])).stdout).toContain('Worse (across two models)');
+  expect((await assay(folder, ['eval', 'p.prompty'])).stdout).toMatch(/Worse.* \(across two models\)/);
   const { id } = await evalJson(folder);
   expect((await assay(folder, ['compare', first.id, id])).stdout).toContain(
     'Changed: the model behind the server\'s name, which was "old" and then "new".',

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { sum } from 'd3-array';
 import { count, percent } from '../../src/core/format';
 import { isRare, unlabelledKinds } from '../../src/core/inspection/describe';
 import type { Inspection } from '../../src/core/inspection/inspect';
@@ -12,7 +13,7 @@ export function Labels({
   inspection: Inspection;
   source: Source;
 }) {
-  const total = labels.reduce((sum, { rows }) => sum + rows.total, 0);
+  const total = sum(labels, ({ rows }) => rows.total);
   const most = Math.max(1, ...labels.map(({ rows }) => rows.total));
   return (
     <section>

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { percent } from '../format';
 import type { JudgedRow } from '../runs/judge';
 import { accuracyIntervalOf } from '../tasks/measure';
@@ -57,7 +58,7 @@ export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | u
   const filled = Array.from({ length: bins }, (_, i): [number, number] => [i / bins, (i + 1) / bins]).flatMap(
     (range) => {
       const some = rated.filter(({ confidence }) => isWithin(confidence, range));
-      const confidence = some.reduce((sum, one) => sum + one.confidence!, 0) / some.length;
+      const confidence = sum(some, (one) => one.confidence!) / some.length;
       return some.length ? { range, confidence, ...figuresOf(some) } : [];
     },
   );
@@ -76,10 +77,7 @@ export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | u
     curve.push({ coverage: (i + 1) / total, accuracy: right / (i + 1) });
     next = i + 1 + rated.length / curvePoints;
   });
-  const gaps = filled.reduce(
-    (sum, { rows, accuracy, confidence }) => sum + rows * Math.abs(accuracy - confidence),
-    0,
-  );
+  const gaps = sum(filled, ({ rows, accuracy, confidence }) => rows * Math.abs(accuracy - confidence));
   return { bins: filled, calibrationError: gaps / rated.length, curve, cuts };
 }
 

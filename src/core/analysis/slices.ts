@@ -27,9 +27,7 @@ export function sliceValue(
   by: SliceBy,
   textColumns: number[],
 ): string | number {
-  return by === 'length'
-    ? textColumns.reduce((sum, column) => sum + cells[column]!.length, 0)
-    : cells[by]!.trim();
+  return by === 'length' ? sum(textColumns, (column) => cells[column]!.length) : cells[by]!.trim();
 }
 
 export function isInSlice(value: string | number, choice: SliceChoice): boolean {

@@ -1,4 +1,5 @@
 import * as stopword from 'stopword';
+import { sum } from 'd3-array';
 
 // The library's English list lacks these function words, and the halves of contractions.
 const moreEnglish = (
@@ -15,7 +16,7 @@ export function stopWordsFor(rowsWith: (word: string) => number): Set<string> {
   );
   const weighed = [english, ...lists].map((list) => ({
     list,
-    weight: [...new Set(list)].reduce((sum, word) => sum + rowsWith(word), 0),
+    weight: sum(new Set(list), (word) => rowsWith(word)),
   }));
   return new Set([
     ...english,

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { textOf } from '../data/text';
 import type { JudgedRow } from '../runs/judge';
 
@@ -65,10 +66,7 @@ export async function wordsOfMistakes(
 
   const { stopWordsFor } = await import('./stopWords');
   const stopWords = stopWordsFor((word) =>
-    [...labels.values()].reduce(
-      (sum, { words }) => sum + (words.get(word)?.mistakes ?? 0) + (words.get(word)?.right ?? 0),
-      0,
-    ),
+    sum(labels.values(), ({ words }) => (words.get(word)?.mistakes ?? 0) + (words.get(word)?.right ?? 0)),
   );
   const lists = [...labels]
     .filter(([, { mistakes }]) => mistakes > 0)

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { diagnosticsIn } from '../diagnostics';
 import { count } from '../format';
 import { quoteAll } from '../names';
@@ -34,7 +35,7 @@ export async function firstExamples(
     const { candidates } = (await planWith('{ count: 1, pick: random }')).prompt.examples!;
     for (const each of [3, 2, 1]) {
       const amounts = candidates.map(({ length }) => Math.min(length, each));
-      const total = amounts.reduce((sum, amount) => sum + amount);
+      const total = sum(amounts);
       const rare = labels.filter((_, i) => amounts[i]! < each);
       // A count is dealt out to the labels in turn, so a rare one gives what it has, and the run needs no warning.
       const setting = rare.length ? `{ count: ${total} }` : `{ perLabel: ${each} }`;

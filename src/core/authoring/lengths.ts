@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Row } from '../data/dataset';
 import { memory } from '../data/remembered';
 import { whereIn } from '../data/table';
@@ -37,7 +38,7 @@ export function lengthCheckFor(plan: Plan): LengthCheck | undefined {
   const model = checkpointOf(plan);
   if (!model) return undefined;
   const columns = [...new Set([...prompt.bindings.columnsRead, ...prompt.textColumns])];
-  const sizeOf = ({ cells }: Row) => columns.reduce((sum, column) => sum + cells[column]!.length, 0);
+  const sizeOf = ({ cells }: Row) => sum(columns, (column) => cells[column]!.length);
   const candidates = longest(rows, columns, () =>
     rows
       .map((row) => ({ row, size: sizeOf(row) }))

@@ -1,4 +1,4 @@
-import { count, ratio } from '../format';
+import { count, shortRatio } from '../format';
 import { quote } from '../names';
 import { describeModel } from '../predictors/kinds/predictorFor';
 import { describeGeneration, describeSample } from '../runs/describe';
@@ -42,7 +42,7 @@ function describeFalls(falls: RecallFall[]): string {
     .slice(0, mostNamedFalls)
     .map(
       ({ label, recall }, i) =>
-        `${quote(label)}${i ? '' : ' fell'} from ${ratio(recall[0], 2)} to ${ratio(recall[1], 2)}`,
+        `${quote(label)}${i ? '' : ' fell'} from ${shortRatio(recall[0])} to ${shortRatio(recall[1])}`,
     );
   const more = falls.length > named.length ? [count(falls.length - named.length, 'more label')] : [];
   return falls.length ? `recall of ${[...named, ...more].join(', and of ')}` : '';

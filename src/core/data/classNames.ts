@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { labelMatcher, valueMatcher, type Label } from './labels';
 import type { Table } from './table';
 
@@ -15,7 +16,7 @@ export function classSpeller(
   ];
   const weightOf = (spelling: string) =>
     isNamed(spelling) !== undefined ? 2 : Number(isAnswer(spelling) !== undefined);
-  const total = (spellings: string[]) => spellings.reduce((sum, spelling) => sum + weightOf(spelling), 0);
+  const total = (spellings: string[]) => sum(spellings, (spelling) => weightOf(spelling));
   // The whole column decides, since names can be numbers too: the classes 0 to 4 may be named 1 to 5.
   const prefersNumbers = total(names.map((_, number) => String(number))) > total(names);
   const areApart = names.every((name) => !/^\d+$/.test(name));

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { fold } from '../names';
 import { memory } from './remembered';
 
@@ -34,7 +35,7 @@ function lookAt(name: string, all: string[]): ColumnLook {
   const shareWith = (pattern: RegExp) =>
     cells.filter((cell) => pattern.test(cell)).length / Math.max(1, cells.length);
   const distinct = new Set(cells).size;
-  const length = cells.reduce((sum, cell) => sum + cell.length, 0) / Math.max(1, cells.length);
+  const length = sum(cells, (cell) => cell.length) / Math.max(1, cells.length);
   // Chinese and Japanese put no spaces between words.
   const isWordy =
     shareWith(/\p{L}\S* +\S| +\S*\p{L}{2}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}].../u) >= 0.3 &&

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { tally } from '../counting';
 
 /** Over the rows that two or more raters labelled. */
@@ -15,9 +16,9 @@ export interface Agreement {
 export function agreementOf(votesByRow: readonly string[][]): Agreement | null {
   const rows = votesByRow.filter(({ length }) => length > 1);
   if (rows.length === 0) return null;
-  const pairsAlike = (votes: string[]) => [...tally(votes).values()].reduce((sum, n) => sum + n * (n - 1), 0);
+  const pairsAlike = (votes: string[]) => sum(tally(votes).values(), (n) => n * (n - 1));
   const all = rows.flat();
-  const observed = rows.reduce((sum, votes) => sum + pairsAlike(votes) / (votes.length - 1), 0) / all.length;
+  const observed = sum(rows, (votes) => pairsAlike(votes) / (votes.length - 1)) / all.length;
   const expected = pairsAlike(all) / (all.length * (all.length - 1));
   return {
     rows: rows.length,

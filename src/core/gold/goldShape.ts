@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Dataset, Row } from '../data/dataset';
 import { savedForm } from '../data/labels';
 import { listIn, valuesIn, type ListItem } from '../data/lists';
@@ -109,7 +110,7 @@ function tagsIn(all: Lists[], relabelled: (value: string) => string): Fault {
     // Raters' grades agree once `relabel` has merged them.
     (valuesIn(own).every((value) => /^-?[\d.]+$/.test(value)) && distinct(own) < labelsIn(own).length);
   const lists = all.flatMap(({ items, ...group }) => items.map((own) => ({ ...group, own })));
-  const rowsOf = (some: typeof lists) => some.reduce((sum, { rows }) => sum + rows, 0);
+  const rowsOf = (some: typeof lists) => sum(some, ({ rows }) => rows);
   const several = lists.filter(({ own }) => own.length > 1);
   const areRaters =
     rowsOf(several.filter(({ own }) => showsRaters(own))) >= leastShareOfRaters * rowsOf(several);

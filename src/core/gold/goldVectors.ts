@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { fold } from '../names';
 import { agreementOf } from './agreement';
 
@@ -16,8 +17,7 @@ interface Numbers {
 
 const truthValues = new Map(Object.entries({ false: 0, true: 1 }));
 const numberOf = (value: string) => truthValues.get(fold(value)) ?? (value.trim() ? Number(value) : NaN);
-const sumOf = (numbers: number[]) => numbers.reduce((sum, number) => sum + number, 0);
-const rowsOf = (some: Numbers[]) => sumOf(some.map(({ rows }) => rows));
+const rowsOf = (some: Numbers[]) => sum(some.map(({ rows }) => rows));
 const shareOf = (all: Numbers[], test: (numbers: number[]) => boolean) =>
   rowsOf(all.filter(({ numbers }) => test(numbers))) / rowsOf(all);
 
@@ -28,7 +28,7 @@ export function whyNoVotes(vectors: Vector[], areColumns: boolean): string | und
   if (size < 2 || all.some(({ numbers }) => numbers.length !== size || !numbers.every((one) => one >= 0)))
     return undefined;
   if (all.every(({ numbers }) => numbers.every((one) => one === 0 || one === 1))) {
-    if (all.every(({ numbers }) => sumOf(numbers) === 1))
+    if (all.every(({ numbers }) => sum(numbers) === 1))
       return 'The gold is one-hot: every row has one 1, and 0 in every other place.';
     const multiHot = 'The rows have multiple labels, written as in a one-hot list, with a 1 for each';
     if (neverAgreeOnOne(all, size)) return `${multiHot}.`;
@@ -44,9 +44,9 @@ export function whyNoVotes(vectors: Vector[], areColumns: boolean): string | und
 function neverAgreeOnOne(all: Numbers[], size: number): boolean {
   return (
     size > 2 &&
-    shareOf(all, (bits) => sumOf(bits) > 0) >= 0.8 &&
-    shareOf(all, (bits) => sumOf(bits) === size) === 0 &&
-    shareOf(all, (bits) => 2 * sumOf(bits) > size) < 0.1
+    shareOf(all, (bits) => sum(bits) > 0) >= 0.8 &&
+    shareOf(all, (bits) => sum(bits) === size) === 0 &&
+    shareOf(all, (bits) => 2 * sum(bits) > size) < 0.1
   );
 }
 
@@ -59,7 +59,7 @@ function agreeByChance(all: Numbers[], size: number, areColumns: boolean): boole
   if (size < leastPlaces || rowsOf(all) < leastRowsForAlpha) return false;
   const votes = all.flatMap(({ numbers, rows }) => new Array<string[]>(rows).fill(numbers.map(String)));
   // The user named the columns as raters, so it takes more to doubt them.
-  const isDoubted = !areColumns || shareOf(all, (bits) => 2 * sumOf(bits) > size) < 0.25;
+  const isDoubted = !areColumns || shareOf(all, (bits) => 2 * sum(bits) > size) < 0.25;
   return isDoubted && (agreementOf(votes)!.alpha ?? 1) < leastAlpha;
 }
 
@@ -78,6 +78,6 @@ function sharedSum(all: Numbers[]): number | undefined {
 
 /** Shares are saved to a few digits, as in 0.33, 0.33 and 0.33. */
 function roundedSum(numbers: number[]): number {
-  const sum = sumOf(numbers);
-  return [1, 100].find((whole) => Math.abs(sum - whole) <= 0.025 * whole) ?? Number(sum.toPrecision(12));
+  const total = sum(numbers);
+  return [1, 100].find((whole) => Math.abs(total - whole) <= 0.025 * whole) ?? Number(total.toPrecision(12));
 }

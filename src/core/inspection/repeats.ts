@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { groupBy } from '../counting';
 import type { Row } from '../data/dataset';
 import { hash } from '../data/hash';
@@ -41,7 +42,7 @@ export function repeatsIn(
     return { ...some, items: inOrder.map((row) => lister.row(row, golds.get(row.index) ?? null)) };
   };
   return {
-    rows: groups.reduce((sum, { length }) => sum + length, 0),
+    rows: sum(groups, ({ length }) => length),
     commonest: lister.list(['commonest'], groups, textsAtFirst, listed),
     conflicts: lister.list(['conflicts'], conflicts, textsAtFirst, listed),
   };

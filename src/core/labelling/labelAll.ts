@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { tally } from '../counting';
 import { sheetOfRecords, type Sheet } from '../data/table';
 import { RunError } from '../diagnostics';
@@ -131,7 +132,7 @@ export function describeLabelled(labelled: Labelled, file: string): string {
   ];
   if (faults.length + withoutText === 0)
     return `Labelled ${count(rows.length, 'row')} in ${file}, in the column ${quote(added[0]!)}.`;
-  const done = count(labels.reduce((sum, [, amount]) => sum + amount, 0));
+  const done = count(sum(labels, ([, amount]) => amount));
   return [
     `Labelled ${done} of ${count(rows.length, 'row')} in ${file}.`,
     ...(faults.length ? [`${faults.join(' and ')}: the column ${quote(added[2]!)} says why.`] : []),

@@ -11,6 +11,9 @@ import type { RunHeader } from './run';
 import { noteOnUnparsed } from './unparsed';
 
 const lowLabelMass = 0.5;
+// Where the interval of macro F1 falls short in simulation.
+const leastRowsForMacroF1 = 10;
+const manyThinLabels = 10;
 
 /** Reasons to read the figures with care. */
 export function cautionsFor(header: RunHeader, figures: Figures, judged: readonly JudgedRow[]): string[] {
@@ -40,6 +43,11 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   if (absent.length && judged.length === header.counts.planned)
     cautions.push(
       `No evaluated row has ${quoteAll(absent)}, though the file has, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
+    );
+  const thin = figures.labels.filter(({ support }) => support > 0 && support < leastRowsForMacroF1).length;
+  if (figures.metric.name === 'macroF1' && thin >= manyThinLabels)
+    cautions.push(
+      `${count(thin, 'label')} have under ${leastRowsForMacroF1} rows. Macro F1 then comes out too low, and its interval can miss the true figure. Evaluate more rows.`,
     );
   const reluctant = judged.filter(
     ({ labelMass, replies }) => !replies && labelMass !== null && labelMass < lowLabelMass,

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { groupBy } from '../counting';
 import type { Files } from '../data/files';
 import { distinct, InputError, inputError, warning, wholeLine, type Diagnostic } from '../diagnostics';
@@ -209,7 +210,7 @@ export async function planStep(
 
 /** As in "12 runs on 2 models, 3,600 rows in all". */
 export function describePlan({ steps, combinations, models }: StudyPlan): string {
-  const rows = steps.reduce((sum, step) => sum + step.rows, 0);
+  const rows = sum(steps, (step) => step.rows);
   const merged =
     combinations > steps.length
       ? ` (of ${count(combinations)} combinations, the others are the same as these)`

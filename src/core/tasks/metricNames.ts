@@ -1,4 +1,4 @@
-import { interval, percent, ratio } from '../format';
+import { interval, percent, ratio, shortRatio } from '../format';
 import { positiveMetrics, type MetricName } from '../settings/schema';
 
 // How a metric is named and written, in the terminal and the editor alike.
@@ -50,7 +50,7 @@ export function metricTitle(metric: MetricChoice): string {
 
 /** Accuracy is a percentage, and every other metric a ratio. `isShort` drops a digit. */
 export function metricValue({ name }: MetricChoice, value: number | null, isShort = false): string {
-  return name === 'accuracy' ? percent(value, isShort ? 0 : 1) : ratio(value, isShort ? 2 : 3);
+  return name === 'accuracy' ? percent(value, isShort ? 0 : 1) : (isShort ? shortRatio : ratio)(value);
 }
 
 export function metricInterval(
@@ -59,7 +59,7 @@ export function metricInterval(
   isShort = false,
 ): string {
   if (name === 'accuracy') return interval(ends, isShort ? 0 : 1);
-  return ends.map((end) => ratio(end, isShort ? 2 : 3)).join(ends[0] < 0 ? ' to ' : '–');
+  return ends.map(isShort ? shortRatio : ratio).join(ends[0] < 0 ? ' to ' : '–');
 }
 
 /** A difference with its sign, in points for accuracy. Rounding never hides which side of zero it is on. */

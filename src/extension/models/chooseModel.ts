@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { sum } from 'd3-array';
 import { bytes } from '../../core/format';
 import { isHubId } from '../../core/models/identity';
 import { withLocalModel } from '../../core/prompt/modelEdit';
@@ -86,7 +87,7 @@ async function modelItems(): Promise<ModelItem[]> {
   const { stored, offered } = await knownModels();
   const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const buttons = [{ iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' }];
-  const total = stored.reduce((sum, model) => sum + model.downloadedBytes + model.builtBytes, 0);
+  const total = sum(stored, (model) => model.downloadedBytes + model.builtBytes);
   return [
     heading(`on this machine, ${bytes(total)}`),
     ...stored.map(({ id, downloadedBytes, builtBytes, builds }) => ({

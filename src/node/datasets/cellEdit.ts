@@ -1,4 +1,5 @@
 import { createScanner } from 'jsonc-parser';
+import { sum } from 'd3-array';
 import { cellToCorrect, type Correction } from '../../core/correction/cellToCorrect';
 import { whereIn, type Table, type TableRecord } from '../../core/data/table';
 import { InputError, inputError } from '../../core/diagnostics';
@@ -79,8 +80,7 @@ function spanOf(text: string, { line, lastLine, within }: TableRecord): Span {
 function delimitedAttempts(text: string, span: Span, { found: { cells }, column, value }: Target): Splice[] {
   const old = cells[column]!.trim();
   const doubled = (cell: string) => cell.replaceAll('"', '""');
-  const expected =
-    span.start + cells.slice(0, column).reduce((sum, cell) => sum + doubled(cell).length + 1, 0);
+  const expected = span.start + sum(cells.slice(0, column), (cell) => doubled(cell).length + 1);
   const record = text.slice(span.start, span.end);
   const attempts = [...new Set([doubled(old), old])].flatMap((written) => {
     const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${literalPattern(written)}(?![\\p{L}\\p{N}])`, 'gu');

@@ -1,4 +1,5 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
+import { sum } from 'd3-array';
 import { tally } from '../../core/counting';
 import { limits, pastLimit, type TableRecord } from '../../core/data/table';
 import { inputError, wholeLine } from '../../core/diagnostics';
@@ -136,7 +137,7 @@ function withLines(rows: string[][], firstLine: number): FilledRecords {
 }
 
 function lineBreaksIn(cells: string[]): number {
-  return cells.reduce((sum, cell) => sum + (cell.match(lineBreak)?.length ?? 0), 0);
+  return sum(cells, (cell) => cell.match(lineBreak)?.length ?? 0);
 }
 
 function isRectangular(records: TableRecord[]): boolean {

@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { fromBufferPromise, type Entry } from 'yauzl';
+import { sum } from 'd3-array';
 import { limits } from '../../core/data/table';
 import { bytes as formatBytes } from '../../core/format';
 
@@ -11,7 +12,7 @@ export async function unpackWorkbook(bytes: Buffer): Promise<WorkbookParts> {
   const zip = await fromBufferPromise(bytes);
   const entries: Entry[] = [];
   for await (const entry of zip.eachEntry()) if (/\.(xml|rels)$/.test(entry.fileName)) entries.push(entry);
-  const size = entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
+  const size = sum(entries, ({ uncompressedSize }) => uncompressedSize);
   if (size > limits.bytes)
     throw new Error(`unpacked it has ${formatBytes(size)}, and the limit is ${formatBytes(limits.bytes)}`);
   const parts: WorkbookParts = new Map();

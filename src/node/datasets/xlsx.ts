@@ -1,5 +1,6 @@
 import { zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
+import { sum } from 'd3-array';
 import { checkCellLengths, checkUnpackedSize, type Table, type TableRecord } from '../../core/data/table';
 import { unknownSheet, whichSheet } from '../../core/data/whichSheet';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
@@ -99,7 +100,7 @@ async function readSheets(parts: WorkbookParts, { file, sheet: named }: SheetSet
   const wanted = all.filter((_, i) => named === undefined || i === chosen);
   checkUnpackedSize(
     file,
-    wanted.reduce((sum, { part }) => sum + (parts.get(part)?.length ?? 0), 0),
+    sum(wanted, ({ part }) => parts.get(part)?.length ?? 0),
   );
   checkSheetExtents(
     file,
@@ -121,7 +122,7 @@ async function readSheets(parts: WorkbookParts, { file, sheet: named }: SheetSet
       data.map((row, i) => {
         const cells = row.map(cellText);
         // A workbook stores a text once, however many cells have it.
-        checkUnpackedSize(file, (size += cells.reduce((sum, { length }) => sum + length, 0)));
+        checkUnpackedSize(file, (size += sum(cells, ({ length }) => length)));
         return { line: i + 1, lastLine: i + 1, cells };
       }),
     );

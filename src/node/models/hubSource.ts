@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { link as hardLink, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { sum } from 'd3-array';
 import { inputError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import type { LocalModel } from '../../core/models/ports';
@@ -75,7 +76,7 @@ export async function hubSource(
       throw offlineError(`${lacking.map(({ name }) => name).join(', ')} of ${id}`);
     return lacking;
   };
-  const sizeOf = (some: HubFile[]) => some.reduce((sum, { size }) => sum + size, 0);
+  const sizeOf = (some: HubFile[]) => sum(some, ({ size }) => size);
 
   const fetchMissing = async (wanted: HubFile[], title: string) => {
     const total = sizeOf(wanted);

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { hash } from '../../core/data/hash';
 import type { Sheet, Table } from '../../core/data/table';
 import { count } from '../../core/format';
@@ -40,7 +41,7 @@ export function cellsToGuard({ columns, rows }: Grid): Set<string> {
 function columnsByText({ columns, rows }: Grid): string[][] {
   return columns
     .map((_, i) => rows.map((cells) => cells[i]!).filter((cell) => /\S/.test(cell)))
-    .map((cells) => ({ cells, size: [...new Set(cells)].reduce((sum, { length }) => sum + length, 0) }))
+    .map((cells) => ({ cells, size: sum(new Set(cells), ({ length }) => length) }))
     .sort((a, b) => b.size - a.size)
     .map(({ cells }) => cells);
 }

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { count } from '../../core/format';
 import type { Message } from '../../core/template/messages';
 
@@ -10,8 +11,7 @@ const tokensAroundMessage = 16;
 const paddingWord = ' the';
 const leastPadding = 8;
 
-const sizeOf = (messages: Message[]) =>
-  messages.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+const sizeOf = (messages: Message[]) => sum(messages, ({ content }) => Buffer.byteLength(content));
 
 /** Whether the prompt could be too long for any context in use. No token is shorter than a byte. */
 export function mayOverflow(messages: Message[]): boolean {

@@ -1,5 +1,6 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { sum } from 'd3-array';
 import { groupBy } from '../../core/counting';
 import { isAsWritten } from '../../core/runs/history';
 import { datasetKey } from '../../core/runs/listing';
@@ -21,7 +22,7 @@ async function bytesIn(folder: string): Promise<number> {
   // Another process may remove files meanwhile.
   const names = await readdir(folder, { recursive: true }).catch(() => []);
   const all = await Promise.all(names.map((name) => stat(path.join(folder, name)).catch(() => undefined)));
-  return all.reduce((sum, stats) => sum + (stats?.isFile() ? stats.size : 0), 0);
+  return sum(all, (stats) => (stats?.isFile() ? stats.size : 0));
 }
 
 export async function sizeOf(store: RunStore): Promise<StoreSize> {
@@ -31,7 +32,7 @@ export async function sizeOf(store: RunStore): Promise<StoreSize> {
   return {
     runs: (await store.list()).runs.length,
     runBytes: runBytes!,
-    cacheBytes: cached.reduce((sum, size) => sum + size),
+    cacheBytes: sum(cached),
   };
 }
 
