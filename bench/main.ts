@@ -9,6 +9,7 @@ import { baseline, server } from './others';
 import { resultsPage } from './page';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, scoring } from './speed';
+import { statistics } from './statistics';
 import { typing } from './typing';
 import { weights } from './weights';
 import type { Options } from './workbench';
@@ -30,10 +31,11 @@ const benchmarks = {
   typing,
   server,
   baseline,
+  statistics,
 };
 type Name = keyof typeof benchmarks;
 
-const withOwnData: Name[] = ['rows', 'limits', 'server'];
+const withOwnData: Name[] = ['rows', 'limits', 'server', 'statistics'];
 
 interface Flags {
   data: string;

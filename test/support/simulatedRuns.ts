@@ -1,7 +1,13 @@
 import { bisectRight, cumsum, range, sum } from 'd3-array';
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import type { SingleLabelStatistic } from '../../src/core/tasks/single/metrics';
+import { intervalOf } from '../../src/core/statistics/interval';
+import { pairedPValue, pairedTest } from '../../src/core/statistics/pairedTest';
+import {
+  singleLabelStatistic,
+  type SingleLabelMetric,
+  type SingleLabelStatistic,
+} from '../../src/core/tasks/single/metrics';
 
 /** A population of rows, a prompt's skill on it, and how it is sampled. The last label is the positive one. */
 export interface Scenario {
@@ -46,11 +52,7 @@ function mistakesOf({ shares, isGraded }: Scenario): number[][] {
 }
 
 /** The figure on the whole population. */
-export function trueValue(
-  statistic: SingleLabelStatistic,
-  scenario: Scenario,
-  recalls = scenario.recalls,
-): number {
+function trueValue(statistic: SingleLabelStatistic, scenario: Scenario, recalls = scenario.recalls): number {
   const sums = new Float64Array(statistic.size);
   mistakesOf(scenario).forEach((chances, gold) =>
     chances.forEach((ifWrong, predicted) => {
@@ -68,7 +70,8 @@ export function sampler(scenario: Scenario, seed: number) {
   generator.jump();
   const random = () => uniformFloat64(generator);
   const { shares, sizes, correlation } = scenario;
-  const groups = sizes.flatMap((size, group) => repeated(size, group));
+  const isGrouped = sizes.some((size) => size > 1);
+  const groups = isGrouped ? sizes.flatMap((size, group) => repeated(size, group)) : undefined;
 
   /** A uniform number for each row. Within a group they come from a Pólya urn, so counts are beta-binomial. */
   const uniforms = () => {
@@ -100,4 +103,95 @@ export function sampler(scenario: Scenario, seed: number) {
     };
     return { gold, groups, answer };
   };
+}
+
+export const metricNames: SingleLabelMetric[] = [
+  'accuracy',
+  'macroF1',
+  'weightedF1',
+  'microF1',
+  'kappa',
+  'mcc',
+  'weightedKappa',
+  'f1',
+  'precision',
+  'recall',
+];
+
+export const statisticFor = (name: SingleLabelMetric, { shares }: Pick<Scenario, 'shares'>) =>
+  singleLabelStatistic(name, shares.length, shares.length - 1);
+
+export const rowsOf = (statistic: SingleLabelStatistic, gold: number[], predicted: number[]) =>
+  gold.map((label, row) => statistic.termsOf(label, predicted[row]!));
+
+const holds = ([low, high]: [number, number], value: number) => low <= value && value <= high;
+
+/** Of the samples on which the figure is defined. */
+const percentOf = (outcomes: boolean[]) => (100 * sum(outcomes, Number)) / outcomes.length;
+
+/** For each metric, the percentage of intervals that hold the true figure. */
+export function coverage(
+  names: SingleLabelMetric[],
+  scenario: Scenario,
+  trials: number,
+  seed: number,
+): number[] {
+  const next = sampler(scenario, seed);
+  const tallies = names.map((name) => {
+    const statistic = statisticFor(name, scenario);
+    return { statistic, truth: trueValue(statistic, scenario), outcomes: [] as boolean[] };
+  });
+  for (let trial = 0; trial < trials; trial++) {
+    const { gold, groups, answer } = next();
+    const predicted = answer();
+    for (const { statistic, truth, outcomes } of tallies) {
+      const interval = intervalOf(statistic, rowsOf(statistic, gold, predicted), groups);
+      if (interval) outcomes.push(holds(interval, truth));
+    }
+  }
+  return tallies.map(({ outcomes }) => percentOf(outcomes));
+}
+
+/** The percentage of comparisons that call two equally good prompts different. */
+export function falseAlarms(
+  name: SingleLabelMetric,
+  scenario: Scenario,
+  trials: number,
+  seed: number,
+): number {
+  const [statistic, next] = [statisticFor(name, scenario), sampler(scenario, seed)];
+  const outcomes = range(trials).flatMap(() => {
+    const { gold, groups, answer } = next();
+    const pValue = pairedPValue(
+      statistic,
+      rowsOf(statistic, gold, answer()),
+      rowsOf(statistic, gold, answer()),
+      groups,
+    );
+    return pValue === null ? [] : pValue < 0.05;
+  });
+  return percentOf(outcomes);
+}
+
+/** The percentage of intervals that hold the true difference, when the second prompt is a little worse. */
+export function differenceCoverage(
+  name: SingleLabelMetric,
+  scenario: Scenario,
+  trials: number,
+  seed: number,
+): number {
+  const [statistic, next] = [statisticFor(name, scenario), sampler(scenario, seed)];
+  const worse = scenario.recalls.map((recall) => recall - 0.3 * Math.min(recall, 1 - recall));
+  const truth = trueValue(statistic, scenario, worse) - trueValue(statistic, scenario);
+  const outcomes = range(trials).flatMap(() => {
+    const { gold, groups, answer } = next();
+    const test = pairedTest(
+      statistic,
+      rowsOf(statistic, gold, answer()),
+      rowsOf(statistic, gold, answer(worse)),
+      groups,
+    );
+    return test ? holds(test.interval, truth) : [];
+  });
+  return percentOf(outcomes);
 }

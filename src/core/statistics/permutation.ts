@@ -13,8 +13,8 @@ const mostDraws = 100_000;
 /** After this many draws with none as extreme, p is small enough for Holm's adjustment over 500 tests. */
 const drawsForSmallP = 10_000;
 
-/** Work is counted in sums that are read or changed. These take about a quarter of a second, and 5 microseconds. */
-const mostWork = 150e6;
+/** Work is counted in sums that are read or changed. A whole test's takes about a fifth of a second. */
+const mostWork = 60e6;
 const mostWorkOfDraw = 3_000;
 /** This many of the changes that matter most are swapped for real, however large they are. */
 const fewestSwapped = 24;
@@ -106,7 +106,8 @@ function sampled(runs: SwappedRuns, changes: readonly Change[], extreme: number)
     for (const end = draws + fewestDraws; draws < end; draws++) {
       shuffle(swapped);
       const rest = deviationOfRest && deviationOfRest * standardNormal(random);
-      if (Math.abs(runs.difference() + rest) >= extreme) asExtreme++;
+      const isMilder = Math.abs(runs.difference() + rest) < extreme;
+      if (!isMilder) asExtreme++;
     }
   }
   return (asExtreme + 1) / (draws + 1);
@@ -118,7 +119,7 @@ function isSettled(asExtreme: number, draws: number): boolean {
   return errors > 4 || (errors < -4 && draws >= drawsForSmallP);
 }
 
-const workOf = ({ sums, count }: Change) => sums.length + count / 8;
+const workOf = ({ sums, count }: Change) => sums.length + 4 + count / 8;
 
 /**
  * Swapping thousands of changes for each draw would take seconds. Then only those that matter most are swapped. The

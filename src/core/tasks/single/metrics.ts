@@ -74,40 +74,35 @@ function precision(_labelCount: number, positive?: number): SingleLabelStatistic
   };
 }
 
-/** F1 over the labels that count: twice the hits, of their gold rows and their predictions together. */
-function pooledF1(counts: (label: number) => boolean): SingleLabelStatistic {
-  const termsWith = (hits: number, mentions: number): Terms => [
-    [0, 2 * hits],
-    [1, mentions],
-  ];
+/** F1 is twice the hits, of the gold rows and the predictions together. */
+const f1Terms = (hits: number, mentions: number): Terms => [
+  [0, 2 * hits],
+  [1, mentions],
+];
+
+function pooledF1(termsOf: SingleLabelStatistic['termsOf'], mentionsOfMiss: number): SingleLabelStatistic {
   return {
     size: 2,
     range: [0, 1],
+    termsOf,
     valueOf: (sums) => shareOfRight.valueOf(sums),
-    influentialRows: () => [termsWith(1, 2), termsWith(0, 1)],
-    termsOf(gold, predicted) {
-      const mentions = Number(counts(gold)) + Number(counts(predicted));
-      return mentions === 0 ? [] : termsWith(Number(gold === predicted), mentions);
-    },
+    influentialRows: () => [f1Terms(1, 2), f1Terms(0, mentionsOfMiss)],
   };
 }
 
 function f1(_labelCount: number, positive?: number): SingleLabelStatistic {
   const label = required(positive);
-  return pooledF1((other) => other === label);
+  return pooledF1((gold, predicted) => {
+    const mentions = Number(gold === label) + Number(predicted === label);
+    return mentions === 0 ? [] : f1Terms(Number(gold === predicted), mentions);
+  }, 1);
 }
 
 function microF1(labelCount: number): SingleLabelStatistic {
-  return {
-    ...pooledF1((label) => label < labelCount),
-    influentialRows: () => [
-      [
-        [0, 2],
-        [1, 2],
-      ],
-      [[1, 2]],
-    ],
-  };
+  return pooledF1(
+    (gold, predicted) => f1Terms(Number(gold === predicted), predicted < labelCount ? 2 : 1),
+    2,
+  );
 }
 
 /** Each label has three sums in a row. Unparsed and failed come last, as two classes that are only ever predicted. */
@@ -132,7 +127,8 @@ function fromLabelCounts(
       const rarest = least(occurring, mentionsOf) ?? 0;
       const others = range(labelCount + 1).filter((label) => label !== rarest);
       const commonest = greatest(others, mentionsOf)!;
-      return [termsOf(rarest, rarest), termsOf(rarest, commonest)];
+      const falseAlarm = commonest < labelCount ? [termsOf(commonest, rarest)] : [];
+      return [termsOf(rarest, rarest), termsOf(rarest, commonest), ...falseAlarm];
     },
   };
 }
