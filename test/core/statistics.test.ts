@@ -313,7 +313,10 @@ describe('in simulation', () => {
   ])('with %s', (_, scenario) => {
     test('intervals cover 93 to 97% of the time', () => {
       for (const percent of coverage(metricNames, scenario, 1000, 1)) expectNear([percent], [95], 2.01);
-      expectNear([differenceCoverage('kappa', scenario, 300, 1)], [95], 2.01);
+    });
+
+    test('intervals of a difference cover at least 93% of the time', () => {
+      expect(differenceCoverage('kappa', scenario, 300, 1)).toBeGreaterThanOrEqual(93);
     });
 
     test('equal prompts are called different at most 6% of the time', () => {

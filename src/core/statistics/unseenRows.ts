@@ -31,7 +31,7 @@ export function valueWithUnseenRows(
 
 /**
  * How far to assume that something comes in whole groups, when it was seen in this many: fully with none, and hardly
- * with ten. The rate is the one that covered best in `npm run bench -- statistics`.
+ * with ten. The rate was chosen by simulation.
  */
 export const doubtAfter = (groups: number) => 0.65 ** groups;
 
