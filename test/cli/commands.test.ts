@@ -26,6 +26,7 @@ describe('eval', () => {
       MCC             0.000
       Majority label  60.0%  always answering b
       Unparsed        20.0%  1 row, counted as wrong
+      This does not beat always answering "b", whose accuracy would be 60.0%.
 
       Label             Precision  Recall     F1  Support
       a                     0.500   0.500  0.500        2

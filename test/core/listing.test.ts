@@ -47,7 +47,7 @@ async function evaluation(...listed: string[]): Promise<RunSummary[]> {
         accuracy: 0.73,
         accuracyInterval: [0.68, 0.78],
         macroF1: 0.7,
-        metric: { name: 'accuracy' as const, value: 1, interval: null, ofMajority: null },
+        metric: { name: 'accuracy' as const, value: 0.73, interval: [0.68, 0.78], ofMajority: null },
       },
     },
   }));

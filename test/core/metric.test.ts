@@ -150,7 +150,7 @@ describe('groups', () => {
       verdict: 'no clear difference',
     });
     expect(rank(runs)[0]!.entries[0]).toMatchObject({ standing: 'not clearly worse', pValue: 0.5 });
-    expect(runs[1]!.ending!.headline.accuracyInterval![0]).toBeLessThanOrEqual(wilsonInterval(6, 6)[0]);
+    expect(runs[1]!.ending!.headline.accuracyInterval![0]).toBeCloseTo(wilsonInterval(6, 6)[0], 9);
   });
 
   test('data.group widens every interval, and weakens the test, where its rows go together', async () => {

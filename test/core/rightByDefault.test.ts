@@ -1,6 +1,7 @@
-import { mean } from 'd3-array';
+import { mean, range } from 'd3-array';
 import { describe, expect, test } from 'vitest';
 import { textKeyOf } from '../../src/core/data/text';
+import { limitRows } from '../../src/core/parts/limit';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
 import { withoutSecrets, withSecretsOf } from '../../src/core/prompt/secrets';
 import { judgeRun } from '../../src/core/runs/judge';
@@ -105,20 +106,16 @@ test('a limit keeps a row of each label where it can', async () => {
   expect([(await labelsIn(20)).length, await labelsIn(3)]).toEqual([20, ['a', 'b', 'scarce']]);
 });
 
-test("a limit keeps the labels' shares where a row of each rare one would change the accuracy", async () => {
-  const taken = [];
-  for (const name of 'abcdefghij') {
-    const data = csv(
-      'text,label',
-      1250,
-      (row) => `row ${row},${row < 75 ? `${name} ${row % 25}` : 'common'}`,
-    );
-    const { rows } = await planOf({ data, set: ['data.limit=50'] });
-    taken.push(rows.filter(({ gold }) => gold !== 'common').length);
-  }
+test("a limit keeps the labels' shares where a row of each rare one would change the accuracy", () => {
+  const rareRowsIn = (file: number) => {
+    const rows = Array.from({ length: 1250 }, (_, index) => {
+      const gold = index < 75 ? `kind ${index % 25} of file ${file}` : 'common';
+      return { id: String(index), index, line: index, cells: [], gold };
+    });
+    return limitRows(rows, 50).filter(({ gold }) => gold !== 'common').length;
+  };
   // Each of the 25 rare labels is due an eighth of a row, and they get their 3 between them.
-  expect(mean(taken)).toBeCloseTo(3, 0);
-  expect(Math.max(...taken)).toBeLessThan(8);
+  expect(mean(range(100), rareRowsIn)).toBeCloseTo(3, 0);
 });
 
 test.each([

@@ -2,7 +2,6 @@ import { range } from 'd3-array';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import stored from '../fixtures/statistics.json';
-import type { Judgement } from '../../src/core/runs/outcome';
 import { intervalOf } from '../../src/core/statistics/interval';
 import { holm, mcNemar, newcombeInterval } from '../../src/core/statistics/paired';
 import { pairedPValue, pairedTest } from '../../src/core/statistics/pairedTest';
@@ -11,6 +10,7 @@ import { t95 } from '../../src/core/statistics/student';
 import { wilsonInterval } from '../../src/core/statistics/wilson';
 import { computeFigures } from '../../src/core/tasks/single/figures';
 import { singleLabelStatistic, type SingleLabelMetric } from '../../src/core/tasks/single/metrics';
+import type { Judgement } from '../../src/core/tasks/task';
 import {
   balanced,
   coverage,
