@@ -3,7 +3,7 @@ import type { Classifier } from '../../src/engine/models/classifier';
 import { loadModel } from '../../src/engine/models/load';
 import type { Scores } from '../../src/engine/models/updates';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
-import type { Weights } from '../../src/engine/weights/formats';
+import type { Weights } from '../../src/engine/weightFormats';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import { build, collect, encoderCases, largestGap, logSoftmax, referenceModel } from '../support/reference';
 import { scratchFolder } from '../support/scratch';

@@ -1,7 +1,7 @@
 import { Tensor } from 'onnxruntime-node';
 import { expect, test } from 'vitest';
 import { openSession } from '../../src/engine/runtime/session';
-import type { Format } from '../../src/engine/weights/formats';
+import type { Format } from '../../src/engine/weightFormats';
 import { hadamardMatrix } from '../../src/engine/weights/hadamard';
 import { roundingGraph } from '../../src/engine/weights/rounding';
 

@@ -5,7 +5,7 @@ import type { ChatModel } from '../../src/engine/models/chatModel';
 import { loadModel } from '../../src/engine/models/load';
 import type { Update } from '../../src/engine/models/updates';
 import type { ChatMessage } from '../../src/engine/text/chatFormat';
-import type { Weights } from '../../src/engine/weights/formats';
+import type { Weights } from '../../src/engine/weightFormats';
 import { repository, scratchFolder } from './scratch';
 
 export interface DecoderCase {

@@ -5,10 +5,10 @@ import { TensorSource } from '../checkpoint/tensorSource';
 import { writeOpenings } from '../decoding/openings';
 import { addDecoder } from '../graph/decoderGraph';
 import { addEncoder } from '../graph/encoderGraph';
-import { Graph, graphFile, weightsFile } from '../graph/graph';
+import { Graph, graphFile, weightsFile } from '../runtime/onnxGraph';
 import { WeightedProjector, type Balances } from '../graph/weightedProjector';
 import { ChatTokenizer } from '../text/chatTokenizer';
-import type { Weights } from '../weights/formats';
+import type { Weights } from '../weightFormats';
 import { convertAll } from '../weights/conversion';
 import { calibrate, type Calibration } from './calibration';
 

@@ -6,10 +6,10 @@ import { KeyValueStore } from '../decoding/keyValueStore';
 import { Pack } from '../decoding/pack';
 import { TokenNode } from '../decoding/tokenTree';
 import { addLayer, embeddingsOf, finalNorm, headOf } from '../graph/decoderGraph';
-import { Graph } from '../graph/graph';
+import { Graph } from '../runtime/onnxGraph';
 import { openSession, runGraph } from '../runtime/session';
 import type { ChatTokenizer } from '../text/chatTokenizer';
-import { sampleConversation } from '../text/sampleTexts';
+import { fixedConversation } from '../text/fixedTexts';
 import { Observer } from './observer';
 
 export interface Calibration {
@@ -31,7 +31,7 @@ export async function* calibrate(
   { balances, openings }: Calibration,
 ): AsyncGenerator<number> {
   const tokensOfText = tokenizer
-    .encodeChat(sampleConversation)
+    .encodeChat(fixedConversation)
     .slice(0, Math.min(mostTokens, spec.contextLength));
   const root = TokenNode.fork(0, false);
   const pack = new Pack(Infinity);

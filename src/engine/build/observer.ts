@@ -1,11 +1,11 @@
 import { Tensor } from 'onnxruntime-node';
 import { readMatrix, rowsOf, type Matrix } from '../checkpoint/tensorSource';
-import type { Graph, Value } from '../graph/graph';
+import type { Graph, Value } from '../runtime/onnxGraph';
 import type { Projector } from '../graph/parts';
 import type { Feeds } from '../runtime/tensors';
 
 const rowsAtOnce = 64;
-const sampledRows = 128;
+const mostMeasuredRows = 128;
 
 /** A projector that is fed the checkpoint's own weights, and shows what goes into each product. */
 export class Observer implements Projector {
@@ -58,7 +58,7 @@ export class Observer implements Projector {
 }
 
 function someRows(matrix: Matrix): Float32Array[] {
-  const step = Math.ceil(matrix.outputs / sampledRows);
+  const step = Math.ceil(matrix.outputs / mostMeasuredRows);
   return Array.from({ length: Math.ceil(matrix.outputs / step) }, (_, i) =>
     readMatrix(rowsOf(matrix, i * step, 1)),
   );

@@ -1,4 +1,4 @@
-import type { Weights } from '../weights/formats';
+import type { Weights } from '../weightFormats';
 
 export type ExportedTask = 'chat' | 'classify';
 

@@ -1,4 +1,4 @@
-import type { Weights } from '../weights/formats';
+import type { Weights } from '../weightFormats';
 import type { Spec } from './spec';
 
 // A block of 32 four-bit weights has a four-byte scale.

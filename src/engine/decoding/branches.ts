@@ -1,7 +1,8 @@
+import { sharedLength } from '../text/sharedLength';
 import type { Decoder, Trunk } from './decoder';
 import { KeyValueStore } from './keyValueStore';
 import type { Pack } from './pack';
-import { branchOf, sharedLength, TokenNode } from './tokenTree';
+import { branchOf, TokenNode } from './tokenTree';
 
 // For tokens that no running sequence needs, but a waiting one will.
 const bytesKeptForLater = 2 ** 27;

@@ -4,11 +4,12 @@ import type { Matrix } from '../checkpoint/tensorSource';
 import type { Uploader } from '../runtime/deviceMemory';
 import { runGraph } from '../runtime/session';
 import { distributionsIn, type Feeds } from '../runtime/tensors';
+import { sharedLength } from '../text/sharedLength';
 import { packFeeds, trunkFeeds, type PackContext } from './feeds';
 import { KeyValueStore } from './keyValueStore';
 import type { Openings } from './openings';
 import { Pack } from './pack';
-import { branchOf, sharedLength, TokenNode } from './tokenTree';
+import { branchOf, TokenNode } from './tokenTree';
 
 /** The beginning that a run's prompts share. */
 export interface Trunk {

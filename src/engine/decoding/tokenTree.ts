@@ -1,3 +1,5 @@
+import { sharedLength } from '../text/sharedLength';
+
 /** A token after the trunk. Sequences that begin alike share their nodes, and so the work of computing them. */
 export class TokenNode {
   readonly children = new Map<number, TokenNode>();
@@ -42,13 +44,7 @@ export function branchOf(leaf: TokenNode): TokenNode[] {
   return nodes.reverse();
 }
 
-export function sharedLength(a: readonly number[], b: readonly number[]): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
-}
-
-// A first word that happens to be common should not join the trunk: another sample would then give another trunk.
+// A first word that happens to be common should not join the trunk: other rows would then give another trunk.
 const shortestPartialGain = 16;
 
 /** The beginning that all prompts share, or a clearly longer one that most of them share. */

@@ -1,5 +1,5 @@
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
-import type { Graph, Value } from './graph';
+import type { Graph, Value } from '../runtime/onnxGraph';
 import type { GraphParts } from './parts';
 
 /** Each is [1, tokens, heads x head size], with positions already applied. */

@@ -1,7 +1,7 @@
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
 import { rowsOf, type Matrix, type TensorSource } from '../checkpoint/tensorSource';
 import { attend } from './attention';
-import type { Value } from './graph';
+import type { Value } from '../runtime/onnxGraph';
 import { activate, applyRope } from './layers';
 import { linear, type GraphParts, type Projector } from './parts';
 

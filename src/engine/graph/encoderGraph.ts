@@ -1,6 +1,6 @@
 import type { EncoderSpec } from '../checkpoint/encoderSpec';
 import type { TensorSource } from '../checkpoint/tensorSource';
-import type { Value } from './graph';
+import type { Value } from '../runtime/onnxGraph';
 import { activate, applyRope } from './layers';
 import { linear, type GraphParts, type Projector } from './parts';
 

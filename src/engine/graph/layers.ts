@@ -1,6 +1,6 @@
 import type { Activation } from '../checkpoint/decoderSpec';
 import type { Rope } from '../checkpoint/rope';
-import type { Graph, Value } from './graph';
+import type { Graph, Value } from '../runtime/onnxGraph';
 
 export function activate(graph: Graph, activation: Activation, x: Value): Value {
   if (activation === 'silu') return graph.op('ms.QuickGelu', [x], { alpha: { float: 1 } });

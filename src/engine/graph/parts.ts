@@ -1,5 +1,5 @@
 import type { Matrix, TensorSource } from '../checkpoint/tensorSource';
-import type { Graph, Value } from './graph';
+import type { Graph, Value } from '../runtime/onnxGraph';
 
 export interface Projector {
   /** Adds a product with a weight matrix: [1, tokens, inputs] to [1, tokens, outputs]. */

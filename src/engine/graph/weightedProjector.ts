@@ -1,8 +1,8 @@
 import { rowsOf, type Matrix } from '../checkpoint/tensorSource';
 import type { Conversion } from '../weights/conversion';
-import { blockSize, type Format, type Weights } from '../weights/formats';
+import { blockSize, type Format, type Weights } from '../weightFormats';
 import { rotate } from '../weights/hadamard';
-import type { ElementType, Graph, Value } from './graph';
+import type { ElementType, Graph, Value } from '../runtime/onnxGraph';
 import type { Projector } from './parts';
 
 // A large vocabulary's head is split, so that no one allocation comes near Electron's limit of 2 GiB.

@@ -8,7 +8,7 @@ import { farTooLong, tooLong, type Result, type Scores, type Update } from './up
 
 export interface Prompts {
   prompts: ChatMessage[][];
-  /** Prompts from the whole run, cached or not, to find its trunk in. The same typicalPrompts gives the same results. */
+  /** Prompts from the whole run, cached or not, to find its trunk in. The same ones give the same results. */
   typicalPrompts: ChatMessage[][];
 }
 
@@ -57,7 +57,7 @@ export class ChatModel {
     });
   }
 
-  /** A reply for each typicalPrompts of each prompt. */
+  /** A reply for each sample of each prompt. */
   async *generate({
     prompts,
     typicalPrompts,

@@ -10,7 +10,7 @@ import { onnxExports, type ExportedTask } from '../checkpoint/exports';
 import { readConfig } from '../checkpoint/spec';
 import { CheckpointError } from '../checkpointError';
 import { distributionsIn, int64s } from '../runtime/tensors';
-import type { Weights } from '../weights/formats';
+import type { Weights } from '../weightFormats';
 import type { ChatBackend } from './chatModel';
 import type { ClassifierBackend } from './classifier';
 

@@ -1,4 +1,4 @@
-import { sampleConversation, sampleTexts } from '../text/sampleTexts';
+import { fixedConversation, fixedTexts } from '../text/fixedTexts';
 import { ChatModel } from './chatModel';
 import type { LoadedModel } from './load';
 
@@ -10,9 +10,9 @@ export interface Trial {
 
 /** Scores a few fixed rows as a run would: over a trunk, packed, with answers of several tokens. */
 export async function tryOut(model: LoadedModel): Promise<Trial> {
-  const prompts = sampleTexts
+  const prompts = fixedTexts
     .slice(2)
-    .map((content) => [...sampleConversation.slice(0, 2), { role: 'user', content }]);
+    .map((content) => [...fixedConversation.slice(0, 2), { role: 'user', content }]);
   const pass = async () => {
     const start = performance.now();
     const byRow: number[][] = [];
@@ -25,7 +25,7 @@ export async function tryOut(model: LoadedModel): Promise<Trial> {
             negligible: 0,
           })
         : model.classify({
-            texts: [...sampleTexts, sampleTexts.slice(0, 3).join(' ')].map((text) => [text]),
+            texts: [...fixedTexts, fixedTexts.slice(0, 3).join(' ')].map((text) => [text]),
           });
     for await (const update of updates) {
       for (const result of 'results' in update ? update.results : []) {

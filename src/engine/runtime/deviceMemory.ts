@@ -1,4 +1,4 @@
-import { Graph } from '../graph/graph';
+import { Graph } from './onnxGraph';
 import { openSession } from './session';
 import type { Feeds } from './tensors';
 

@@ -1,5 +1,5 @@
 import { Tensor } from 'onnxruntime-node';
-import { Graph } from '../graph/graph';
+import { Graph } from './onnxGraph';
 import type { GpuProvider, Provider } from './provider';
 import { openSession, runGraph } from './session';
 

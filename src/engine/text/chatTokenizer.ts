@@ -1,5 +1,5 @@
 import { PreTrainedTokenizer } from '@huggingface/transformers';
-import { sharedLength } from '../decoding/tokenTree';
+import { sharedLength } from './sharedLength';
 import { ChatFormat, type ChatMessage } from './chatFormat';
 import { pinDate, pinnedDateVariables, readChatTemplate } from './chatTemplate';
 import { ControlTokens } from './controlTokens';

@@ -1,7 +1,7 @@
 import { readSpec } from '../checkpoint/spec';
 import type { ChatMessage } from './chatFormat';
 import { ChatTokenizer } from './chatTokenizer';
-import { sharedLength } from '../decoding/tokenTree';
+import { sharedLength } from './sharedLength';
 import { TextTokenizer } from './textTokenizer';
 
 export interface CountRequest {

@@ -2,7 +2,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { Tensor, type InferenceSession } from 'onnxruntime-node';
 import { readMatrix, rowsOf, type Matrix } from '../checkpoint/tensorSource';
 import { openSession } from '../runtime/session';
-import type { Format } from './formats';
+import type { Format } from '../weightFormats';
 import { roundingGraph, transposingGraph } from './rounding';
 
 /** One matrix to convert, and where its parts go in the weights file. */

@@ -1,4 +1,4 @@
-import type { Graph, Value } from '../graph/graph';
+import type { Graph, Value } from '../runtime/onnxGraph';
 
 /** The orthonormal Hadamard matrix, of a size that is a power of two. */
 export function hadamardMatrix(size: number): Float32Array {

@@ -1,5 +1,5 @@
-import { Graph, type Value } from '../graph/graph';
-import { blockSize, type Format } from './formats';
+import { Graph, type Value } from '../runtime/onnxGraph';
+import { blockSize, type Format } from '../weightFormats';
 import { rotate } from './hadamard';
 
 /**

@@ -2,7 +2,7 @@ import type { LocalModel } from '../../core/models/ports';
 import type { Work } from '../../core/work';
 import { shapeOf } from '../../engine/checkpoint/needs';
 import { CheckpointError } from '../../engine/checkpointError';
-import type { Weights } from '../../engine/weights/formats';
+import type { Weights } from '../../engine/weightFormats';
 import type { EngineProcess } from '../engine/engineProcess';
 import { chooseRoute, descriptionFiles, weightFiles, type Route } from './checkpointFiles';
 import { folderSource } from './folderSource';

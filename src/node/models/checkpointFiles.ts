@@ -8,7 +8,7 @@ import { configFile, readConfig, readSpec, type Spec } from '../../engine/checkp
 import { CheckpointError } from '../../engine/checkpointError';
 import { chatTemplateFiles, readChatTemplate } from '../../engine/text/chatTemplate';
 import { tokenizerFilesAmong, tokenizerKind } from '../../engine/text/tokenizerKind';
-import type { Weights } from '../../engine/weights/formats';
+import type { Weights } from '../../engine/weightFormats';
 
 /** How a checkpoint is run: through a graph that Assay builds, or through the repository's own ONNX export. */
 export type Route = { classes?: string[] } & (

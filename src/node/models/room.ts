@@ -4,7 +4,7 @@ import path from 'node:path';
 import { RunError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 import { needsOf, type Shape } from '../../engine/checkpoint/needs';
-import type { Weights } from '../../engine/weights/formats';
+import type { Weights } from '../../engine/weightFormats';
 import { suggestedModels } from './suggestedModels';
 
 // `auto` leaves this share to the editor and the rest of the system.
