@@ -6,7 +6,15 @@ import type { Steps } from '../../src/engine/decoding/scheduler';
 import type { Reply } from '../../src/engine/models/chatModel';
 import type { Result, Scores } from '../../src/engine/models/updates';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
-import { build, chatModel, collect, decoderCases, largestGap, referenceModel } from '../support/reference';
+import {
+  build,
+  chatModel,
+  collect,
+  decoderCases,
+  decoderFamilies,
+  largestGap,
+  referenceModel,
+} from '../support/reference';
 
 const tolerance = 1e-4;
 
@@ -14,21 +22,23 @@ function* nextToken(): Steps<Result<Float32Array>> {
   return { index: 0, value: (yield [[]])[0]! };
 }
 
-const families = [
-  'llama',
-  'llama3-rope',
-  'mistral',
-  'qwen2',
-  'qwen3',
-  'phi3',
-  'phi3-longrope',
-  'gemma3',
-  'gemma3-v5',
-  'granite',
-  'smollm3-v5',
-];
+// Random weights this small round far worse than trained ones, and no one bound suits int4 in every family: Mistral's
+// rounding error is twice as large as the gap between Gemma's answers and those of a model that knows nothing.
+const int4Tolerances: Record<(typeof decoderFamilies)[number], number> = {
+  llama: 4,
+  'llama3-rope': 3,
+  mistral: 10,
+  qwen2: 9,
+  qwen3: 3,
+  phi3: 6,
+  'phi3-longrope': 8,
+  gemma3: 2,
+  'gemma3-v5': 2,
+  granite: 2,
+  'smollm3-v5': 3,
+};
 
-describe.each(families)('%s', (name) => {
+describe.each(decoderFamilies)('%s', (name) => {
   const checkpoint = referenceModel(name);
   const cases = decoderCases(name);
   const prompts = cases.map(({ messages }) => messages);
@@ -36,11 +46,6 @@ describe.each(families)('%s', (name) => {
   const expected = cases.flatMap(({ continuations }) =>
     Object.values(continuations).map(({ logprob }) => logprob),
   );
-  // What a model that knows nothing would give: the same probability for every token.
-  const uniform = cases.flatMap(({ continuations, logprobs }) =>
-    Object.values(continuations).map(({ ids }) => -ids.length * Math.log(logprobs.length)),
-  );
-  const meanGap = (scores: Scores) => mean(scores, (score, i) => Math.abs(score! - expected[i]!))!;
   let built: string;
   beforeAll(async () => {
     built = await build(checkpoint, 'float32');
@@ -99,20 +104,33 @@ describe.each(families)('%s', (name) => {
     expect(replies.map(([reply]) => reply!.tokens)).toEqual(cases.map(({ greedy }) => upToEnd(greedy)));
   });
 
-  // Random weights this small round far worse than trained ones. The answers' own values are -20 to -90.
-  test.each([
+  describe.each([
     ['int8', false, 1],
-    ['int4', false, 10],
+    ['int4', false, int4Tolerances[name]],
     ['float32', true, tolerance],
     ['int8', true, 0.6],
-  ] as const)('stays near them as %s, with the GPU graph: %s', async (weights, forGpu, allowed) => {
-    const model = await chatModel(checkpoint, await build(checkpoint, weights, forGpu));
-    const scores = (await collect(
-      model.score({ prompts, typicalPrompts: prompts, answers, negligible: 0 }),
-    )) as Scores[];
-    expect(largestGap(scores.flat(), expected)).toBeLessThan(allowed);
-    // For some families, that bound alone would pass a model that knows nothing.
-    expect(meanGap(scores.flat())).toBeLessThan(meanGap(uniform) / 2);
+  ] as const)('as %s, with the GPU graph: %s', (weights, forGpu, allowed) => {
+    function expectNearPyTorch(scores: Scores) {
+      expect(largestGap(scores, expected)).toBeLessThan(allowed);
+      expect(mean(scores, (score, i) => Math.abs(score! - expected[i]!))).toBeLessThan(allowed / 2);
+    }
+
+    test("stays near PyTorch's answers", async () => {
+      const model = await chatModel(checkpoint, await build(checkpoint, weights, forGpu));
+      const scores = (await collect(
+        model.score({ prompts, typicalPrompts: prompts, answers, negligible: 0 }),
+      )) as Scores[];
+      expectNearPyTorch(scores.flat());
+    });
+
+    test('a model that gives every token, or every answer, the same probability fails that check', () => {
+      const sameForTokens = cases.flatMap(({ continuations, logprobs }) =>
+        Object.values(continuations).map(({ ids }) => -ids.length * Math.log(logprobs.length)),
+      );
+      const sameForAnswers = expected.map(() => mean(expected)!);
+      expect(() => expectNearPyTorch(sameForTokens)).toThrow('to be less than');
+      expect(() => expectNearPyTorch(sameForAnswers)).toThrow('to be less than');
+    });
   });
 });
 

@@ -5,7 +5,15 @@ import type { Scores } from '../../src/engine/models/updates';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
 import type { Weights } from '../../src/engine/weightFormats';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
-import { build, collect, encoderCases, largestGap, logSoftmax, referenceModel } from '../support/reference';
+import {
+  build,
+  collect,
+  encoderCases,
+  encoderFamilies,
+  largestGap,
+  logSoftmax,
+  referenceModel,
+} from '../support/reference';
 import { scratchFolder } from '../support/scratch';
 
 async function classifier(checkpoint: string, weights: Weights) {
@@ -18,30 +26,34 @@ async function classifier(checkpoint: string, weights: Weights) {
 
 const asXlmRoberta = () => alteredCheckpoint('roberta', { 'config.json': { model_type: 'xlm-roberta' } });
 
-describe.each(['bert', 'distilbert', 'roberta', 'xlm-roberta', 'modernbert', 'modernbert-v5'])(
-  '%s',
-  (name) => {
-    const checkpoint = name === 'xlm-roberta' ? asXlmRoberta() : referenceModel(name);
-    const cases = encoderCases(name.replace('xlm-', ''));
-    const texts = cases.map(({ text, text_pair: pair }) => (pair ? [text, pair] : [text]));
-    const expected = cases.flatMap(({ logits }) => logSoftmax(logits));
+describe.each([...encoderFamilies, 'xlm-roberta'])('%s', (name) => {
+  const checkpoint = name === 'xlm-roberta' ? asXlmRoberta() : referenceModel(name);
+  const cases = encoderCases(name.replace('xlm-', ''));
+  const texts = cases.map(({ text, text_pair: pair }) => (pair ? [text, pair] : [text]));
+  const expected = cases.flatMap(({ logits }) => logSoftmax(logits));
 
-    test("gives PyTorch's token ids and probabilities, packed or alone", async () => {
-      const model = await classifier(checkpoint, 'float32');
-      expect(texts.map((parts) => model.tokenizer.encode(parts).ids)).toEqual(cases.map(({ ids }) => ids));
-      const packed = (await collect(model.classify({ texts }))) as Scores[];
-      expect(largestGap(packed.flat(), expected)).toBeLessThan(1e-4);
-      const alone: unknown[] = [];
-      for (const parts of texts) alone.push(...(await collect(model.classify({ texts: [parts] }))));
-      expect(largestGap((alone as Scores[]).flat(), expected)).toBeLessThan(1e-4);
-    });
+  test("gives PyTorch's token ids and probabilities, packed or alone", async () => {
+    const model = await classifier(checkpoint, 'float32');
+    expect(texts.map((parts) => model.tokenizer.encode(parts).ids)).toEqual(cases.map(({ ids }) => ids));
+    const packed = (await collect(model.classify({ texts }))) as Scores[];
+    expect(largestGap(packed.flat(), expected)).toBeLessThan(1e-4);
+    const alone: unknown[] = [];
+    for (const parts of texts) alone.push(...(await collect(model.classify({ texts: [parts] }))));
+    expect(largestGap((alone as Scores[]).flat(), expected)).toBeLessThan(1e-4);
+  });
 
-    test('stays near them with int8', async () => {
-      const scores = (await collect((await classifier(checkpoint, 'int8')).classify({ texts }))) as Scores[];
-      expect(largestGap(scores.flat(), expected)).toBeLessThan(0.5);
-    });
-  },
-);
+  const expectNearPyTorch = (scores: Scores) => expect(largestGap(scores, expected)).toBeLessThan(0.25);
+
+  test('stays near them with int8', async () => {
+    const scores = (await collect((await classifier(checkpoint, 'int8')).classify({ texts }))) as Scores[];
+    expectNearPyTorch(scores.flat());
+  });
+
+  test('a model that gives every class the same probability fails that check', () => {
+    const uniform = cases.flatMap(({ logits }) => logits.map(() => -Math.log(logits.length)));
+    expect(() => expectNearPyTorch(uniform)).toThrow('to be less than');
+  });
+});
 
 test('a text too long for the model fails alone, and is not cut', async () => {
   const model = await classifier(referenceModel('bert'), 'float32');

@@ -16,6 +16,22 @@ export interface DecoderCase {
   continuations: Record<string, { ids: number[]; logprob: number }>;
 }
 
+export const decoderFamilies = [
+  'llama',
+  'llama3-rope',
+  'mistral',
+  'qwen2',
+  'qwen3',
+  'phi3',
+  'phi3-longrope',
+  'gemma3',
+  'gemma3-v5',
+  'granite',
+  'smollm3-v5',
+] as const;
+
+export const encoderFamilies = ['bert', 'distilbert', 'roberta', 'modernbert', 'modernbert-v5'] as const;
+
 export function referenceModel(name: string): string {
   return path.join(repository, 'test', 'fixtures', 'models', name);
 }
