@@ -4,12 +4,14 @@ import path from 'node:path';
 import { onnx } from 'onnx-proto';
 import { devDependencies } from '../../package.json';
 import { onnxExports } from '../../src/engine/checkpoint/exports';
+import { readOpenings } from '../../src/engine/decoding/openings';
 import { ChatModel, type Reply } from '../../src/engine/models/chatModel';
 import { embed } from '../../src/engine/models/embedder';
 import { loadModel, type LoadedModel } from '../../src/engine/models/load';
 import type { Scores } from '../../src/engine/models/updates';
 import { Graph, graphFile } from '../../src/engine/runtime/onnxGraph';
 import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { fixedConversation } from '../../src/engine/text/fixedTexts';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
 import type { Weights } from '../../src/engine/weightFormats';
 import { roundingGraph } from '../../src/engine/weights/rounding';
@@ -57,6 +59,8 @@ export async function engineOutputs(): Promise<Outputs> {
     ...roundingGraphs(),
     ...(await choicesOfTokens()),
     embeddings: await embeddings(),
+    // The tiny tokenizers spell it out, so their calibration reads only its beginning.
+    'conversation for calibration': digestOf(JSON.stringify(fixedConversation)),
   };
   for (const name of [...decoderFamilies, ...encoderFamilies])
     Object.assign(
@@ -85,7 +89,8 @@ const numbers = (values: (number | null)[], tolerance = floatTolerance): Output 
   values: values.map((value) => value && Number(value.toFixed(6))),
 });
 
-const digestOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex').slice(0, 16);
+const digestOf = (content: Uint8Array | string) =>
+  createHash('sha256').update(content).digest('hex').slice(0, 16);
 
 /** A new release can change kernels and tokenizers that the tiny checkpoints never reach. */
 function libraryVersions(): Outputs {
@@ -140,6 +145,7 @@ async function outputsOfBuild(
   const checkpoint = referenceModel(name);
   const built = await build(checkpoint, weights, forGpu);
   const { digest, vectors } = readGraph(built);
+  const openings = [...(await readOpenings(built)).values()].flat();
   const title = `${name} as ${weights} for the ${forGpu ? 'GPU' : 'CPU'}`;
   return {
     [`${title}: scores`]: numbers(
@@ -149,6 +155,9 @@ async function outputsOfBuild(
     [`${title}: graph`]: digest,
     ...(weights !== 'float32' && {
       [`${title}: vectors in the graph`]: numbers(vectors.map((vector) => vector.readFloatLE())),
+    }),
+    ...(openings.length > 0 && {
+      [`${title}: keys and values of first tokens`]: numbers(openings.map((array) => array[0]!)),
     }),
   };
 }
@@ -187,7 +196,7 @@ async function choicesOfTokens(): Promise<Outputs> {
     const updates = model.generate({ ...request, maxTokens: 8, temperature, seed: 1, samples });
     return JSON.stringify(((await collect(updates)) as Reply[][]).flat().map(({ tokens }) => tokens));
   };
-  const shortAnswers = [...'abcdefghij'].map((letter) => `${letter}!`);
+  const shortAnswers = [...'abcdefghijklmnopqrstuvwxyz'].map((letter, i) => (i % 2 ? letter : `${letter}!`));
   const scores = (await collect(model.score({ ...request, answers: shortAnswers }))) as Scores[];
   return {
     'llama: greedy replies': await generate(0, [0]),
