@@ -196,7 +196,9 @@ async function choicesOfTokens(): Promise<Outputs> {
     const updates = model.generate({ ...request, maxTokens: 8, temperature, seed: 1, samples });
     return JSON.stringify(((await collect(updates)) as Reply[][]).flat().map(({ tokens }) => tokens));
   };
-  const shortAnswers = [...'abcdefghijklmnopqrstuvwxyz'].map((letter, i) => (i % 2 ? letter : `${letter}!`));
+  const shortAnswers = Array.from('abcdefghijklmnopqrstuvwxyz', (letter, i) =>
+    i % 2 ? letter : `${letter}!`,
+  );
   const scores = (await collect(model.score({ ...request, answers: shortAnswers }))) as Scores[];
   return {
     'llama: greedy replies': await generate(0, [0]),
