@@ -35,6 +35,7 @@ const folderOrders = {
   'src/core': `. statistics template settings data gold models replies tasks tasks/single tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/kinds
     runs comparison plans runner analysis correction studies labelling inspection authoring views`,
+  'src/engine': '. checkpoint text runtime weights graph decoding build models',
   'src/extension':
     'editor models servers host language page start data preview reports runs results study evaluate lens sidebar .',
   'src/node': 'system threads store engine models outputs datasets servers .',

@@ -8,7 +8,7 @@ import { pairedPValue, pairedTest } from '../../src/core/statistics/pairedTest';
 import { shareOfRight, valueOn, type Terms } from '../../src/core/statistics/statistic';
 import { t95 } from '../../src/core/statistics/student';
 import { wilsonInterval } from '../../src/core/statistics/wilson';
-import { computeFigures } from '../../src/core/tasks/single/figures';
+import { countFigures } from '../../src/core/tasks/single/figures';
 import { singleLabelStatistic, type SingleLabelMetric } from '../../src/core/tasks/single/metrics';
 import type { Judgement } from '../../src/core/tasks/task';
 import {
@@ -59,7 +59,7 @@ describe('a metric', () => {
 
   test('equals the figure of a run wherever that is defined', () => {
     const names = ['a', 'b', 'c'];
-    const judged = ([gold, predicted]: number[]): Judgement => ({
+    const judged = ([gold, predicted]: number[]): Omit<Judgement, 'group'> => ({
       gold: names[gold!]!,
       predicted: names[predicted!] ?? null,
       outcome:
@@ -67,7 +67,7 @@ describe('a metric', () => {
     });
     fc.assert(
       fc.property(anyRows, (rows) => {
-        const figures = computeFigures(
+        const figures = countFigures(
           names.map((name) => ({ name })),
           rows.map(judged),
         );

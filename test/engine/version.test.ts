@@ -57,7 +57,15 @@ function fileText({ engineVersion, outputs }: VersionedOutputs): string {
 
 test("the engine's outputs change only together with its version", async () => {
   const stored = JSON.parse(readFileSync(storedFile, 'utf8')) as VersionedOutputs;
-  const toStore = outputsToStore(stored, { engineVersion, outputs: await engineOutputs() });
+  const outputs = await engineOutputs();
+  const changedEmbeddings = Object.entries(stored.outputs).filter(
+    ([name, output]) => /embedd/i.test(name) && !isUnchanged(output, outputs[name]),
+  );
+  expect(
+    changedEmbeddings,
+    "Embeddings are cached by their model's revision alone. Give their cache a version first.",
+  ).toEqual([]);
+  const toStore = outputsToStore(stored, { engineVersion, outputs });
   await expect(fileText(toStore)).toMatchFileSnapshot(
     storedFile,
     `To store these outputs, run "${storingCommand}".`,

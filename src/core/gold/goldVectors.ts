@@ -35,9 +35,9 @@ export function whyNoVotes(vectors: Vector[], areColumns: boolean): string | und
     if (agreeByChance(all, size, areColumns))
       return `${multiHot}. As the votes of raters, they would agree little more than by chance.`;
   }
-  const sum = sharedSum(all);
-  if (sum === undefined) return undefined;
-  return `The gold has ${sum === 1 ? 'a probability' : 'a count or a share'} for each label, and not the votes of raters: a row's numbers add up to ${sum}.`;
+  const usualSum = sharedSum(all);
+  if (usualSum === undefined) return undefined;
+  return `The gold has ${usualSum === 1 ? 'a probability' : 'a count or a share'} for each label, and not the votes of raters: a row's numbers add up to ${usualSum}.`;
 }
 
 /** Raters who each say 1 this often would agree on it in some rows. */
@@ -65,15 +65,15 @@ function agreeByChance(all: Numbers[], size: number, areColumns: boolean): boole
 
 const leastRowsForCounts = 3;
 
-/** The sum of nearly all rows, since a few may have lost a rater. */
+/** The usualSum of nearly all rows, since a few may have lost a rater. */
 function sharedSum(all: Numbers[]): number | undefined {
   const sums = all.flatMap(({ numbers, rows }) => new Array<number>(rows).fill(roundedSum(numbers)));
-  const sum = sums.toSorted((a, b) => a - b)[sums.length >> 1]!;
-  const alike = all.filter(({ numbers }) => roundedSum(numbers) === sum);
+  const usualSum = sums.toSorted((a, b) => a - b)[sums.length >> 1]!;
+  const alike = all.filter(({ numbers }) => roundedSum(numbers) === usualSum);
   // Raters who all give the commonest label share a sum too.
   const areUneven = shareOf(alike, (numbers) => numbers.some((one) => one !== numbers[0])) >= 0.5;
-  const isEnough = sum === 1 || sums.length >= leastRowsForCounts;
-  return isEnough && areUneven && rowsOf(alike) >= 0.9 * sums.length ? sum : undefined;
+  const isEnough = usualSum === 1 || sums.length >= leastRowsForCounts;
+  return isEnough && areUneven && rowsOf(alike) >= 0.9 * sums.length ? usualSum : undefined;
 }
 
 /** Shares are saved to a few digits, as in 0.33, 0.33 and 0.33. */
