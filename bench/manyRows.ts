@@ -36,8 +36,8 @@ export async function manyRows(options: Options): Promise<void> {
       const { stdout, seconds, peak } = await measureCommand(scratch, [
         'eval',
         file,
-        '--data',
-        data,
+        '--set',
+        `data.file=${data}`,
         '--json',
       ]);
       if (!stdout.includes(`"rows": ${size},`)) throw new Error(stdout);

@@ -85,7 +85,8 @@ export function textKeyOf(
  * columns come. A row's part of a split rests on it, so it can never change.
  */
 export function copyKeyOf({ cells }: Pick<Row, 'cells'>, columns: readonly number[]): string {
-  const formOf = (cell: string) => plainForm(cleaners.mentions(cleaners.urls(cell)) || cell);
+  const formOf = (cell: string) =>
+    plainForm((/@|:\/\/|www\./i.test(cell) && cleaners.mentions(cleaners.urls(cell))) || cell);
   return columns
     .map((column) => formOf(cells[column]!))
     .sort()

@@ -1,5 +1,4 @@
-import { min } from 'd3-array';
-import { groupBy } from '../counting';
+import { cellHash } from '../data/cellHash';
 import type { Row } from '../data/dataset';
 import { memory } from '../data/remembered';
 import type { Table } from '../data/table';
@@ -41,11 +40,14 @@ export function groupsOf(
         (textColumns.length ? `text ${copyKeyOf(saved, textColumns)}` : String(row.index))
       );
     };
+    // Keeping a million texts for keys would take more memory than the rows do.
+    const firsts = new Map<number, number>();
     const groups = new Map<number, number>();
-    for (const members of groupBy(rows, keyOf).values()) {
-      if (members.length === 1) continue;
-      const first = min(members, ({ index }) => index)!;
-      for (const { index } of members) groups.set(index, first);
+    for (const row of rows.toSorted((a, b) => a.index - b.index)) {
+      const key = cellHash(keyOf(row));
+      const first = firsts.get(key);
+      if (first === undefined) firsts.set(key, row.index);
+      else groups.set(first, first).set(row.index, first);
     }
     return groups;
   });
