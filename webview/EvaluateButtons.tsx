@@ -29,7 +29,7 @@ export function EvaluateButtons({ state }: { state: PageState }) {
         </Button>
       )}
       <Button onClick={() => send({ kind: 'evaluate' })}>
-        {subset ? 'Evaluate All' : isTest ? 'Evaluate' : 'Evaluate Again'}
+        {subset ? 'Evaluate All' : run?.isFinalTest ? 'Evaluate on Dev' : 'Evaluate Again'}
       </Button>
     </>
   );

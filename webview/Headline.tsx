@@ -1,5 +1,5 @@
 import { count, percent, ratio } from '../src/core/format';
-import { describeInterval } from '../src/core/runs/describe';
+import { describeInterval, describeMajority } from '../src/core/runs/describe';
 import { describeAbsent, describeCeiling } from '../src/core/runs/gaps';
 import type { Figures } from '../src/core/tasks/kinds/taskFor';
 import { companionOf, metricTitle, metricValue, type MetricChoice } from '../src/core/tasks/metricNames';
@@ -9,10 +9,10 @@ import { explainAccuracy, explainLabel, explainMajority, explanations } from './
 
 export function Headline({ run }: { run: RunView }) {
   const { figures, positive, unparsedAs, groups, majorityUnbeaten } = run;
-  const { metric, unparsed, failed, rows } = figures;
+  const { metric, majority, unparsed, failed, rows } = figures;
   const index = figures.labels.findIndex(({ name }) => name === positive);
   const label = metric.name === 'f1' ? undefined : figures.labels[index];
-  const on = run.subset ? 'a sample' : run.part;
+  const on = [run.subset ? 'a sample' : [], run.part ?? []].flat().join(' of ');
   const companion = companionOf(metric);
   const explain = ({ name }: MetricChoice) =>
     name === 'accuracy' ? explainAccuracy(figures) : explanations[name];
@@ -21,7 +21,7 @@ export function Headline({ run }: { run: RunView }) {
       <Figure
         name={`${metricTitle(metric)}${on ? ` on ${on}` : ''}${run.status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
         value={metricValue(metric, metric.value)}
-        note={describeInterval(metric)}
+        note={[describeInterval(metric), run.order].filter(Boolean).join(', ')}
         explanation={
           explain(metric) + (groups && ` The interval counts ${groups}, and not each row, as independent.`)
         }
@@ -40,12 +40,12 @@ export function Headline({ run }: { run: RunView }) {
           explanation={explainLabel(label, figures.confusion[index]![index]!).f1}
         />
       )}
-      {metric.ofMajority && (
+      {majority && (
         <Figure
           name="Majority label"
-          value={metricValue(metric, metric.ofMajority.value)}
-          note={`always ${metric.ofMajority.label}`}
-          explanation={explainMajority(metric.ofMajority.label, metric)}
+          value={percent(majority.share)}
+          note={`always ${describeMajority(metric, majority.label)}`}
+          explanation={explainMajority(majority.label)}
         />
       )}
       {unparsed > 0 && (

@@ -1,6 +1,5 @@
 import { count, percent } from '../src/core/format';
 import type { Figures } from '../src/core/tasks/kinds/taskFor';
-import { metricName, type MetricChoice } from '../src/core/tasks/metricNames';
 import type { LabelFigures } from '../src/core/tasks/single/figures';
 
 export const explanations = {
@@ -44,8 +43,8 @@ export function explainAccuracy({ right, rows, accuracyInterval }: Figures): str
   return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${percent(low)} and ${percent(high)} (the 95% interval).`;
 }
 
-export function explainMajority(label: string, metric: MetricChoice): string {
-  return `The ${metricName(metric)} of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
+export function explainMajority(label: string): string {
+  return `The accuracy of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
 }
 
 export function explainLabel({ name, support, predicted }: LabelFigures, hits: number) {

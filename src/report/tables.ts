@@ -1,7 +1,13 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
-import { describeGroups, describeInterval, describeSplit } from '../core/runs/describe';
+import {
+  describeGroups,
+  describeInterval,
+  describeMajority,
+  describeOrder,
+  describeSplit,
+} from '../core/runs/describe';
 import { absentLabels, describeAbsent } from '../core/runs/gaps';
 import type { RunHeader } from '../core/runs/run';
 import type { MetricName } from '../core/settings/schema';
@@ -35,7 +41,7 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
       ['Now right', count(figures.right), `of ${count(figures.rows, 'earlier mistake')}`],
     ]);
   const { metric, accuracy, majority, unparsed, failed, rows } = figures;
-  const on = subset ? 'a sample' : describeSplit(header);
+  const on = [subset ? 'a sample' : [], describeSplit(header) ?? []].flat().join(' of ');
   const absent = describeAbsent(absentLabels(header, figures));
   const isOther = (name: MetricName) => metric.name !== name;
   const positive = figures.labels.find(({ name }) => name === settings.positive);
@@ -47,6 +53,7 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
         .filter(Boolean)
         .join(', '),
     ],
+    describeOrder(header) !== '' && ['Order of labels', '', describeOrder(header)],
     isOther('accuracy') && ['Accuracy', percent(accuracy), ''],
     failed > 0 && ['Failed', percent(failed / rows), `${count(failed, 'row')}, counted as wrong`],
     failed > 0 && ['Accuracy at most', percent(figures.accuracyAtMost), 'if every failed row were right'],
@@ -58,7 +65,11 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
     ],
     isOther('kappa') && ["Cohen's kappa", ratio(figures.kappa), ''],
     isOther('mcc') && ['MCC', ratio(figures.mcc), ''],
-    majority && ['Majority label', percent(majority.share), `always answering ${majority.label}`],
+    majority && [
+      'Majority label',
+      percent(majority.share),
+      `always answering ${describeMajority(metric, majority.label)}`,
+    ],
     unparsed > 0 && [
       'Unparsed',
       percent(unparsed / rows),

@@ -52,3 +52,31 @@ test('a study ranks by the metric, and counts each of its runs on the test part'
     /the test part\nHighest: column third, at Cohen's kappa 0\.\d+\.[^]*2 different prompts/,
   );
 });
+
+test('a dev run under another seed has seen test rows, and --data cannot join the two parts', async () => {
+  const folder = scratchFolder({ 'data.csv': data, 'p.prompty': promptWith('guess') });
+  await evalJson(folder, ['--set', 'model.column=other']);
+  expect((await evalJson(folder, ['--test'])).triedOnTest).toBe(1);
+  expect((await evalJson(folder, ['--test', '--set', 'data.split.seed=5'])).triedOnTest).toBe(2);
+  expect((await assay(folder, ['eval', 'p.prompty', '--data', 'data.csv'])).stderr).toContain(
+    'dev and test parts together',
+  );
+});
+
+test('--data leaves out the groups that a baseline was trained on', async () => {
+  const rowsOf = (word: string) =>
+    [
+      'text,label,customer',
+      ...Array.from({ length: 100 }, (_, i) => `${word} number ${i},${i % 2 ? 'a' : 'b'},c${i % 20}`),
+    ].join('\n');
+  const prompt = promptText(
+    'data: { file: data.csv, group: customer, split: { test: 0.5 } }\nmodel: { baseline: tfidf }',
+  );
+  const folder = scratchFolder({
+    'data.csv': rowsOf('First'),
+    'later.csv': rowsOf('Second'),
+    'p.prompty': prompt,
+  });
+  const { rows, training } = await evalJson(folder);
+  expect(await evalJson(folder, ['--data', 'later.csv'])).toMatchObject({ rows, training });
+});

@@ -88,6 +88,17 @@ describe('the metric', () => {
     expect(await cautionsBy('accuracy')).toEqual([]);
   });
 
+  test('weighted kappa needs the order of labels that are words, and shows it', async () => {
+    const data = guessesOf(['low', 'low', 5], ['medium', 'high', 5], ['high', 'high', 5]);
+    const settings = `${plain}\nmetric: weightedKappa`;
+    expect((await planned({ prompt: promptText(settings), data })).messages).toEqual([
+      expect.stringContaining('from the lowest to the highest'),
+    ]);
+    const run = await columnRun(data, `${settings}\nlabels: [low, medium, high]`);
+    expect(outlineOf(run, summarize(run)).order).toBe('low < medium < high');
+    expect(run.ending!.headline.metric.value).toBeCloseTo(0.8, 12);
+  });
+
   test('of one label needs that label', async () => {
     const { messages } = await planned({ prompt: promptText(`${plain}\nmetric: recall`) });
     expect(messages).toEqual([expect.stringMatching(/^p.prompty:6:.*Name it, as in "positive: good"/)]);

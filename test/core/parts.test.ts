@@ -181,6 +181,37 @@ describe('a split by shares', () => {
   });
 });
 
+describe('groups', () => {
+  const other = (lines: Line[]) => csvOf(lines.map((line) => ({ ...line, text: `${line.text}, again` })));
+
+  test('in another file teach nothing if they are also evaluated', async () => {
+    const withPool = (amount: number) =>
+      setupOf(linesOf(50), 'group: query', {
+        files: { 'train.csv': other(linesOf(amount)) },
+        set: ['examples.from=train.csv'],
+      });
+    const { header } = await planOf(withPool(100));
+    expect(header.examples.filter(({ line }) => line - 2 < 50)).toEqual([]);
+    expect(header.warnings).toEqual([
+      expect.stringContaining('Nothing is learned from 50 rows of train.csv'),
+    ]);
+    expect((await planned(withPool(50))).messages).toEqual([
+      expect.stringContaining('Every row of train.csv is in a group'),
+    ]);
+  });
+
+  test('are suggested where many rows share one of their texts', async () => {
+    const data = csvOf(
+      linesOf(200).map((line) => ({ ...line, query: `what is the answer to ${line.query!}` })),
+    );
+    const prompt = promptText(undefined, 'user:\n{{ query }} {{ text }}');
+    expect((await planned({ prompt, data })).messages).toEqual([
+      expect.stringContaining('share a text in the column "query"'),
+    ]);
+    expect((await planned({ prompt, data, set: ['data.group=query'] })).messages).toEqual([]);
+  });
+});
+
 describe('a split by a column', () => {
   const marked = (...names: string[]) =>
     linesOf(60).map((line, i) => ({ ...line, query: names[i % names.length] }));

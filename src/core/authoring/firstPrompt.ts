@@ -6,6 +6,7 @@ import { diagnosticsIn, InputError, isError } from '../diagnostics';
 import { baseName } from '../format';
 import { guessGold, guessText, profileColumns, type ColumnProfile } from '../gold/guessColumns';
 import { openSubject } from '../inspection/subject';
+import { likelyGroupColumn } from '../parts/groups';
 import { planRuns } from '../plans/plan';
 import { applyOverrides, parseOverride, type Override } from '../settings/overrides';
 import { entriesOf, find } from '../settings/tree';
@@ -113,11 +114,16 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPromp
   const { header, rows } = await planned(written(choices, { data: given }));
   const labels = header.labels.map(({ name }) => name);
   const texts = header.textColumns.map((column) => scalarText(header.columns[column]!));
+  const group = likelyGroupColumn(rows, header.columns, header.textColumns);
   const hasBothParts = rows.length >= leastRowsForBothParts;
   const draft = (examples: Examples) => {
     const { share, entry } = hasBothParts ? splits.both : examples.setting ? splits.forExamples : splits.none;
     const entries = {
       text: texts.length > 1 ? `[${texts.join(', ')}]` : texts[0],
+      group:
+        group === undefined
+          ? undefined
+          : `${scalarText(header.columns[group]!)} # Rows that share this text belong together.`,
       split: entry,
       limit:
         rows.length * share > firstRows

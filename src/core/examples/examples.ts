@@ -18,6 +18,8 @@ export interface Pool {
   name: string;
   /** It is what a split left over, so the user did not choose how many rows each label has. */
   isTrainingPart: boolean;
+  /** How many rows were left out for being in a group that is evaluated. */
+  inJudgedGroups?: number;
   layout: Layout;
   rows: LabelledRow[];
   textColumns: number[];

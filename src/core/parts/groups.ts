@@ -16,7 +16,8 @@ export interface Grouping {
   table?: Pick<Table, 'records'>;
 }
 
-const grouped = memory();
+const leastLikelyGroups = 10;
+const [grouped, likely] = [memory(), memory()];
 
 /** Undefined without `data.group`, or where the cell is blank. A number that a spreadsheet saved as 7.0 is still 7. */
 export function groupKeyOf(
@@ -25,6 +26,36 @@ export function groupKeyOf(
 ): string | undefined {
   const value = groupColumn === undefined ? '' : cells[groupColumn]!.trim().replace(/^(-?\d+)\.0+$/, '$1');
   return value === '' ? undefined : `group ${value}`;
+}
+
+interface Grouped<R> {
+  rows: readonly R[];
+  groupColumn?: number;
+}
+
+/** The rows whose `data.group` value is also among the others'. */
+export function inGroupsOf<R extends Row>({ rows, groupColumn }: Grouped<R>, others: Grouped<Row>): R[] {
+  if (groupColumn === undefined || others.groupColumn === undefined) return [];
+  const keys = new Set(others.rows.flatMap((row) => groupKeyOf(row, others.groupColumn) ?? []));
+  return rows.filter((row) => keys.has(groupKeyOf(row, groupColumn) ?? ''));
+}
+
+/**
+ * Of a row's several texts, one that many rows share, as a query is shared by its passages. A few values that repeat are
+ * more likely a topic or a target, whose rows are no more alike than others.
+ */
+export function likelyGroupColumn(
+  rows: readonly Row[],
+  columns: string[],
+  textColumns: number[],
+): number | undefined {
+  if (textColumns.length < 2) return undefined;
+  return likely(rows, textColumns, () =>
+    textColumns.find((column) => {
+      const { size } = new Set(rows.map(({ cells }) => cells[column]));
+      return size >= leastLikelyGroups && size <= rows.length / 3 && lookOf(rows, columns, column).isProse;
+    }),
+  );
 }
 
 /** For each row that shares its group, the index of that group's first row. Both are places in the file. */

@@ -1,10 +1,11 @@
-import type { LabelledRow } from '../data/dataset';
+import type { LabelledRow, Layout } from '../data/dataset';
 import type { Files } from '../data/files';
 import { copiesAmong } from '../data/text';
 import { inputError } from '../diagnostics';
 import { baseName, count } from '../format';
 import { checkGoldLists, checkReviews, openLabelled } from '../gold/opened';
 import { quote } from '../names';
+import { inGroupsOf } from '../parts/groups';
 import { prepare, selectRows } from '../parts/prepare';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Prompt } from '../prompt/prompty';
@@ -35,6 +36,15 @@ export async function bindToHeldOut(
       labels: known,
     },
   );
+  if (
+    data.dataset.file === own.data.dataset.file &&
+    data.dataset.rows === own.data.dataset.rows &&
+    own.prepared.otherPart
+  )
+    throw inputError(
+      undefined,
+      `--data names the prompt's own file, and would evaluate its dev and test parts together. Remove --data, and add --test for the test part.`,
+    );
   checkReviews(data);
   checkGoldLists(data);
   const { bound, included, warnings } = bindTemplate(
@@ -54,8 +64,17 @@ export async function bindToHeldOut(
     );
 
   const prepared = prepare(data, labels, bound.textColumns, own.pool?.settings);
-  const evaluated = { rows: prepared.labelled, textColumns: bound.textColumns };
-  const fitted = new Set(fittedRows(own, read).flatMap((some) => copiesAmong(evaluated, some)));
+  const evaluated = {
+    rows: prepared.labelled,
+    textColumns: bound.textColumns,
+    groupColumn: data.dataset.groupColumn,
+  };
+  const fitted = new Set(
+    fittedRows(own, read).flatMap((some) => [
+      ...copiesAmong(evaluated, some),
+      ...inGroupsOf(evaluated, { ...some.layout, rows: some.rows }),
+    ]),
+  );
   const test = prepared.labelled.filter((row) => !fitted.has(row));
   if (needsGold && fitted.size > 0 && test.length === 0)
     throw inputError(
@@ -94,7 +113,7 @@ async function asSaved(
 function fittedRows(
   { data, prepared, pool, prompt }: Bound,
   { settings }: ReadSettings,
-): { rows: LabelledRow[]; textColumns: number[] }[] {
+): { rows: LabelledRow[]; textColumns: number[]; layout?: Layout }[] {
   const { examples, textColumns } = prompt;
   const predictor = predictorFor(settings);
   const shown =

@@ -1,6 +1,6 @@
 import { requireLabel, type Label } from '../data/labels';
 import { inputError } from '../diagnostics';
-import { quote } from '../names';
+import { quote, quoteAll } from '../names';
 import type { ReadSettings } from '../settings/read';
 import { needsPositive } from '../tasks/metricNames';
 import type { TaskSettings } from '../tasks/task';
@@ -12,6 +12,17 @@ export function planMetric(
   labels: Label[],
 ): Pick<TaskSettings, 'positive' | 'metric'> {
   const { metric, positive } = settings;
+  const names = labels.map(({ name }) => name);
+  if (
+    metric === 'weightedKappa' &&
+    !settings.labels &&
+    names.length > 2 &&
+    names.some((name) => !Number.isFinite(Number(name)))
+  )
+    throw inputError(
+      placeOf('metric'),
+      `Weighted kappa depends on the order of the labels, which cannot be told from ${quoteAll(names)}. List them under labels, from the lowest to the highest.`,
+    );
   if (positive !== undefined)
     return { metric, positive: requireLabel(labels, positive, placeOf('positive')) };
   if (metric === undefined || !needsPositive(metric)) return { metric };

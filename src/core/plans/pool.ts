@@ -1,7 +1,10 @@
-import { layoutOf, requireComputed, type LabelledRow } from '../data/dataset';
+import { layoutOf, requireComputed, type Dataset, type LabelledRow } from '../data/dataset';
 import { identityOf, memory } from '../data/remembered';
+import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import type { Opened } from '../gold/opened';
+import { findName } from '../names';
+import { inGroupsOf } from '../parts/groups';
 import { limitRows } from '../parts/limit';
 import { prepare, type Prepared } from '../parts/prepare';
 import type { BoundPrompt } from '../prompt/boundPrompt';
@@ -32,19 +35,49 @@ export function poolOf(opened: Opened, data: Opened, prepared: Prepared, bound: 
   const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
   requireComputed(dataset, textColumns);
   const { training, labelled } = prepare(opened, bound.labels, textColumns, data.settings);
-  const rows = limitRows(withoutJudgedParts(training ?? labelled, opened, data, prepared), settings.limit);
+  const groupColumn = dataset.groupColumn ?? groupColumnIn(dataset, data);
+  const apart = withoutJudgedParts(training ?? labelled, opened, data, prepared);
+  const unrelated = withoutJudgedGroups(apart, groupColumn, data, prepared);
+  if (apart.length && unrelated.length === 0)
+    throw inputError(
+      opened.placeOf('file'),
+      `Every row of ${baseName(dataset.file)} is in a group of data.group that is also evaluated, so none can be learned from. Name a file with other groups, or use data.split.`,
+    );
+  const rows = limitRows(unrelated, settings.limit);
   const name = (training ? 'the training part of ' : '') + baseName(dataset.file);
   return {
     name,
     isTrainingPart: training !== undefined,
     settings,
-    layout: layoutOf(dataset),
+    layout: { ...layoutOf(dataset), groupColumn },
     rows,
     textColumns,
+    inJudgedGroups: apart.length - unrelated.length,
   };
 }
 
-const kept = memory();
+function groupColumnIn({ columns }: Dataset, { settings }: Opened): number | undefined {
+  const column = settings.group === undefined ? -1 : findName(columns, settings.group);
+  return column < 0 ? undefined : column;
+}
+
+const [kept, unrelatedRows] = [memory(), memory()];
+
+/** What is learned from a customer's other rows would pass for skill on new customers. */
+function withoutJudgedGroups(
+  rows: LabelledRow[],
+  column: number | undefined,
+  data: Opened,
+  prepared: Prepared,
+): LabelledRow[] {
+  const { groupColumn } = data.dataset;
+  if (column === undefined || groupColumn === undefined) return rows;
+  return unrelatedRows(rows, [identityOf(prepared.evaluated), column, groupColumn], () => {
+    const judged = [...prepared.evaluated, ...(prepared.otherPart ?? [])];
+    const related = new Set(inGroupsOf({ rows, groupColumn: column }, { rows: judged, groupColumn }));
+    return rows.filter((row) => !related.has(row));
+  });
+}
 
 /** Where `examples.from` names the evaluated file itself, its dev and test rows still teach nothing. */
 function withoutJudgedParts(

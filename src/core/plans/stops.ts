@@ -8,6 +8,7 @@ import { requireOneValue } from '../gold/items';
 import { quoteGoldColumns } from '../gold/opened';
 import { votesIn } from '../gold/votes';
 import { findName, nearestName, quote } from '../names';
+import { groupsOf } from '../parts/groups';
 import { onTestPart, type Prepared } from '../parts/prepare';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
@@ -120,7 +121,7 @@ function headerAsRow(
   return [(isLikely ? error : warning)(place, message, { code: 'unsettled', choices })];
 }
 
-export function requireRows({ data, prepared: { labelled, tied, evaluated, split } }: Bound): void {
+export function requireRows({ data, prompt, prepared: { labelled, tied, evaluated, split } }: Bound): void {
   const { dataset } = data;
   const file = baseName(dataset.file);
   if (labelled.length === 0) {
@@ -132,10 +133,16 @@ export function requireRows({ data, prepared: { labelled, tied, evaluated, split
     );
   }
   if (evaluated.length > 0 || !split) return;
+  const groups = groupsOf(labelled, { ...dataset, textColumns: prompt.textColumns });
+  const units = new Set(labelled.map(({ index }) => groups.get(index) ?? index)).size;
+  const together =
+    units < labelled.length / 2
+      ? `They are only ${count(units, 'group')}, since a group, or texts that differ only in links, mentions or punctuation, stay in one part. If the rows are independent, name an id column in data.group. `
+      : '';
   throw inputError(
     data.placeOf('split'),
     dataset.splitColumn === undefined
-      ? `None of the ${count(labelled.length, 'labelled row')} of ${file} falls in the ${split} part. Raise its share, label more rows, or try another seed.`
+      ? `None of the ${count(labelled.length, 'labelled row')} of ${file} falls in the ${split} part. ${together}Raise its share, label more rows, or try another seed.`
       : `No labelled row of ${file} says "dev" or "test" in the column ${quote(dataset.columns[dataset.splitColumn]!)}. Mark some rows, or remove data.split.`,
   );
 }

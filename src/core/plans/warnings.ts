@@ -5,6 +5,7 @@ import { warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { amountsOf } from '../examples/examples';
 import { baseName, count } from '../format';
 import { quote } from '../names';
+import { likelyGroupColumn } from '../parts/groups';
 import type { ReadSettings } from '../settings/read';
 import type { Bound } from './bind';
 
@@ -48,7 +49,38 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
     (amount, where) =>
       `The dev part has the same text as ${amount}, first on ${where}, so this test is not wholly on unseen rows.`,
   );
-  return [...bound.warnings, ...unusedLabels, ...blank, ...sharedTexts(bound, rows, about), ...seenInDev];
+  return [
+    ...bound.warnings,
+    ...unusedLabels,
+    ...blank,
+    ...sharedTexts(bound, rows, about),
+    ...seenInDev,
+    ...aboutGroups(bound),
+  ];
+}
+
+function aboutGroups({ data, prepared, pool, prompt }: Bound): Diagnostic[] {
+  if (pool?.inJudgedGroups) {
+    const rows = `${count(pool.inJudgedGroups, 'row')} of ${pool.name}`;
+    return [
+      warning(data.placeOf('group'), `Nothing is learned from ${rows}, whose groups are also evaluated.`),
+    ];
+  }
+  const { columns, groupColumn } = data.dataset;
+  const likely =
+    groupColumn === undefined ? likelyGroupColumn(prepared.labelled, columns, prompt.textColumns) : undefined;
+  if (likely === undefined) return [];
+  const name = columns[likely]!;
+  return [
+    warning(
+      data.placeOf('file'),
+      `Many rows share a text in the column ${quote(name)}, but intervals and tests take them for independent. If they belong together, set data.group to that column.`,
+      {
+        code: 'unsettled',
+        choices: [{ title: `Group the rows by ${quote(name)}`, setting: ['data', 'group'], value: name }],
+      },
+    ),
+  ];
 }
 
 function sharedTexts(

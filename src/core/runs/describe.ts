@@ -62,7 +62,7 @@ export function describeTries({ triedOnTest }: RunHeader): string | undefined {
   if (!triedOnTest) return undefined;
   return triedOnTest.length === 1
     ? 'This is the first prompt to be tried on the test part.'
-    : `${count(triedOnTest.length)} different prompts have been tried on the test part. If you choose among them by these results, the figure of the one that you choose is flattered.`;
+    : `${count(triedOnTest.length)} different prompts have been tried on the test part, or on some of its rows. If you choose among them by these results, the figure of the one that you choose is flattered.`;
 }
 
 /**
@@ -110,6 +110,17 @@ export function describeInterval(metric: MetricFigure): string {
   return metric.interval
     ? `95% interval ${metricInterval(metric, metric.interval)}`
     : 'no interval on so few';
+}
+
+/** For a metric that depends on it, as in "low < medium < high". Otherwise empty. */
+export function describeOrder({ settings, labels }: Pick<RunHeader, 'settings' | 'labels'>): string {
+  return settings.metric === 'weightedKappa' ? labels.map(({ name }) => name).join(' < ') : '';
+}
+
+/** The commonest label, and what it scores if the metric is not accuracy, as in "ok: macro F1 0.313". */
+export function describeMajority(metric: MetricFigure, label: string): string {
+  const own = metric.name !== 'accuracy' && metric.ofMajority;
+  return own ? `${label}: ${metricName({ name: metric.name })} ${metricValue(metric, own.value)}` : label;
 }
 
 /** To follow an interval. Empty if every row stands by itself. */

@@ -1,6 +1,7 @@
 import { hash } from '../data/hash';
 import type { LocalIdentity } from '../models/identity';
 import { isPrompted } from '../predictors/kinds/predictorFor';
+import type { DatasetSettings } from '../settings/schema';
 import { isSameDataset } from './listing';
 import type { RunHeader, RunSummary } from './run';
 
@@ -12,15 +13,31 @@ function keyOf({ prompt, model, settings }: RunHeader): string {
   return hash(isPrompted(model) ? prompt.fingerprint : '', JSON.stringify([identity, settings.answer]));
 }
 
+/** A run with no split saw the test rows too, and so did one on a dev part that was drawn in another way. */
+function maySeeTestRows(
+  { split, settings: { data } }: RunHeader,
+  { settings: { data: now } }: RunHeader,
+): boolean {
+  const drawOf = ({ split, group, text }: DatasetSettings) =>
+    JSON.stringify(split?.column ?? [split?.seed, group ?? text?.toSorted()]);
+  return (
+    split !== 'dev' ||
+    drawOf(data) !== drawOf(now) ||
+    (data.split?.dev ?? 0) + (now.split?.test ?? 0) > 1 + 1e-9
+  );
+}
+
 /**
- * A run with no split saw the test rows too. Each run passes on the keys that it knew, so the count outlives the
+ * Each run passes on the keys that it knew, so the count outlives the
  * removal of older runs.
  */
 export function triesOnTest(header: RunHeader, earlier: readonly RunSummary[]): string[] {
   const keys = earlier
     .filter(
       (run) =>
-        run.header.split !== 'dev' && run.ending?.headline.rows !== 0 && isSameDataset(run.header, header),
+        maySeeTestRows(run.header, header) &&
+        run.ending?.headline.rows !== 0 &&
+        isSameDataset(run.header, header),
     )
     .flatMap((run) => [...(run.header.triedOnTest ?? []), keyOf(run.header)]);
   return [...new Set([...keys, keyOf(header)])];

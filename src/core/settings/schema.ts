@@ -29,6 +29,10 @@ export const metricNames = [
 
 const shareOfRows = number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33');
 
+const oneColumn = z
+  .string('must name one column. To go by several, add a column that joins them')
+  .min(1, 'must not be empty');
+
 const splitSchema = group({
   dev: shareOfRows.optional().describe('The share of the rows to evaluate while you work on the prompt.'),
   test: shareOfRows
@@ -94,12 +98,12 @@ const datasetSchema = group({
     .describe(
       `What to remove from the text, or make uniform: any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
     ),
-  item: text
+  item: oneColumn
     .optional()
     .describe(
       'For a file with a row for each rater: the column that says what was rated. Rows with one value here are one row, and their gold votes.',
     ),
-  group: text
+  group: oneColumn
     .optional()
     .describe(
       'The column that ties rows together, such as a query or a customer. A group stays in one part of a split, and counts as one unit in intervals and tests. By default, copies of a text are a group.',

@@ -1,14 +1,8 @@
 import type { Comparison } from '../comparison/compare';
-import { describeChange } from '../comparison/describe';
+import { describeChange, describeVerdict } from '../comparison/describe';
 import { count, dateAndTime } from '../format';
 import { describeModel } from '../predictors/kinds/predictorFor';
-import {
-  describeHeadline,
-  describeMajorityUnbeaten,
-  describeSample,
-  describeSplit,
-  describeTries,
-} from '../runs/describe';
+import { describeHeadline, describeMajorityUnbeaten, describeSample, describeTries } from '../runs/describe';
 import { describeDataset } from '../runs/listing';
 import { isFinalTest, type RunSummary } from '../runs/run';
 import { describeStaleness, type Staleness } from '../runs/staleness';
@@ -33,7 +27,8 @@ export function describeInLens(
 ): { title: string; tooltip: string } {
   const { header, ending } = run;
   const name = describeDataset(header);
-  const rows = describeSample(header) ?? count(ending!.headline.rows, 'row');
+  const rows =
+    describeSample(header) ?? count(ending!.headline.rows, header.split === 'dev' ? 'dev row' : 'row');
   const { metric } = ending!.headline;
   const bare = describeHeadline(run, header.subset ? 'a sample' : '');
   const unbeaten = describeMajorityUnbeaten(header, metric);
@@ -59,8 +54,9 @@ export function describeInLens(
   return {
     title: isOneOfSeveral ? `${shortName}: ${result}` : result,
     tooltip: [
-      `${metricTitle(metric)} on ${[rows, describeSplit(header) ?? [], name].flat().join(' of ')}, with its 95% interval: ${describeHeadline(run, '')}.`,
+      `${metricTitle(metric)} on ${[rows, isTest ? 'the test part' : [], name].flat().join(' of ')}, with its 95% interval: ${describeHeadline(run, '')}.`,
       unbeaten,
+      change?.recallFalls.length && `${describeVerdict(change)}.`,
       describeTries(header),
       stale && `Stale: ${describeStaleness(stale)}.`,
       change && `Change${change.metric.name === 'accuracy' ? ' in points' : ''}: ${describeChange(change)}.`,

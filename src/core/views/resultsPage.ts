@@ -83,12 +83,16 @@ export interface RunOutline {
   part?: string;
   /** It is on a dev part, and there is a test part to go on to. */
   offersTest: boolean;
+  /** It is on a test part that is kept apart from a dev part. */
+  isFinalTest: boolean;
   /** It asked for the test part. */
   isTest: boolean;
   /** Says how many prompts have been tried on the test part. */
   tries?: string;
   /** As in "30 groups by query". Empty if every row stands by itself. */
   groups: string;
+  /** The labels in order, if the metric depends on that. Otherwise empty. */
+  order: string;
   /** Says so if it does not beat the commonest label. */
   majorityUnbeaten?: string;
   dataFile: string;

@@ -11,6 +11,7 @@ import {
   describeGeneration,
   describeGroups,
   describeMajorityUnbeaten,
+  describeOrder,
   describeSplit,
   describeTries,
   describeVaried,
@@ -19,7 +20,7 @@ import {
 import { absentLabels } from '../runs/gaps';
 import type { JudgedRow } from '../runs/judge';
 import { describeDataset } from '../runs/listing';
-import { messagesOf, statusOf, type Run, type RunHeader } from '../runs/run';
+import { isFinalTest, messagesOf, statusOf, type Run, type RunHeader } from '../runs/run';
 import { markOfSeveralModels, notesOnServerModels } from '../runs/serverModels';
 import { describeCalibration, type Summary } from '../runs/summary';
 import { columnName, predictionOf } from '../tasks/single/confusion';
@@ -39,8 +40,10 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     subset: header.subset,
     part: describeSplit(header),
     offersTest: header.split === 'dev' && header.counts.otherPart !== undefined,
+    isFinalTest: isFinalTest(header),
     isTest: header.triedOnTest !== undefined,
     tries: describeTries(header),
+    order: describeOrder(header),
     groups: describeGroups(header, figures),
     majorityUnbeaten: describeMajorityUnbeaten(header, figures.metric),
     isPrompted: isPrompted(header.model),
