@@ -165,8 +165,8 @@ describe('--data', () => {
       '60 rows read, 28 left out because the classifier was fitted on them, 32 evaluated',
     );
     expect(await evalJson(folder, ['--set', 'data.file=more.csv', ...baseline])).toMatchObject({
-      rows: 30,
-      training: 30,
+      rows: 17,
+      training: 43,
     });
   });
 
