@@ -59,7 +59,7 @@ describe.skipIf(!hasCodeServer())('writing prompts, in the installed VSIX', () =
     expect(hub.downloads).not.toContain('model.safetensors');
     await page.getByRole('dialog').getByRole('button', { name: 'Download' }).click();
     await panel().getByText('20 rows read, 20 evaluated.').waitFor();
-    await lens('on 20 rows of notes.csv').waitFor();
+    await lens('no better than always').waitFor();
   });
 
   test('mistakes are marked in the dataset, where labels stay text', async () => {

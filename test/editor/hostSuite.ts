@@ -66,7 +66,7 @@ const cases: Record<string, () => Promise<void>> = {
     assert.equal(await lensTitles(), '$(play) Evaluate Prompt | Preview');
     await vscode.commands.executeCommand('assay.evaluate');
     assert.equal(workOf(await lastRun()).computed, 4);
-    assert.match(await lensTitles(), /\| \d+% \(\d+–\d+\) on 4 rows of data\.csv$/);
+    assert.match(await lensTitles(), /\| 50% \(15–85\), no better than always bad$/);
   },
 
   async 'a second run comes from the cache, unless it is told not to'() {
@@ -136,7 +136,7 @@ const cases: Record<string, () => Promise<void>> = {
     await vscode.commands.executeCommand('assay.cancel');
     await replace('Saved', 'Kept');
     await document.save();
-    await until(async () => (await lensTitles()).includes('on a sample of 50 rows'));
+    await until(async () => (await lensTitles()).includes('on a sample'));
     await vscode.workspace.getConfiguration('assay').update('evaluateOnSave', 'off');
     await replace('many.csv', 'data.csv');
   },
