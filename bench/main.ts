@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
+import { fitting, learn } from './learning';
 import { limits } from './limits';
 import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
@@ -31,11 +32,13 @@ const benchmarks = {
   typing,
   server,
   baseline,
+  learn,
+  fitting,
   statistics,
 };
 type Name = keyof typeof benchmarks;
 
-const withOwnData: Name[] = ['rows', 'limits', 'server', 'statistics'];
+const withOwnData: Name[] = ['fitting', 'rows', 'limits', 'server', 'statistics'];
 
 interface Flags {
   data: string;
@@ -43,6 +46,7 @@ interface Flags {
   rows?: string;
   llamaServer?: string;
   gguf: string;
+  store?: string;
 }
 
 async function main(chosen: Name[], flags: Flags): Promise<void> {
@@ -52,6 +56,7 @@ async function main(chosen: Name[], flags: Flags): Promise<void> {
   const options: Options = {
     data: path.resolve(flags.data),
     scratch: mkdtempSync(path.join(tmpdir(), 'assay-bench-')),
+    store: flags.store,
     models: flags.models.split(','),
     rows: flags.rows === undefined ? undefined : Number(flags.rows),
     peer: flags.llamaServer === undefined ? undefined : { server: flags.llamaServer, ggufFolder: flags.gguf },
@@ -80,6 +85,7 @@ void new Command('npm run bench --')
     'the public datasets',
     path.join(process.env.ASSAY_SHARED ?? '../shared', 'data'),
   )
+  .option('--store <folder>', 'for learn: keeps hidden states here, so that a second run only fits')
   .option('--models <sizes>', 'sizes of SmolLM2', '360M,1.7B')
   .option('--rows <n>', 'how many rows to score')
   .option('--llama-server <path>', "a native build of llama.cpp's server")

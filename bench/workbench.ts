@@ -22,6 +22,8 @@ export interface Options {
   models: string[];
   /** Overrides each benchmark's own number of rows. */
   rows?: number;
+  /** A store whose cache outlives the benchmark. */
+  store?: string;
   peer?: { server: string; ggufFolder: string };
 }
 

@@ -13,6 +13,7 @@ import { Headline, MistakesHeadline } from './Headline';
 import { send } from './host';
 import { Insights } from './insights/Insights';
 import { LabelTable } from './LabelTable';
+import { Learning } from './Learning';
 import { Matrix } from './Matrix';
 import { Problems, Progress } from './Notices';
 import type { Circumstances } from './Row';
@@ -130,6 +131,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
         <Matrix figures={figures} query={run.query} />
         {run.subset !== 'mistakes' && <LabelTable run={run} />}
       </div>
+      {run.learning && <Learning learning={run.learning} />}
       {!isRunning && run.calibration && run.subset !== 'mistakes' && (
         <Explained class="aside quiet" explanation={explanations.calibration}>
           {run.calibration}

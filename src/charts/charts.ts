@@ -1,5 +1,6 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import { count, interval, percent } from '../core/format';
+import type { LearningView } from '../core/runs/learning';
 import { byScore, type RankingView, type Sweep } from '../core/studies/view';
 import { metricInterval, metricTitle, metricValue } from '../core/tasks/metricNames';
 import type { BarChartProps } from './BarChart';
@@ -35,6 +36,25 @@ export function coverageChart({ curve }: ConfidenceReport): LineChartProps {
     lines: [{ name: '', points: curve.map(({ coverage, accuracy }) => ({ x: coverage, y: accuracy })) }],
     x: { ...shares('Rows handled, the most confident first'), ...whole },
     y: shares('Accuracy'),
+  };
+}
+
+export function learningChart({ curve }: LearningView): LineChartProps {
+  const points = curve.map(({ rows, accuracy }) => ({
+    x: rows,
+    y: accuracy,
+    title: `${percent(accuracy)} with ${count(rows, 'row')}`,
+  }));
+  return {
+    title: 'Accuracy by the number of training rows',
+    lines: [{ name: '', points }],
+    x: {
+      title: 'Training rows',
+      format: (rows) => count(rows),
+      domain: [0, curve.at(-1)!.rows],
+      ticks: curve.map(({ rows }) => rows),
+    },
+    y: shares('Accuracy on left-out training rows'),
   };
 }
 

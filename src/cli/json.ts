@@ -119,6 +119,7 @@ export function runJson(run: Run) {
     rowsPerSecond,
     cutOff: run.rows.filter(({ answer }) => hasCutOffReply(answer)).length,
     calibration,
+    learning: header.learning ?? null,
     usage: run.ending?.usage ?? null,
     warnings: [
       ...notesOnServerModels(run.ending),

@@ -14,8 +14,9 @@ export function showProgress(): {
     let last = { stage: '', time: 0 };
     const update = ({ title, share, step, isCalibrating, run }: Activity) => {
       // A study has many runs, so there all the steps of asking a model count as one.
-      const isOnRows = step?.code === 'rows' || (run !== undefined && step !== undefined);
-      const stage = JSON.stringify([run, isCalibrating, isOnRows || title]);
+      const isOnRows =
+        step?.code === 'rows' || step?.code === 'trainingRows' || (run !== undefined && step !== undefined);
+      const stage = JSON.stringify([run, isCalibrating, step?.code === 'trainingRows', isOnRows || title]);
       if (stage === last.stage && Date.now() - last.time < 1000 * secondsBetweenLines) return;
       last = { stage, time: Date.now() };
       warn(share && !run && !isOnRows ? `${title}: ${Math.floor(100 * share)}%` : title);

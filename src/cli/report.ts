@@ -23,6 +23,7 @@ import {
   describeWork,
 } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
+import { describeLearning } from '../core/runs/learning';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { staleNote } from '../core/runs/staleness';
@@ -80,6 +81,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
         ]),
   ];
   const confidence = confidenceReport(judged);
+  const learning = describeLearning(header);
   return [
     about.join('\n'),
     [
@@ -94,6 +96,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
     [confidence && describeCoverage(confidence), calibration && describeCalibration(calibration)]
       .filter(Boolean)
       .join('\n'),
+    learning && [learning.summary, ...learning.advice].join('\n'),
     [alignTable(labelTable(figures)), noteOnThinLabels(figures)].filter(Boolean).join('\n'),
     alignTable(confusionTable(figures)),
     mistakes(header, judged),

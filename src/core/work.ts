@@ -1,5 +1,6 @@
 /** The steps of asking a model, in order. Any other wait is only shown, and has no code. */
-export type Step = { code: 'sharedPrompt' | 'firstRows' } | { code: 'rows'; done: number; total: number };
+export type Step =
+  { code: 'sharedPrompt' | 'firstRows' | 'trainingRows' } | { code: 'rows'; done: number; total: number };
 
 /** What is being waited for. No code reads a fact from the title. */
 export interface Activity {

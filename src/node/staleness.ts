@@ -67,7 +67,7 @@ async function changeSince(
     if (now === digest) continue;
     // The run may have read edits that were saved since, with a byte-order mark or in another encoding.
     const { encoding = 'utf-8' } =
-      [settings.data, settings.examples?.from].find((one) => one?.file === file) ?? {};
+      [settings.data, settings.examples?.from, settings.learn?.from].find((one) => one?.file === file) ?? {};
     if (text === undefined && (await digestOnDisk(file, encoding)) === digest) continue;
     return { role: 'source', file, isMissing: now === undefined };
   }

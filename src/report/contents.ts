@@ -124,6 +124,7 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     overrides,
     tries,
     majorityUnbeaten,
+    learning,
   } = outlineOf(run, summary);
   const about = [
     `${dataset}: ${accounts}`,
@@ -141,6 +142,7 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     paragraph(`${about.filter(Boolean).join('. ')}.`),
     headlineTable(run.header, figures),
     ...[majorityUnbeaten ?? [], tries ?? [], unfinished, cautions].flat().map(caution),
+    ...(learning ? [paragraph([learning.summary, ...learning.advice].join(' '))] : []),
     labelTable(figures),
     ...(thinLabels ? [caution(thinLabels)] : []),
     { kind: 'matrix', figures, table: confusionTable(figures) },

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { baseName } from '../core/format';
-import { predictorOf } from '../core/predictors/kinds/predictorFor';
+import { aboutModel, predictorOf } from '../core/predictors/kinds/predictorFor';
 import type { RunHeader } from '../core/runs/run';
 import type { DatasetSettings } from '../core/settings/schema';
 import type { Block } from './document';
@@ -10,14 +10,14 @@ const named = (dataset: DatasetSettings) => ({ ...dataset, file: baseName(datase
 
 /** The settings as they were after flags, a study and defaults, which the prompt's own text does not show. */
 export function whatWasRun({ settings, model, labels, ownData, split }: RunHeader): Block {
-  const { data, examples, answer, positive, metric } = settings;
+  const { data, examples, learn, answer, positive, metric } = settings;
   const { decoding, ...generation } = answer.generate ?? {};
-  const { kind, name, ...identity } = model;
+  const { kind, name, ...identity } = 'base' in model && model.base ? model.base : model;
   const predictor = predictorOf(model);
   const mode = answer.generate ? 'generate' : predictor.scores ? 'score' : undefined;
   const run = {
     model: {
-      [predictor.reads === 'prompt' ? 'id' : kind]: name,
+      [predictor.reads === 'prompt' ? 'id' : (aboutModel(model).ignoresPromptAs ?? kind)]: name,
       ...identity,
       relabel: answer.relabelsAll,
     },
@@ -28,6 +28,7 @@ export function whatWasRun({ settings, model, labels, ownData, split }: RunHeade
     positive,
     metric,
     examples: examples && { ...examples, from: named(examples.from) },
+    learn: learn && { ...learn, from: named(learn.from) },
     answer: { mode, ...decoding, ...generation, unparsed: answer.unparsed, calibrate: answer.calibrate },
   };
   const lines = Object.entries(run).flatMap(([key, value]) =>

@@ -25,6 +25,9 @@ const kinds: Record<string, (url: string) => string> = {
   classifier: () => `model: ${folderOf('bert')}\nlabels: { good: positive, bad: [negative, neutral] }`,
   server: (url) => `model: { id: m, url: "${url}" }`,
   baseline: () => 'model: { baseline: tfidf }',
+  learned: () => `model: ${folderOf('llama')}\nlearn: true`,
+  'learned on a server': (url) => `model: { id: m, url: "${url}" }\nlearn: true`,
+  embedding: () => 'model: { baseline: embedding }',
   column: () => 'model: { column: guess }',
 };
 

@@ -5,7 +5,7 @@ import { onnx } from 'onnx-proto';
 import { devDependencies } from '../../package.json';
 import { onnxExports } from '../../src/engine/checkpoint/exports';
 import { readOpenings } from '../../src/engine/decoding/openings';
-import { ChatModel, type Reply } from '../../src/engine/models/chatModel';
+import { ChatModel, type Reply, type States } from '../../src/engine/models/chatModel';
 import { embed } from '../../src/engine/models/embedder';
 import { loadModel, type LoadedModel } from '../../src/engine/models/load';
 import type { Scores } from '../../src/engine/models/updates';
@@ -59,6 +59,7 @@ export async function engineOutputs(): Promise<Outputs> {
     ...roundingGraphs(),
     ...(await choicesOfTokens()),
     embeddings: await embeddings(),
+    'hidden states': await hiddenStates(),
     // The tiny tokenizers spell it out, so their calibration reads only its beginning.
     'conversation for calibration': digestOf(JSON.stringify(fixedConversation)),
   };
@@ -227,4 +228,16 @@ async function embeddings(): Promise<Output> {
   for await (const batch of embed(folder, [...texts, longText]))
     for (const [index, vector] of batch) vectors[index] = [...vector];
   return numbers(vectors.flat());
+}
+
+async function hiddenStates(): Promise<Output> {
+  const checkpoint = referenceModel('llama');
+  const model = await chatModel(checkpoint, await build(checkpoint, 'float32'));
+  const blanks = [[{ role: 'user', content: '\uE000' }]];
+  const request = { prompts: [prompts[0]!], blanks, typicalPrompts: [], typicalBlanks: [], answers };
+  const [result] = (await collect(model.states(request))) as States[];
+  return numbers(
+    [...result!.states].filter((_, i) => i % 8 === 0),
+    1e-3,
+  );
 }

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { chooseTrunk } from '../../src/engine/decoding/tokenTree';
-import { build, chatModel, collect, referenceModel } from '../support/reference';
+import type { States } from '../../src/engine/models/chatModel';
+import { build, chatModel, collect, largestGap, referenceModel } from '../support/reference';
 
 const checkpoint = referenceModel('llama');
 const instructions = 'Say yes or no to the request. '.repeat(12);
@@ -92,4 +93,29 @@ describe('the trunk', () => {
       ]),
     ).toEqual([1, 2]);
   });
+});
+
+test("a row's hidden states do not depend on its pack, or on what the run's prompts happen to share", async () => {
+  const model = await chatModel(checkpoint, await build(checkpoint, 'float32'));
+  const alike = prompts.map((_, i) => prompt(`Dear support team, about my order: ${i}`));
+  const statesOf = async (asked: typeof prompts, typicalPrompts: typeof prompts) => {
+    const blanksOf = (some: typeof prompts) => some.map(() => prompt('\uE000'));
+    const results = await collect(
+      model.states({
+        ...request,
+        prompts: asked,
+        blanks: blanksOf(asked),
+        typicalPrompts,
+        typicalBlanks: blanksOf(typicalPrompts),
+      }),
+    );
+    return results[0] as States;
+  };
+  const { states, scores } = await statesOf(alike, alike);
+  expect((await statesOf([alike[0]!], prompts)).states).toEqual(states);
+  expect(largestGap((await statesOf([alike[0]!], [])).states, [...states])).toBeLessThan(1e-3);
+  expect(largestGap((await statesOf([alike[1]!], alike)).states, [...states])).toBeGreaterThan(0.01);
+  expect(
+    largestGap(scores, (await collect(model.score({ ...request, prompts: [alike[0]!] })))[0] as number[]),
+  ).toBeLessThan(1e-3);
 });

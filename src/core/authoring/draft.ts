@@ -65,12 +65,15 @@ export function settingAt({ isStudy }: Pick<Draft, 'isStudy'>, path: Path): stri
 export type ValueKind = 'dataset' | 'prompt' | 'model' | 'column' | 'label' | 'cell';
 
 const valueKinds: [RegExp, ValueKind][] = [
-  [/^(data|examples|examples\.from)$|^(data|examples\.from)\.file$/, 'dataset'],
+  [/^(data|examples|(examples|learn)\.from)$|^(data|(examples|learn)\.from)\.file$/, 'dataset'],
   [/^prompts$/, 'prompt'],
   [/^model(\.id)?$/, 'model'],
-  [/^(data|examples\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$/, 'column'],
-  [/^(positive|answer\.unparsed|(data|examples\.from)\.relabel\..+)$/, 'label'],
-  [/^(data|examples\.from)\.where\..+$/, 'cell'],
+  [
+    /^(data|(examples|learn)\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$/,
+    'column',
+  ],
+  [/^(positive|answer\.unparsed|(data|(examples|learn)\.from)\.relabel\..+)$/, 'label'],
+  [/^(data|(examples|learn)\.from)\.where\..+$/, 'cell'],
 ];
 
 /** What a setting's text names, where that is something of the user's. */

@@ -29,7 +29,7 @@ export function pathsOfText({ tree }: Draft, place: Place | undefined): Path[] {
 
 /** Where the file names the dataset, as a map or as a bare path. Undefined if it does not, or only as `data.file`. */
 export function pathOfDataset(draft: Draft, { setting, place }: NamedDataset): Path | undefined {
-  const holders = setting[0] === 'data' ? ['data'] : ['examples', 'examples.from'];
+  const holders = setting[0] === 'data' ? ['data'] : [setting[0], `${setting[0]!}.from`];
   const paths = pathsOfText(draft, place)
     .map((path) => (path.at(-1) === 'file' ? path.slice(0, -1) : path))
     .filter((path) => holders.includes(settingAt(draft, path)?.join('.') ?? ''));

@@ -112,7 +112,7 @@ function setInput(document: Document, name: string, kind: string, value: unknown
 
 function notesOn(
   { generate, unparsed, calibrate }: AnswerPlan,
-  { data: { settings }, prompt }: Bound,
+  { data: { settings }, prompt, lessons }: Bound,
   written: string[],
 ): string[] {
   const inputs = Object.entries(settings.inputs ?? {}).map(
@@ -132,6 +132,8 @@ function notesOn(
       `Each label was a vote of ${generate.samples} replies, which the application must take too.`,
     generate?.decoding.thinking !== undefined &&
       `The model's thinking was ${generate.decoding.thinking ? 'on' : 'off'}, which the application must set.`,
+    lessons &&
+      'The labels came from a learned readout, which no prompt file can hold. Evaluate without learn to measure this prompt.',
     calibrate === 'batch' && 'Scores were calibrated, which no prompt file can hold.',
     written.some((text) => text.split('\n').some(roleIn)) &&
       'An example or a default has a line such as "user:", at which other Prompty tools start a new message.',

@@ -76,7 +76,7 @@ export async function findRow(
   const { prompt, read } = readPrompt(input);
   const listed = datasetsIn(read, files);
   const index = indexChosen(listed, choice);
-  const { data, prepared, pool, prompt: bound } = await bindToDataset(prompt, read, index, files);
+  const { data, prepared, pool, lessons, prompt: bound } = await bindToDataset(prompt, read, index, files);
   const { cleaned, labelled } = prepared;
   const number =
     cleaned.findIndex(({ id }) => id === choice.id) + 1 ||
@@ -110,7 +110,7 @@ export async function findRow(
   try {
     const measured = { rows: rows.length ? rows : [row], isMeasured: true };
     found.asking = planPredictor(
-      { prompt, read, layout: data.dataset, bound, pool, ...measured },
+      { prompt, read, layout: data.dataset, bound, pool, lessons, ...measured },
       files,
     ).asking;
   } catch (thrown) {

@@ -152,6 +152,12 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
       `data.${key}`,
     ]),
     [differ(({ prompt }) => prompt.fingerprint), 'the prompt, its labels or its examples'],
+    [
+      differ(({ learning }) => learning?.id) &&
+        !differ(({ model }) => model) &&
+        !differ(({ prompt }) => prompt.fingerprint),
+      'the rows that the readout learned from',
+    ],
     [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
     [
       differ(({ settings }) => settings.answer),

@@ -4,6 +4,7 @@ import type { Table } from '../data/table';
 import { inputError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { findName, fold, quote } from '../names';
+import type { RowSource } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { scalarText } from '../settings/yamlText';
 
@@ -75,7 +76,7 @@ export function reviewedColumns({ columns }: Table): number[] {
 }
 
 /** The setting that names a dataset. */
-export type DatasetRole = 'data' | 'examples.from';
+export type DatasetRole = 'data' | `${RowSource}.from`;
 
 /** Throws if a label that was turned down would be gold. */
 export function refuseRejectedGold(

@@ -7,7 +7,7 @@ import { distinct, inputError, type Diagnostic } from '../diagnostics';
 import { openLabelled } from '../gold/opened';
 import { selectRows } from '../parts/prepare';
 import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
-import { columnSettingsOf } from '../plans/namedDatasets';
+import { columnSettingsOf, sourceSettings } from '../plans/namedDatasets';
 import { blamingFile, fitsOwnData } from '../plans/otherFile';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
 import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
@@ -58,7 +58,7 @@ export async function planLabelling(
   const hasOwnData = find(applyOverrides(prompt.settings, others), ['data', 0, 'file'])?.kind === 'text';
   const ownRead = hasOwnData
     ? readSettings(prompt.settings, others)
-    : withExamplesOf(readSettings(prompt.settings, [...others, fileFlag]), read);
+    : withSourcesOf(readSettings(prompt.settings, [...others, fileFlag]), read);
   const own = await bindToDataset(prompt, ownRead, 0, files, false);
   const { labels, examples } = own.prompt;
   if (labels.length === 0)
@@ -77,7 +77,20 @@ export async function planLabelling(
   const ofDefaults = checkDefaults(bound, own, hasOwnData);
   const rows = rowsToLabel(dataset, bound, read, own);
   const { asking, warnings: ofAsking } = planPredictor(
-    { prompt, read, layout: dataset, bound: { ...bound, examples }, pool: own.pool, rows, isMeasured: false },
+    {
+      prompt,
+      read,
+      layout: dataset,
+      bound: {
+        ...bound,
+        examples,
+        sentFiles: [...bound.sentFiles, ...(own.lessons ? own.prompt.sentFiles : [])],
+      },
+      pool: own.pool,
+      lessons: own.lessons,
+      rows,
+      isMeasured: false,
+    },
     files,
   );
   const { jsonColumns, wantsMark, reading } = dataset.table;
@@ -99,16 +112,13 @@ export async function planLabelling(
   return { plans: [plan], diagnostics: distinct([...ofOwnData, ...warnings, ...ofDefaults, ...ofAsking]) };
 }
 
-/** A bare `examples.from` takes the dataset's settings as they are `written`, without the flags for the file to label. */
-function withExamplesOf(written: ReadSettings, read: ReadSettings): ReadSettings {
-  const { examples } = read.settings;
-  if (!read.examplesInherit) return read;
-  const from = { ...columnSettingsOf(written.settings.data[0]!), file: examples!.from!.file };
-  return {
-    ...read,
-    examplesInherit: false,
-    settings: { ...read.settings, examples: { ...examples!, from } },
-  };
+/** A bare `from` takes the dataset's settings as they are `written`, without the flags for the file to label. */
+function withSourcesOf(written: ReadSettings, read: ReadSettings): ReadSettings {
+  const sources = read.barePaths.map((source) => {
+    const from = sourceSettings(read, source, written.settings.data[0]!);
+    return [source, { ...read.settings[source], from }] as const;
+  });
+  return { ...read, barePaths: [], settings: { ...read.settings, ...Object.fromEntries(sources) } };
 }
 
 async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, files: Files): Promise<Dataset> {

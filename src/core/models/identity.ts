@@ -34,8 +34,19 @@ export interface BaselineIdentity {
   trainedOn: number;
 }
 
+/** A readout on a model's hidden states or answers, or on the embedding alone. */
+export interface LearnedIdentity {
+  kind: 'learned';
+  name: string;
+  base?: LocalIdentity | ServerIdentity;
+  trainedOn: number;
+  /** Set if the evaluated rows were cross-validated. */
+  folds?: number;
+}
+
 /** What gave a run's answers, as the run stores it. */
-export type ModelIdentity = LocalIdentity | ServerIdentity | ColumnIdentity | BaselineIdentity;
+export type ModelIdentity =
+  LocalIdentity | ServerIdentity | ColumnIdentity | BaselineIdentity | LearnedIdentity;
 
 /** A classifier's own labels. Undefined for any other model. */
 export const classesOf = (model: ModelIdentity): string[] | undefined =>

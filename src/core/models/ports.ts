@@ -70,8 +70,41 @@ export interface TextModel {
   generate(request: GenerateRequest, work: Work): AsyncIterable<Generated[]>;
 }
 
+export interface StatesRequest extends AskRequest {
+  /** For each prompt and each typical one, the same with other text in the row's place. */
+  blanks: Message[][];
+  typicalBlanks: Message[][];
+  /** Each answer gets the score of its first token. */
+  firstTokensOnly: boolean;
+}
+
+export interface HiddenStates {
+  /** How many numbers stand for a row. */
+  width: number;
+  /** Yields each prompt's states, with its answers' scores, as they finish. */
+  ask(
+    request: StatesRequest,
+    work: Work,
+  ): AsyncIterable<
+    ({ index: number } & ({ scores: (number | null)[]; states: Float32Array } | { failure: string }))[]
+  >;
+}
+
+export interface VectorCache {
+  get(text: string): Float32Array | undefined;
+  put(entries: [text: string, vector: Float32Array][]): void;
+}
+
+/** A sentence embedding, whose vectors are cached. */
+export interface Embedder {
+  revision: string;
+  embed(texts: string[], work: Work): Promise<Float32Array[]>;
+}
+
 export interface Model extends TextModel {
   identity: LocalIdentity;
+  /** Absent for a classifier, and for a model that runs from its own export. */
+  hiddenStates?: HiddenStates;
   /** Yields answers as they finish, each with the index of its prompt. */
   ask(request: AskRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;
 }

@@ -10,19 +10,21 @@ import {
   openLabelled,
   type Opened,
 } from '../gold/opened';
+import type { DatasetRole } from '../gold/reviews';
 import { prepare, type Prepared } from '../parts/prepare';
 import { planParameters } from '../predictors/asking/ownParameters';
 import { predictorFor } from '../predictors/kinds/predictorFor';
+import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { rowNamesIn } from '../prompt/exampleLoop';
 import type { Prompt } from '../prompt/prompty';
 import { bindVariables, type Context } from '../prompt/variables';
-import type { ReadSettings } from '../settings/read';
+import type { ReadSettings, RowSource } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
-import { exampleDataset, exampleSettings, withDataset } from './namedDatasets';
+import { sourceDataset, sourceSettings, withDataset } from './namedDatasets';
 import { bindToHeldOut } from './otherData';
-import { poolOf, trainingPool } from './pool';
+import { lessonsOf, poolOf, trainingPool } from './pool';
 import { columnsShown, textColumnsOf } from './textColumns';
 
 export interface Bound {
@@ -30,6 +32,8 @@ export interface Bound {
   prepared: Prepared;
   /** What examples come from: a dataset of its own, or the training part of `data`. */
   pool?: Pool & { settings: DatasetSettings };
+  /** What a readout learns from. */
+  lessons?: Lessons;
   prompt: BoundPrompt;
   /** Every file that was read. */
   sources: string[];
@@ -62,16 +66,17 @@ export async function bindToDataset(
       labels: settings.labels,
     },
   );
-  const ofExamples = <T>(work: () => T | Promise<T>) => withDataset(exampleDataset(read, index), work);
-  const other = await ofExamples(() => openExamples(data, read, files));
+  const predictor = predictorFor(settings);
+  const reading = <T>(source: RowSource, work: () => T | Promise<T>) =>
+    withDataset(sourceDataset(read, source, index), work);
+  const other = await reading('examples', () => openSource('examples', data, read, files));
+  const taught = predictor.fitsReadout
+    ? await reading('learn', () => openSource('learn', data, read, files))
+    : undefined;
   // A file that is only to be labelled may hold any gold.
-  const usesGold = needsGold || !settings.labels || data.settings.split !== undefined;
-  const checkGold = (opened: Opened) => {
-    checkReviews(opened, opened === data ? 'data' : 'examples.from');
-    checkGoldLists(opened);
-  };
-  if (usesGold) checkGold(data);
-  if (other) await ofExamples(() => checkGold(other));
+  const usesGold =
+    needsGold || !settings.labels || data.settings.split !== undefined || predictor.fitsReadout;
+  if (usesGold) checkGold(data, 'data');
   const labels = labelsFor(data, read);
   const doubts = doubtsAbout(data, labels);
   if (doubts.length) throw new InputError(doubts);
@@ -89,24 +94,33 @@ export async function bindToDataset(
     files,
   );
   const prepared = prepare(data, labels, bound.textColumns, other?.settings);
-  const pool = other
-    ? await ofExamples(() => poolOf(other, data, prepared, bound))
-    : trainingPool(data, prepared, bound);
-  const isPrompted = predictorFor(settings).reads === 'prompt';
+  const poolIn = (source: RowSource, opened: Opened) =>
+    reading(source, () => {
+      checkGold(opened, `${source}.from`);
+      return poolOf(opened, data, prepared, bound);
+    });
+  const pool = other ? await poolIn('examples', other) : trainingPool(data, prepared, bound);
+  const lessons = predictor.fitsReadout
+    ? lessonsOf(taught ? await poolIn('learn', taught) : pool, data, prepared, bound)
+    : undefined;
+  if (lessons) bound.sentFiles = [...new Set([...bound.sentFiles, lessons.layout.file])];
+  const isPrompted = predictor.reads === 'prompt';
   if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
     bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
     const note = noteOnScarceExamples(bound.examples, labels);
     if (note) warnings.push(warning(placeOf('examples'), note));
-  } else if (isPrompted && settings.examples) {
+  } else if (isPrompted && settings.examples && (!lessons || taught)) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
     warnings.push(
       warning(placeOf('examples'), message, { code: 'unusedExamples', rowNames: rowNamesIn(bound.bindings) }),
     );
   }
-  const sources = [...new Set([data.dataset.file, (other ?? data).dataset.file, ...included])];
-  return { data, prepared, pool, prompt: bound, sources, warnings };
+  const sources = [
+    ...new Set([data.dataset.file, (other ?? data).dataset.file, (taught ?? data).dataset.file, ...included]),
+  ];
+  return { data, prepared, pool, lessons, prompt: bound, sources, warnings };
 }
 
 /** Ties the template's names to columns. The result has no examples yet. */
@@ -157,10 +171,15 @@ export function bindTemplate(
   };
 }
 
-function openExamples({ settings }: Opened, read: ReadSettings, files: Files) {
-  const given = exampleSettings(read, settings);
+function openSource(source: RowSource, { settings }: Opened, read: ReadSettings, files: Files) {
+  const given = sourceSettings(read, source, settings);
   if (!given) return undefined;
-  return openLabelled(given, (...path) => read.placeOf('examples', 'from', ...path), files, {
+  return openLabelled(given, (...path) => read.placeOf(source, 'from', ...path), files, {
     labels: read.settings.labels,
   });
+}
+
+function checkGold(opened: Opened, role: DatasetRole): void {
+  checkReviews(opened, role);
+  checkGoldLists(opened);
 }

@@ -1,13 +1,17 @@
 import { diagnosticsIn, InputError, type Diagnostic, type NamedDataset } from '../diagnostics';
-import type { ReadSettings } from '../settings/read';
+import type { ReadSettings, RowSource } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 
 // A prompt can name several datasets, and a quick fix must change only the one that has the fault.
 
-/** The settings that the examples' file is read with. A bare path takes the evaluated dataset's column settings. */
-export function exampleSettings(read: ReadSettings, data: DatasetSettings): DatasetSettings | undefined {
-  const from = read.settings.examples?.from;
-  return from && read.examplesInherit ? { ...columnSettingsOf(data), file: from.file } : from;
+/** The settings that a source's file is read with. A bare path takes the evaluated dataset's column settings. */
+export function sourceSettings(
+  read: ReadSettings,
+  source: RowSource,
+  data: DatasetSettings,
+): DatasetSettings | undefined {
+  const from = read.settings[source]?.from;
+  return from && read.barePaths.includes(source) ? { ...columnSettingsOf(data), file: from.file } : from;
 }
 
 export function evaluatedDataset(read: ReadSettings, index: number): NamedDataset {
@@ -15,8 +19,8 @@ export function evaluatedDataset(read: ReadSettings, index: number): NamedDatase
   return { setting, place: read.placeOf(...setting, 'file'), settings: read.settings.data[index]! };
 }
 
-export function exampleDataset(read: ReadSettings, index: number): NamedDataset {
-  const [setting, settings] = [['examples', 'from'], exampleSettings(read, read.settings.data[index]!)];
+export function sourceDataset(read: ReadSettings, source: RowSource, index: number): NamedDataset {
+  const [setting, settings] = [[source, 'from'], sourceSettings(read, source, read.settings.data[index]!)];
   return { setting, place: read.placeOf(...setting, 'file'), settings: settings ?? {} };
 }
 

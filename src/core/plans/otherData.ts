@@ -85,6 +85,7 @@ export async function bindToHeldOut(
     data,
     prepared: { ...prepared, evaluated: test, training: [...fitted] },
     pool: own.pool,
+    lessons: own.lessons,
     // The labels may be values of the prompt's own dataset.
     prompt: { ...bound, examples, sentFiles: [...new Set([...bound.sentFiles, ...own.prompt.sentFiles])] },
     sources: [...new Set([data.dataset.file, ...own.sources, ...included])],
@@ -111,7 +112,7 @@ async function asSaved(
 }
 
 function fittedRows(
-  { data, prepared, pool, prompt }: Bound,
+  { data, prepared, pool, lessons, prompt }: Bound,
   { settings }: ReadSettings,
 ): { rows: LabelledRow[]; textColumns: number[]; layout?: Layout }[] {
   const { examples, textColumns } = prompt;
@@ -121,7 +122,7 @@ function fittedRows(
   const learned = predictor.learns ? pool : shown;
   const isCalibrated = settings.answer?.calibrate === 'batch' && predictor.scores;
   return [
-    ...(learned ? [learned] : []),
+    ...[learned ?? [], lessons ?? []].flat(),
     ...(isCalibrated ? [{ rows: selectRows(data, prepared).rows, textColumns }] : []),
   ];
 }

@@ -107,14 +107,14 @@ interface Planning {
 
 function planBound(planning: Planning, files: Files): Planned {
   const { prompt, read, index, bound, own } = planning;
-  const { data, prepared, pool } = bound;
+  const { data, prepared, pool, lessons } = bound;
   const { dataset } = data;
   const { labels, textColumns, examples, bindings } = bound.prompt;
   requireRows(bound);
   const doubts = doubtsAboutPlan(bound, read);
   if (doubts.some(isError)) throw new InputError(doubts.filter(isError));
   const { rows, counts } = selectRows(data, prepared);
-  const input = { prompt, read, layout: dataset, bound: bound.prompt, pool, rows, isMeasured: true };
+  const input = { prompt, read, layout: dataset, bound: bound.prompt, pool, lessons, rows, isMeasured: true };
   const { asking, warnings: more } = planPredictor(input, files);
   const warnings = [...planWarnings(bound, read, rows), ...doubts, ...more];
   const header: Plan['header'] = {
@@ -127,6 +127,7 @@ function planBound(planning: Planning, files: Files): Planned {
     settings: {
       data: data.settings,
       examples: read.settings.examples && { ...read.settings.examples, from: pool!.settings },
+      learn: lessons && { ...read.settings.learn, from: lessons.settings },
       answer: asking.answer,
       model: read.settings.model!,
       ...planMetric(read, labels),

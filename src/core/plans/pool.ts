@@ -1,12 +1,14 @@
 import { layoutOf, requireComputed, type Dataset, type LabelledRow } from '../data/dataset';
 import { identityOf, memory } from '../data/remembered';
+import { copyKeyOf } from '../data/text';
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import type { Opened } from '../gold/opened';
 import { findName } from '../names';
 import { inGroupsOf } from '../parts/groups';
 import { limitRows } from '../parts/limit';
-import { prepare, type Prepared } from '../parts/prepare';
+import { prepare, selectRows, type Prepared } from '../parts/prepare';
+import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { poolTextColumns } from './textColumns';
 
@@ -93,4 +95,35 @@ function withoutJudgedParts(
     const judged = new Set([...evaluated, ...otherPart].map(({ index }) => index));
     return rows.filter(({ index }) => !judged.has(index));
   });
+}
+
+const unshared = memory();
+
+/**
+ * The pool without any text of the dev or test part, so that every run of a prompt has one readout, whatever its limit.
+ * If that leaves nothing, the rows that are worked on are cross-validated.
+ */
+export function lessonsOf(
+  pool: Lessons | undefined,
+  data: Opened,
+  prepared: Prepared,
+  { textColumns }: BoundPrompt,
+): Lessons {
+  const { evaluated, otherPart = [] } = prepared;
+  const rows =
+    pool &&
+    unshared(pool.rows, [identityOf(evaluated), textColumns, pool.textColumns], () => {
+      const judged = new Set([...evaluated, ...otherPart].map((row) => copyKeyOf(row, textColumns)));
+      return pool.rows.filter((row) => !judged.has(copyKeyOf(row, pool.textColumns)));
+    });
+  if (pool && rows?.length) return { ...pool, rows, copies: pool.rows.length - rows.length };
+  return {
+    name: baseName(data.dataset.file),
+    isTrainingPart: false,
+    settings: data.settings,
+    layout: layoutOf(data.dataset),
+    rows: selectRows(data, prepared).rows,
+    textColumns,
+    areEvaluated: true,
+  };
 }

@@ -35,7 +35,7 @@ export async function* answerAll<R extends Row>(
 }
 
 /** Measures from the first computed rows on, since those also paid for the shared prompt. */
-function timeLeftEstimator() {
+export function timeLeftEstimator() {
   let start: number | undefined;
   let computed = 0;
   return (justComputed: number, remaining: number) => {

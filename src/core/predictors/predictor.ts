@@ -7,7 +7,9 @@ import type { ModelIdentity } from '../models/identity';
 import type { LocalModel } from '../models/ports';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
+import type { ReadoutSummary } from '../readout/readout';
 import type { ReadSettings } from '../settings/read';
+import type { DatasetSettings } from '../settings/schema';
 import type { Message } from '../template/messages';
 import type { Work } from '../work';
 import type { PredictorServices } from './services';
@@ -20,6 +22,8 @@ export interface PredictorTraits {
   reads: 'prompt' | 'text' | 'predictions';
   /** It is trained on all the rows that examples come from. */
   learns?: boolean;
+  /** It fits a readout, and so is given `lessons`. */
+  fitsReadout?: boolean;
   /** It can give the probability of a whole answer, and does so unless text is asked for. */
   scores?: boolean;
   /** Any parameter of a Prompty file can be passed on to it. */
@@ -37,12 +41,29 @@ export interface PredictorPlan<Model = unknown> {
   chatProblems: Diagnostic[];
 }
 
+/** The rows that a readout learns from. */
+export interface Lessons extends Pool {
+  settings: DatasetSettings;
+  /** They are the evaluated rows themselves, which must then be cross-validated. */
+  areEvaluated?: boolean;
+  /** How many rows were left out for having the text of a row that is judged. */
+  copies?: number;
+}
+
+/** What a run keeps of a readout. The weights are stored apart, under `id`. */
+export interface Learning extends ReadoutSummary {
+  id: string;
+  /** As in "the training part of tickets.csv". */
+  source: string;
+}
+
 export interface PredictorInput {
   prompt: Prompt;
   read: ReadSettings;
   layout: Layout;
   bound: BoundPrompt;
   pool?: Pool;
+  lessons?: Lessons;
   rows: Row[];
   /** The rows have gold that it will be judged by, so it must not learn from them. */
   isMeasured: boolean;
@@ -94,6 +115,9 @@ export interface Predictor<Model, Identity extends ModelIdentity> extends Predic
 export interface OpenPredictor<R extends Row> {
   identity: ModelIdentity;
   showsExamples: boolean;
+  learning?: Learning;
+  /** Weaknesses that showed only once it was open. */
+  warnings?: string[];
   /** Rows are best given in multiples of this. */
   rowsInRequest?: number;
   /** Yields rows as they are answered. */
@@ -113,6 +137,8 @@ export interface Answered<R extends Row> {
 export interface Costs {
   /** Time that went into loading, which is no part of a run's speed. */
   loadingSeconds: number;
+  /** Time that went into the evaluated rows before they were asked about. */
+  earlierSeconds?: number;
   /** What a server reported for the replies that it gave. */
   usage?: Usage;
   /** Says why, if cached replies were used whose model may no longer be the server's. */

@@ -1,7 +1,17 @@
 import type { Place } from '../diagnostics';
 import type { Decoding } from '../models/answer';
-import type { AnswerCache, LocalModel, Model, ModelOpening, ServerModel, TextModel } from '../models/ports';
-import type { ModelSettings } from '../settings/schema';
+import type { LocalIdentity } from '../models/identity';
+import type {
+  AnswerCache,
+  Embedder,
+  LocalModel,
+  Model,
+  ModelOpening,
+  ServerModel,
+  TextModel,
+  VectorCache,
+} from '../models/ports';
+import type { FittedReadouts, FittingRequest } from '../readout/readout';
 import type { Work } from '../work';
 
 // What predictors need of the world. `src/api` makes these real, and tests script them.
@@ -17,7 +27,7 @@ export interface NearestRequest {
 
 /** Plain data, so that it can cross to a worker. */
 export interface BaselineRequest {
-  name: NonNullable<ModelSettings['baseline']>;
+  name: 'majority' | 'tfidf';
   training: { text: string; gold: string }[];
   texts: string[];
 }
@@ -31,8 +41,17 @@ export interface PredictorServices {
   requireFileConsent(files: string[], server: ServerModel): Promise<void>;
   openCache(
     model: TextModel['identity'],
-    asked: { answers: string[] } | { decoding: Decoding },
+    asked: { answers: string[] } | { decoding: Decoding } | { readout: string },
   ): Promise<AnswerCache>;
+  openStateCache(
+    model: LocalIdentity,
+    asked: { answers: string[]; firstTokensOnly?: true },
+    width: number,
+  ): VectorCache;
+  openEmbedder(work: Work): Promise<Embedder>;
+  /** Those that were fitted under this id, if they are still stored. */
+  readReadouts(id: string): Promise<FittedReadouts | undefined>;
+  fitReadouts(id: string, request: FittingRequest, work: Work): Promise<FittedReadouts>;
   predictBaseline(request: BaselineRequest, work: Work): Promise<string[]>;
   /** For each text, where the first group of the last match is. `place` is the pattern's, for the message if it runs away. */
   matchPattern(

@@ -32,12 +32,20 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
     ...plan.header,
     model: predictor.identity,
     fitted,
+    learning: predictor.learning,
+    warnings: [...plan.header.warnings, ...(predictor.warnings ?? [])],
     examples: predictor.showsExamples ? plan.header.examples : [],
   });
   header.triedOnTest &&= triesOnTest(header, await services.listRuns());
   const run: Run = { header, rows: [] };
   const start = performance.now();
-  const seconds = () => Math.max(0, (performance.now() - start) / 1000 - predictor.costs.loadingSeconds);
+  const seconds = () =>
+    Math.max(
+      0,
+      (performance.now() - start) / 1000 -
+        predictor.costs.loadingSeconds +
+        (predictor.costs.earlierSeconds ?? 0),
+    );
   let writer: RunWriter | undefined;
 
   const end = (status: RunEnding['status'], reason?: string) => {

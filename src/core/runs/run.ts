@@ -2,7 +2,14 @@ import type { Label } from '../data/labels';
 import type { Answer, AnswerPlan, Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import type { JudgedPart, RowCounts } from '../parts/prepare';
-import type { DatasetSettings, ExampleSettings, MetricName, ModelSettings } from '../settings/schema';
+import type { Learning } from '../predictors/predictor';
+import type {
+  DatasetSettings,
+  ExampleSettings,
+  MetricName,
+  ModelSettings,
+  Settings,
+} from '../settings/schema';
 import { taskFor, type Figures } from '../tasks/kinds/taskFor';
 import type { Fitted } from '../tasks/task';
 import type { Message } from '../template/messages';
@@ -60,6 +67,8 @@ export interface RunHeader {
     data: DatasetSettings;
     /** `from` is the evaluated dataset, if they come from its training part. */
     examples?: Required<Pick<ExampleSettings, 'from'>> & ExampleSettings;
+    /** `from` is the file that the readout learned from, which may be the evaluated one. */
+    learn?: Settings['learn'] & { from: DatasetSettings };
     answer: AnswerPlan;
     model: ModelSettings;
     positive?: string;
@@ -73,6 +82,8 @@ export interface RunHeader {
   ownData?: string;
   /** What was fitted on other rows than this run's: those of `ownData`, or of the dev part. */
   fitted?: Fitted;
+  /** What was learned. */
+  learning?: Learning;
   /** How the file was read. */
   reading: string[];
   columns: string[];

@@ -26,7 +26,7 @@ export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.he
   const { header, rows } = run;
   const fitted = fittedFor(run, unfitted);
   const judged = applyFitted(header, unfitted, fitted);
-  const hasScores = rows.some(({ answer }) => answer.kind === 'scores');
+  const hasScores = !header.learning && rows.some(({ answer }) => answer.kind === 'scores');
   // On another file or the test part, calibration would take its bias from rows that this run did not ask about.
   const isKnown = fitted !== undefined || (header.ownData === undefined && !isFinalTest(header));
   return {

@@ -1,5 +1,4 @@
 import { hash } from '../data/hash';
-import type { LocalIdentity } from '../models/identity';
 import { isPrompted } from '../predictors/kinds/predictorFor';
 import type { DatasetSettings } from '../settings/schema';
 import { isSameDataset } from './listing';
@@ -9,8 +8,10 @@ import type { RunHeader, RunSummary } from './run';
 
 /** Equal for two runs that would answer alike. The device is no choice of prompt. */
 function keyOf({ prompt, model, settings }: RunHeader): string {
-  const { device, engine, ...identity } = model as Partial<LocalIdentity>;
-  return hash(isPrompted(model) ? prompt.fingerprint : '', JSON.stringify([identity, settings.answer]));
+  const identity = JSON.stringify(model, (key, value: unknown) =>
+    key === 'device' || key === 'engine' ? undefined : value,
+  );
+  return hash(isPrompted(model) ? prompt.fingerprint : '', identity, JSON.stringify(settings.answer));
 }
 
 /** A run with no split saw the test rows too, and so did one on a dev part that was drawn in another way. */

@@ -41,7 +41,7 @@ export function wholeNumber(least: number, most?: number) {
   );
 }
 
-const truthValues = new Map([
+export const truthValues = new Map([
   ['true', true],
   ['false', false],
   ['on', true],

@@ -51,6 +51,8 @@ export function applyOverrides(base: Tree | undefined, overrides: Override[]): T
     const set = (tree: Tree | undefined) => setPath(tree, path, value);
     if (path.length === 0) settings.set(name, merge(name, current, value));
     else if (name === 'data') settings.set(name, listOf(datasetsOf(current).map(set), current));
+    // `learn: true` has no parts to keep.
+    else if (name === 'learn' && current?.kind === 'text') settings.set(name, set(undefined));
     else settings.set(name, set(name === 'labels' ? labelsAsMap(current) : current));
   }
   return mapOf(settings, base);

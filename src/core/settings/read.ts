@@ -4,14 +4,18 @@ import { applyOverrides, mapsOfFreeKeys, type Override } from './overrides';
 import { settingsSchema, type Settings } from './schema';
 import { entriesOf, find, mapOf, nearestPlace, typedValueOf, type Path, type Tree } from './tree';
 
+/** The settings that can name a file of labelled rows, under `from`. */
+export const rowSources = ['examples', 'learn'] as const;
+export type RowSource = (typeof rowSources)[number];
+
 export interface ReadSettings {
   settings: Settings;
   /** Where a setting was given: undefined for a flag. For one that was not given, the nearest key above it. */
   placeOf: (...path: Path) => Place | undefined;
   /** Whether a setting has a value of its own, rather than its default. */
   isGiven: (...path: Path) => boolean;
-  /** Whether `examples.from` is a bare path, which takes the evaluated dataset's column settings. */
-  examplesInherit: boolean;
+  /** Those whose `from` is a bare path, which takes the evaluated dataset's column settings. */
+  barePaths: RowSource[];
   overrides: Override[];
   /** With `--data`, the settings that give the classifier. The others then describe the file that judges it. */
   own?: ReadSettings;
@@ -33,14 +37,12 @@ export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
 
 function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
   const entries = new Map(entriesOf(applyOverrides(base, overrides)));
-  const [labels, examples] = [entries.get('labels'), entries.get('examples')];
-  const from = find(examples, ['from']);
+  const labels = entries.get('labels');
   if (labels) entries.set('labels', labelList(labels));
-  if (from?.kind === 'text') {
-    entries.set(
-      'examples',
-      mapOf([...entriesOf(examples), ['from', mapOf([['file', from]], from)]], examples),
-    );
+  const barePaths = rowSources.filter((name) => find(entries.get(name), ['from'])?.kind === 'text');
+  for (const name of barePaths) {
+    const [owner, from] = [entries.get(name), find(entries.get(name), ['from'])!];
+    entries.set(name, mapOf([...entriesOf(owner), ['from', mapOf([['file', from]], from)]], owner));
   }
   const tree = mapOf(entries, base);
 
@@ -48,7 +50,7 @@ function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
   if (result.success) {
     const placeOf = (...path: Path) => nearestPlace(tree, path);
     const isGiven = (...path: Path) => (find(tree, path)?.kind ?? 'null') !== 'null';
-    return { settings: result.data, placeOf, isGiven, examplesInherit: from?.kind === 'text', overrides };
+    return { settings: result.data, placeOf, isGiven, barePaths, overrides };
   }
   throw new InputError(diagnosticsOfIssues(result.error.issues, tree));
 }

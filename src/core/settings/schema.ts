@@ -1,5 +1,16 @@
 import * as z from 'zod';
-import { cell, group, listOf, number, oneOf, text, texts, trueOrFalse, wholeNumber } from './kinds';
+import {
+  cell,
+  group,
+  listOf,
+  number,
+  oneOf,
+  text,
+  texts,
+  trueOrFalse,
+  truthValues,
+  wholeNumber,
+} from './kinds';
 import { urlFault } from './origins';
 import { requestFields } from './requestFields';
 
@@ -141,6 +152,28 @@ const examplesSchema = group({
   error: 'cannot be given together with examples.perLabel. Remove one, or set it to null',
 });
 
+const learnSchema = z.preprocess(
+  (value) =>
+    typeof value === 'string' && truthValues.has(value.toLowerCase())
+      ? truthValues.get(value.toLowerCase())
+        ? {}
+        : undefined
+      : value,
+  group({
+    from: datasetSchema
+      .optional()
+      .describe(
+        'The file to learn from, written as for `examples.from`. By default, the rows that examples come from.',
+      ),
+    folds: wholeNumber(2, 20)
+      .optional()
+      .describe(
+        'With no rows to learn from, the evaluated rows are cross-validated in this many folds. By default, 5.',
+      ),
+    seed: wholeNumber(0).optional().describe('Chooses the folds. By default, 0.'),
+  }).optional(),
+);
+
 const answerSchema = group({
   mode: oneOf(['score', 'generate'])
     .optional()
@@ -241,9 +274,11 @@ const modelSchema = group({
   timeout: wholeNumber(1, 86_400)
     .optional()
     .describe("How many seconds to wait for a server's reply. By default, 120."),
-  baseline: oneOf(['majority', 'tfidf'])
+  baseline: oneOf(['majority', 'tfidf', 'embedding'])
     .optional()
-    .describe('In place of a model: `majority` or `tfidf`, trained on the rows that examples come from.'),
+    .describe(
+      'In place of a model: `majority`, `tfidf` or `embedding`, trained on the rows that examples come from.',
+    ),
   column: text.optional().describe('In place of a model: a column that holds predictions already.'),
   relabel: trueOrFalse
     .optional()
@@ -293,6 +328,11 @@ export const settingsSchema = group({
   examples: examplesSchema
     .optional()
     .describe("Labelled rows for the template's `examples`. A path alone is short for `{ from }`."),
+  learn: learnSchema
+    .optional()
+    .describe(
+      "`true`, or a map of the settings below: fit a small readout on the model's hidden states, from labelled rows.",
+    ),
   answer: answerSchema.optional().describe('How a label is got from the model.'),
   model: modelSchema
     .optional()

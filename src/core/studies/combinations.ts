@@ -55,14 +55,21 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
       choices.map((chosen): Combination => {
         const wholes = [...settings.filter((one) => !isPartOfModel(one)), ...model];
         const all = [...wholes, ...settings.filter(isPartOfModel), ...chosen];
-        const named = entriesOf(find(applyOverrides(prompt.settings, [...all, ...flags]), ['model']));
-        const predictor = predictorFor({ model: Object.fromEntries(named) });
+        const written = applyOverrides(prompt.settings, [...all, ...flags]);
+        const named = entriesOf(find(written, ['model']));
+        const predictor = predictorFor({
+          model: Object.fromEntries(
+            [...named].map(([key, value]) => [key, value.kind === 'text' && value.text]),
+          ),
+          learn: find(written, ['learn']),
+        });
         const isPrompted = predictor.reads === 'prompt';
         const applies = ({ key }: Override) => {
           if (/^model\.(weights|device|revision)$/.test(key)) return predictor.checkpointOf !== undefined;
           return (
             !/^examples\b/.test(key) ||
             predictor.learns ||
+            predictor.fitsReadout ||
             (isPrompted && namesRead(prompt).includes('examples'))
           );
         };

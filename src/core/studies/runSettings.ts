@@ -46,6 +46,8 @@ export function settingsOfRun({ prompt, study, overrides, settings }: RunHeader,
     ['data.file', settings.data.file],
     ['examples.from', settings.examples?.from.file],
     ['examples.from.file', settings.examples?.from.file],
+    ['learn.from', settings.learn?.from.file],
+    ['learn.from.file', settings.learn?.from.file],
   ]);
   return asWritten(mapOf([...entriesOf(all), ['data', datasets[index]!]]), [], (value, key) => {
     // Only what the prompt itself wrote has a place.

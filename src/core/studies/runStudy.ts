@@ -2,7 +2,7 @@ import { formatDiagnostic, InputError, messageOf, RunError } from '../diagnostic
 import { baseName, count } from '../format';
 import { classesOf } from '../models/identity';
 import type { Plan } from '../plans/plan';
-import { checkpointOf } from '../predictors/kinds/predictorFor';
+import { aboutModel, checkpointOf } from '../predictors/kinds/predictorFor';
 import { questionsFor } from '../predictors/local/questions';
 import { evaluate, type EvaluationOptions } from '../runner/evaluate';
 import type { Services } from '../runner/services';
@@ -40,7 +40,8 @@ export async function* runStudy(
   const amend = (step: StudyStep, header: RunHeader): RunHeader => {
     const { model } = header;
     const vary = { ...step.mark.vary };
-    if ('weights' in model && vary['model.weights'] === 'auto') vary['model.weights'] = model.weights;
+    const weights = aboutModel(model).fields?.weights;
+    if (weights && vary['model.weights'] === 'auto') vary['model.weights'] = weights;
     if (!classesOf(model)) return { ...header, study: { ...markOf(step), vary } };
     // A classifier reads no prompt, which is known only now that it is open.
     waiting = waiting.filter((other) => other === step || other.textKey !== step.textKey);

@@ -9,7 +9,7 @@ import { messagesFor } from '../prompt/boundPrompt';
 
 /** Equal for two plans that load the same model. */
 export function modelKey({ model }: Plan): string {
-  return JSON.stringify([model.kind, predictorOf(model).keyOf(model)]);
+  return JSON.stringify(predictorOf(model).keyOf(model));
 }
 
 /** Equal for two plans that are the same to a model which reads only the rows' text. */

@@ -4,6 +4,7 @@ import type { LabelWords } from '../analysis/words';
 import type { Correction } from '../correction/cellToCorrect';
 import type { Diagnostic } from '../diagnostics';
 import type { AnswerDetails } from '../runs/answerDetails';
+import type { LearningView } from '../runs/learning';
 import type { RunHeader, ShownExample, statusOf } from '../runs/run';
 import type { Staleness } from '../runs/staleness';
 import type { Figures } from '../tasks/kinds/taskFor';
@@ -111,6 +112,7 @@ export interface RunOutline {
   /** The label that unparsed rows count as. */
   unparsedAs?: string;
   calibration?: string;
+  learning?: LearningView;
   positive?: string;
   /** Where every row of the file went. */
   accounts: string;

@@ -19,6 +19,7 @@ import {
 } from '../runs/describe';
 import { absentLabels } from '../runs/gaps';
 import type { JudgedRow } from '../runs/judge';
+import { describeLearning } from '../runs/learning';
 import { describeDataset } from '../runs/listing';
 import { isFinalTest, messagesOf, statusOf, type Run, type RunHeader } from '../runs/run';
 import { markOfSeveralModels, notesOnServerModels } from '../runs/serverModels';
@@ -58,6 +59,7 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     hasConfidence: judged.some(({ confidence }) => confidence !== null),
     unparsedAs: header.settings.answer.unparsed,
     calibration: calibration ? describeCalibration(calibration) : undefined,
+    learning: describeLearning(header),
     positive: header.settings.positive,
     accounts: describeCounts(header, figures),
     reading: header.reading.join(', '),

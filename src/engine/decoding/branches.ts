@@ -27,11 +27,14 @@ export class Branches {
     return this.store.bytesPerSlot;
   }
 
-  /** Announces a sequence, so that what it shares with earlier ones is kept for it. Returns its last node. */
-  hold(tokens: readonly number[]): TokenNode {
+  /** Announces a sequence, so that what it shares with earlier ones is kept for it. Returns its last node.
+   * At most `mostShared` of its tokens are taken from the trunk. */
+  hold(tokens: readonly number[], mostShared = Infinity): TokenNode {
     const long = this.decoder.isLong(tokens.length);
     const shared =
-      long === this.trunk.long ? Math.min(sharedLength(tokens, this.trunk.tokens), tokens.length - 1) : 0;
+      long === this.trunk.long
+        ? Math.min(sharedLength(tokens, this.trunk.tokens), tokens.length - 1, mostShared)
+        : 0;
     const key = `${shared} ${long}`;
     if (!this.forks.has(key)) this.forks.set(key, TokenNode.fork(shared, long));
     const leaf = this.forks.get(key)!.descend(tokens.slice(shared));
@@ -68,10 +71,10 @@ export class Branches {
     }
   }
 
-  compute(pack: Pack): Promise<Float32Array[]> {
+  compute(pack: Pack, keepsStates: boolean): Promise<Float32Array[]> {
     this.freeSlots.sort((a, b) => b - a);
     const context = { trunkLength: this.trunk.tokens.length, store: this.store, firstUnused: this.slotCount };
-    return this.decoder.run(pack, context, () => this.takeSlot());
+    return this.decoder.run(pack, context, () => this.takeSlot(), keepsStates);
   }
 
   private takeSlot(): number {
@@ -80,7 +83,7 @@ export class Branches {
 
   private drop(node: TokenNode): void {
     if (node.slot !== undefined) this.freeSlots.push(node.slot);
-    node.slot = undefined;
+    node.slot = node.states = undefined;
     this.idle.delete(node);
   }
 }

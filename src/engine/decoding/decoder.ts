@@ -1,5 +1,6 @@
 import type { InferenceSession } from 'onnxruntime-node';
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
+import { stateLayersOf } from '../checkpoint/states';
 import type { Matrix } from '../checkpoint/tensorSource';
 import type { Uploader } from '../runtime/deviceMemory';
 import { runGraph } from '../runtime/session';
@@ -85,7 +86,7 @@ export class Decoder {
   }
 
   /** Computes a pack into its store, and returns the next token's log-probabilities after each of its reads. */
-  async run(pack: Pack, context: PackContext, slotFor: (node: TokenNode) => number) {
+  async run(pack: Pack, context: PackContext, slotFor: (node: TokenNode) => number, keepsStates = false) {
     const { spec, options } = this;
     const { feeds, bound } = packFeeds(pack, spec, options.embeddings, context);
     const trunk = this.uploaded?.feeds ?? trunkFeeds(spec, context.trunkLength, this.trunkStore);
@@ -94,7 +95,9 @@ export class Decoder {
       output(`keys${layer}`),
       output(`values${layer}`),
     ]);
+    const states = keepsStates ? stateLayersOf(spec).map((layer) => output(`states${layer}`)) : undefined;
     pack.nodes.forEach((node, i) => {
+      node.states = states?.map((all) => all.slice(i * spec.hidden, (i + 1) * spec.hidden));
       if (node.slot === undefined) context.store.write((node.slot = slotFor(node)), keysAndValues, i);
     });
     this.computedTokens += pack.nodes.length;

@@ -1,7 +1,7 @@
 import { Branches } from './branches';
 import type { Decoder, Trunk } from './decoder';
 import { Pack } from './pack';
-import type { TokenNode } from './tokenTree';
+import { branchOf, type TokenNode } from './tokenTree';
 
 /**
  * Work on one prompt. It yields continuations of the prompt, and is resumed with the log-probabilities of the token
@@ -14,6 +14,8 @@ export interface Task<Result> {
   steps: Steps<Result>;
   /** About how many tokens it will add to the prompt, over all continuations. */
   growth: number;
+  /** Asks for the hidden states of the prompt's tokens, `from` this position on. They come once the prompt is computed. */
+  states?: { from: number; receive(tokens: Float32Array[][]): void };
 }
 
 interface Job<Result> {
@@ -52,7 +54,7 @@ export async function* runTasks<Result>(
       if (next.done) return;
       const job = {
         task: next.value,
-        leaves: [branches.hold(next.value.prompt)],
+        leaves: [branches.hold(next.value.prompt, next.value.states?.from)],
         wanted: [],
         received: new Map(),
       };
@@ -62,9 +64,16 @@ export async function* runTasks<Result>(
   };
 
   const advance = (job: Job<Result>) => {
+    const { states } = job.task;
+    if (states && job.received.has(job.leaves[0]!))
+      states.receive(
+        branchOf(job.leaves[0]!).flatMap((node) => (node.position >= states.from ? [node.states!] : [])),
+      );
     const step = job.task.steps.next(job.wanted.map((leaf) => job.received.get(leaf)!));
     job.received.clear();
-    job.wanted = step.done ? [] : step.value.map((tokens) => branches.hold([...job.task.prompt, ...tokens]));
+    job.wanted = step.done
+      ? []
+      : step.value.map((tokens) => branches.hold([...job.task.prompt, ...tokens], states?.from));
     for (const leaf of job.wanted) branches.use(leaf);
     job.leaves.push(...job.wanted);
     if (!step.done) return;
@@ -95,7 +104,8 @@ export async function* runTasks<Result>(
       addWanted(job);
     }
 
-    const distributions = pack.nodes.length ? await branches.compute(pack) : [];
+    const keepsStates = [...running].some(({ task }) => task.states);
+    const distributions = pack.nodes.length ? await branches.compute(pack, keepsStates) : [];
     const read = new Map(pack.reads.map((leaf, i) => [leaf, distributions[i]!]));
     for (const job of running) {
       for (const leaf of job.wanted) if (read.has(leaf)) job.received.set(leaf, read.get(leaf)!);

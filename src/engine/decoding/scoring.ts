@@ -59,6 +59,11 @@ export function* scoreAnswers(root: AnswerNode, count: number, negligible: numbe
   }
 }
 
+export function* scoreFirstTokens(answers: readonly number[][]): Steps<number[]> {
+  const [distribution] = yield [[]];
+  return answers.map(([first]) => distribution![first!]!);
+}
+
 function logDifference(whole: number, part: number): number {
   return part >= whole ? -Infinity : whole + Math.log1p(-Math.exp(part - whole));
 }

@@ -5,6 +5,8 @@ export class TokenNode {
   readonly children = new Map<number, TokenNode>();
   /** Where its keys and values are stored, once computed. */
   slot: number | undefined;
+  /** Its hidden state at each of `stateLayersOf`, if the work asks for those. It lives as long as the slot. */
+  states: Float32Array[] | undefined;
   /** Sequences, running or waiting, that pass through it. */
   holders = 0;
   /** Of those, the running ones. */

@@ -1,7 +1,8 @@
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
+import { stateLayersOf } from '../checkpoint/states';
 import { rowsOf, type Matrix, type TensorSource } from '../checkpoint/tensorSource';
-import { attend } from './attention';
 import type { Value } from '../runtime/onnxGraph';
+import { attend } from './attention';
 import { activate, applyRope } from './layers';
 import { linear, type GraphParts, type Projector } from './parts';
 
@@ -27,6 +28,7 @@ export function addDecoder(spec: DecoderSpec, parts: GraphParts, headProjector: 
     graph.op('Gather', [x, graph.input('read', 'int32', ['reads'])], { axis: 1 });
   let x = graph.input('embeddings', 'float32', [1, 'tokens', spec.hidden]);
   for (let layer = 0; layer < spec.layers.length; layer++) {
+    if (stateLayersOf(spec).includes(layer)) graph.output(`states${layer}`, x);
     x = addLayer(spec, parts, x, layer, layer === spec.layers.length - 1 ? onlyRead : undefined);
   }
   let logits = graph.scale(

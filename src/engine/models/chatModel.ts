@@ -1,9 +1,11 @@
 import { CheckpointError } from '../checkpointError';
 import { generate, type Decoding, type Generated } from '../decoding/generation';
+import { pooled } from '../decoding/pooling';
 import type { Steps, Task } from '../decoding/scheduler';
-import { answerTree, scoreAnswers } from '../decoding/scoring';
+import { answerTree, scoreAnswers, scoreFirstTokens } from '../decoding/scoring';
 import type { ChatMessage } from '../text/chatFormat';
 import type { ChatTokenizer, ReplyPrompt } from '../text/chatTokenizer';
+import { sharedLength } from '../text/sharedLength';
 import { farTooLong, tooLong, type Result, type Scores, type Update } from './updates';
 
 export interface Prompts {
@@ -16,6 +18,19 @@ export interface ScoreRequest extends Prompts {
   answers: string[];
   /** An answer under this share of the best one is not finished. */
   negligible?: number;
+}
+
+export interface StatesRequest extends ScoreRequest {
+  /** For each prompt and each typical one, the same with other text in the row's place. Where they part, the row's own tokens begin. */
+  blanks: ChatMessage[][];
+  typicalBlanks: ChatMessage[][];
+  /** Each answer gets the score of its first token, which computes nothing beyond the prompt. */
+  firstTokensOnly?: boolean;
+}
+
+export interface States {
+  scores: Scores;
+  states: Float32Array;
 }
 
 /** With `streams`, the replies so far are sent after every token. That is for one prompt at a time. */
@@ -47,14 +62,48 @@ export class ChatModel {
     readonly backend: ChatBackend,
   ) {}
 
-  score({ answers, negligible = 1e-4, ...prompts }: ScoreRequest): AsyncGenerator<Update<Scores>> {
-    return this.run(prompts, (messages) => {
-      const encoded = this.tokenizer.encodeForAnswers(messages, answers);
-      const tokens = encoded.answers.map((answer) => this.checked(answer));
-      const longest = Math.max(...tokens.map(({ length }) => length));
-      const steps = scoreAnswers(answerTree(tokens), answers.length, negligible);
-      return { prompt: this.checked(encoded.prompt), longest, growth: longest, steps };
+  score(request: ScoreRequest): AsyncGenerator<Update<Scores>> {
+    return this.run(request, (messages) => this.scoringTask(messages, request));
+  }
+
+  /** The scores, and the hidden states of each row's own tokens, which do not depend on what a run's prompts share. */
+  states(request: StatesRequest): AsyncGenerator<Update<States>> {
+    const { prompts, typicalPrompts, blanks, typicalBlanks } = request;
+    const blankOf = new Map(
+      [...prompts, ...typicalPrompts].map((messages, i) => [
+        messages,
+        blanks[i] ?? typicalBlanks[i - prompts.length]!,
+      ]),
+    );
+    return this.run(request, (messages) => {
+      const { steps, ...task } = this.scoringTask(messages, request, request.firstTokensOnly);
+      const shared = sharedLength(task.prompt, this.tokenizer.encodeChat(blankOf.get(messages)!));
+      // A prompt's first token is not computed, since its keys come with the built model.
+      const from = Math.max(1, Math.min(shared, task.prompt.length - 1));
+      let states: Float32Array;
+      function* withStates(): Steps<States> {
+        return { scores: yield* steps, states };
+      }
+      return {
+        ...task,
+        steps: withStates(),
+        states: { from, receive: (tokens) => (states = pooled(tokens)) },
+      };
     });
+  }
+
+  private scoringTask(
+    messages: ChatMessage[],
+    { answers, negligible = 1e-4 }: ScoreRequest,
+    firstTokensOnly = false,
+  ): PromptTask<Scores> {
+    const encoded = this.tokenizer.encodeForAnswers(messages, answers);
+    const tokens = encoded.answers.map((answer) => this.checked(answer));
+    const longest = Math.max(...tokens.map(({ length }) => length));
+    const steps = firstTokensOnly
+      ? scoreFirstTokens(tokens)
+      : scoreAnswers(answerTree(tokens), answers.length, negligible);
+    return { prompt: this.checked(encoded.prompt), longest, growth: longest, steps };
   }
 
   /** A reply for each sample of each prompt. */
@@ -100,10 +149,10 @@ export class ChatModel {
           failures.push(farTooLong(index, contextLength));
           continue;
         }
-        const { prompt, longest, growth, steps } = taskFor(messages);
+        const { prompt, longest, steps, ...task } = taskFor(messages);
         const room = contextLength - longest;
         if (prompt.length > room) failures.push(tooLong(index, prompt.length, room));
-        else yield { prompt, growth, steps: numbered(index, steps) };
+        else yield { ...task, prompt, steps: numbered(index, steps) };
       }
     }
 
@@ -111,7 +160,7 @@ export class ChatModel {
       .filter(mayFit)
       .map(taskFor)
       .filter(({ prompt, longest }) => prompt.length + longest <= contextLength)
-      .map(({ prompt }) => prompt);
+      .map(({ prompt, states }) => (states ? prompt.slice(0, states.from + 1) : prompt));
     for await (const update of this.backend.run(tasks(), fitting)) {
       yield 'trunk' in update ? update : { results: [...failures.splice(0), ...update.results] };
     }

@@ -72,11 +72,14 @@ export class ShownRun implements vscode.Disposable {
     });
     if (signal.aborted) return;
     this.timer = undefined;
-    const { data, examples } = this.run.header.settings;
+    const { data, examples, learn } = this.run.header.settings;
     this.gold = now?.changed ?? this.gold;
     // Other gold in a file that examples come from gives other examples.
     this.isFollowed =
-      !!now && this.gold.size > 0 && !now.hasOtherChanges && examples?.from.file !== data.file;
+      !!now &&
+      this.gold.size > 0 &&
+      !now.hasOtherChanges &&
+      ![examples, learn].some((source) => source?.from.file === data.file);
     this.explorer.correct(this.gold);
     this.stale = await this.staleness();
     this.onChange();

@@ -1,13 +1,15 @@
 import { buildModel } from '../../engine/build/buildModel';
-import { ChatModel } from '../../engine/models/chatModel';
+import { ChatModel, type States } from '../../engine/models/chatModel';
 import type { Classifier } from '../../engine/models/classifier';
 import { checkExport } from '../../engine/models/exported';
 import { loadModel, type LoadedModel } from '../../engine/models/load';
 import { tryOut } from '../../engine/models/trial';
+import type { Update } from '../../engine/models/updates';
 import { findGpu } from '../../engine/runtime/findGpu';
 import { countTokens } from '../../engine/text/tokenCounts';
-import { nearestOperation } from './nearestOperation';
-import type { Request } from './protocol';
+import { embedMissing, nearestOperation } from './embeddingOperations';
+import type { Operations, Request } from './protocol';
+import { readoutOperation } from './readoutOperation';
 
 let model: LoadedModel | undefined;
 
@@ -30,6 +32,12 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
     case 'nearest':
       yield* nearestOperation(request);
       break;
+    case 'embed':
+      yield* embedMissing(request, request.texts);
+      break;
+    case 'fitReadouts':
+      yield* readoutOperation(request);
+      break;
     case 'countTokens':
       yield countTokens(request);
       break;
@@ -38,6 +46,9 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       break;
     case 'score':
       yield* (model as ChatModel).score(request);
+      break;
+    case 'states':
+      for await (const update of (model as ChatModel).states(request)) yield inBase64(update);
       break;
     case 'generate':
       yield* (model as ChatModel).generate(request);
@@ -48,4 +59,15 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
     case 'tryOut':
       yield await tryOut(model!);
   }
+}
+
+function inBase64(update: Update<States>): Operations['states']['update'] {
+  if ('trunk' in update) return update;
+  const encoded = ({ scores, states }: States) => ({
+    scores,
+    states: Buffer.from(states.buffer).toString('base64'),
+  });
+  return {
+    results: update.results.map((one) => ('value' in one ? { ...one, value: encoded(one.value) } : one)),
+  };
 }

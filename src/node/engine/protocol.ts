@@ -1,5 +1,7 @@
 import type { TokenCounts } from '../../core/authoring/tokens';
+import type { StatesRequest } from '../../core/models/ports';
 import type { NearestRequest } from '../../core/predictors/services';
+import type { FeatureName, FittingRequest } from '../../core/readout/readout';
 import type { BuildRequest } from '../../engine/build/buildModel';
 import type { ExportedTask } from '../../engine/checkpoint/exports';
 import type { GenerateRequest, Reply, ScoreRequest } from '../../engine/models/chatModel';
@@ -10,6 +12,13 @@ import type { Scores, Update } from '../../engine/models/updates';
 import type { GpuSearch } from '../../engine/runtime/findGpu';
 import type { CountRequest } from '../../engine/text/tokenCounts';
 
+export interface EmbeddingModel {
+  checkpoint: string;
+  revision: string;
+  /** Its vectors go into this store's cache. */
+  store: string;
+}
+
 /** What the engine's process can be asked, and what it sends while it works. It takes one request at a time. */
 export interface Operations {
   /** Sends the share done. */
@@ -17,20 +26,32 @@ export interface Operations {
   findGpu: { request: null; update: GpuSearch };
   checkExport: { request: { checkpoint: string; task: ExportedTask }; update: never };
   nearest: {
-    request: NearestRequest & { checkpoint: string; revision: string; store: string };
+    request: NearestRequest & EmbeddingModel;
     update: { done: number; total: number } | { nearest: number[][] };
+  };
+  embed: { request: EmbeddingModel & { texts: string[] }; update: { done: number; total: number } };
+  /** Features are too large for a message, so they come in files. Sends the share done. */
+  fitReadouts: {
+    request: Omit<FittingRequest, 'features'> & {
+      store: string;
+      id: string;
+      featureFiles: Partial<Record<FeatureName, string>>;
+    };
+    update: number;
   };
   countTokens: { request: CountRequest; update: TokenCounts };
   load: { request: LoadRequest; update: never };
   // These need a loaded model.
   score: { request: ScoreRequest; update: Update<Scores> };
+  /** The states are in base 64. */
+  states: { request: StatesRequest; update: Update<{ scores: Scores; states: string }> };
   generate: { request: GenerateRequest; update: Update<Reply[]> };
   classify: { request: ClassifyRequest; update: Update<Scores> };
   tryOut: { request: null; update: Trial };
 }
 
 export type Operation = keyof Operations;
-export type ModelOperation = 'score' | 'generate' | 'classify' | 'tryOut';
+export type ModelOperation = 'score' | 'states' | 'generate' | 'classify' | 'tryOut';
 
 export type Request = {
   [Name in Operation]: { kind: Name; request: Operations[Name]['request'] };

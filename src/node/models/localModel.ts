@@ -3,6 +3,7 @@ import { inputError, RunError } from '../../core/diagnostics';
 import type { Answer } from '../../core/models/answer';
 import type { AskRequest, Generated, LocalModel, Model, ModelOpening } from '../../core/models/ports';
 import type { Activity, Work } from '../../core/work';
+import { stateWidthOf } from '../../engine/checkpoint/states';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Update } from '../../engine/models/updates';
 import { engineVersion } from '../../engine/version';
@@ -107,6 +108,22 @@ export async function openLocalModel(
       }
     },
 
+    ...('spec' in route &&
+      route.spec.kind === 'decoder' && {
+        hiddenStates: {
+          width: stateWidthOf(route.spec),
+          async *ask(request, work) {
+            for await (const results of resultsOf(engine.ask('states', request, work.signal), work))
+              yield results.map((result) => {
+                if ('failure' in result) return result;
+                const states = new Float32Array(
+                  new Uint8Array(Buffer.from(result.value.states, 'base64')).buffer,
+                );
+                return { index: result.index, scores: result.value.scores, states };
+              });
+          },
+        },
+      }),
     async *generate({ prompts, typicalPrompts, decoding }, work) {
       for (const indices of groupBy([...prompts.keys()], (index) =>
         prompts[index]!.samples.join(),

@@ -151,6 +151,7 @@ export function mapPaths(header: RunHeader, convert: (file: string) => string): 
     copy.study,
     copy.settings.data,
     copy.settings.examples?.from,
+    copy.settings.learn?.from,
     ...(copy.sources ?? []),
   ]) {
     if (holder) holder.file = convert(holder.file);

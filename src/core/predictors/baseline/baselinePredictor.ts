@@ -1,9 +1,8 @@
 import { textOf } from '../../data/text';
-import { InputError, inputError, type Place } from '../../diagnostics';
 import { count } from '../../format';
 import type { BaselineIdentity } from '../../models/identity';
-import { quote, quoteAll } from '../../names';
 import { openKnown } from '../asking/known';
+import { unclearText } from '../asking/unclearText';
 import type { Predictor } from '../predictor';
 import type { BaselineRequest } from '../services';
 import { trainingFor } from './trainingRows';
@@ -24,7 +23,7 @@ export const baselinePredictor: Predictor<BaselineModel, BaselineIdentity> = {
   learns: true,
 
   plan({ read, layout, bound, pool, rows, isMeasured }) {
-    const name = read.settings.model!.baseline!;
+    const name = read.settings.model!.baseline as BaselineModel['name'];
     const place = read.placeOf('model', 'baseline');
     if (name === 'tfidf' && bound.isTextUnclear)
       throw unclearText(
@@ -59,18 +58,3 @@ export const baselinePredictor: Predictor<BaselineModel, BaselineIdentity> = {
     mayBeConstant: true,
   }),
 };
-
-function unclearText(columns: string[], place: Place | undefined): InputError {
-  return inputError(
-    place,
-    `It is unclear which of the columns ${quoteAll(columns)} the baseline should read. Name them with data.text.`,
-    {
-      code: 'unsettled',
-      choices: columns.map((column) => ({
-        title: `Read the column ${quote(column)}`,
-        setting: ['data', 'text'],
-        value: column,
-      })),
-    },
-  );
-}

@@ -38,7 +38,7 @@ export const columnPredictor: Predictor<ColumnModel, ColumnIdentity> = {
     return { model, answer: relabelsAll ? { relabelsAll } : {} };
   },
 
-  keyOf: ({ name }) => name,
+  keyOf: ({ name }) => ['column', name],
 
   identityOf,
 

@@ -7,6 +7,7 @@ import { kindOfModel } from '../../settings/schema';
 import { planAnswer } from '../asking/planAnswer';
 import { baselinePredictor, type BaselineModel } from '../baseline/baselinePredictor';
 import { columnPredictor, type ColumnModel } from '../column/columnPredictor';
+import { learnedOn, type LearnedModel } from '../learned/learnedPredictor';
 import { localPredictor } from '../local/localPredictor';
 import type { AskOptions, ModelDescription, Predictor, PredictorInput, PredictorPlan } from '../predictor';
 import { serverPredictor } from '../server/serverPredictor';
@@ -14,25 +15,41 @@ import type { PredictorServices } from '../services';
 
 // The one place that knows the kinds of predictor.
 
-export type PlannedModel = LocalModel | ServerModel | BaselineModel | ColumnModel;
+export type PlannedModel = LocalModel | ServerModel | BaselineModel | ColumnModel | LearnedModel;
 
 export type Asking = PredictorPlan<PlannedModel>;
 
-const predictors: Record<PlannedModel['kind'], Predictor<PlannedModel, ModelIdentity>> = {
+type AnyPredictor = Predictor<PlannedModel, ModelIdentity>;
+
+const predictors: Record<Exclude<PlannedModel['kind'], 'learned'>, AnyPredictor> = {
   local: localPredictor,
   server: serverPredictor,
   baseline: baselinePredictor,
   column: columnPredictor,
 };
 
-/** The predictor that these settings ask for. */
-export function predictorFor({ model }: { model?: Parameters<typeof kindOfModel>[0] }) {
-  return predictors[kindOfModel(model)];
+const learned: Record<'local' | 'server' | 'embedding', AnyPredictor> = {
+  local: learnedOn(localPredictor),
+  server: learnedOn(serverPredictor),
+  embedding: learnedOn(undefined),
+};
+
+/** The predictor that these settings ask for. A baseline or a column has no use for `learn`. */
+export function predictorFor({
+  model,
+  learn,
+}: {
+  model?: Parameters<typeof kindOfModel>[0];
+  learn?: unknown;
+}): AnyPredictor {
+  const kind = kindOfModel(model);
+  if (model?.baseline === 'embedding') return learned.embedding;
+  return learn && (kind === 'local' || kind === 'server') ? learned[kind] : predictors[kind];
 }
 
 /** The predictor of a plan's model, or of a stored run's. */
-export function predictorOf({ kind }: PlannedModel | ModelIdentity) {
-  return predictors[kind];
+export function predictorOf(model: PlannedModel | ModelIdentity): AnyPredictor {
+  return model.kind === 'learned' ? learned[model.base?.kind ?? 'embedding'] : predictors[model.kind];
 }
 
 export function planPredictor(
