@@ -40,7 +40,7 @@ export class HubConnection {
     for (let retries = 0; ; retries++) {
       const response = await fetch(url, {
         headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
-        signal: timeout ? AbortSignal.any([this.signal, AbortSignal.timeout(timeout)]) : this.signal,
+        signal: timeout ? AbortSignal.any([this.signal, timeoutSignal(timeout)]) : this.signal,
       });
       if (response.status !== 429) return response;
       await response.body?.cancel();
@@ -106,4 +106,11 @@ function secondsToWait(headers: Headers): number | undefined {
     : (Date.parse(retryAfter) - Date.now()) / 1000;
   const waits = [untilReset, asked].filter((seconds) => seconds >= 0);
   return waits.length ? Math.ceil(Math.max(...waits)) : undefined;
+}
+
+/** Inside `AbortSignal.any`, Node 20 may collect a timeout that has no listener, and it then never fires. */
+function timeoutSignal(milliseconds: number): AbortSignal {
+  const signal = AbortSignal.timeout(milliseconds);
+  signal.addEventListener('abort', () => undefined);
+  return signal;
 }
