@@ -25,7 +25,7 @@ const wiring = [
   {
     regex: '/(core|node)/',
     importNamePattern:
-      '^(planRuns|planStudy|planStep|runStudy|planLabelling|labelAll|tryRow|withoutReplacedAnswers)$',
+      '^(planRuns|planStudy|planStep|runStudy|planLabelling|labelAll|improve|tryRow|withoutReplacedAnswers)$',
     message: 'Only src/api wires a job together.',
   },
 ];
@@ -34,10 +34,10 @@ const wiring = [
 const folderOrders = {
   'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/learned predictors/kinds
-    runs comparison plans runner analysis correction studies labelling inspection authoring views`,
+    runs comparison plans runner analysis correction studies labelling inspection authoring improve improve/moves views`,
   'src/engine': '. checkpoint text runtime weights graph decoding build models',
   'src/extension':
-    'editor models servers host language page start data preview reports runs results study evaluate lens sidebar .',
+    'editor models servers host language page start data preview reports runs results study improve evaluate lens sidebar .',
   'src/node': 'system threads store engine models outputs datasets servers .',
 };
 

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
+import { gepa, improve, mipro, plain, setfit } from './improving';
 import { fitting, learn } from './learning';
 import { limits } from './limits';
 import { manyRows } from './manyRows';
@@ -34,6 +35,11 @@ const benchmarks = {
   baseline,
   learn,
   fitting,
+  improve,
+  plain,
+  setfit,
+  mipro,
+  gepa,
   statistics,
 };
 type Name = keyof typeof benchmarks;
@@ -47,6 +53,8 @@ interface Flags {
   llamaServer?: string;
   gguf: string;
   store?: string;
+  tasks?: string;
+  python?: string;
 }
 
 async function main(chosen: Name[], flags: Flags): Promise<void> {
@@ -57,6 +65,8 @@ async function main(chosen: Name[], flags: Flags): Promise<void> {
     data: path.resolve(flags.data),
     scratch: mkdtempSync(path.join(tmpdir(), 'assay-bench-')),
     store: flags.store,
+    tasks: flags.tasks?.split(','),
+    python: flags.python,
     models: flags.models.split(','),
     rows: flags.rows === undefined ? undefined : Number(flags.rows),
     peer: flags.llamaServer === undefined ? undefined : { server: flags.llamaServer, ggufFolder: flags.gguf },
@@ -86,6 +96,8 @@ void new Command('npm run bench --')
     path.join(process.env.ASSAY_SHARED ?? '../shared', 'data'),
   )
   .option('--store <folder>', 'for learn: keeps hidden states here, so that a second run only fits')
+  .option('--tasks <names>', 'for improve and its peers: any of tickets, payees and banking77')
+  .option('--python <path>', 'for setfit, mipro and gepa: a Python that has setfit, dspy and optuna')
   .option('--models <sizes>', 'sizes of SmolLM2', '360M,1.7B')
   .option('--rows <n>', 'how many rows to score')
   .option('--llama-server <path>', "a native build of llama.cpp's server")

@@ -28,11 +28,11 @@ async function freePort(): Promise<number> {
 
 type Ask = (prompts: number[][], request: object) => Promise<{ completions: Completion[]; seconds: number }>;
 
-/** Starts llama.cpp's server at Q8_0, with its prompt cache on. `ask` times it on prompts that are token ids already. */
-export async function withPeer<T>(
+/** Starts llama.cpp's server at Q8_0, with its prompt cache on. `work` gets its address. */
+export async function withServer<T>(
   peer: NonNullable<Options['peer']>,
   { size, slots, flashAttention, longestPrompt }: PeerSetup,
-  work: (ask: Ask) => Promise<T>,
+  work: (url: string) => Promise<T>,
 ): Promise<T> {
   const port = await freePort();
   const context = slots * (longestPrompt + 128);
@@ -55,7 +55,20 @@ export async function withPeer<T>(
       if (server.exitCode !== null) throw new Error(`${peer.server} ended. Is ${flags['--model']} there?`);
       await setTimeout(200);
     }
-    return await work(async (prompts, request) => {
+    return await work(url);
+  } finally {
+    if (server.kill('SIGKILL')) await once(server, 'exit');
+  }
+}
+
+/** `ask` times the server on prompts that are token ids already. */
+export function withPeer<T>(
+  peer: NonNullable<Options['peer']>,
+  setup: PeerSetup,
+  work: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  return withServer(peer, setup, (url) =>
+    work(async (prompts, request) => {
       const completions: Completion[] = [];
       const queue = prompts.entries();
       const drain = async () => {
@@ -66,10 +79,8 @@ export async function withPeer<T>(
           completions[i] = (await response.json()) as Completion;
         }
       };
-      const { seconds } = await timed(() => Promise.all(Array.from({ length: slots }, drain)));
+      const { seconds } = await timed(() => Promise.all(Array.from({ length: setup.slots }, drain)));
       return { completions, seconds };
-    });
-  } finally {
-    if (server.kill('SIGKILL')) await once(server, 'exit');
-  }
+    }),
+  );
 }

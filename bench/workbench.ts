@@ -24,6 +24,9 @@ export interface Options {
   rows?: number;
   /** A store whose cache outlives the benchmark. */
   store?: string;
+  /** Narrows a benchmark that has several. */
+  tasks?: string[];
+  python?: string;
   peer?: { server: string; ggufFolder: string };
 }
 

@@ -1,6 +1,7 @@
 import { render } from 'preact';
 import { DataPage } from './data/DataPage';
 import { receive } from './host';
+import { ImprovePage } from './ImprovePage';
 import { keepingFocus } from './keepFocus';
 import { Page } from './Page';
 import { PreviewPage } from './preview/PreviewPage';
@@ -10,6 +11,7 @@ const root = document.body.appendChild(document.createElement('main'));
 receive((state) =>
   keepingFocus(() => {
     if (state.page === 'data') render(<DataPage state={state} />, root);
+    else if (state.page === 'improve') render(<ImprovePage state={state} />, root);
     else if (state.page === 'preview') render(<PreviewPage state={state} />, root);
     else render(state.page === 'study' ? <StudyPage state={state} /> : <Page state={state} />, root);
   }),

@@ -1,6 +1,7 @@
 import { rowsAt } from '../core/authoring/findRow';
 import type { Files } from '../core/data/files';
 import { warning } from '../core/diagnostics';
+import type { SearchRequest } from '../core/improve/planSearch';
 import { planRuns } from '../core/plans/plan';
 import { mistakePlans, samplePlan } from '../core/plans/subsets';
 import { historyOf } from '../core/runs/history';
@@ -20,6 +21,10 @@ export const planningJobs = {
   planStep,
   planLabelling: async ({ input, file }: LabellingRequest, files: Files) =>
     (await import('../core/labelling/planLabelling')).planLabelling(input, file, files),
+  planSearch: async (request: SearchRequest, files: Files) =>
+    (await import('../core/improve/planSearch')).planSearch(request, files),
+  planCandidates: async (request: { file: string; texts: string[] }, files: Files) =>
+    (await import('../core/improve/trialPlans')).planCandidates(request, files),
   findRowsOfRequest: ({ input, number }: RowRequest, files: Files) => rowsAt(input, number, files),
 };
 

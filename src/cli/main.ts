@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { InputError, RunError } from '../core/diagnostics';
+import { defaultLimits } from '../core/improve/budget';
 import { evalCommand } from './evalCommand';
 import { checkCommand, exportCommand, renderCommand } from './promptCommands';
 import { applyProxyToFetch } from './proxy';
@@ -93,6 +94,22 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
 
+program
+  .command('improve <file>')
+  .description('search for a better prompt, without the test part')
+  .requiredOption('--out <new>', 'the .prompty file to write')
+  .option('--minutes <n>', 'how long to search', String(defaultLimits.minutes))
+  .option('--plain', 'keep to changes that "assay export" can carry')
+  .option('--writer <model>', 'a model that writes instructions and rules, as in the model setting')
+  .option('--requests <n>', 'the most requests to send to servers', String(defaultLimits.requests))
+  .option('--model <id>', "use this model in place of the prompt's")
+  .option(...setOption)
+  .option(...forceOption)
+  .option(...remoteOption)
+  .option(...readOption)
+  .option('--json', 'print the result as JSON')
+  .action(lazily(async () => (await import('./improveCommand')).improveCommand));
+
 promptCommand(
   'label <file>',
   "write a file's rows with the prompt's label for each",
@@ -168,7 +185,7 @@ program
   .command('prune')
   .description('remove older runs, cached answers or both')
   .option('--keep <n>', "keep each prompt's and study's last n evaluations")
-  .option('--cache', 'remove the cached answers and embeddings')
+  .option('--cache', 'remove the cached answers, embeddings, hidden states and readouts')
   .action(lazily(async () => (await import('./storeCommand')).pruneStore));
 
 program

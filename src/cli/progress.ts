@@ -16,10 +16,11 @@ export function showProgress(): {
       // A study has many runs, so there all the steps of asking a model count as one.
       const isOnRows =
         step?.code === 'rows' || step?.code === 'trainingRows' || (run !== undefined && step !== undefined);
-      const stage = JSON.stringify([run, isCalibrating, step?.code === 'trainingRows', isOnRows || title]);
+      const what = step?.code === 'searching' ? step.move : isOnRows || title;
+      const stage = JSON.stringify([run, isCalibrating, step?.code === 'trainingRows', what]);
       if (stage === last.stage && Date.now() - last.time < 1000 * secondsBetweenLines) return;
       last = { stage, time: Date.now() };
-      warn(share && !run && !isOnRows ? `${title}: ${Math.floor(100 * share)}%` : title);
+      warn(share && !run && !isOnRows && step?.code !== 'searching' ? `${title}: ${Math.floor(100 * share)}%` : title);
     };
     return { update, say: warn, stop: () => undefined };
   }

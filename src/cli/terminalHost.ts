@@ -35,13 +35,13 @@ export class TerminalHost implements Host {
   readonly bundleFolder = __dirname;
   readonly engine = newEngine();
   private readonly servers: ServerAccess;
-  /** Only a study reads a table again. Otherwise it would hold memory while the model works. */
+  /** Only a study or a search reads a table again. Otherwise it would hold memory while the model works. */
   private readonly tables: TableCache | undefined;
   private progress: ReturnType<typeof showProgress> | undefined;
 
-  constructor(file: string, { allowRemote = [], agreedFiles = [] }: Agreed = {}) {
+  constructor(file: string, { allowRemote = [], agreedFiles = [] }: Agreed = {}, plansOften = isStudyFile(file)) {
     this.servers = accessFrom(allowRemote, [...terminalWorkspace(file, process.cwd()), file, ...agreedFiles]);
-    this.tables = isStudyFile(file) ? new TableCache() : undefined;
+    this.tables = plansOften ? new TableCache() : undefined;
   }
 
   readonly runDatasetJob: Host['runDatasetJob'] = (name, request) =>

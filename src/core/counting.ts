@@ -22,6 +22,11 @@ export function commonest<T>(values: Iterable<T>): T[] {
   return [...counts.keys()].filter((value) => counts.get(value) === most);
 }
 
+/** The distinct values, the commonest first. */
+export function byFrequency<T>(values: Iterable<T>): T[] {
+  return [...tally(values)].sort((a, b) => b[1] - a[1]).map(([value]) => value);
+}
+
 export function inGroups<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
     items.slice(i * size, (i + 1) * size),

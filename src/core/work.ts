@@ -1,6 +1,8 @@
 /** The steps of asking a model, in order. Any other wait is only shown, and has no code. */
 export type Step =
-  { code: 'sharedPrompt' | 'firstRows' | 'trainingRows' } | { code: 'rows'; done: number; total: number };
+  | { code: 'sharedPrompt' | 'firstRows' | 'trainingRows' }
+  | { code: 'rows'; done: number; total: number }
+  | { code: 'searching'; move: string };
 
 /** What is being waited for. No code reads a fact from the title. */
 export interface Activity {
@@ -17,6 +19,8 @@ export interface Activity {
 export interface Work {
   signal: AbortSignal;
   onActivity: (activity: Activity) => void;
+  /** Called before every request to a server, be it a retry or a check. It may throw, and none is then sent. */
+  beforeRequest?: () => void;
   /** Asks for replies as they are written: each sample's text so far. */
   onText?: (texts: string[]) => void;
 }

@@ -8,6 +8,7 @@ import { evaluateOnSave } from './evaluate/evaluateOnSave';
 import { Evaluations, type EvaluationChoices } from './evaluate/evaluations';
 import { showStatus } from './evaluate/statusItem';
 import { EditorHost } from './host/editorHost';
+import { ImprovePanels } from './improve/improvePanel';
 import { Checker } from './language/checker';
 import { FileDiagnostics } from './language/fileDiagnostics';
 import { registerLanguage } from './language/register';
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const study = own(new StudyPanel(extensionUri, results));
   own(onDidChangeFiles(study.checkStaleness));
   const dataPanel = own(new DataPanel(extensionUri, onDidChangeFiles));
+  const improvements = own(new ImprovePanels(extensionUri, host));
   const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
   const evaluating = { evaluations, panels: { results, study } };
   const evaluate = (choices: EvaluationChoices) => (file: PromptArgument) =>
@@ -64,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
       const uri = await choosePrompt(given, 'Preview');
       if (uri) preview.showPrompt(uri.fsPath);
     },
+    improve: (prompt: PromptArgument) => improvements.improve(prompt),
     ...runCommands(evaluating, catalog, tree),
     newPrompt,
     setUp,

@@ -77,3 +77,14 @@ test('on another file, the rows that it learned from are left out', async () => 
   writeFileSync(path.join(folder, 'all.csv'), csv(rows));
   expect(await evalJson(folder, ['--data', 'all.csv'])).toMatchObject({ rows: 20, training: 40 });
 });
+
+test('so are their groups, where a flag names the group column', async () => {
+  const grouped = (some: string[][]) =>
+    ['text,label,thing', ...some.map((row) => [...row, row[0]!.split(' ')[1]].join())].join('\n');
+  const folder = project(
+    grouped(rows.filter(([text]) => /soup|pizza|flight|train/.test(text!) && /was/.test(text!))),
+  );
+  writeFileSync(path.join(folder, 'all.csv'), grouped(rows));
+  const flags = ['--data', 'all.csv', '--set', 'data.group=thing', '--set', 'model={ baseline: embedding }'];
+  expect(await evalJson(folder, flags)).toMatchObject({ rows: 36, training: 24 });
+});

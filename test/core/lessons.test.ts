@@ -86,3 +86,11 @@ test('learn: false, a baseline and a column learn no readout', async () => {
   ])
     expect((await planOf({ data: csv(lines(20)), set })).model.kind).not.toBe('learned');
 });
+
+test.each([
+  ['data.clean=hashtags', 'learn.from={ file: data.csv }'],
+  ['data.clean=[]', 'learn.from={ file: data.csv, clean: hashtags }'],
+])('a text is not learned from and judged because of %s and %s', async (...set) => {
+  const { folds } = await teachingOf({ data: csv(lines(20).map((line) => `#help ${line}`)), set });
+  expect(folds!.training).toHaveLength(5);
+});

@@ -63,7 +63,7 @@ const cases: Record<string, () => Promise<void>> = {
 
   async 'the palette evaluates the open prompt, and the CodeLens shows the result'() {
     await vscode.window.showTextDocument(prompt);
-    assert.equal(await lensTitles(), '$(play) Evaluate Prompt | Preview');
+    assert.equal(await lensTitles(), '$(play) Evaluate Prompt | Preview | Improve');
     await vscode.commands.executeCommand('assay.evaluate');
     assert.equal(workOf(await lastRun()).computed, 4);
     assert.match(await lensTitles(), /\| 50% \(15–85\), no better than always bad$/);

@@ -115,7 +115,8 @@ test("a row's hidden states do not depend on its pack, or on what the run's prom
   expect((await statesOf([alike[0]!], prompts)).states).toEqual(states);
   expect(largestGap((await statesOf([alike[0]!], [])).states, [...states])).toBeLessThan(1e-3);
   expect(largestGap((await statesOf([alike[1]!], alike)).states, [...states])).toBeGreaterThan(0.01);
-  expect(
-    largestGap(scores, (await collect(model.score({ ...request, prompts: [alike[0]!] })))[0] as number[]),
-  ).toBeLessThan(1e-3);
+  const scored = (await collect(model.score({ ...request, prompts: [alike[0]!] })))[0] as States['scores'];
+  // An answer that is too unlikely to finish has no score.
+  const orFloor = (some: States['scores']) => some.map((score) => score ?? -1000);
+  expect(largestGap(orFloor(scores), orFloor(scored))).toBeLessThan(1e-3);
 });

@@ -5,8 +5,15 @@ import { fieldText } from '../template/writing';
 import type { Draft } from './draft';
 import { askingEnd, blocksIn, lineAround, tagsIn, turnsIn } from './outline';
 
-/** The text with a loop in which each example is asked in the words that the row is. Undefined where no loop could. */
-export function withExampleTurns(draft: Draft, rowNames: string[]): string | undefined {
+/**
+ * The text with a loop in which each example is asked in the words that the row is: as earlier turns, or inside the
+ * row's own turn. Undefined where no loop could.
+ */
+export function withExampleTurns(
+  draft: Draft,
+  rowNames: string[],
+  form: 'turns' | 'inline' = 'turns',
+): string | undefined {
   const { text } = draft.source;
   const reads = readsIn(draft.template);
   const ofRow = reads.filter(({ sources }) => sources.some((name) => rowNames.includes(name)));
@@ -47,10 +54,20 @@ export function withExampleTurns(draft: Draft, rowNames: string[]): string | und
         text.slice(span.start, span.end),
       )
       .trimEnd();
+  const asking = [...earlier, question].map(forExample).filter(Boolean);
+  if (form === 'inline') {
+    if (!turn || turn !== turns.findLast(({ opening }) => opening)) return undefined;
+    const cue = asking.at(-1)?.endsWith(':') ? '' : '\nAnswer:';
+    const loop = `{% for ${variable} in examples %}\n${asking.join('\n')}${cue} {{ ${variable}.expected }}\n\n{% endfor %}\n`;
+    return spliced(text, {
+      ...question,
+      text: `${loop}${text.slice(question.start, question.end).trimEnd()}${cue}\n`,
+    });
+  }
   const loop = [
     `{% for ${variable} in examples %}`,
     'user:',
-    ...[...earlier, question].map(forExample).filter(Boolean),
+    ...asking,
     'assistant:',
     `{{ ${variable}.expected }}`,
     '{% endfor %}',

@@ -12,7 +12,7 @@ const ownNames = /(?:^|\.)(?:labels|relabel|where|inputs|request)(?:\.|$)/;
 
 type Text = Extract<Tree, { kind: 'text' }>;
 
-function pathsIn(tree: Tree | undefined, key = ''): Text[] {
+export function pathsIn(tree: Tree | undefined, key = ''): Text[] {
   if (tree?.kind === 'list') return tree.items.flatMap((item) => pathsIn(item, key));
   if (tree?.kind === 'map')
     return [...tree.entries].flatMap(([name, inner]) => pathsIn(inner, `${key}.${name}`));

@@ -45,10 +45,12 @@ export function prepare(
   { settings, dataset, votesOf }: Opened,
   labels: Label[],
   textColumns: number[],
-  comparedWith?: DatasetSettings,
+  /** The datasets among whose rows copies are looked for. */
+  comparedWith: (DatasetSettings | undefined)[] = [],
 ): Prepared {
   const rows = settings.id === undefined ? withDrawKeys(dataset, labels) : dataset.rows;
-  const cleaned = cleanRows(rows, textColumns, settings.clean, comparedWith?.clean);
+  const elsewhere = [...new Set(comparedWith.flatMap((other) => other?.clean ?? []))];
+  const cleaned = cleanRows(rows, textColumns, settings.clean, elsewhere);
   const gold = taskFor({ labels }).goldOf({ ...dataset, rows: cleaned }, votesOf);
   if (!settings.split) return { ...gold, cleaned, evaluated: gold.labelled };
   const { train: training, dev, test } = splitRows(dataset, gold.labelled, settings.split);

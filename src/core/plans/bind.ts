@@ -20,7 +20,7 @@ import { rowNamesIn } from '../prompt/exampleLoop';
 import type { Prompt } from '../prompt/prompty';
 import { bindVariables, type Context } from '../prompt/variables';
 import type { ReadSettings, RowSource } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings, ExampleSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
 import { sourceDataset, sourceSettings, withDataset } from './namedDatasets';
 import { bindToHeldOut } from './otherData';
@@ -93,11 +93,12 @@ export async function bindToDataset(
     { data: data.dataset, examples: exampleLayout, labels },
     files,
   );
-  const prepared = prepare(data, labels, bound.textColumns, other?.settings);
+  const allSettings = [data, other, taught].map((opened) => opened?.settings);
+  const prepared = prepare(data, labels, bound.textColumns, allSettings);
   const poolIn = (source: RowSource, opened: Opened) =>
     reading(source, () => {
       checkGold(opened, `${source}.from`);
-      return poolOf(opened, data, prepared, bound);
+      return poolOf(opened, data, prepared, bound, allSettings);
     });
   const pool = other ? await poolIn('examples', other) : trainingPool(data, prepared, bound);
   const lessons = predictor.fitsReadout
@@ -110,7 +111,7 @@ export async function bindToDataset(
     bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
     const note = noteOnScarceExamples(bound.examples, labels);
     if (note) warnings.push(warning(placeOf('examples'), note));
-  } else if (isPrompted && settings.examples && (!lessons || taught)) {
+  } else if (isPrompted && settings.examples && asksForExamples(settings.examples) && (!lessons || taught)) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
     warnings.push(
@@ -169,6 +170,11 @@ export function bindTemplate(
     warnings: diagnostics,
     included,
   };
+}
+
+/** With none asked for, the setting only names the training rows. */
+function asksForExamples({ count, perLabel }: ExampleSettings): boolean {
+  return (count ?? perLabel) !== 0;
 }
 
 function openSource(source: RowSource, { settings }: Opened, read: ReadSettings, files: Files) {

@@ -12,6 +12,7 @@ import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { bindTemplate, type Bound } from './bind';
+import { groupColumnIn } from './pool';
 import { formGivenBy, savedFormOf, splitFormFlags } from './savedForm';
 
 /**
@@ -63,7 +64,7 @@ export async function bindToHeldOut(
       `${baseName(data.dataset.file)} has no column for ${quote(lost[0])}, which the prompt reads from each row. Add it, or name it with --set data.inputs.`,
     );
 
-  const prepared = prepare(data, labels, bound.textColumns, own.pool?.settings);
+  const prepared = prepare(data, labels, bound.textColumns, [own.pool?.settings, own.lessons?.settings]);
   const evaluated = {
     rows: prepared.labelled,
     textColumns: bound.textColumns,
@@ -72,7 +73,10 @@ export async function bindToHeldOut(
   const fitted = new Set(
     fittedRows(own, read).flatMap((some) => [
       ...copiesAmong(evaluated, some),
-      ...inGroupsOf(evaluated, { ...some.layout, rows: some.rows }),
+      ...inGroupsOf(evaluated, {
+        rows: some.rows,
+        groupColumn: some.layout && groupColumnIn(some.layout, data),
+      }),
     ]),
   );
   const test = prepared.labelled.filter((row) => !fitted.has(row));

@@ -105,7 +105,7 @@ interface Planning {
   own?: Plan;
 }
 
-function planBound(planning: Planning, files: Files): Planned {
+export function planBound(planning: Planning, files: Files): Planned {
   const { prompt, read, index, bound, own } = planning;
   const { data, prepared, pool, lessons } = bound;
   const { dataset } = data;

@@ -1,6 +1,6 @@
-import { layoutOf, requireComputed, type Dataset, type LabelledRow } from '../data/dataset';
+import { layoutOf, requireComputed, type LabelledRow, type Layout } from '../data/dataset';
 import { identityOf, memory } from '../data/remembered';
-import { copyKeyOf } from '../data/text';
+import { copyKeyOf, textKeyOf } from '../data/text';
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import type { Opened } from '../gold/opened';
@@ -10,6 +10,7 @@ import { limitRows } from '../parts/limit';
 import { prepare, selectRows, type Prepared } from '../parts/prepare';
 import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
+import type { DatasetSettings } from '../settings/schema';
 import { poolTextColumns } from './textColumns';
 
 // The rows that examples come from, and that a baseline learns from.
@@ -32,12 +33,18 @@ export function trainingPool(
   );
 }
 
-export function poolOf(opened: Opened, data: Opened, prepared: Prepared, bound: BoundPrompt) {
+export function poolOf(
+  opened: Opened,
+  data: Opened,
+  prepared: Prepared,
+  bound: BoundPrompt,
+  comparedWith: (DatasetSettings | undefined)[],
+) {
   const { dataset, settings } = opened;
   const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
   requireComputed(dataset, textColumns);
-  const { training, labelled } = prepare(opened, bound.labels, textColumns, data.settings);
-  const groupColumn = dataset.groupColumn ?? groupColumnIn(dataset, data);
+  const { training, labelled } = prepare(opened, bound.labels, textColumns, comparedWith);
+  const groupColumn = groupColumnIn(dataset, data);
   const apart = withoutJudgedParts(training ?? labelled, opened, data, prepared);
   const unrelated = withoutJudgedGroups(apart, groupColumn, data, prepared);
   if (apart.length && unrelated.length === 0)
@@ -58,7 +65,9 @@ export function poolOf(opened: Opened, data: Opened, prepared: Prepared, bound: 
   };
 }
 
-function groupColumnIn({ columns }: Dataset, { settings }: Opened): number | undefined {
+/** A file's own group column, or else the one that is named like the evaluated file's. */
+export function groupColumnIn({ columns, groupColumn }: Layout, { settings }: Opened): number | undefined {
+  if (groupColumn !== undefined) return groupColumn;
   const column = settings.group === undefined ? -1 : findName(columns, settings.group);
   return column < 0 ? undefined : column;
 }
@@ -113,8 +122,11 @@ export function lessonsOf(
   const rows =
     pool &&
     unshared(pool.rows, [identityOf(evaluated), textColumns, pool.textColumns], () => {
-      const judged = new Set([...evaluated, ...otherPart].map((row) => copyKeyOf(row, textColumns)));
-      return pool.rows.filter((row) => !judged.has(copyKeyOf(row, pool.textColumns)));
+      // The first key ignores links and mentions, and the second what either file's cleaning removes.
+      return [copyKeyOf, textKeyOf].reduce((left, keyOf) => {
+        const judged = new Set([...evaluated, ...otherPart].map((row) => keyOf(row, textColumns)));
+        return left.filter((row) => !judged.has(keyOf(row, pool.textColumns)));
+      }, pool.rows);
     });
   if (pool && rows?.length) return { ...pool, rows, copies: pool.rows.length - rows.length };
   return {

@@ -13,6 +13,7 @@ const featureNames: Record<FeatureName, string> = {
 
 // A gain from doubling the rows that is worth labelling for.
 const leastGain = 0.02;
+const leastRowsToLevelOff = 100;
 // What the cheaper readout may be behind by, and still be as good.
 const mostShortfall = 0.01;
 // On fewer rows, two accuracies say too little to advise by.
@@ -42,10 +43,13 @@ export function describeLearning({
   const advice: string[] = [];
   if (half && uses.length) {
     const trend = `Among the training rows, accuracy is ${percent(half.accuracy, 0)} with ${count(half.rows)} of them and ${percent(all.accuracy, 0)} with all ${count(all.rows)}`;
-    const isRising = all.accuracy - half.accuracy >= leastGain;
-    advice.push(
-      `${trend}${isRising || all.rows < 100 ? ', so more labelled rows would probably help' : ', so more labelled rows may not help much'}.`,
-    );
+    const outlook =
+      all.accuracy - half.accuracy >= leastGain
+        ? ', so more labelled rows would probably help.'
+        : checkedRows < leastRowsToLevelOff
+          ? '. That is too few rows to tell whether more would help.'
+          : ', so more labelled rows may not help much.';
+    advice.push(trend + outlook);
   }
   if (embeddingAccuracy !== undefined && uses.length && checkedRows >= leastRowsToAdvise) {
     const figures = `${percent(embeddingAccuracy, 0)} against ${percent(all.accuracy, 0)} among the training rows`;

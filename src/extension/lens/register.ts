@@ -1,18 +1,16 @@
 import * as vscode from 'vscode';
 import { count } from '../../core/format';
+import { isPrompt, promptSelector, studySelector } from '../editor/workspace';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import type { RunCatalog } from '../runs/runCatalog';
-import { isPrompt, promptSelector, studySelector } from '../editor/workspace';
 import { promptLenses } from './promptLenses';
 import { studyLenses } from './studyLenses';
 
-const previewLens = ({ uri }: vscode.TextDocument): vscode.Command => ({
-  title: 'Preview',
-  tooltip: 'The messages for a row',
-  command: 'assay.preview',
-  arguments: [uri],
-});
+const promptActions = ({ uri }: vscode.TextDocument): vscode.Command[] => [
+  { title: 'Preview', tooltip: 'The messages for a row', command: 'assay.preview', arguments: [uri] },
+  { title: 'Improve', tooltip: 'Search for a better prompt', command: 'assay.improve', arguments: [uri] },
+];
 
 export function registerLenses(
   catalog: RunCatalog,
@@ -43,7 +41,7 @@ export function registerLenses(
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses(document) {
         const results = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
-        const actions = [evaluateLens(document), ...(isPrompt(document) ? [previewLens(document)] : [])];
+        const actions = [evaluateLens(document), ...(isPrompt(document) ? promptActions(document) : [])];
         const above = (line: number, command: vscode.Command) =>
           new vscode.CodeLens(document.lineAt(Math.min(line, document.lineCount - 1)).range, command);
         // Lenses above one line share a row, whose end is cut off in a narrow editor. So each result takes a line.

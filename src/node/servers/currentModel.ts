@@ -3,6 +3,7 @@ import { RunError } from '../../core/diagnostics';
 import type { Decoding, Reply } from '../../core/models/answer';
 import type { CurrentModel, ServerModel } from '../../core/models/ports';
 import type { Message } from '../../core/template/messages';
+import type { Work } from '../../core/work';
 import { ChatClient } from './client';
 import { mayOverflow } from './cutPrompts';
 import { greetingWith } from './retries';
@@ -20,11 +21,12 @@ export async function askCurrentModel(
   server: ServerModel,
   { key, proxy }: { key: string | undefined; proxy: Agent | undefined },
   decoding: Decoding,
-  signal: AbortSignal,
+  { signal, beforeRequest }: Work,
 ): Promise<CurrentModel> {
   const client = new ChatClient({ ...server, timeout: Math.min(server.timeout, longestWait) }, key, proxy);
   try {
     for (;;) {
+      beforeRequest?.();
       const result = await client.attempt(greetingWith(decoding), signal);
       if ('text' in result) {
         const cutting = client.isOllama ? { mayHaveCut } : {};

@@ -97,6 +97,7 @@ export class Requests {
     const { signal } = work;
     while (performance.now() < this.nextStart)
       await setTimeout(this.nextStart - performance.now(), undefined, { signal });
+    work.beforeRequest?.();
     const start = performance.now();
     this.nextStart = start + 60_000 / (this.server.requestsPerMinute ?? Infinity);
     const { revision } = this.client.fields;

@@ -30,13 +30,13 @@ export function openServer(server: ServerModel, access: ServerAccess): TextModel
 
     canReuse: (reply) => !isEmpty(reply) && !(reply.hasServerTemperature && server.isTemperatureGiven),
 
-    async currentModel(decoding, { signal, onActivity }) {
+    async currentModel(decoding, work) {
       if (!ask && !isLoopback(origin) && !access.hasConsent(origin))
         return { obstacle: `You have not agreed to contact ${origin}.` };
-      onActivity({ title: `Checking which model ${origin} has` });
+      work.onActivity({ title: `Checking which model ${origin} has` });
       const { askCurrentModel } = await import('./currentModel');
       const route = { key: await access.keyFor(origin), proxy: await access.proxyFor?.(origin) };
-      return askCurrentModel(server, route, decoding, signal);
+      return askCurrentModel(server, route, decoding, work);
     },
 
     async load({ onActivity }) {

@@ -1,15 +1,15 @@
 import { range } from 'd3-array';
-import { holdsGold, type LabelledRow, type Row } from '../../data/dataset';
+import type { LabelledRow, Row } from '../../data/dataset';
 import { lotOf } from '../../data/hash';
 import { ranked } from '../../data/order';
 import { memory } from '../../data/remembered';
 import { copyKeyOf } from '../../data/text';
-import { inputError, warning, type Diagnostic, type Place } from '../../diagnostics';
-import { baseName, count } from '../../format';
-import { quote, quoteAll } from '../../names';
+import { inputError, warning, type Diagnostic } from '../../diagnostics';
+import { count } from '../../format';
+import { quoteAll } from '../../names';
 import { groupKeyOf, groupsOf, joinedGroups } from '../../parts/groups';
-import { columnFor } from '../../prompt/variables';
 import type { Lessons, PredictorInput } from '../predictor';
+import { inLayout, sourceColumns } from './sourceColumns';
 
 export interface Teaching {
   /** As in "the training part of tickets.csv". */
@@ -41,7 +41,7 @@ export function planLessons(
       place,
       `A readout learns from at most ${count(mostTrainingRows, 'row')}, and ${lessons.name} has ${count(lessons.rows.length)}. Set a limit, as in learn: { from: { file: …, limit: 5000 } }.`,
     );
-  const sources = sourceColumns(input, columns, place);
+  const sources = sourceColumns({ ...input, lessons }, columns, place);
   const teaching = planned(
     lessons.rows,
     [
@@ -59,14 +59,9 @@ export function planLessons(
         const firsts = groupsOf(own, { groupColumn, textColumns: lessons.textColumns });
         return own.map(({ index }) => firsts.get(index) ?? index);
       }) as [number[], number[]];
-      const rows = own.map((row) => ({
-        ...row,
-        textKey: undefined,
-        cells: layout.columns.map((_, column) => row.cells[sources.get(column) ?? -1] ?? ''),
-      }));
       return {
         source: lessons.name,
-        rows,
+        rows: inLayout(own, layout, sources),
         groups: joinedGroups(named, copies),
         folds: lessons.areEvaluated ? foldsOf(own, lessons, folds, seed) : undefined,
       };
@@ -105,31 +100,6 @@ function forOtherRows({ source, rows, groups }: Teaching, judged: Row[], textCol
   const texts = new Set(judged.map((row) => copyKeyOf(row, textColumns)));
   const isKept = (i: number) => texts.size === 0 || !texts.has(copyKeyOf(rows[i]!, textColumns));
   return { source, rows: rows.filter((_, i) => isKept(i)), groups: groups.filter((_, i) => isKept(i)) };
-}
-
-/** For each of the `columns` that the model reads of an evaluated row, the column that holds the same in a training row. */
-function sourceColumns(
-  { layout, bound, lessons }: PredictorInput,
-  columns: number[],
-  place: Place | undefined,
-): Map<number, number> {
-  const other = lessons!.layout;
-  const sourceOf = (column: number) => {
-    const variables = [...layout.inputs]
-      .filter(([, input]) => input === column)
-      .map(([variable]) => variable);
-    const named = [...variables, layout.columns[column]!]
-      .map((name) => columnFor(other, name))
-      .find((found) => found >= 0 && !holdsGold(other, found));
-    const isPaired = bound.textColumns.length === lessons!.textColumns.length;
-    const source = named ?? (isPaired ? lessons!.textColumns[bound.textColumns.indexOf(column)] : undefined);
-    if (source !== undefined) return source;
-    throw inputError(
-      place,
-      `${baseName(other.file)} has no column ${quote(layout.columns[column]!)}, which the model reads of each row. Add it, or name it with inputs under learn.from.`,
-    );
-  };
-  return new Map(columns.map((column) => [column, sourceOf(column)]));
 }
 
 /** A row's fold depends on its group or its text alone, so a corrected label or a new row moves no other. */

@@ -75,7 +75,7 @@ export const localPredictor: Predictor<LocalModel, LocalIdentity> = {
   ],
 };
 
-function checkpointNamedIn({ settings, placeOf }: ReadSettings, files: Files): LocalModel {
+export function checkpointNamedIn({ settings, placeOf }: ReadSettings, files: Files): LocalModel {
   if (!settings.model)
     throw inputError(
       placeOf('model'),
