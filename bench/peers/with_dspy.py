@@ -15,8 +15,14 @@ def read(part):
         return [dspy.Example(**row).with_inputs("text") for row in csv.DictReader(file)]
 
 
+class Server(dspy.LM):
+    # DSPy cannot know that this server takes a JSON schema.
+    supports_response_schema = True
+    supported_params = {"response_format"}
+
+
 def model(**options):
-    return dspy.LM("openai/peer", api_base=f"{url}/v1", api_key="none", num_retries=0, **options)
+    return Server("openai/peer", model_type="chat", api_base=f"{url}/v1", api_key="none", num_retries=0, **options)
 
 
 def metric(gold, prediction, trace=None, pred_name=None, pred_trace=None):
@@ -48,5 +54,6 @@ else:
     program = optimiser.compile(program, trainset=train, valset=dev)
 
 spent = time.time() - start
-score = dspy.Evaluate(devset=test, metric=metric)(program).score
-print(json.dumps({"accuracy": score / 100, "seconds": spent}))
+# An error stops the benchmark here. DSPy's own evaluation would count it as a wrong label.
+right = sum(program(text=row.text).label == row.label for row in test)
+print(json.dumps({"accuracy": right / len(test), "seconds": spent}))

@@ -5,7 +5,7 @@ import { taskOf } from '../runs/run';
 import { valueOn } from '../statistics/statistic';
 import type { Activity } from '../work';
 import { OverBudget } from './budget';
-import { changesIn, offerAmong, type Trail } from './improvement';
+import { changesIn, offerAmong, type Step, type Trail } from './improvement';
 import type { Candidate, Move, Situation } from './move';
 import { race, type Track } from './race';
 import type { Improvement, SearchPlan, SearchWork } from './searchPlan';
@@ -132,23 +132,26 @@ export class Search {
     const { judged, wins } = await race(plans.choosing, this.best.judged, this.racing, isFirstForeseen);
     if (!wins && !isFirstForeseen) return;
     // Each winner is checked at once, so that a cancel has nothing left to wait for.
-    const checkingRows = trail.start.checked.length;
-    const step = { ...candidate, plans, checked: await this.check(plans, 0, checkingRows) };
-    if (isFirstForeseen) {
-      const { start } = this.plan;
-      const onAll = (some: TrialPlans) => this.check(some, judged.length, checkingRows);
-      trail.foreseen = {
-        step,
-        onAll: [
-          { plans: start, checked: await onAll(start) },
-          { ...step, checked: await onAll(plans) },
-        ],
-      };
-    }
+    const step = { ...candidate, plans, checked: await this.check(plans, 0, trail.start.checked.length) };
+    if (isFirstForeseen) await this.checkForeseen(step, 0);
     if (!wins) return;
     trail.steps = candidate.isForeseen ? [step] : [...trail.steps, step];
     this.best = { ...plans, judged };
     this.showBest();
+    // It is likely to be the one on offer, so its figure is worth more rows than a slow model gives each candidate.
+    if (isFirstForeseen) await this.checkForeseen(step, this.first.spareRows());
+  }
+
+  private async checkForeseen(step: Step, moreRows: number): Promise<void> {
+    const { judged, checked } = this.first;
+    const onAll = async (plans: TrialPlans) => ({
+      plans,
+      checked: await this.check(plans, judged.length + moreRows, checked.length + moreRows),
+    });
+    this.trail.foreseen = {
+      step,
+      onAll: [await onAll(this.plan.start), { ...step, ...(await onAll(step.plans)) }],
+    };
   }
 
   /** On the first rows of each half. The deadline does not stop it. */

@@ -7,6 +7,7 @@ import type { TrialPlans } from './trialPlans';
 
 // One pass over the rows may take this share of the time, or of the requests, so that many candidates fit.
 const shareOfPass = 1 / 16;
+const shareOfSpareRows = 1 / 4;
 const leastRows = 2 * firstRows;
 
 export function notAPrompt(what: string) {
@@ -45,5 +46,14 @@ export async function judgeStart({ choosing, checking }: TrialPlans, { services,
   if (2 * failures.length > judged.length)
     throw new RunError(`Most rows fail, so no prompt can be measured. Why the first did: ${failures[0]!}`);
   const checked = await (await openTrial(checking, services, options)).first(rows);
-  return { judged, checked, secondsOfPass: secondsOfRow * checked.length };
+  /** How many more rows of each half two prompts can be measured on, with some of the budget that is left. */
+  const spareRows = () => {
+    const spare = (left: number, all: number) => Math.max(0, Math.min(left / 2, shareOfSpareRows * all)) / 4;
+    const inTime = secondsOfRow ? spare(budget.secondsLeft, budget.seconds) / secondsOfRow : Infinity;
+    const inRequests = isServed
+      ? spare(budget.requestsLeft, budget.limits.requests) / requestsOfRow
+      : Infinity;
+    return Math.floor(Math.min(inTime, inRequests));
+  };
+  return { judged, checked, secondsOfPass: secondsOfRow * checked.length, spareRows };
 }
