@@ -11,7 +11,17 @@ import { summarize } from '../src/core/runs/summary';
 import { fitAndStore } from '../src/node/models/readouts';
 import { RunStore } from '../src/node/store/runStore';
 import { promptFile, readRows, smolLM2, writeRows } from './tasks';
-import { against, bundleFolder, gigabytes, planOf, quietly, timed, using, Workbench, type Options } from './workbench';
+import {
+  against,
+  bundleFolder,
+  gigabytes,
+  planOf,
+  quietly,
+  timed,
+  using,
+  Workbench,
+  type Options,
+} from './workbench';
 
 interface LearningTask {
   name: string;

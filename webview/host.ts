@@ -8,7 +8,9 @@ const host = acquireVsCodeApi<Bookmark | StudyBookmark | PreviewBookmark | undef
 
 type State = PageState | DataPageState | StudyPageState | PreviewPageState | ImprovePageState;
 
-export function send(message: FromPage | FromDataPage | FromStudyPage | FromPreviewPage | FromImprovePage): void {
+export function send(
+  message: FromPage | FromDataPage | FromStudyPage | FromPreviewPage | FromImprovePage,
+): void {
   host.postMessage(message);
 }
 

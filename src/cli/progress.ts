@@ -20,7 +20,11 @@ export function showProgress(): {
       const stage = JSON.stringify([run, isCalibrating, step?.code === 'trainingRows', what]);
       if (stage === last.stage && Date.now() - last.time < 1000 * secondsBetweenLines) return;
       last = { stage, time: Date.now() };
-      warn(share && !run && !isOnRows && step?.code !== 'searching' ? `${title}: ${Math.floor(100 * share)}%` : title);
+      warn(
+        share && !run && !isOnRows && step?.code !== 'searching'
+          ? `${title}: ${Math.floor(100 * share)}%`
+          : title,
+      );
     };
     return { update, say: warn, stop: () => undefined };
   }

@@ -39,7 +39,11 @@ export class TerminalHost implements Host {
   private readonly tables: TableCache | undefined;
   private progress: ReturnType<typeof showProgress> | undefined;
 
-  constructor(file: string, { allowRemote = [], agreedFiles = [] }: Agreed = {}, plansOften = isStudyFile(file)) {
+  constructor(
+    file: string,
+    { allowRemote = [], agreedFiles = [] }: Agreed = {},
+    plansOften = isStudyFile(file),
+  ) {
     this.servers = accessFrom(allowRemote, [...terminalWorkspace(file, process.cwd()), file, ...agreedFiles]);
     this.tables = plansOften ? new TableCache() : undefined;
   }

@@ -38,9 +38,13 @@ export function withInstructions(file: string, given: string, lines: string): st
   const { text } = draft.source;
   const [first, second] = turnsIn(draft);
   const inserted = (at: number, added: string) => spliced(text, { start: at, end: at, text: added });
-  const isInBlock = (offset: number) => blocksIn(draft).some(({ start, end }) => start < offset && offset < end);
+  const isInBlock = (offset: number) =>
+    blocksIn(draft).some(({ start, end }) => start < offset && offset < end);
   if (first && !isInBlock(first.start) && (first.role === 'system' || first.role === 'developer'))
-    return inserted(second && !isInBlock(first.end) ? first.end : lineAround(text, first.start).end, `\n${lines}`);
+    return inserted(
+      second && !isInBlock(first.end) ? first.end : lineAround(text, first.start).end,
+      `\n${lines}`,
+    );
   // Text before the first role is the system message.
   const hasPreamble = !first || /^[^{\s]/m.test(text.slice(draft.bodyStart, first.start));
   return inserted(draft.bodyStart, `${hasPreamble ? '' : 'system:\n'}${lines}\n`);

@@ -21,5 +21,8 @@ export interface ImprovePageState {
 }
 
 export type FromImprovePage =
-  | { kind: 'ready' | 'cancel' | 'again' | 'accept' | 'discard' | 'showDiff' | 'test' | 'evaluate' | 'settings' }
+  | {
+      kind:
+        'ready' | 'cancel' | 'again' | 'accept' | 'discard' | 'showDiff' | 'test' | 'evaluate' | 'settings';
+    }
   | { kind: 'openProblem'; index: number };

@@ -30,7 +30,8 @@ export function planWriter(given: string, files: Files): WriterModel {
     const { id = '', url = '' } = read.settings.model ?? {};
     const kind = kindOfModel(read.settings.model);
     if (kind === 'local') return checkpointNamedIn(read, files);
-    if (kind === 'server') return planServer({ ...read.settings.model, id, url }, read, { request: {}, problems: [] });
+    if (kind === 'server')
+      return planServer({ ...read.settings.model, id, url }, read, { request: {}, problems: [] });
     throw inputError(undefined, `A ${kind} cannot write. Name a chat model.`);
   } catch (thrown) {
     throw new InputError(
@@ -50,7 +51,9 @@ export async function openWriter(
     if (classes) throw inputError(undefined, `The writer ${writer.id} is a classifier. Name a chat model.`);
   };
   const model =
-    writer.kind === 'local' ? await services.openModel(writer, { ...opening, accept }) : services.openServer(writer);
+    writer.kind === 'local'
+      ? await services.openModel(writer, { ...opening, accept })
+      : services.openServer(writer);
   if (writer.kind === 'server') {
     await services.requireFileConsent([...choosing.prompt.sentFiles, ...sourcesOf(choosing)], writer);
     await model.load(opening);

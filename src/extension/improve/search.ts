@@ -80,6 +80,7 @@ export class EditorSearch {
 }
 
 async function agreesTo(cost: string): Promise<boolean> {
-  const detail = 'The setting assay.improve.requests changes that limit. Cached replies are not asked for again.';
+  const detail =
+    'The setting assay.improve.requests changes that limit. Cached replies are not asked for again.';
   return (await vscode.window.showInformationMessage(cost, { modal: true, detail }, 'Start')) !== undefined;
 }

@@ -47,7 +47,9 @@ export const written: Move = {
       });
       yield [
         candidate(withInstructions(file, text, instructions), "Add the writer's instructions"),
-        ...(old ? [candidate(spliced(text, { ...old, text: instructions }), "Use the writer's instructions")] : []),
+        ...(old
+          ? [candidate(spliced(text, { ...old, text: instructions }), "Use the writer's instructions")]
+          : []),
       ];
     }
     for (const rule of rules) {
@@ -68,7 +70,9 @@ async function studiedRows({ file, best, cycle, ask }: Situation): Promise<Judge
 }
 
 function confusedPairs(mistakes: JudgedRow[]): [string, string][] {
-  const pairs = mistakes.flatMap(({ gold, predicted }) => (predicted === null ? [] : JSON.stringify([gold, predicted].sort())));
+  const pairs = mistakes.flatMap(({ gold, predicted }) =>
+    predicted === null ? [] : JSON.stringify([gold, predicted].sort()),
+  );
   return byFrequency(pairs).map((pair) => JSON.parse(pair) as [string, string]);
 }
 
