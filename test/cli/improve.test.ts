@@ -68,6 +68,7 @@ test('rows that failed for the first prompt make no other look better', async ()
     if (body.messages.length > 1 || !(number % 5 < 2)) return number % 2 ? 'odd' : 'even';
     failed.add(said);
     refuse(response, 400, "This model's maximum context length is 5 tokens");
+    return undefined;
   });
   const { stdout } = await assay(folder, [...improve, 'q.prompty', '--json']);
   expect(failed.size).toBeGreaterThan(15);
