@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -151,10 +151,20 @@ export async function plain(options: Options): Promise<void> {
   await search(tickets!, options, ['--minutes', '10', '--plain'], 0.8);
 }
 
-async function runPeer(script: string, words: string[], { python }: Options): Promise<string> {
+async function runPeer(
+  script: string,
+  words: string[],
+  { python }: Options,
+  mostSeconds = 0,
+): Promise<string> {
   if (!python) throw new Error('Name a Python that has the peer, with --python.');
   const file = path.join(repository, 'bench', 'peers', script);
-  const { stdout } = await promisify(execFile)(python, [file, ...words], { maxBuffer: 2 ** 28 });
+  const limits = { maxBuffer: 2 ** 28, timeout: 1000 * mostSeconds };
+  const { stdout } = await promisify(execFile)(python, [file, ...words], limits).catch((error: unknown) => {
+    if ((error as ExecFileException).killed) return { stdout: undefined };
+    throw error;
+  });
+  if (stdout === undefined) return `no result after ${mostSeconds} s`;
   const { accuracy, seconds } = JSON.parse(stdout.trim().split('\n').at(-1)!) as Record<string, number>;
   return `${percent(accuracy!)}, after ${seconds!.toFixed(0)} s`;
 }
@@ -178,7 +188,8 @@ const withDspy = (optimiser: string) => async (options: Options) => {
         String(60 * task.minutes),
         task.instructions,
       ];
-      console.log(`${task.name}: ${await runPeer('with_dspy.py', words, options)}`);
+      // Its preparation cannot be cut short, so it may take three times as long as it was given.
+      console.log(`${task.name}: ${await runPeer('with_dspy.py', words, options, 3 * 60 * task.minutes)}`);
     }
   });
 };
