@@ -35,7 +35,7 @@ const folderOrders = {
   'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/learned predictors/kinds
     runs comparison plans runner analysis correction studies labelling inspection authoring improve improve/moves views`,
-  'src/engine': '. checkpoint text runtime weights graph decoding build models',
+  'src/engine': '. checkpoint text runtime weights graph decoding gguf build models',
   'src/extension':
     'editor models servers host language page start data preview reports runs results study improve evaluate lens sidebar .',
   'src/node': 'system threads store engine models outputs datasets servers .',

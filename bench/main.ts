@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
+import { gpuCounts } from './gpuCounts';
 import { gepa, improve, mipro, plain, setfit } from './improving';
 import { fitting, learn } from './learning';
 import { limits } from './limits';
@@ -27,6 +28,7 @@ const benchmarks = {
   building,
   long: longPrompt,
   large,
+  gpu: gpuCounts,
   rows: manyRows,
   limits,
   page: resultsPage,
@@ -44,7 +46,7 @@ const benchmarks = {
 };
 type Name = keyof typeof benchmarks;
 
-const withOwnData: Name[] = ['fitting', 'rows', 'limits', 'server', 'statistics'];
+const withOwnData: Name[] = ['gpu', 'fitting', 'rows', 'limits', 'server', 'statistics'];
 
 interface Flags {
   data: string;

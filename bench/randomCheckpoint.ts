@@ -1,5 +1,8 @@
-import { appendFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import tokenizer from '../test/fixtures/models/llama/tokenizer.json';
+import tokenizerConfig from '../test/fixtures/models/llama/tokenizer_config.json';
 
 export const trueShapes = {
   'Phi-3-mini': {
@@ -20,12 +23,13 @@ export const trueShapes = {
   },
 };
 
-const [layers, heads] = [32, 32];
+const heads = 32;
 
 /** Writes a checkpoint of a published model's shape, with random bf16 weights and the tests' byte tokenizer. */
 export function writeRandomCheckpoint(
   folder: string,
   shape: (typeof trueShapes)[keyof typeof trueShapes],
+  layers = 32,
 ): void {
   const { hidden_size: hidden, intermediate_size: inner, vocab_size: vocabulary } = shape;
   const keys = (hidden / heads) * shape.num_key_value_heads;
@@ -86,8 +90,17 @@ export function writeRandomCheckpoint(
     num_attention_heads: heads,
     max_position_embeddings: 4096,
   };
-  writeFileSync(path.join(folder, 'config.json'), JSON.stringify(config));
-  for (const name of ['tokenizer.json', 'tokenizer_config.json']) {
-    cpSync(path.join('test', 'fixtures', 'models', 'llama', name), path.join(folder, name));
-  }
+  for (const [name, content] of Object.entries({ config, tokenizer, tokenizer_config: tokenizerConfig }))
+    writeFileSync(path.join(folder, `${name}.json`), JSON.stringify(content));
+}
+
+/** Like the SNIPS prompt in tokens, since the byte tokenizer has one for each letter: a shared part, short rows and seven answers. */
+export function fewShotRequest(rows: number, sharedTokens = 400) {
+  const system = 'Name the intent of the request. '.repeat(sharedTokens).slice(0, sharedTokens);
+  const lettersOf = (row: number) => createHash('sha256').update(String(row)).digest('base64url');
+  const prompts = Array.from({ length: rows }, (_, row) => [
+    { role: 'system', content: system },
+    { role: 'user', content: lettersOf(row).slice(0, 12 + (row % 17)) },
+  ]);
+  return { prompts, typicalPrompts: prompts.slice(0, 32), answers: [...'abcdefgABCDEFG'] };
 }

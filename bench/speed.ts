@@ -1,7 +1,8 @@
 import { percent } from '../src/core/format';
 import type { Plan } from '../src/core/plans/plan';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
-import { ChatTokenizer } from '../src/engine/text/chatTokenizer';
+import type { ChatTokenizer } from '../src/engine/text/chatTokenizer';
+import { chatTokenizerIn } from '../src/engine/text/folderVocabulary';
 import { withPeer, type Completion, type PeerSetup } from './peer';
 import { sexism, smolLM2, snips } from './tasks';
 import {
@@ -21,7 +22,7 @@ import {
 const scoringRequest = { n_predict: 1, n_probs: 40 };
 
 async function tokenizerOf(options: Options, plan: Plan): Promise<ChatTokenizer> {
-  return new ChatTokenizer((await new Workbench(options.scratch).checkpoint(plan)).folder);
+  return chatTokenizerIn((await new Workbench(options.scratch).checkpoint(plan)).folder);
 }
 
 const promptsOf = (plan: Plan) => plan.rows.map((row) => messagesFor(plan.prompt, row));

@@ -6,7 +6,7 @@ const esbuild = await import('esbuild');
 await esbuild.build({
   ...nodeBundle,
   entryPoints: ['bench/main.ts', 'bench/typingSuite.ts'],
-  external: [...nodeBundle.external, 'playwright-core'],
+  external: [...nodeBundle.external, 'playwright-core', 'node-llama-cpp'],
   outdir: 'dist/bench',
 });
 runNode('dist/bench/main.js', ...process.argv.slice(2));

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { nodeBundle } from './bundle.mjs';
+import { llamaCppApart, llamaCppBundle, writeLlamaCppFiles } from './llamaCpp.mjs';
 import { noticesFor } from './notices.mjs';
 import { root } from './run.mjs';
 
@@ -32,7 +33,7 @@ const builds = [
   {
     ...nodeBundle,
     ...output,
-    plugins: [apart],
+    plugins: [apart, llamaCppApart],
     entryPoints: {
       extension: 'src/extension/extension.ts',
       cli: 'src/cli/main.ts',
@@ -41,6 +42,7 @@ const builds = [
       'pattern-worker': 'src/node/threads/patternWorker.ts',
     },
   },
+  { ...output, ...llamaCppBundle },
   {
     ...output,
     absWorkingDir: root,
@@ -56,6 +58,7 @@ const builds = [
 
 // A copy left from packing would shadow the installed one.
 rmSync(path.join(root, 'dist', 'node_modules'), { recursive: true, force: true });
+writeLlamaCppFiles();
 if (process.argv.includes('--watch')) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {

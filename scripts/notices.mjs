@@ -32,8 +32,10 @@ export function noticesFor(metafiles) {
   });
   const opening = `Assay includes the software below.
 
-ONNX Runtime's native libraries include further components, and on Windows come with DirectML and the DirectX Shader
+ONNX Runtime's native libraries include further components, and on Windows come with the DirectX Shader
 Compiler. ONNX Runtime lists its components and their licences in ThirdPartyNotices.txt, at
-https://github.com/microsoft/onnxruntime.`;
+https://github.com/microsoft/onnxruntime.
+
+node-llama-cpp's native builds include llama.cpp, Copyright (c) 2023-2026 The ggml authors, under the MIT licence.`;
   return `${[opening, ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }

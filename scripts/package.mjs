@@ -4,18 +4,21 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } fr
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { root } from './run.mjs';
-import { copyRuntime, targets } from './runtime.mjs';
+import { copyLlamaCpp, copyRuntime, targets } from './runtime.mjs';
 
-const mostLinuxBytes = 25e6;
+const mostBytes = 70e6;
+// For every other platform, such as Intel Macs and Alpine. It has no engine, and runs servers and baselines.
+const universal = 'universal';
+const known = [...targets, universal];
 
 const { createVSIX, listFiles, PackageManager } = await import('@vscode/vsce');
 const manifest = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
 const { name, version, repository } = manifest;
 const own = await listFiles({ cwd: root, packageManager: PackageManager.None });
 
-for (const target of process.argv.length > 2 ? process.argv.slice(2) : targets) {
-  if (!targets.includes(target))
-    throw new Error(`ONNX Runtime has no build for ${target}. It has ${targets.join(', ')}.`);
+for (const target of process.argv.length > 2 ? process.argv.slice(2) : known) {
+  if (!known.includes(target))
+    throw new Error(`There is no package for ${target}. Choose one of ${known.join(', ')}.`);
   const packagePath = path.join(root, `${name}-${target}-${version}.vsix`);
   // Put together in another folder, so that one platform's runtime never shadows the one in node_modules.
   const stage = mkdtempSync(path.join(tmpdir(), 'assay-package-'));
@@ -24,13 +27,20 @@ for (const target of process.argv.length > 2 ? process.argv.slice(2) : targets) 
     // These are about the command line's package.
     writeFileSync(
       path.join(stage, 'package.json'),
-      JSON.stringify({ ...manifest, files: undefined, bin: undefined }, null, 2),
+      JSON.stringify(
+        { ...manifest, files: undefined, bin: undefined, optionalDependencies: undefined },
+        null,
+        2,
+      ),
     );
-    copyRuntime(path.join(stage, 'dist'), [target]);
+    if (target !== universal) {
+      copyRuntime(path.join(stage, 'dist'), [target]);
+      copyLlamaCpp(path.join(stage, 'dist'), target);
+    }
     // The Marketplace shows the README's pictures and links only through the repository's address.
     await createVSIX({
       cwd: stage,
-      target,
+      target: target === universal ? undefined : target,
       packagePath,
       dependencies: false,
       allowMissingRepository: true,
@@ -41,6 +51,5 @@ for (const target of process.argv.length > 2 ? process.argv.slice(2) : targets) 
   }
   const { size } = statSync(packagePath);
   console.log(`${path.basename(packagePath)}: ${(size / 1e6).toFixed(1)} MB`);
-  if (target.startsWith('linux') && size > mostLinuxBytes)
-    throw new Error('A Linux package must be under 25 MB.');
+  if (size > mostBytes) throw new Error('A package must be under 70 MB.');
 }

@@ -1,5 +1,6 @@
-// npm runs this before it packs the command line, from a checkout or from a git address. The package holds ONNX Runtime
-// and depends on nothing, since that library's install script fails wherever its CUDA download cannot be reached.
+// npm runs this before it packs the command line, from a checkout or from a git address. The package holds ONNX Runtime,
+// since that library's install script fails wherever its CUDA download cannot be reached. It depends only on llama.cpp's
+// builds, which have no script.
 import './build.mjs';
 import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';

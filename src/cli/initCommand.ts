@@ -9,6 +9,7 @@ import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride, textOverride } from '../core/settings/overrides';
 import { scalarText } from '../core/settings/yamlText';
+import { adviceOnLargerModel } from '../node/models/largerModel';
 import { diskFiles } from '../node/files';
 import { checkOutput } from '../node/outputs/checkOutput';
 import { writeOutput } from '../node/outputs/writeOutput';
@@ -67,7 +68,8 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
           names.filter((name) => name !== gold),
         ));
 
-  const choices = { file, overrides, promptFile, gold, text, model: flags.model ?? firstModel };
+  const { model = firstModel } = flags;
+  const choices = { file, overrides, promptFile, gold, text, model, modelAdvice: adviceOnLargerModel(model) };
   const written = await firstPrompt(choices, files).catch(withFlagsToSettle);
   await writeOutput(output, { parts: [written.text] });
   print(showPath(promptFile));

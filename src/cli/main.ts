@@ -197,6 +197,13 @@ program
   .description("remove models' downloads and builds")
   .action(lazily(async () => (await import('./modelsCommand')).removeModels));
 
+program
+  .command('doctor')
+  .description('report the devices, whether each agrees with the CPU, and its speed')
+  .option('--model <id>', 'also try this model on each device')
+  .option('--json', 'print JSON')
+  .action(lazily(async () => (await import('./doctorCommand')).doctorCommand));
+
 process.stdout.on('error', noteOutputError);
 // There is nowhere left to say so.
 process.stderr.on('error', () => undefined);

@@ -19,11 +19,11 @@ export async function listModels(flags: { json?: boolean }): Promise<number> {
   }
 
   const total = sum(stored, (model) => model.downloadedBytes + model.builtBytes);
-  const storedRows = stored.map(({ id, downloadedBytes, builtBytes, builds }) => [
+  const storedRows = stored.map(({ id, downloadedBytes, builtBytes, builds, quantizations }) => [
     id,
     bytes(downloadedBytes),
     bytes(builtBytes),
-    builds.sort().join(', '),
+    [...builds, ...quantizations].sort().join(', '),
   ]);
   const offeredRows = offered.map(({ id, downloadBytes, fit, note }) => [
     id,
@@ -39,7 +39,7 @@ export async function listModels(flags: { json?: boolean }): Promise<number> {
       [['Suggested', 'Download', `In this machine's ${bytes(memory)}`, ''], ...offeredRows],
       'lrl',
     ),
-    'Any other Hugging Face id, or a folder, can be a model too. "assay models remove ID" frees its disk space.',
+    'Any other Hugging Face id, a folder or a GGUF file can be a model too. "assay models remove ID" frees its disk space.',
   ];
   print(sections.join('\n\n'));
   return exitStatus.done;

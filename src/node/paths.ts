@@ -9,7 +9,7 @@ import { quote } from '../core/names';
 export function diskPaths(
   workingDirectory: string,
   workspaces = [workingDirectory],
-): Pick<Files, 'resolve' | 'resolveInside' | 'relative' | 'isFolder'> {
+): Pick<Files, 'resolve' | 'resolveInside' | 'relative' | 'isFolder' | 'exists'> {
   const resolve: Files['resolve'] = (given, namedIn) => {
     const base = namedIn ? path.dirname(namedIn) : workingDirectory;
     const file = path.resolve(base, given.replace(/^~(?=[\\/])/, homedir()));
@@ -31,6 +31,7 @@ export function diskPaths(
       throw inputError(undefined, `${quote(given)} is outside the workspace, ${root}. Copy it there.`);
     },
     relative: (file, namedIn) => path.relative(path.dirname(namedIn), file).replaceAll(path.sep, '/'),
+    exists: existsSync,
     isFolder: (given) => existsSync(given) && statSync(given).isDirectory(),
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
 import { evalJson } from '../support/cli';
 import { promptText, reviews } from '../support/prompts';
 import { decoderCases, referenceModel } from '../support/reference';
@@ -26,7 +26,7 @@ test("a local model's reply is PyTorch's, and says that it was cut off", async (
     calibration: null,
   });
   expect(rowsOf(folder)[0]).toMatchObject({
-    output: new ChatTokenizer(checkpoint).decode(greedy),
+    output: chatTokenizerIn(checkpoint).decode(greedy),
     outcome: 'unparsed',
     probabilities: null,
   });

@@ -34,7 +34,7 @@ function firstRowsScores(folder: string): number[] {
 }
 
 test.runIf(process.platform === 'linux')('without a GPU, gpu fails rather than fall back', async () => {
-  const env = { VK_ICD_FILENAMES: '/no/driver.json', CUDA_VISIBLE_DEVICES: '' };
+  const env = { VK_ICD_FILENAMES: '/no/driver.json' };
   const { status, stderr } = await assay(project(), ['eval', 'p.prompty', ...onGpu('int8')], env);
   expect([status, stderr]).toEqual([3, expect.stringContaining('no GPU can be used')]);
 });
@@ -70,6 +70,25 @@ describe.skipIf(!hasSoftwareGpu())('on a software adapter', { timeout: 400_000 }
       '',
       expect.stringContaining('The GPU (webgpu) gives wrong results'),
     ]);
+  });
+
+  test('doctor tries each way on the adapter, and says when it has turned faulty', async () => {
+    const gpu = softwareGpu();
+    const doctor = (...flags: string[]) =>
+      assay(scratchFolder(), ['doctor', '--model', referenceModel('llama'), ...flags], gpu.env);
+    expect(JSON.parse((await doctor('--json')).stdout)).toMatchObject({
+      gpus: {
+        'ONNX Runtime': { provider: 'webgpu', products: { agrees: true } },
+        'llama.cpp': { provider: null },
+      },
+      model: {
+        ways: [{ device: 'cpu' }, { way: 'fp16' }, { agrees: true }, { way: 'float32', agrees: true }],
+      },
+    });
+    gpu.turnFaulty();
+    const { stdout } = await doctor();
+    expect(stdout).toMatch(/^webgpu +float32 .* NO: it differs by/m);
+    expect(stdout).not.toContain('yes:');
   });
 
   test("a classifier gives PyTorch's values", async () => {

@@ -105,18 +105,25 @@ describe.each(decoderFamilies)('%s', (name) => {
   });
 
   describe.each([
-    ['int8', false, 1],
-    ['int4', false, int4Tolerances[name]],
-    ['float32', true, tolerance],
-    ['int8', true, 0.6],
-  ] as const)('as %s, with the GPU graph: %s', (weights, forGpu, allowed) => {
+    ['int8', undefined, 1],
+    ['int4', undefined, int4Tolerances[name]],
+    ['float32', 'exact', tolerance],
+    ['int8', 'exact', 0.6],
+    ['int8', 'fast', 1],
+    ['int8', 'half', 1],
+  ] as const)("as %s, with the GPU's arithmetic: %s", (weights, arithmetic, allowed) => {
     function expectNearPyTorch(scores: Scores) {
       expect(largestGap(scores, expected)).toBeLessThan(allowed);
       expect(mean(scores, (score, i) => Math.abs(score! - expected[i]!))).toBeLessThan(allowed / 2);
     }
 
     test("stays near PyTorch's answers", async () => {
-      const model = await chatModel(checkpoint, await build(checkpoint, weights, forGpu));
+      const model = await chatModel(
+        checkpoint,
+        await build(checkpoint, weights, arithmetic !== undefined),
+        undefined,
+        arithmetic,
+      );
       const scores = (await collect(
         model.score({ prompts, typicalPrompts: prompts, answers, negligible: 0 }),
       )) as Scores[];

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { onnx } from 'onnx-proto';
 import { devDependencies } from '../../package.json';
@@ -9,11 +9,11 @@ import { ChatModel, type Reply, type States } from '../../src/engine/models/chat
 import { embed } from '../../src/engine/models/embedder';
 import { loadModel, type LoadedModel } from '../../src/engine/models/load';
 import type { Scores } from '../../src/engine/models/updates';
-import { Graph, graphFile } from '../../src/engine/runtime/onnxGraph';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { Graph } from '../../src/engine/runtime/onnxGraph';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
 import { fixedConversation } from '../../src/engine/text/fixedTexts';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
-import type { Weights } from '../../src/engine/weightFormats';
+import { graphFileFor, type Weights } from '../../src/engine/weightFormats';
 import { roundingGraph } from '../../src/engine/weights/rounding';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import {
@@ -115,7 +115,7 @@ function tokenIds(): Outputs {
   };
   const outputs: Outputs = {};
   for (const [name, checkpoint] of Object.entries(chats)) {
-    const tokenizer = new ChatTokenizer(checkpoint);
+    const tokenizer = chatTokenizerIn(checkpoint);
     const forAnswers = tokenizer.encodeForAnswers(prompts[1]!, answers);
     outputs[`${name}: token ids for scoring`] = JSON.stringify([forAnswers.prompt, ...forAnswers.answers]);
     for (const thinking of [undefined, false]) {
@@ -145,15 +145,19 @@ async function outputsOfBuild(
 ): Promise<Outputs> {
   const checkpoint = referenceModel(name);
   const built = await build(checkpoint, weights, forGpu);
-  const { digest, vectors } = readGraph(built);
+  const { digest, vectors } = readGraph(path.join(built, graphFileFor()));
+  const inHalf = path.join(built, graphFileFor('half'));
   const openings = [...(await readOpenings(built)).values()].flat();
   const title = `${name} as ${weights} for the ${forGpu ? 'GPU' : 'CPU'}`;
   return {
     [`${title}: scores`]: numbers(
-      await scoresOf(await loadModel({ checkpoint, built, provider: 'cpu' })),
+      await scoresOf(
+        await loadModel({ checkpoint, built, provider: 'cpu', arithmetic: forGpu ? 'exact' : undefined }),
+      ),
       tolerance,
     ),
     [`${title}: graph`]: digest,
+    ...(existsSync(inHalf) && { [`${title}: graph in fp16`]: readGraph(inHalf).digest }),
     ...(weights !== 'float32' && {
       [`${title}: vectors in the graph`]: numbers(vectors.map((vector) => vector.readFloatLE())),
     }),
@@ -164,8 +168,8 @@ async function outputsOfBuild(
 }
 
 /** The digest leaves out vectors of floats. Calibration computes some of them, so their last digits vary. */
-function readGraph(built: string): { digest: string; vectors: Buffer[] } {
-  const model = onnx.ModelProto.decode(readFileSync(path.join(built, graphFile)));
+function readGraph(file: string): { digest: string; vectors: Buffer[] } {
+  const model = onnx.ModelProto.decode(readFileSync(file));
   const vectors: Buffer[] = [];
   for (const tensor of model.graph!.initializer!) {
     if (

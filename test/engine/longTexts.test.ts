@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
 import { overflowFinder } from '../../src/engine/text/longTexts';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
-import { countTokens } from '../../src/engine/text/tokenCounts';
+import { countTokens } from '../../src/engine/models/tokenCounts';
 import type { TokenizerDefinition } from '../../src/engine/text/tokenizerFiles';
 import { ChatModel } from '../../src/engine/models/chatModel';
 import { Classifier } from '../../src/engine/models/classifier';
@@ -17,7 +17,7 @@ const longTexts = ['one word after another ', 'a', ' ', '漢字😀', `${'x'.rep
 );
 
 test.each(['llama', 'phi3', 'gemma3'])('a long prompt that just fits %s is not refused', (name) => {
-  const tokenizer = new ChatTokenizer(folderOf(name));
+  const tokenizer = chatTokenizerIn(folderOf(name));
   for (const text of longTexts)
     expect(tokenizer.overflowOf(asked(text), tokenizer.encodeChat(asked(text)).length)).toBeUndefined();
 });
@@ -29,7 +29,7 @@ test.each(['bert', 'roberta'])('a long text that just fits %s is not refused', (
 });
 
 test('a chat model refuses a huge row after tokenizing only its beginning', async () => {
-  const tokenizer = new ChatTokenizer(folderOf('llama'));
+  const tokenizer = chatTokenizerIn(folderOf('llama'));
   const encodeText = vi.spyOn(tokenizer, 'encodeText');
   async function* run(tasks: Iterable<unknown>) {
     expect(await Promise.resolve([...tasks])).toEqual([]);
@@ -70,14 +70,14 @@ test('a classifier refuses a huge row early too, for either text of a pair', asy
 
 test.each(['llama', 'bert'])(
   'counting for %s stops past the context, and says which counts are partial',
-  (name) => {
+  async (name) => {
     const request = {
       prompts: [asked('short'), asked(huge)],
       inputs: [['short'], [huge]],
       texts: [huge],
       answers: ['a'],
     };
-    const { prompts, partlyCounted, room } = countTokens({ checkpoint: folderOf(name), ...request });
+    const { prompts, partlyCounted, room } = await countTokens({ checkpoint: folderOf(name), ...request });
     expect(partlyCounted).toEqual([1]);
     expect(prompts[1]).toBeGreaterThan(room);
     expect(prompts[1]).toBeLessThan(100_000);

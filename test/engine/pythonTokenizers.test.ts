@@ -3,9 +3,9 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Scores } from '../../src/engine/models/updates';
 import type { ChatMessage } from '../../src/engine/text/chatFormat';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
 import { TextTokenizer } from '../../src/engine/text/textTokenizer';
-import { countTokens } from '../../src/engine/text/tokenCounts';
+import { countTokens } from '../../src/engine/models/tokenCounts';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import { build, chatModel, collect, largestGap } from '../support/reference';
 import { repository } from '../support/scratch';
@@ -56,7 +56,7 @@ describe.each(chat)('$name', (chatCase) => {
   const prompts = conversations.map(({ messages }) => messages);
 
   test("prompts, answers and replies have Python's tokens", () => {
-    const tokenizer = new ChatTokenizer(chatFolder(chatCase));
+    const tokenizer = chatTokenizerIn(chatFolder(chatCase));
     for (const { messages, prompt, answered } of conversations) {
       expect(tokenizer.encodeForReply(messages, undefined).prompt).toEqual(prompt);
       const encoded = tokenizer.encodeForAnswers(messages, answers);
@@ -65,12 +65,12 @@ describe.each(chat)('$name', (chatCase) => {
     expect(tokenizer.decode(reply.ids)).toBe(reply.text);
   });
 
-  test('the editor counts the same tokens', () => {
+  test('the editor counts the same tokens', async () => {
     const [{ messages, prompt, answered }] = conversations as [ChatCase['conversations'][number]];
     const request = { checkpoint: chatFolder(chatCase), prompts: [messages], inputs: [], texts: [], answers };
-    const { prompts: counts, room } = countTokens(request);
+    const { prompts: counts, room } = await countTokens(request);
     expect(room - counts[0]!).toBe(4096 - Math.max(...answered.map(({ length }) => length)));
-    expect(countTokens({ ...request, maxTokens: 10 }).prompts).toEqual([prompt.length]);
+    expect((await countTokens({ ...request, maxTokens: 10 })).prompts).toEqual([prompt.length]);
   });
 
   test("answers have PyTorch's odds against each other", async () => {
@@ -92,7 +92,7 @@ test('a chat_template.jinja with Windows line ends and a byte order mark reads a
   writeFileSync(path.join(folder, 'chat_template.jinja'), `\uFEFF${chat_template}`);
   writeFileSync(path.join(folder, 'tokenizer_config.json'), `\uFEFF${JSON.stringify(config)}`);
   const { messages, prompt } = chatCase.conversations[1]!;
-  expect(new ChatTokenizer(folder).encodeChat(messages)).toEqual(prompt);
+  expect(chatTokenizerIn(folder).encodeChat(messages)).toEqual(prompt);
 });
 
 test.each(classifiers)("$name gives Python's tokens", ({ checkpoint, files, texts }) => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Reply } from '../../src/engine/models/chatModel';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
-import { countTokens } from '../../src/engine/text/tokenCounts';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
+import { countTokens } from '../../src/engine/models/tokenCounts';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import { build, chatModel, collect } from '../support/reference';
 
@@ -28,7 +28,7 @@ const withSystem = (content: string) => [{ role: 'system', content }, ...hi];
 const empty = '<think>\n\n</think>\n\n';
 
 function textsOf(name: TemplateName) {
-  const tokenizer = new ChatTokenizer(checkpointWith(templates[name]));
+  const tokenizer = chatTokenizerIn(checkpointWith(templates[name]));
   return {
     generating: (thinking: boolean | undefined, messages = hi) =>
       tokenizer.decode(tokenizer.encodeForReply(messages, thinking).prompt),
@@ -72,7 +72,7 @@ test('a switch in a system turn works, and scoring has thinking off whatever it 
 
 test('a turn that is left out is noticed even if its text appears elsewhere', () => {
   const template = turns.replace('in messages', 'in messages if m.role != "system"');
-  expect(() => new ChatTokenizer(checkpointWith(template)).encodeChat(withSystem('hi'))).toThrow(
+  expect(() => chatTokenizerIn(checkpointWith(template)).encodeChat(withSystem('hi'))).toThrow(
     /leaves out the text of a system turn/,
   );
 });
@@ -93,10 +93,10 @@ test('a reply that begins inside the thinking has its opening tag, also while it
   expect(written.at(-1)).toBe(thought.text);
 });
 
-test("the editor's count follows answer.thinking", () => {
+test("the editor's count follows answer.thinking", async () => {
   const request = { checkpoint: checkpointWith(templates.switches), prompts: [hi], inputs: [], texts: [] };
-  const lengthWith = (thinking: boolean) =>
-    countTokens({ ...request, answers: [], maxTokens: 5, thinking }).prompts[0]!;
+  const lengthWith = async (thinking: boolean) =>
+    (await countTokens({ ...request, answers: [], maxTokens: 5, thinking })).prompts[0]!;
   // This tokenizer has a token for each byte.
-  expect(lengthWith(false) - lengthWith(true)).toBe('<think></think>'.length);
+  expect((await lengthWith(false)) - (await lengthWith(true))).toBe('<think></think>'.length);
 });

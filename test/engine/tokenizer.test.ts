@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ChatTokenizer } from '../../src/engine/text/chatTokenizer';
+import { chatTokenizerIn } from '../../src/engine/text/folderVocabulary';
 import { alteredCheckpoint } from '../support/alteredCheckpoint';
 import { referenceModel } from '../support/reference';
 
 const withTemplate = (template: string | null) =>
-  new ChatTokenizer(alteredCheckpoint('llama', { 'tokenizer_config.json': { chat_template: template } }));
+  chatTokenizerIn(alteredCheckpoint('llama', { 'tokenizer_config.json': { chat_template: template } }));
 const hello = [{ role: 'user', content: 'hello' }];
 
 test("a control token's text in a message stays text", () => {
-  const tokenizer = new ChatTokenizer(referenceModel('llama'));
+  const tokenizer = chatTokenizerIn(referenceModel('llama'));
   const parts = fc.array(
     fc.constantFrom('<|end|>', '<|assistant|>', '<|', 'end', '|>', '\n', 'x', '\u{F0000}', '$&'),
   );

@@ -278,3 +278,32 @@ test('an ONNX export of a family that nothing runs is refused before it is downl
   );
   expect(hub.downloads).not.toContain('onnx/model.onnx');
 });
+
+/** A repository whose weights are a pickle, and whose pull request 7 adds safetensors. */
+async function withPullRequest(author: string, pickleInRequest = 'a pickle') {
+  const { hub, fetchModel } = await setUp();
+  const own = new Map(hub.files).set('pytorch_model.bin', Buffer.from('a pickle'));
+  own.delete('model.safetensors');
+  hub.files.set('pytorch_model.bin', Buffer.from(pickleInRequest));
+  hub.pullRequest = { num: 7, author, filesOfMain: own };
+  return { hub, fetchModel };
+}
+
+test("weights that are only a pickle come from the hub's own conversion, also offline", async () => {
+  const { hub, fetchModel } = await withPullRequest('SFconvertbot');
+  const online = await fetchModel();
+  expect(online.revision).toBe(commit);
+  expect(hub.downloads).toContain('model.safetensors');
+  expect(hub.downloads).not.toContain('pytorch_model.bin');
+  hub.close();
+  expect(await fetchModel()).toEqual(online);
+});
+
+test.each([
+  ["somebody else's", 'someone', 'a pickle'],
+  ['of older weights', 'SFconvertbot', 'an older pickle'],
+])('a conversion that is %s is not used', async (_, author, pickle) => {
+  const { hub, fetchModel } = await withPullRequest(author, pickle);
+  await expect(fetchModel()).rejects.toThrow('a pickle, which can run any code');
+  expect(hub.downloads.filter((name) => /\.(bin|safetensors)$/.test(name))).toEqual([]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { adviceOnLargerModel } from '../../src/node/models/largerModel';
 import { chooseWeights, requireDisk } from '../../src/node/models/room';
 import { suggestedModels } from '../../src/node/models/suggestedModels';
 import { scratchFolder } from '../support/scratch';
@@ -23,3 +24,24 @@ test('what cannot fit on disk is refused before it is written', () => {
     /is free\. .* set HF_HOME/,
   );
 });
+
+test.each([
+  [
+    'HuggingFaceTB/SmolLM2-360M-Instruct',
+    16e9,
+    /^HuggingFaceTB.SmolLM3-3B .* about 9 times as long .* 6.[12] GB/,
+  ],
+  [
+    'HuggingFaceTB/SmolLM2-360M-Instruct',
+    4e9,
+    /^HuggingFaceTB.SmolLM2-1.7B-Instruct .* about 5 times as long/,
+  ],
+  ['HuggingFaceTB/SmolLM2-360M-Instruct', 2e9, /^$/],
+  ['HuggingFaceTB/SmolLM3-3B', 16e9, /^$/],
+  ['my/own', 16e9, /^$/],
+])(
+  'a new prompt for %s, on a machine of %d bytes, names a larger model only if it fits',
+  (id, memory, advice) => {
+    expect(adviceOnLargerModel(id, memory) ?? '').toMatch(advice);
+  },
+);

@@ -46,23 +46,21 @@ beforeAll(() => {
 test.each([
   ['a git address', () => `git+${pathToFileURL(clone).href}`],
   ['npm pack', () => (run(clone, 'npm', 'pack'), path.join(clone, `${name}-${version}.tgz`))],
-])('installed from %s, assay evaluates the example, and needs no other package', (_, source) => {
-  const home = scratchFolder();
-  run(home, 'npm', 'install', '--global', '--prefix', home, source());
-  const installed = path.join(run(home, 'npm', 'root', '--global', '--prefix', home).trim(), name);
-  expect(readdirSync(installed)).not.toContain('node_modules');
-  const example = path.join(installed, 'examples', 'tickets', 'zero-shot.prompty');
-  const output = run(
-    home,
-    path.join(home, process.platform === 'win32' ? '' : 'bin', 'assay'),
-    'eval',
-    example,
-    '--model',
-    referenceModel('llama'),
-    '--json',
-  );
-  expect(JSON.parse(output)).toMatchObject({ runs: [{ rows: 150, computed: 150 }] });
-});
+])(
+  "installed from %s, assay evaluates the example, and needs no package but llama.cpp's builds",
+  (_, source) => {
+    const home = scratchFolder();
+    run(home, 'npm', 'install', '--global', '--prefix', home, source());
+    const installed = path.join(run(home, 'npm', 'root', '--global', '--prefix', home).trim(), name);
+    expect(readdirSync(path.join(installed, 'node_modules'))).toEqual(['@node-llama-cpp']);
+    const example = path.join(installed, 'examples', 'tickets', 'zero-shot.prompty');
+    const assay = path.join(home, process.platform === 'win32' ? '' : 'bin', 'assay');
+    for (const model of ['llama', 'llama.gguf']) {
+      const output = run(home, assay, 'eval', example, '--model', referenceModel(model), '--json');
+      expect(JSON.parse(output)).toMatchObject({ runs: [{ rows: 150, computed: 150 }] });
+    }
+  },
+);
 
 test('each VSIX holds its own native files, an icon and the notices', () => {
   run(clone, 'npm', 'run', 'package');
@@ -80,12 +78,19 @@ test('each VSIX holds its own native files, an icon and the notices', () => {
         'extension/media/icon.png',
         'extension/dist/dataset-worker.js',
         'extension/dist/pattern-worker.js',
+        'extension/dist/llama-cpp/index.mjs',
         expect.stringMatching(/onnxruntime_binding\.node$/),
+        expect.stringMatching(/llama-addon\.node$/),
       ]),
     );
     expect(Buffer.from(Object.values(notices)[0]!).toString()).toMatch(
       /^birpc [^]*^onnxruntime-node [^]*^preact [^]*^zod /m,
     );
-    if (target.startsWith('linux')) expect(bytes.length).toBeLessThan(25e6);
+    expect(bytes.length).toBeLessThan(70e6);
   }
+  const universal = Object.keys(
+    unzipSync(readFileSync(path.join(clone, `${name}-universal-${version}.vsix`))),
+  );
+  expect(universal).toContain('extension/dist/extension.js');
+  expect(universal.filter((file) => file.endsWith('.node'))).toEqual([]);
 });

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { filesIn } from '../../src/node/models/checkpointFiles';
 
 export const commit = 'c0ffee'.padEnd(40, '0');
+const commitOfMain = 'ba5e'.padEnd(40, '0');
 
 /** Serves a checkpoint folder on loopback as the model `id`, through the routes that Assay uses. */
 export async function startMockHub(folder: string, id = 'test/tiny') {
@@ -25,6 +26,8 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     token: undefined as string | undefined,
     /** Makes the model gated: anybody can list its files, and downloading them takes this token. */
     gate: undefined as string | undefined,
+    /** With this, `files` are those of a pull request, and the branch has a commit of its own. */
+    pullRequest: undefined as { num: number; author: string; filesOfMain: Map<string, Buffer> } | undefined,
     requests: [] as { url: string; authorization: string | undefined }[],
     /** Each answers one request whose address contains `part`, in place of the usual answer. */
     interruptions: [] as { part: string; status: number; headers: Record<string, string>; body?: string }[],
@@ -42,7 +45,7 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
   const server = createServer(({ url = '', headers }, response) => {
     const json = (value: unknown) =>
       response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
-    const name = new RegExp(`^/${id}/resolve/${commit}/(.+)`).exec(url)?.[1] ?? '';
+    const name = new RegExp(`^/${id}/resolve/(?:${commit}|${commitOfMain})/(.+)`).exec(url)?.[1] ?? '';
     hub.requests.push({ url, authorization: headers.authorization });
     const interruption = hub.interruptions.find(({ part }) => url.includes(part));
     if (interruption) {
@@ -51,8 +54,15 @@ export async function startMockHub(folder: string, id = 'test/tiny') {
     }
     if (hub.token && headers.authorization !== `Bearer ${hub.token}`)
       return void response.writeHead(401).end();
-    if (url.startsWith(`/api/models/${id}/revision/`)) return void json({ id, sha: commit });
-    const listed = [...files].filter(([file]) => url.includes('recursive=true') || !file.includes('/'));
+    const { num, author, filesOfMain } = hub.pullRequest ?? {};
+    if (url.startsWith(`/api/models/${id}/discussions`) && num)
+      return void json({ discussions: [{ num, author: { name: author } }] });
+    const older = url.includes(`refs%2Fpr%2F${String(num)}`) ? undefined : filesOfMain;
+    if (url.startsWith(`/api/models/${id}/revision/`))
+      return void json({ id, sha: older ? commitOfMain : commit });
+    const listed = [...(older ?? files)].filter(
+      ([file]) => url.includes('recursive=true') || !file.includes('/'),
+    );
     if (url.startsWith(`/api/models/${id}/tree/`)) return void json(listed.map(entry));
     if (name && hub.gate && headers.authorization !== `Bearer ${hub.gate}`)
       return void response

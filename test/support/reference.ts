@@ -5,7 +5,7 @@ import type { ChatModel } from '../../src/engine/models/chatModel';
 import { loadModel } from '../../src/engine/models/load';
 import type { Update } from '../../src/engine/models/updates';
 import type { ChatMessage } from '../../src/engine/text/chatFormat';
-import type { Weights } from '../../src/engine/weightFormats';
+import type { Arithmetic, Weights } from '../../src/engine/weightFormats';
 import { repository, scratchFolder } from './scratch';
 
 export interface DecoderCase {
@@ -64,8 +64,13 @@ export async function build(checkpoint: string, weights: Weights, forGpu = false
   return target;
 }
 
-export async function chatModel(checkpoint: string, built: string, packSize?: number): Promise<ChatModel> {
-  return (await loadModel({ checkpoint, built, provider: 'cpu', packSize })) as ChatModel;
+export async function chatModel(
+  checkpoint: string,
+  built: string,
+  packSize?: number,
+  arithmetic?: Arithmetic,
+): Promise<ChatModel> {
+  return (await loadModel({ checkpoint, built, provider: 'cpu', packSize, arithmetic })) as ChatModel;
 }
 
 /** Each prompt's value, or the reason that it failed. */

@@ -35,6 +35,8 @@ export interface Choices extends Beginning {
   gold: string;
   text: string[];
   model: string;
+  /** Written as a comment above the model. */
+  modelAdvice?: string;
 }
 
 export const firstModel = 'HuggingFaceTB/SmolLM2-360M-Instruct';
@@ -153,7 +155,7 @@ interface Draft {
 }
 
 function written(
-  { file, gold, text, model }: Choices,
+  { file, gold, text, model, modelAdvice }: Choices,
   { data, labels, isSkewed, examples: { setting, note } = {} }: Draft,
 ): string {
   // A column's name is the user's text, which must not be read as a tag or a role line.
@@ -165,6 +167,7 @@ function written(
   return [
     '---',
     `name: ${scalarText(`${gold} of ${baseName(file)}`)}`,
+    ...(modelAdvice ? [`# ${modelAdvice}`] : []),
     `model: ${scalarText(model)}`,
     'metadata:',
     '  assay:',

@@ -8,6 +8,7 @@ export interface Files {
   /** The path by which the file `namedIn` would name `file`, with forward slashes. */
   relative(file: string, namedIn: string): string;
   isFolder(path: string): boolean;
+  exists(path: string): boolean;
   readText(file: string, place: Place | undefined): string;
   /** As `resolve`, for a path that must not lead out of the workspace. */
   resolveInside(path: string, namedIn: string): string;

@@ -56,6 +56,12 @@ export const classesOf = (model: ModelIdentity): string[] | undefined =>
 export const addressOf = (model: ModelIdentity): string | undefined =>
   'url' in model ? `${model.url} ${model.name}` : undefined;
 
+/** `org/name`, or `org/name:Q4_K_M` for one of a repository's GGUF files. `folder/name.gguf` is a path. */
 export function isHubId(id: string): boolean {
-  return /^\w[\w.-]*\/\w[\w.-]*$/.test(id);
+  return /^\w[\w.-]*\/\w[\w.-]*(?:(?<!\.gguf)|:\w[\w.-]*)$/i.test(id);
+}
+
+export function partsOfHubId(id: string): { repository: string; tag?: string } {
+  const [repository, tag] = id.split(':');
+  return { repository: repository!, tag };
 }

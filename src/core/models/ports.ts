@@ -11,8 +11,8 @@ import type { LocalIdentity, ServerIdentity } from './identity';
 export interface LocalModel extends Pick<ModelSettings, 'revision' | 'weights' | 'device'> {
   kind: 'local';
   id: string;
-  /** Set when `id` is a folder's path. */
-  folder?: string;
+  /** Set when `id` is the path of a folder or of a GGUF file. */
+  path?: string;
   place?: Place;
 }
 
@@ -103,7 +103,7 @@ export interface Embedder {
 
 export interface Model extends TextModel {
   identity: LocalIdentity;
-  /** Absent for a classifier, and for a model that runs from its own export. */
+  /** Only a chat model that runs on Assay's own graph has them. */
   hiddenStates?: HiddenStates;
   /** Yields answers as they finish, each with the index of its prompt. */
   ask(request: AskRequest, work: Work): AsyncIterable<{ index: number; answer: Answer }[]>;

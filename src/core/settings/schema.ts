@@ -241,7 +241,7 @@ const modelSchema = group({
   id: text
     .optional()
     .describe(
-      'A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one. With `url`, the name that the server knows it by.',
+      'A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one. For GGUF, `org/name:Q4_K_M` or the path of the file. With `url`, the name that the server knows it by.',
     ),
   revision: text.optional().describe('A branch, tag or commit of the checkpoint. By default, `main`.'),
   weights: oneOf(['auto', 'int8', 'int4', 'float32'])

@@ -28,9 +28,9 @@ export function promptSettingsFor(
   const fromPrompt: Relocate = ({ text, place }, key) => {
     if (place?.file === prompt.source.file) return undefined;
     const file = files.resolve(text, place?.file);
-    const isFolder = key === 'model.id' && files.isFolder(file);
-    if (!isFolder && !pathSettings.includes(key)) return undefined;
-    return (isFolder ? './' : '') + files.relative(file, prompt.source.file);
+    const isModel = key === 'model.id' && files.exists(file);
+    if (!isModel && !pathSettings.includes(key)) return undefined;
+    return (isModel ? './' : '') + files.relative(file, prompt.source.file);
   };
   const written = (key: string, tree: Tree | undefined) => {
     if (!tree || tree.kind === 'null') return 'null';

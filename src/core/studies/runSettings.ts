@@ -8,7 +8,7 @@ import { readStudy } from './studyFile';
 
 // The settings of a study's run, worked out from what the run stored.
 
-export type Paths = Pick<Files, 'resolve' | 'relative' | 'isFolder'>;
+export type Paths = Pick<Files, 'resolve' | 'relative' | 'exists'>;
 
 /** The paths of what the study and its flags set for this run. */
 export function settingsOfStudy({ study, overrides }: RunHeader) {
@@ -52,8 +52,8 @@ export function settingsOfRun({ prompt, study, overrides, settings }: RunHeader,
   return asWritten(mapOf([...entriesOf(all), ['data', datasets[index]!]]), [], (value, key) => {
     // Only what the prompt itself wrote has a place.
     if (value.place) return undefined;
-    const folder = key === 'model.id' ? paths.resolve(value.text, study!.file) : undefined;
-    if (folder && paths.isFolder(folder)) return `./${paths.relative(folder, prompt.file)}`;
+    const model = key === 'model.id' ? paths.resolve(value.text, study!.file) : undefined;
+    if (model && paths.exists(model)) return `./${paths.relative(model, prompt.file)}`;
     const file = files.get(key);
     return file && paths.relative(file, prompt.file);
   });

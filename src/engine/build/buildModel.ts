@@ -5,10 +5,12 @@ import { TensorSource } from '../checkpoint/tensorSource';
 import { writeOpenings } from '../decoding/openings';
 import { addDecoder } from '../graph/decoderGraph';
 import { addEncoder } from '../graph/encoderGraph';
-import { Graph, graphFile, weightsFile } from '../runtime/onnxGraph';
+import { cpuParts } from '../graph/cpuParts';
+import { gpuParts } from '../graph/gpuParts';
+import { Graph, weightsFile } from '../runtime/onnxGraph';
 import { WeightedProjector, type Balances } from '../graph/weightedProjector';
-import { ChatTokenizer } from '../text/chatTokenizer';
-import type { Weights } from '../weightFormats';
+import { chatTokenizerIn } from '../text/folderVocabulary';
+import { arithmeticsFor, graphFileFor, type Weights } from '../weightFormats';
 import { convertAll } from '../weights/conversion';
 import { calibrate, type Calibration } from './calibration';
 
@@ -32,13 +34,18 @@ export async function* buildModel({
 }: BuildRequest): AsyncGenerator<number> {
   const spec = readSpec(checkpoint);
   const tensors = new TensorSource(checkpoint);
-  const assemble = (balances: Balances) => {
+  const arithmetics = forGpu ? arithmeticsFor(spec.kind, weights) : [undefined];
+  const assemble = (balances: Balances, arithmetic = arithmetics[0]) => {
     const graph = new Graph();
-    const projector = new WeightedProjector(graph, { weights, forGpu, balances });
-    const parts = { graph, projector, tensors, forGpu };
+    const projector = new WeightedProjector(graph, { weights, arithmetic, balances });
+    const parts = { graph, projector, tensors };
     // A head's errors reach the result undamped, so it keeps more bits.
     if (spec.kind === 'decoder')
-      addDecoder(spec, parts, projector.with(weights === 'int4' ? 'int8' : weights));
+      addDecoder(
+        spec,
+        { ...parts, device: (forGpu ? gpuParts : cpuParts)(graph, spec) },
+        projector.with(weights === 'int4' ? 'int8' : weights),
+      );
     else addEncoder(spec, parts, projector.with('float32'));
     return { graph, conversions: projector.conversions };
   };
@@ -48,15 +55,20 @@ export async function* buildModel({
   const calibration: Calibration = { balances: new Map(), openings: new Map() };
   let before = 0;
   if (spec.kind === 'decoder' && weights !== 'float32') {
-    for await (const share of calibrate(spec, tensors, new ChatTokenizer(checkpoint), calibration)) {
+    for await (const share of calibrate(spec, tensors, chatTokenizerIn(checkpoint), calibration)) {
       yield (before = share * calibrationShare);
     }
   }
 
-  const { graph, conversions } = assemble(calibration.balances);
+  const { conversions } = assemble(calibration.balances);
   await mkdir(target, { recursive: true });
   for await (const share of convertAll(conversions, path.join(target, weightsFile)))
     yield before + share * (1 - before);
   await writeOpenings(target, calibration.openings);
-  await writeFile(path.join(target, graphFile), graph.encode());
+  // They share the weights file.
+  for (const arithmetic of arithmetics)
+    await writeFile(
+      path.join(target, graphFileFor(arithmetic)),
+      assemble(calibration.balances, arithmetic).graph.encode(),
+    );
 }

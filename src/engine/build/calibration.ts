@@ -5,6 +5,7 @@ import { packFeeds, trunkFeeds } from '../decoding/feeds';
 import { KeyValueStore } from '../decoding/keyValueStore';
 import { Pack } from '../decoding/pack';
 import { TokenNode } from '../decoding/tokenTree';
+import { cpuParts } from '../graph/cpuParts';
 import { addLayer, embeddingsOf, finalNorm, headOf } from '../graph/decoderGraph';
 import { Graph } from '../runtime/onnxGraph';
 import { openSession, runGraph } from '../runtime/session';
@@ -48,13 +49,8 @@ export async function* calibrate(
   for (let layer = 0; layer < spec.layers.length; layer++) {
     const graph = new Graph();
     const observer = new Observer(graph, buffers);
-    const parts = { graph, projector: observer, tensors, forGpu: false };
-    const next = addLayer(
-      spec,
-      parts,
-      graph.input('embeddings', 'float32', [1, 'tokens', spec.hidden]),
-      layer,
-    );
+    const parts = { graph, projector: observer, tensors, device: cpuParts(graph, spec) };
+    const next = addLayer(spec, parts, parts.device.embeddings(), layer);
     graph.output('next', next);
     if (layer === spec.layers.length - 1)
       observer.observe(finalNorm(spec, parts, next), headOf(spec, tensors));

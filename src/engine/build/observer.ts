@@ -34,6 +34,10 @@ export class Observer implements Projector {
     return this.graph.op('ms.FusedMatMul', [x, name], { transB: 1 });
   }
 
+  inputFor(_: Matrix, make: () => Value): Value {
+    return make();
+  }
+
   observe(x: Value, matrix: Matrix): void {
     if (!this.readers.has(x)) this.graph.output(`observed ${x}`, x);
     this.readers.set(x, [...(this.readers.get(x) ?? []), matrix]);

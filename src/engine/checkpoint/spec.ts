@@ -48,6 +48,6 @@ export function readSpec(folder: string): Spec {
   }
   const families = [...decoderFamilies.keys(), ...encoderFamilies.keys()].join(', ');
   throw new CheckpointError(
-    `Its family is "${family}", which Assay does not run. Choose one of ${families}, or a repository with an ONNX export.`,
+    `Its family is "${family}", which Assay does not run. Use its GGUF file, as in "model: org/name-GGUF:Q4_K_M", or choose one of ${families}.`,
   );
 }

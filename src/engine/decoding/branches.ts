@@ -1,15 +1,12 @@
 import { sharedLength } from '../text/sharedLength';
 import type { Decoder, Trunk } from './decoder';
-import { KeyValueStore } from './keyValueStore';
+import type { PackRequest, TokenStore } from './device';
 import type { Pack } from './pack';
 import { branchOf, TokenNode } from './tokenTree';
 
-// For tokens that no running sequence needs, but a waiting one will.
-const bytesKeptForLater = 2 ** 27;
-
 /** The tree of all sequences after a run's trunk, and the memory for those of its tokens that are computed. */
 export class Branches {
-  private readonly store: KeyValueStore;
+  private readonly store: TokenStore;
   private readonly forks = new Map<string, TokenNode>();
   private readonly freeSlots: number[] = [];
   private slotCount = 0;
@@ -20,11 +17,7 @@ export class Branches {
     private readonly decoder: Decoder,
     private readonly trunk: Trunk,
   ) {
-    this.store = new KeyValueStore(decoder.spec);
-  }
-
-  get bytesPerToken(): number {
-    return this.store.bytesPerSlot;
+    this.store = decoder.device.branches;
   }
 
   /** Announces a sequence, so that what it shares with earlier ones is kept for it. Returns its last node.
@@ -47,11 +40,9 @@ export class Branches {
     for (const node of branchOf(leaf)) {
       node.users++;
       this.idle.delete(node);
-      const opening =
-        node.position === 0 && node.slot === undefined && this.decoder.options.openings.get(node.token);
-      if (!opening) continue;
+      if (node.position > 0 || node.slot !== undefined || !this.decoder.openings.has(node.token)) continue;
       this.store.reserve(this.slotCount + 1, this.slotCount);
-      this.store.write((node.slot = this.takeSlot()), opening, 0);
+      this.store.open((node.slot = this.takeSlot()), node.token);
     }
   }
 
@@ -66,15 +57,20 @@ export class Branches {
       }
     }
     for (const node of this.idle) {
-      if (this.idle.size * this.bytesPerToken <= bytesKeptForLater) break;
+      if (this.idle.size <= this.decoder.device.mostIdleTokens) break;
       this.drop(node);
     }
   }
 
-  compute(pack: Pack, keepsStates: boolean): Promise<Float32Array[]> {
+  compute(pack: Pack, asked: Pick<PackRequest, 'keepsStates' | 'wanted'>): Promise<Float32Array[]> {
     this.freeSlots.sort((a, b) => b - a);
-    const context = { trunkLength: this.trunk.tokens.length, store: this.store, firstUnused: this.slotCount };
-    return this.decoder.run(pack, context, () => this.takeSlot(), keepsStates);
+    return this.decoder.run(pack, {
+      ...asked,
+      trunkLength: this.trunk.tokens.length,
+      store: 'branches',
+      firstUnused: this.slotCount,
+      slotFor: () => this.takeSlot(),
+    });
   }
 
   private takeSlot(): number {
@@ -82,7 +78,10 @@ export class Branches {
   }
 
   private drop(node: TokenNode): void {
-    if (node.slot !== undefined) this.freeSlots.push(node.slot);
+    if (node.slot !== undefined) {
+      this.store.free(node.slot);
+      this.freeSlots.push(node.slot);
+    }
     node.slot = node.states = undefined;
     this.idle.delete(node);
   }

@@ -13,7 +13,7 @@ export interface PackContext {
   firstUnused: number;
 }
 
-/** A decoder graph's inputs for a pack, all but the trunk's keys and values, and the outputs to bind on the CPU. */
+/** The CPU graph's inputs for a pack, all but the trunk's keys and values, and the outputs to bind. */
 export function packFeeds(
   pack: Pack,
   spec: DecoderSpec,
@@ -25,21 +25,29 @@ export function packFeeds(
   const endSlot = firstUnused + tokens.length;
   store.reserve(endSlot, firstUnused);
   const { feeds, firstSlot } = layOut(pack, tokens, spec, Math.max(1, trunkLength), firstUnused);
-  const embeddings = new Float32Array(tokens.length * spec.hidden);
-  tokens.forEach(({ token }, i) => readMatrix(rowsOf(table, token, 1), embeddings.subarray(i * spec.hidden)));
-  if (spec.embeddingScale !== 1)
-    embeddings.forEach((value, i) => (embeddings[i] = value * spec.embeddingScale));
   const storedDims = [(endSlot - firstSlot) * spec.keyValueHeads, spec.headSize];
   return {
     feeds: {
       ...feeds,
       ...ropeFeeds(spec.ropes, tokens),
       ...byLayer(['storedKeys', 'storedValues'], store.view(firstSlot, endSlot), storedDims),
-      embeddings: new Tensor('float32', embeddings, [1, tokens.length, spec.hidden]),
+      embeddings: embeddingsFeed(
+        spec,
+        table,
+        tokens.map(({ token }) => token),
+      ),
       read: new Tensor('int32', Int32Array.from(reads)),
     },
     bound: byLayer(['keys', 'values'], store.view(firstUnused, endSlot), [1, tokens.length, store.width]),
   };
+}
+
+export function embeddingsFeed(spec: DecoderSpec, table: Matrix, tokens: readonly number[]): Tensor {
+  const embeddings = new Float32Array(tokens.length * spec.hidden);
+  tokens.forEach((token, i) => readMatrix(rowsOf(table, token, 1), embeddings.subarray(i * spec.hidden)));
+  if (spec.embeddingScale !== 1)
+    embeddings.forEach((value, i) => (embeddings[i] = value * spec.embeddingScale));
+  return new Tensor('float32', embeddings, [1, tokens.length, spec.hidden]);
 }
 
 /** Products take rows two at a time, and sum a row that is left over in another order. So the last may be repeated. */

@@ -10,7 +10,7 @@ const tileSizes = [2, 4, 8, 12, 16, 24, 32, 64, 128, 256];
 const gatherCost = 24;
 
 /**
- * The index and mask inputs of `graph/attention.ts`, and the first stored slot that they refer to. The pack's own
+ * The index and mask inputs of `graph/cpuParts.ts`, and the first stored slot that they refer to. The pack's own
  * tokens take the slots from `ownSlot` on.
  */
 export function layOut(
@@ -45,10 +45,6 @@ export function layOut(
       tiles[tile]!.forEach((token, i) => (tokenPlaces[head * tokens.length + token] = row * tileSize + i));
     }
   });
-  const ownPlaces = Array.from(
-    { length: tokens.length * keyValueHeads },
-    (_, i) => (ownSlot - firstSlot) * keyValueHeads + i,
-  );
 
   /** A row for each query, which shows the keys from the first to the second number that `visible` gives. */
   const mask = (nodes: TokenNode[], dims: number[], visible: (node: TokenNode) => [number, number]) => {
@@ -76,7 +72,7 @@ export function layOut(
 
   const feeds: Feeds = {
     branchSources: new Tensor('int64', int64s(branchSources), [tiles.length, keyValueHeads, width]),
-    ownPlaces: new Tensor('int64', int64s(ownPlaces), [ownPlaces.length, 1]),
+
     tileQueries: new Tensor('int32', tileQueries, [tiles.length, keyValueHeads, tileSize]),
     tokenPlaces: new Tensor('int32', tokenPlaces, [keyValueHeads, tokens.length]),
     ...masks('Mask', Infinity),

@@ -14,6 +14,8 @@ export interface Task<Result> {
   steps: Steps<Result>;
   /** About how many tokens it will add to the prompt, over all continuations. */
   growth: number;
+  /** The only tokens whose log-probabilities its steps look at, if they are known. The others may then be left as zero. */
+  wanted?: readonly number[];
   /** Asks for the hidden states of the prompt's tokens, `from` this position on. They come once the prompt is computed. */
   states?: { from: number; receive(tokens: Float32Array[][]): void };
 }
@@ -28,8 +30,6 @@ interface Job<Result> {
 
 // How far ahead to look for prompts that begin alike.
 const lookaheadTokens = 50_000;
-// For the keys and values of running tasks. One task always runs, however large.
-const runningBytes = 1.5 * 2 ** 30;
 
 /**
  * Runs tasks together, starting them in order. Each pack takes what running tasks ask for, and fills up with new
@@ -84,12 +84,12 @@ export async function* runTasks<Result>(
   };
 
   const hasRoomFor = (job: Job<Result>) =>
-    running.size === 0 || (runningTokens + sizeOf(job)) * branches.bytesPerToken <= runningBytes;
+    running.size === 0 || runningTokens + sizeOf(job) <= decoder.device.mostRunningTokens;
 
   for (;;) {
     lookAhead();
     if (waiting.length + running.size === 0) return;
-    const pack = new Pack(decoder.options.packSize);
+    const pack = new Pack(decoder.device.packSize(trunk.tokens.length));
     const addWanted = (job: Job<Result>) => {
       for (const leaf of job.wanted) if (!job.received.has(leaf)) pack.add(leaf);
     };
@@ -104,8 +104,9 @@ export async function* runTasks<Result>(
       addWanted(job);
     }
 
-    const keepsStates = [...running].some(({ task }) => task.states);
-    const distributions = pack.nodes.length ? await branches.compute(pack, keepsStates) : [];
+    const distributions = pack.nodes.length
+      ? await branches.compute(pack, askedBy([...running].map(({ task }) => task)))
+      : [];
     const read = new Map(pack.reads.map((leaf, i) => [leaf, distributions[i]!]));
     for (const job of running) {
       for (const leaf of job.wanted) if (read.has(leaf)) job.received.set(leaf, read.get(leaf)!);
@@ -114,4 +115,13 @@ export async function* runTasks<Result>(
     yield results;
     results = [];
   }
+}
+
+function askedBy(tasks: Task<unknown>[]) {
+  return {
+    keepsStates: tasks.some(({ states }) => states),
+    wanted: tasks.every(({ wanted }) => wanted)
+      ? [...new Set(tasks.flatMap(({ wanted }) => wanted!))]
+      : undefined,
+  };
 }

@@ -2,9 +2,9 @@ import type { DecoderSpec } from '../checkpoint/decoderSpec';
 import { stateLayersOf } from '../checkpoint/states';
 import { rowsOf, type Matrix, type TensorSource } from '../checkpoint/tensorSource';
 import type { Value } from '../runtime/onnxGraph';
-import { attend } from './attention';
+
 import { activate, applyRope } from './layers';
-import { linear, type GraphParts, type Projector } from './parts';
+import { linear, type DecoderParts, type GraphParts, type Projector } from './parts';
 
 /** Checkpoints that also see images keep their text model under a prefix. */
 function named(tensors: TensorSource, name: string): string {
@@ -22,23 +22,23 @@ export function headOf(spec: DecoderSpec, tensors: TensorSource): Matrix {
 }
 
 /** From a pack's embeddings to its keys and values, and log-probabilities at the positions in `read`. */
-export function addDecoder(spec: DecoderSpec, parts: GraphParts, headProjector: Projector): void {
-  const { graph, tensors } = parts;
+export function addDecoder(spec: DecoderSpec, parts: DecoderParts, headProjector: Projector): void {
+  const { graph, tensors, device } = parts;
   const onlyRead = (x: Value) =>
     graph.op('Gather', [x, graph.input('read', 'int32', ['reads'])], { axis: 1 });
-  let x = graph.input('embeddings', 'float32', [1, 'tokens', spec.hidden]);
+  let x = device.embeddings();
   for (let layer = 0; layer < spec.layers.length; layer++) {
-    if (stateLayersOf(spec).includes(layer)) graph.output(`states${layer}`, x);
+    if (stateLayersOf(spec).includes(layer)) graph.output(`states${layer}`, device.states(x));
     x = addLayer(spec, parts, x, layer, layer === spec.layers.length - 1 ? onlyRead : undefined);
   }
   let logits = graph.scale(
-    headProjector.project(finalNorm(spec, parts, x), headOf(spec, tensors)),
+    graph.cast(headProjector.project(finalNorm(spec, parts, x), headOf(spec, tensors)), 'float32'),
     spec.logitScale,
   );
   if (spec.logitCap !== null) {
     logits = graph.scale(graph.op('Tanh', [graph.scale(logits, 1 / spec.logitCap)]), spec.logitCap);
   }
-  graph.output('logProbabilities', graph.op('LogSoftmax', [logits], { axis: -1 }));
+  graph.output('logProbabilities', device.logProbabilities(logits));
   embeddingsOf(spec, tensors);
   tensors.refuseLeftovers(/lm_head\.weight$|rotary_emb\.inv_freq$|^vision_tower\.|^multi_modal_projector\./);
 }
@@ -50,7 +50,7 @@ export function finalNorm(spec: DecoderSpec, parts: GraphParts, x: Value): Value
 /** `keep` narrows the tokens once attention has seen them all. */
 export function addLayer(
   spec: DecoderSpec,
-  parts: GraphParts,
+  parts: DecoderParts,
   x: Value,
   layer: number,
   keep = (all: Value) => all,
@@ -61,13 +61,24 @@ export function addLayer(
   const norm = (value: Value, name: string, width = hidden) =>
     rmsNorm(spec, parts, value, `${base}.${name}`, width);
 
-  /** Projections of one input, which some families store as a single tensor. */
-  const linears = (input: Value, module: string, widths: Record<string, number>, hasBias: boolean) => {
+  /** Projections of the normalized stream, which some families store as a single tensor. */
+  const linears = (
+    stream: Value,
+    normName: string,
+    module: string,
+    widths: Record<string, number>,
+    hasBias: boolean,
+  ) => {
     const entries = Object.entries(widths);
-    if (!spec.fusedTensors) {
-      return entries.map(([name, width]) =>
-        linear(parts, input, `${base}.${module}.${name}_proj`, [width, hidden], hasBias),
+    const inputFor = (matrix: Matrix) =>
+      projector.inputFor(matrix, (factors) =>
+        rmsNorm(spec, parts, stream, `${base}.${normName}`, hidden, factors),
       );
+    if (!spec.fusedTensors) {
+      const nameOf = (name: string) => `${base}.${module}.${name}_proj`;
+      const [firstName, firstWidth] = entries[0]!;
+      const input = inputFor(tensors.matrix(`${nameOf(firstName)}.weight`, firstWidth, hidden));
+      return entries.map(([name, width]) => linear(parts, input, nameOf(name), [width, hidden], hasBias));
     }
     const total = entries.reduce((sum, [, width]) => sum + width, 0);
     const whole = tensors.matrix(
@@ -75,6 +86,7 @@ export function addLayer(
       total,
       hidden,
     );
+    const input = inputFor(whole);
     let end = 0;
     return entries.map(([, width]) => projector.project(input, rowsOf(whole, (end += width) - width, width)));
   };
@@ -84,25 +96,34 @@ export function addLayer(
     const normed = spec.headNorms ? graph.reshape(byHead(), 1, -1, count * headSize) : value;
     return rope === null ? normed : applyRope(graph, normed, count, spec.ropes, rope);
   };
-  const addBranch = (stream: Value, branch: Value, endNorm: string) =>
-    graph.op('Add', [
+  // The stream stays in float32, since some models' passes the largest number in fp16.
+  const addBranch = (stream: Value, branch: Value, endNorm: string) => {
+    const wide = graph.cast(branch, 'float32');
+    return graph.op('Add', [
       stream,
-      graph.scale(spec.branchNorms ? norm(branch, endNorm) : branch, spec.residualScale),
+      graph.scale(spec.branchNorms ? norm(wide, endNorm) : wide, spec.residualScale),
     ]);
+  };
 
   const widths = { q: heads * headSize, k: keyValueHeads * headSize, v: keyValueHeads * headSize };
-  const [q, k, v] = linears(norm(x, 'input_layernorm'), 'self_attn', widths, biases.queryKeyValue);
+  const [q, k, v] = linears(x, 'input_layernorm', 'self_attn', widths, biases.queryKeyValue);
   const [queries, keys, values] = [
     positioned(q!, 'q_norm', heads),
     positioned(k!, 'k_norm', keyValueHeads),
     v!,
   ];
-  const attended = keep(attend(parts, spec, layer, { queries, keys, values }));
+  const attended = keep(parts.device.attend(layer, { queries, keys, values }));
   const output = linear(parts, attended, `${base}.self_attn.o_proj`, [hidden, widths.q], biases.output);
   const stream = addBranch(keep(x), output, 'post_attention_layernorm');
 
-  const normed = norm(stream, spec.branchNorms ? 'pre_feedforward_layernorm' : 'post_attention_layernorm');
-  const [gate, up] = linears(normed, 'mlp', { gate: feedForward, up: feedForward }, biases.feedForward);
+  const normName = spec.branchNorms ? 'pre_feedforward_layernorm' : 'post_attention_layernorm';
+  const [gate, up] = linears(
+    stream,
+    normName,
+    'mlp',
+    { gate: feedForward, up: feedForward },
+    biases.feedForward,
+  );
   const inner = graph.op('Mul', [activate(graph, spec.activation, gate!), up!]);
   const down = linear(parts, inner, `${base}.mlp.down_proj`, [hidden, feedForward], biases.feedForward);
   return addBranch(stream, down, 'post_feedforward_layernorm');
@@ -114,8 +135,11 @@ function rmsNorm(
   x: Value,
   name: string,
   width: number,
+  factors?: Float32Array,
 ): Value {
-  const gain = tensors.vector(`${name}.weight`, width).map((value) => value + spec.normOffset);
+  const gain = tensors
+    .vector(`${name}.weight`, width)
+    .map((value, i) => (value + spec.normOffset) * (factors?.[i] ?? 1));
   return graph.op('SimplifiedLayerNormalization', [x, graph.vector(gain)], {
     axis: -1,
     epsilon: { float: spec.normEpsilon },

@@ -4,6 +4,8 @@ import type { Graph, Value } from '../runtime/onnxGraph';
 export interface Projector {
   /** Adds a product with a weight matrix: [1, tokens, inputs] to [1, tokens, outputs]. */
   project(x: Value, matrix: Matrix): Value;
+  /** Makes the input of products with `matrix` and its like. `make` multiplies its channels by `factors`, which a norm does at no cost. */
+  inputFor(matrix: Matrix, make: (factors?: Float32Array) => Value): Value;
 }
 
 /** What a model's graph is put together from. */
@@ -11,8 +13,27 @@ export interface GraphParts {
   graph: Graph;
   projector: Projector;
   tensors: TensorSource;
-  /** Keeps to operators that GPU providers have. */
-  forGpu: boolean;
+}
+
+/** Each is [1, tokens, heads x head size], with positions already applied. */
+export interface AttentionInputs {
+  queries: Value;
+  keys: Value;
+  values: Value;
+}
+
+/** The parts of a decoder's graph that differ between the CPU and a GPU. A `Device` in `decoding` feeds them. */
+export interface DeviceParts {
+  /** [1, tokens, hidden] */
+  embeddings(): Value;
+  attend(layer: number, inputs: AttentionInputs): Value;
+  /** What to give out of a layer's hidden states. */
+  states(all: Value): Value;
+  logProbabilities(logits: Value): Value;
+}
+
+export interface DecoderParts extends GraphParts {
+  device: DeviceParts;
 }
 
 /** The product with `name.weight`, plus `name.bias` if there is to be one. */

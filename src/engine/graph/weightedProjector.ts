@@ -1,21 +1,26 @@
 import { rowsOf, type Matrix } from '../checkpoint/tensorSource';
 import type { Conversion } from '../weights/conversion';
-import { blockSize, type Format, type Weights } from '../weightFormats';
+import { blockSize, type Arithmetic, type Format, type Weights } from '../weightFormats';
 import { rotate } from '../weights/hadamard';
 import type { ElementType, Graph, Value } from '../runtime/onnxGraph';
 import type { Projector } from './parts';
 
 // A large vocabulary's head is split, so that no one allocation comes near Electron's limit of 2 GiB.
 const mostWeightsInOnePart = 2 ** 26;
+// A GPU's fast kernels take only widths that divide by this.
+const rowsInTile = 128;
 
 /** By tensor name, what each input channel's weights are multiplied by, and its activations divided by. */
 export type Balances = ReadonlyMap<string, Float32Array>;
 
 /** Adds products with stored weights to a graph, and lists the matrices to convert for them. */
 export class WeightedProjector implements Projector {
+  private readonly balanced = new Set<Value>();
+
   constructor(
     private readonly graph: Graph,
-    private readonly options: { weights: Weights; forGpu: boolean; balances: Balances },
+    /** `arithmetic` is set for a GPU. */
+    private readonly options: { weights: Weights; arithmetic: Arithmetic | undefined; balances: Balances },
     readonly conversions: Conversion[] = [],
   ) {}
 
@@ -24,8 +29,14 @@ export class WeightedProjector implements Projector {
     return new WeightedProjector(this.graph, { ...this.options, weights }, this.conversions);
   }
 
+  inputFor({ tensor }: Matrix, make: (factors?: Float32Array) => Value): Value {
+    const input = make(this.options.balances.get(tensor.name)?.map((factor) => 1 / factor));
+    this.balanced.add(input);
+    return input;
+  }
+
   project(x: Value, matrix: Matrix): Value {
-    const step = Math.floor(mostWeightsInOnePart / matrix.inputs);
+    const step = rowsInTile * Math.floor(mostWeightsInOnePart / matrix.inputs / rowsInTile);
     const parts: Value[] = [];
     for (let first = 0; first < matrix.outputs; first += step) {
       parts.push(this.part(x, rowsOf(matrix, first, Math.min(step, matrix.outputs - first))));
@@ -34,7 +45,7 @@ export class WeightedProjector implements Projector {
   }
 
   private part(x: Value, matrix: Matrix): Value {
-    const { weights, forGpu } = this.options;
+    const { weights, arithmetic } = this.options;
     if (weights === 'float32') {
       return this.graph.op('MatMul', [
         x,
@@ -43,7 +54,7 @@ export class WeightedProjector implements Projector {
     }
     const rotated = this.rotated(x, matrix);
     if (weights === 'int4') return this.inBlocks(rotated, matrix, 4);
-    return forGpu ? this.inBlocks(rotated, matrix, 8) : this.inRows(rotated, matrix);
+    return arithmetic ? this.inBlocks(rotated, matrix, 8) : this.inRows(rotated, matrix);
   }
 
   /** One scale for each weight row and one for each token. One for a whole pack would let rows disturb each other. */
@@ -70,8 +81,8 @@ export class WeightedProjector implements Projector {
       ['uint8', [outputs, blocks, (blockSize * bits) / 8]],
       ['float32', [outputs, blocks]],
     );
-    // Level 4 rounds activations to 8 bits, which the CPU needs for speed. A GPU computes in floats.
-    const accuracy_level = this.options.forGpu ? 0 : 4;
+    // Level 4 allows rounding activations to 8 bits.
+    const accuracy_level = this.options.arithmetic === 'exact' ? 0 : 4;
     return this.graph.op('ms.MatMulNBits', [x, ...stored], {
       K: inputs,
       N: outputs,
@@ -84,9 +95,13 @@ export class WeightedProjector implements Projector {
   private rotated(x: Value, { tensor, inputs }: Matrix): Value {
     const { graph } = this;
     return graph.shared(`rotated ${x}`, () => {
-      const balance = this.options.balances.get(tensor.name);
+      const balance = this.balanced.has(x) ? undefined : this.options.balances.get(tensor.name);
       const balanced = balance ? graph.op('Mul', [x, graph.vector(balance.map((factor) => 1 / factor))]) : x;
-      return rotate(graph, balanced, inputs);
+      return rotate(
+        graph,
+        graph.cast(balanced, this.options.arithmetic === 'half' ? 'float16' : 'float32'),
+        inputs,
+      );
     });
   }
 

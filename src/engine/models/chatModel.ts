@@ -40,10 +40,12 @@ export interface Reply extends Generated {
   text: string;
 }
 
-/** Computes next-token distributions for tasks: Assay's own graph, or a ready-made one. */
+/** Computes next-token distributions for tasks: Assay's own graph, a ready-made one, or llama.cpp. */
 export interface ChatBackend {
   contextLength: number;
   vocabulary: number;
+  /** It holds one run of tokens at a time, so a prompt's samples are drawn one after another. */
+  hasOneSequence?: boolean;
   /** Every token computed since loading. */
   readonly computedTokens: number;
   run<Value>(
@@ -103,7 +105,13 @@ export class ChatModel {
     const steps = firstTokensOnly
       ? scoreFirstTokens(tokens)
       : scoreAnswers(answerTree(tokens), answers.length, negligible);
-    return { prompt: this.checked(encoded.prompt), longest, growth: longest, steps };
+    return {
+      prompt: this.checked(encoded.prompt),
+      longest,
+      growth: longest,
+      wanted: [...new Set(tokens.flat())],
+      steps,
+    };
   }
 
   /** A reply for each sample of each prompt. */
@@ -116,18 +124,28 @@ export class ChatModel {
   }: GenerateRequest): AsyncGenerator<Update<Reply[]>> {
     const { tokenizer } = this;
     const { maxTokens, samples } = decoding;
+    const sampleGroups = this.backend.hasOneSequence ? samples.map((number) => [number]) : [samples];
     const written: string[][] = [];
     function* repliesTo({ prompt, opening }: ReplyPrompt): Steps<Reply[]> {
       // Without the tag that the prompt opened it with, thinking that is cut off would be read as an answer.
       const textOf = ({ tokens }: Generated) => opening + tokenizer.decode(tokens);
-      const onStep = (sofar: Generated[]) => written.push(sofar.map(textOf));
-      const generated = yield* generate(prompt, decoding, tokenizer.endTokens, streams ? onStep : undefined);
+      const generated: Generated[] = [];
+      const onStep = (sofar: Generated[]) => written.push([...generated, ...sofar].map(textOf));
+      for (const together of sampleGroups) {
+        const some = { ...decoding, samples: together };
+        generated.push(...(yield* generate(prompt, some, tokenizer.endTokens, streams ? onStep : undefined)));
+      }
       return generated.map((one) => ({ ...one, text: textOf(one) }));
     }
     const updates = this.run({ prompts, typicalPrompts }, (messages) => {
       const encoded = tokenizer.encodeForReply(messages, thinking);
       const prompt = this.checked(encoded.prompt);
-      return { prompt, longest: maxTokens, growth: maxTokens * samples.length, steps: repliesTo(encoded) };
+      return {
+        prompt,
+        longest: maxTokens,
+        growth: maxTokens * sampleGroups[0]!.length,
+        steps: repliesTo(encoded),
+      };
     });
     for await (const update of updates) {
       for (const texts of written.splice(0)) yield { results: [], written: texts };

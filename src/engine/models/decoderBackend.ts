@@ -15,7 +15,11 @@ export function decoderBackend(decoder: Decoder): ChatBackend {
       const longCount = typicalPrompts.filter(({ length }) => decoder.isLong(length)).length;
       const trunk = { tokens: chooseTrunk(typicalPrompts), long: longCount > typicalPrompts.length / 2 };
       for await (const share of decoder.computeTrunk(trunk)) yield { trunk: share };
-      for await (const results of runTasks(decoder, trunk, tasks)) yield { results };
+      try {
+        for await (const results of runTasks(decoder, trunk, tasks)) yield { results };
+      } finally {
+        decoder.device.branches.clear();
+      }
     },
   };
 }

@@ -2,27 +2,32 @@ import path from 'node:path';
 import type { ExportedTask } from '../checkpoint/exports';
 import { readSpec } from '../checkpoint/spec';
 import { TensorSource } from '../checkpoint/tensorSource';
+import { cpuDevice } from '../decoding/cpuDevice';
+import { GpuDevice } from '../decoding/gpuDevice';
+import { storeNames } from '../decoding/gpuStore';
 import { Decoder } from '../decoding/decoder';
 import { readOpenings } from '../decoding/openings';
 import { embeddingsOf } from '../graph/decoderGraph';
-import { graphFile } from '../runtime/onnxGraph';
-import { webGpuUploader } from '../runtime/deviceMemory';
+
 import type { Provider } from '../runtime/provider';
 import { openSession } from '../runtime/session';
-import { ChatTokenizer } from '../text/chatTokenizer';
+import { chatTokenizerIn } from '../text/folderVocabulary';
 import { TextTokenizer } from '../text/textTokenizer';
-import type { Weights } from '../weightFormats';
+import { graphFileFor, type Arithmetic, type Weights } from '../weightFormats';
 import { ChatModel } from './chatModel';
 import { Classifier } from './classifier';
 import { decoderBackend } from './decoderBackend';
 import { encoderBackend } from './encoderBackend';
 import { exportedChatBackend, exportedClassifierBackend } from './exported';
+import { loadGguf, type GgufRequest } from './ggufModel';
 
 export interface BuiltRequest {
   checkpoint: string;
   built: string;
   provider: Provider;
-  /** Tokens in one call of a decoder's graph. */
+  /** Chooses among the graphs that were built for a GPU. The CPU can run them too. */
+  arithmetic?: Arithmetic;
+  /** The most tokens in one call of a decoder's graph. */
   packSize?: number;
 }
 
@@ -34,33 +39,44 @@ export interface ExportRequest {
   revision: string;
 }
 
-export type LoadRequest = BuiltRequest | ExportRequest;
+export type LoadRequest = BuiltRequest | ExportRequest | GgufRequest;
 
 export type LoadedModel = ChatModel | Classifier;
 
 export async function loadModel(request: LoadRequest): Promise<LoadedModel> {
+  if ('gguf' in request) return loadGguf(request);
   const { checkpoint } = request;
   if ('exported' in request) {
     return request.exported === 'chat'
-      ? new ChatModel(new ChatTokenizer(checkpoint), await exportedChatBackend(checkpoint, request.weights))
+      ? new ChatModel(chatTokenizerIn(checkpoint), await exportedChatBackend(checkpoint, request.weights))
       : new Classifier(
           new TextTokenizer(checkpoint),
           await exportedClassifierBackend(checkpoint, request.weights),
         );
   }
 
-  const { built, provider } = request;
+  const { built, provider, arithmetic, packSize } = request;
   const spec = readSpec(checkpoint);
   const tensors = new TensorSource(checkpoint);
-  const session = await openSession(path.join(built, graphFile), provider);
+  const graphFile = path.join(built, graphFileFor(arithmetic));
   if (spec.kind === 'encoder')
-    return new Classifier(new TextTokenizer(checkpoint), encoderBackend(spec, session, tensors));
-  const decoder = new Decoder(spec, session, {
-    embeddings: embeddingsOf(spec, tensors),
-    openings: await readOpenings(built),
-    packSize: request.packSize ?? (provider === 'cpu' ? 128 : 512),
-    isOnCpu: provider === 'cpu',
-    upload: provider === 'webgpu' ? await webGpuUploader() : undefined,
-  });
-  return new ChatModel(new ChatTokenizer(checkpoint), decoderBackend(decoder));
+    return new Classifier(
+      new TextTokenizer(checkpoint),
+      encoderBackend(spec, await openSession(graphFile, provider), tensors),
+    );
+
+  const staying = provider === 'webgpu' && {
+    preferredOutputLocation: Object.fromEntries(
+      storeNames(spec).map((name) => [name, 'gpu-buffer'] as const),
+    ),
+  };
+  const session = await openSession(graphFile, provider, { ...staying });
+  const options = { embeddings: embeddingsOf(spec, tensors), openings: await readOpenings(built), packSize };
+  const device = arithmetic
+    ? new GpuDevice(spec, session, { ...options, floatType: arithmetic === 'half' ? 'float16' : 'float32' })
+    : cpuDevice(spec, session, options);
+  return new ChatModel(
+    chatTokenizerIn(checkpoint),
+    decoderBackend(new Decoder(spec, device, options.openings)),
+  );
 }

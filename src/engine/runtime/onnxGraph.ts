@@ -5,18 +5,19 @@ const { AttributeType } = onnx.AttributeProto;
 
 const elementTypes = {
   float32: { code: DataType.FLOAT, bytes: 4 },
+  float16: { code: DataType.FLOAT16, bytes: 2 },
   int8: { code: DataType.INT8, bytes: 1 },
   uint8: { code: DataType.UINT8, bytes: 1 },
   int32: { code: DataType.INT32, bytes: 4 },
   int64: { code: DataType.INT64, bytes: 8 },
 };
 export type ElementType = keyof typeof elementTypes;
+export type FloatType = 'float32' | 'float16';
 
 /** The name of a tensor in the graph. */
 export type Value = string;
 type Attributes = Record<string, number | number[] | string | { float: number }>;
 
-export const graphFile = 'model.onnx';
 export const weightsFile = 'weights.bin';
 
 // Windows maps files in steps of 64 KiB, and ONNX Runtime copies a tensor that it cannot map.
@@ -31,6 +32,8 @@ export class Graph {
   private readonly inputs = new Map<string, onnx.IValueInfoProto>();
   private readonly outputs: onnx.IValueInfoProto[] = [];
   private readonly sharedValues = new Map<string, Value>();
+  /** Of inputs, constants and whatever is in fp16. */
+  private readonly types = new Map<Value, ElementType>();
 
   /** Declares an input, unless it is declared already. */
   input(name: string, type: ElementType, shape: (number | string)[]): Value {
@@ -39,6 +42,7 @@ export class Graph {
       name,
       type: { tensorType: { elemType: elementTypes[type].code, shape: { dim } } },
     });
+    this.types.set(name, type);
     return name;
   }
 
@@ -48,8 +52,34 @@ export class Graph {
     return name;
   }
 
-  /** `ms.` before an operator's name means ONNX Runtime's own domain. */
+  /**
+   * `ms.` before an operator's name means ONNX Runtime's own domain. If the first input is in fp16, so is the result, and
+   * float32 constants and inputs beside it are converted.
+   */
   op(operator: string, input: Value[], attributes: Attributes = {}): Value {
+    if (this.floatTypeOf(input[0]!) === 'float32') return this.node(operator, input, attributes);
+    const halves = input.map((value) =>
+      this.types.get(value) === 'float32' ? this.cast(value, 'float16') : value,
+    );
+    const result = this.node(operator, halves, attributes);
+    this.types.set(result, 'float16');
+    return result;
+  }
+
+  floatTypeOf(value: Value): FloatType {
+    return this.types.get(value) === 'float16' ? 'float16' : 'float32';
+  }
+
+  cast(value: Value, type: FloatType): Value {
+    if (this.floatTypeOf(value) === type) return value;
+    return this.shared(`${type} of ${value}`, () => {
+      const result = this.node('Cast', [value], { to: elementTypes[type].code });
+      if (type === 'float16') this.types.set(result, type);
+      return result;
+    });
+  }
+
+  private node(operator: string, input: Value[], attributes: Attributes): Value {
     const opType = operator.replace(/^ms\./, '');
     const name = `${opType}${this.nodes.length}`;
     const attribute = Object.entries(attributes).map(([key, value]) => ({
@@ -167,6 +197,7 @@ export class Graph {
   private initializer(type: ElementType, dims: number[], content: onnx.ITensorProto): Value {
     const name = `constant${this.initializers.length}`;
     this.initializers.push({ name, dims, dataType: elementTypes[type].code, ...content });
+    this.types.set(name, type);
     return name;
   }
 }

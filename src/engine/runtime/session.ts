@@ -20,15 +20,20 @@ export function openSession(
     : InferenceSession.create(model, options);
 }
 
-/** Runs a graph on those of the feeds that it takes, and looks its outputs up by name. `bound` ones are written in place. */
+/** Runs a graph on those of the feeds that it takes. `bound` outputs are written in place. */
+export function runGraphFor(session: InferenceSession, feeds: Feeds, bound: Feeds = {}): Promise<Feeds> {
+  return session.run(
+    Object.fromEntries(session.inputNames.map((name) => [name, feeds[name]!])),
+    Object.fromEntries(session.outputNames.map((name) => [name, bound[name] ?? null])),
+  );
+}
+
+/** The same, and looks the outputs' values up by name. */
 export async function runGraph(
   session: InferenceSession,
   feeds: Feeds,
   bound: Feeds = {},
 ): Promise<(name: string) => Float32Array> {
-  const outputs = await session.run(
-    Object.fromEntries(session.inputNames.map((name) => [name, feeds[name]!])),
-    Object.fromEntries(session.outputNames.map((name) => [name, bound[name] ?? null])),
-  );
+  const outputs = await runGraphFor(session, feeds, bound);
   return (name) => outputs[name]!.data as Float32Array;
 }

@@ -9,22 +9,25 @@ const namedTemplates = z.array(z.object({ name: z.string(), template: z.string()
 
 export const chatTemplateFiles = ['chat_template.jinja', 'chat_template.json'];
 
-/** Python's Jinja reads every kind of line end as a line feed. The template library here does not. */
 export function readChatTemplate(folder: string): string {
-  return templateAsSaved(folder).replace(/\r\n?/g, '\n');
+  return checkedTemplate(templateAsSaved(folder));
 }
 
-function templateAsSaved(folder: string): string {
+/** Python's Jinja reads every kind of line end as a line feed. The template library here does not. */
+export function checkedTemplate(template: string | undefined): string {
+  if (template !== undefined) return template.replace(/\r\n?/g, '\n');
+  throw new CheckpointError(
+    'It has no chat template, so it is not a chat model. Choose its "Instruct" version.',
+  );
+}
+
+function templateAsSaved(folder: string): string | undefined {
   const file = path.join(folder, 'chat_template.jinja');
   if (existsSync(file)) return readText(file);
   const given =
     readTokenizerConfig(folder).chat_template ?? readOptionalJson(folder, 'chat_template.json').chat_template;
   if (typeof given === 'string') return given;
-  const template = namedTemplates.safeParse(given).data?.find(({ name }) => name === 'default')?.template;
-  if (template !== undefined) return template;
-  throw new CheckpointError(
-    'It has no chat template, so it is not a chat model. Choose its "Instruct" version.',
-  );
+  return namedTemplates.safeParse(given).data?.find(({ name }) => name === 'default')?.template;
 }
 
 // Some templates write today's date into the prompt, which would move results from one day to the next.

@@ -1,12 +1,9 @@
-import { PreTrainedTokenizer } from '@huggingface/transformers';
-import { sharedLength } from './sharedLength';
 import { ChatFormat, type ChatMessage } from './chatFormat';
-import { pinDate, pinnedDateVariables, readChatTemplate } from './chatTemplate';
-import { ControlTokens } from './controlTokens';
-import { isLongText, overflowFinder, type OverflowFinder } from './longTexts';
+import { pinnedDateVariables } from './chatTemplate';
+import { isLongText, type OverflowFinder } from './longTexts';
+import { sharedLength } from './sharedLength';
 import { openingTagAtEnd } from './thinkingTags';
-import { readTokenizerDefinition } from './tokenizerDefinition';
-import { readOptionalJson, readTokenizerConfig } from './tokenizerFiles';
+import type { Vocabulary } from './vocabulary';
 
 export interface ReplyPrompt {
   prompt: number[];
@@ -25,52 +22,23 @@ export class ChatTokenizer {
   /** Every token that the checkpoint names as ending a reply. */
   readonly endTokens: ReadonlySet<number>;
   readonly overflowOfText: OverflowFinder;
-  private readonly tokenizer: PreTrainedTokenizer;
   private readonly format: ChatFormat;
-  private readonly controls: ControlTokens;
-  /** Control tokens that leave the text before them alone, so that a prompt can be cut there and encoded in pieces. */
-  private readonly boundaries: string[];
-  /** Control tokens that the normalizer gives a space in front, so that Python finds them only where a word begins. */
-  private readonly wordStarts: string[];
   /** The last prompt's pieces, most of which the next one repeats. */
   private lastPieces = new Map<string, number[]>();
   /** The last prompt's final piece with each answer after it. With most templates, every prompt has the same. */
   private lastEndings = new Map<string, number[]>();
 
-  constructor(folder: string) {
-    const config = readTokenizerConfig(folder);
-    const definition = readTokenizerDefinition(folder, config);
-    const template = pinDate(readChatTemplate(folder));
-    // Some control tokens, such as <think>, are not marked special. The template's use of them gives them away.
-    const controls = definition.added_tokens.filter(
-      ({ special, content }) => special || (/^(<.+>|\[.+\])$/.test(content) && template.includes(content)),
-    );
-    this.controls = new ControlTokens(controls.map(({ content }) => content));
-    this.boundaries = controls
-      .filter(({ lstrip, normalized }) => !lstrip && normalized === false)
-      .map(({ content }) => content);
-    const prepends = JSON.stringify(definition.normalizer ?? null).includes('"type":"Prepend"');
-    this.wordStarts = controls
-      .filter(({ normalized }) => prepends && normalized)
-      .map(({ content }) => content);
-    this.tokenizer = new PreTrainedTokenizer(this.controls.renameIn(definition), config);
-    this.overflowOfText = overflowFinder(definition, (text) => this.encodeText(text).length);
-    this.format = new ChatFormat(template, (messages, { asksForReply, thinking }) =>
-      this.tokenizer.apply_chat_template([...messages], {
-        chat_template: template,
+  constructor(private readonly vocabulary: Vocabulary) {
+    this.endTokens = vocabulary.endTokens;
+    this.overflowOfText = vocabulary.overflowOf;
+    this.format = new ChatFormat(vocabulary.template, (messages, { asksForReply, thinking }) =>
+      vocabulary.render(messages, {
         add_generation_prompt: asksForReply,
-        tokenize: false,
         ...pinnedDateVariables,
         // Qwen's and SmolLM3's name for the switch, and Granite's.
         ...(thinking !== undefined && { enable_thinking: thinking, thinking }),
       }),
     );
-
-    const listed = ['config.json', 'generation_config.json'].flatMap(
-      (name) => readOptionalJson(folder, name).eos_token_id,
-    );
-    const named = definition.added_tokens.find(({ content }) => content === config.eos_token)?.id;
-    this.endTokens = new Set([...listed, named].filter((token) => typeof token === 'number'));
   }
 
   /** The prompt, up to where the assistant's reply begins, with thinking off. */
@@ -111,15 +79,11 @@ export class ChatTokenizer {
   }
 
   encodeText(text: string): number[] {
-    return this.tokenizer.encode(text, { add_special_tokens: false });
+    return this.vocabulary.encode(text);
   }
 
   decode(tokens: number[]): string {
-    if (tokens.length === 0) return '';
-    return this.controls.reveal(
-      this.tokenizer.decode(tokens, { clean_up_tokenization_spaces: false }),
-      'control',
-    );
+    return tokens.length ? this.vocabulary.decode(tokens) : '';
   }
 
   /** The tokens that a prompt can begin with, with a system turn or without. */
@@ -134,13 +98,16 @@ export class ChatTokenizer {
   }
 
   private withoutControls(messages: readonly ChatMessage[]): ChatMessage[] {
-    return messages.map(({ role, content }) => ({ role, content: this.controls.hide(content, 'text') }));
+    return messages.map(({ role, content }) => ({
+      role,
+      content: this.vocabulary.controls.hide(content, 'text'),
+    }));
   }
 
   private piecesOf(rendered: string): string[] {
-    const { controls } = this;
+    const { controls, wordStarts, boundaries } = this.vocabulary;
     const text = controls.reveal(controls.hide(rendered, 'control'), 'text');
-    return controls.cutBefore(controls.revealInsideWords(text, this.wordStarts), this.boundaries);
+    return controls.cutBefore(controls.revealInsideWords(text, wordStarts), boundaries);
   }
 
   private encodePieces(pieces: string[]): number[][] {

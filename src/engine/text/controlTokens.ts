@@ -41,6 +41,17 @@ export class ControlTokens {
     return text.replace(this.anyName, (name) => `${this.secret}${as}${this.names.indexOf(name)}\u{F0001}`);
   }
 
+  /** Cuts a text after the first letter of each name that is spelled out in it, so that no part spells one. */
+  cutInsideNames(text: string): string[] {
+    const cuts = [0];
+    this.anyName.lastIndex = 0;
+    for (let found; (found = this.anyName.exec(text));) {
+      this.anyName.lastIndex = found.index + [...found[0]][0]!.length;
+      cuts.push(this.anyName.lastIndex);
+    }
+    return cuts.map((cut, i) => text.slice(cut, cuts[i + 1]));
+  }
+
   /** Cuts a text whose control tokens are hidden, before each of the named ones. */
   cutBefore(text: string, names: string[]): string[] {
     const indices = names.map((name) => this.names.indexOf(name));

@@ -22,7 +22,14 @@ export function overflowFinder(
   const stripsSpace =
     definition.added_tokens.some(({ lstrip, rstrip }) => Boolean(lstrip) || Boolean(rstrip)) ||
     JSON.stringify(definition.normalizer ?? null).includes('"type":"Strip"');
-  const margin = definition.model.type === 'BPE' ? mostBpeTokensFromCut : mostTokensFromCut;
+  return overflowFinderFor({ stripsSpace, isBpe: definition.model.type === 'BPE' }, count);
+}
+
+export function overflowFinderFor(
+  { stripsSpace, isBpe }: { stripsSpace: boolean; isBpe: boolean },
+  count: (text: string) => number,
+): OverflowFinder {
+  const margin = isBpe ? mostBpeTokensFromCut : mostTokensFromCut;
   return (text, room) => {
     if (!isLongText(text.length)) return undefined;
     let least = 0;

@@ -102,6 +102,9 @@ async function models(): Promise<Offer[]> {
   });
   return [
     ...stored.filter(({ builds }) => builds.length).map(({ id }) => item(id, 'on this machine')),
+    ...stored.flatMap(({ id, quantizations }) =>
+      quantizations.map((tag) => item(`${id}:${tag}`, 'on this machine')),
+    ),
     ...offered.map(({ id, downloadBytes, note, fit }) => item(id, bytes(downloadBytes), `${note}; ${fit}`)),
   ];
 }

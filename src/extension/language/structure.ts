@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { foldsIn, linksIn, turnsIn } from '../../core/authoring/outline';
-import { isHubId } from '../../core/models/identity';
+import { isHubId, partsOfHubId } from '../../core/models/identity';
 import { entriesOf } from '../../core/settings/tree';
 import { diskPaths } from '../../node/paths';
 import { rangeOf } from '../editor/workspace';
@@ -45,9 +45,9 @@ export function linksOf(document: vscode.TextDocument): vscode.DocumentLink[] {
   const files = diskPaths('');
   return linksIn(draft).flatMap((link) => {
     const file = files.resolve(link.target, draft.source.file);
-    if (link.isModel && (files.isFolder(file) || !isHubId(link.target))) return [];
+    if (link.isModel && (files.exists(file) || !isHubId(link.target))) return [];
     const target = link.isModel
-      ? vscode.Uri.parse(`https://huggingface.co/${link.target}`)
+      ? vscode.Uri.parse(`https://huggingface.co/${partsOfHubId(link.target).repository}`)
       : vscode.Uri.file(file);
     return new vscode.DocumentLink(rangeIn(draft, link), target);
   });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { sum } from 'd3-array';
 import { bytes } from '../../core/format';
-import { isHubId } from '../../core/models/identity';
+import { isHubId, partsOfHubId } from '../../core/models/identity';
 import { withLocalModel } from '../../core/prompt/modelEdit';
 import { withFrontMatter } from '../../core/prompt/settingEdit';
 import { modelsOnOffer, removeModel, storedModels } from '../../node/models/inventory';
@@ -65,7 +65,9 @@ async function pickModel(): Promise<string | undefined> {
   pick.dispose();
   if (!outcome.remove) return outcome.item?.resolve?.(typed);
 
-  const { label } = outcome.item!;
+  const chosen = outcome.item!.label;
+  // A repository's GGUF files go together.
+  const label = isHubId(chosen) ? partsOfHubId(chosen).repository : chosen;
   const detail =
     "This removes its builds, and its files in Hugging Face's cache, which other programs may share. Runs and your own folders are kept.";
   if (await vscode.window.showWarningMessage(`Remove ${label}?`, { modal: true, detail }, 'Remove')) {
@@ -90,12 +92,14 @@ async function modelItems(): Promise<ModelItem[]> {
   const total = sum(stored, (model) => model.downloadedBytes + model.builtBytes);
   return [
     heading(`on this machine, ${bytes(total)}`),
-    ...stored.map(({ id, downloadedBytes, builtBytes, builds }) => ({
-      label: id,
-      detail: `${bytes(downloadedBytes + builtBytes)} on disk${builds.length ? `, ready as ${builds.sort().join(', ')}` : ''}`,
-      buttons,
-      resolve: () => id,
-    })),
+    ...stored.flatMap(({ id, downloadedBytes, builtBytes, builds, quantizations }) =>
+      (quantizations.length ? quantizations.map((tag) => `${id}:${tag}`) : [id]).map((label) => ({
+        label,
+        detail: `${bytes(downloadedBytes + builtBytes)} on disk${builds.length ? `, ready as ${builds.sort().join(', ')}` : ''}`,
+        buttons,
+        resolve: () => label,
+      })),
+    ),
     heading('to download'),
     ...offered.map(({ id, note, downloadBytes, fit }) => ({
       label: id,
@@ -106,6 +110,7 @@ async function modelItems(): Promise<ModelItem[]> {
     heading('other'),
     { label: 'Another Hugging Face Model…', alwaysShow: true, resolve: askForId },
     { label: 'A Folder…', alwaysShow: true, resolve: askForFolder },
+    { label: 'A GGUF File…', alwaysShow: true, resolve: askForGguf },
   ];
 }
 
@@ -113,7 +118,7 @@ async function askForId(typed: string): Promise<string | undefined> {
   const id = await vscode.window.showInputBox({
     title: 'Choose Model',
     value: typed,
-    placeHolder: 'organization/name',
+    placeHolder: 'organization/name, or organization/name:Q4_K_M for GGUF',
     validateInput: (text) =>
       isHubId(text.trim()) ? undefined : 'An id looks like HuggingFaceTB/SmolLM2-360M-Instruct.',
   });
@@ -127,4 +132,10 @@ async function askForFolder(): Promise<string | undefined> {
     title: 'A folder with a config.json and safetensors',
   };
   return (await vscode.window.showOpenDialog(options))?.[0]?.fsPath;
+}
+
+async function askForGguf(): Promise<string | undefined> {
+  // Ollama's files have no extension.
+  const filters = { GGUF: ['gguf'], 'All files': ['*'] };
+  return (await vscode.window.showOpenDialog({ title: 'A GGUF file of a chat model', filters }))?.[0]?.fsPath;
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { firstModel } from '../../core/authoring/firstPrompt';
 import { unpackedName } from '../../core/data/table';
+import { adviceOnLargerModel } from '../../node/models/largerModel';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { plainText } from '../editor/errors';
 import { runDatasetJob } from '../editor/workspace';
@@ -31,7 +32,15 @@ export async function newPrompt(given: unknown): Promise<void> {
     promptFile = path.join(dir, `${name}-${number}.prompty`);
   const model = vscode.workspace.getConfiguration('assay').get('newPromptModel', '').trim() || firstModel;
   const written = await settlingGold(read.overrides, title, (overrides) =>
-    runDatasetJob('draftFirstPrompt', { file: read.file, overrides, promptFile, gold, text, model }),
+    runDatasetJob('draftFirstPrompt', {
+      file: read.file,
+      overrides,
+      promptFile,
+      gold,
+      text,
+      model,
+      modelAdvice: adviceOnLargerModel(model),
+    }),
   );
   if (written === undefined) return;
   await vscode.workspace.fs.writeFile(vscode.Uri.file(promptFile), Buffer.from(written.text));

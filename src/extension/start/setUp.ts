@@ -31,7 +31,7 @@ export function lacksOf(document: vscode.TextDocument): { prompt: Prompt; data: 
   const id = find(model, ['id']);
   const isElsewhere = ['url', 'baseline', 'column'].some((key) => entriesOf(model).has(key));
   const isLocal =
-    id?.kind === 'text' && (isHubId(id.text) || files.isFolder(files.resolve(id.text, prompt.source.file)));
+    id?.kind === 'text' && (isHubId(id.text) || files.exists(files.resolve(id.text, prompt.source.file)));
   return {
     prompt,
     data: find(settings, ['data', 0, 'file'])?.kind !== 'text',

@@ -1,12 +1,14 @@
 import { buildModel } from '../../engine/build/buildModel';
+import { findLlamaCppGpu } from '../../engine/gguf/llamaCpp';
 import { ChatModel, type States } from '../../engine/models/chatModel';
 import type { Classifier } from '../../engine/models/classifier';
 import { checkExport } from '../../engine/models/exported';
+import { checkGguf } from '../../engine/models/ggufModel';
 import { loadModel, type LoadedModel } from '../../engine/models/load';
+import { countTokens } from '../../engine/models/tokenCounts';
 import { tryOut } from '../../engine/models/trial';
 import type { Update } from '../../engine/models/updates';
-import { findGpu } from '../../engine/runtime/findGpu';
-import { countTokens } from '../../engine/text/tokenCounts';
+import { findWebGpu } from '../../engine/runtime/findGpu';
 import { embedMissing, nearestOperation } from './embeddingOperations';
 import type { Operations, Request } from './protocol';
 import { readoutOperation } from './readoutOperation';
@@ -24,7 +26,10 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       yield* buildModel(request);
       break;
     case 'findGpu':
-      yield await findGpu();
+      yield await (request === 'llama.cpp' ? findLlamaCppGpu() : findWebGpu());
+      break;
+    case 'checkGguf':
+      yield await checkGguf(request);
       break;
     case 'checkExport':
       checkExport(request.checkpoint, request.task);
@@ -39,7 +44,7 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       yield* readoutOperation(request);
       break;
     case 'countTokens':
-      yield countTokens(request);
+      yield await countTokens(request);
       break;
     case 'load':
       model = await loadModel(request);

@@ -9,8 +9,8 @@ import type { ClassifyRequest } from '../../engine/models/classifier';
 import type { LoadRequest } from '../../engine/models/load';
 import type { Trial } from '../../engine/models/trial';
 import type { Scores, Update } from '../../engine/models/updates';
-import type { GpuSearch } from '../../engine/runtime/findGpu';
-import type { CountRequest } from '../../engine/text/tokenCounts';
+import type { GpuSearch, Library } from '../../engine/runtime/provider';
+import type { CountRequest } from '../../engine/models/tokenCounts';
 
 export interface EmbeddingModel {
   checkpoint: string;
@@ -23,7 +23,9 @@ export interface EmbeddingModel {
 export interface Operations {
   /** Sends the share done. */
   build: { request: BuildRequest; update: number };
-  findGpu: { request: null; update: GpuSearch };
+  findGpu: { request: Library; update: GpuSearch };
+  /** Takes the file, and sends the name of its weights. */
+  checkGguf: { request: string; update: string };
   checkExport: { request: { checkpoint: string; task: ExportedTask }; update: never };
   nearest: {
     request: NearestRequest & EmbeddingModel;

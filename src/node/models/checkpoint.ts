@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { partsOfHubId } from '../../core/models/identity';
 import type { LocalModel } from '../../core/models/ports';
 import type { Work } from '../../core/work';
 import { shapeOf } from '../../engine/checkpoint/needs';
@@ -5,10 +8,11 @@ import { CheckpointError } from '../../engine/checkpointError';
 import type { Weights } from '../../engine/weightFormats';
 import type { EngineProcess } from '../engine/engineProcess';
 import { chooseRoute, descriptionFiles, weightFiles, type Route } from './checkpointFiles';
+import { runnableSource } from './convertedWeights';
 import { folderSource } from './folderSource';
-import { hubSource } from './hubSource';
 import type { ModelLocations } from './locations';
 import { chooseWeights, machineMemory, requireDisk } from './room';
+import type { CheckpointSource } from './source';
 
 export interface ModelHost {
   engine: EngineProcess;
@@ -28,18 +32,39 @@ export interface Checkpoint {
   weights: Weights;
 }
 
+export function sourceOf(
+  model: LocalModel,
+  { locations, hubToken }: ModelHost,
+  work: Work,
+): Promise<CheckpointSource> {
+  if (model.path === undefined)
+    return runnableSource({ ...model, id: partsOfHubId(model.id).repository }, locations, hubToken, work);
+  const folder = statSync(model.path).isFile() ? path.dirname(model.path) : model.path;
+  return Promise.resolve(folderSource(folder, locations.cache, work));
+}
+
+export async function fetchWeights(
+  id: string,
+  source: CheckpointSource,
+  files: string[],
+  host: ModelHost,
+): Promise<void> {
+  const missing = await source.missingBytes(files);
+  requireDisk(host.locations.hubCache, missing, `Downloading ${id}`, 'HF_HOME');
+  if (missing) await host.beforeDownload?.(id, missing);
+  await source.fetch(files, `Downloading ${id}`);
+}
+
 /** Everything that can refuse a model, `accept` included, comes before its weights are downloaded. */
 export async function openCheckpoint(
   model: LocalModel,
-  { engine, locations, hubToken, beforeDownload }: ModelHost,
+  host: ModelHost,
   work: Work,
   accept: (route: Route) => void,
+  known?: CheckpointSource,
 ): Promise<Checkpoint> {
   const { id, weights: asked = 'auto' } = model;
-  const source =
-    model.folder === undefined
-      ? await hubSource(model, locations, hubToken, work)
-      : folderSource(model.folder, locations.cache, work);
+  const source = known ?? (await sourceOf(model, host, work));
   const { folder, names } = source;
   const descriptions = descriptionFiles(names);
   await source.fetch(descriptions, `Downloading the description of ${id}`);
@@ -51,15 +76,11 @@ export async function openCheckpoint(
       ? chooseWeights(id, shapeOf(route.spec), asked, machineMemory())
       : exportedWeights(route.available, asked);
   const files = weightFiles(folder, names, route, weights);
-  const missing = await source.missingBytes(files);
-  if ('exported' in route && missing) {
-    await engine.alone('checkExport', { checkpoint: folder, task: route.exported }, work.signal);
-  }
-  requireDisk(locations.hubCache, missing, `Downloading ${id}`, 'HF_HOME');
-  if (missing) await beforeDownload?.(id, missing);
-  await source.fetch(files, `Downloading ${id}`);
+  if ('exported' in route && (await source.missingBytes(files)))
+    await host.engine.alone('checkExport', { checkpoint: folder, task: route.exported }, work.signal);
+  await fetchWeights(id, source, files, host);
   return {
-    name: model.folder ?? id,
+    name: model.path ?? id,
     folder,
     revision: await source.revision([...descriptions, ...files]),
     route,

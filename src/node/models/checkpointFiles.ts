@@ -19,6 +19,12 @@ function missing(name: string): CheckpointError {
   return new CheckpointError(`It has no ${name}. Choose a checkpoint as the transformers library saves it.`);
 }
 
+function onlyPickles(): CheckpointError {
+  return new CheckpointError(
+    'Its weights are only in pytorch_model.bin, a pickle, which can run any code and which Assay never opens. Convert it at https://huggingface.co/spaces/safetensors/convert, or save it again with the transformers library, which writes model.safetensors.',
+  );
+}
+
 /** Of a repository's files, the small ones that say what the model is. */
 export function descriptionFiles(names: readonly string[]): string[] {
   if (!names.includes(configFile)) throw missing(configFile);
@@ -46,7 +52,9 @@ export function chooseRoute(folder: string, names: readonly string[]): Route {
   try {
     const spec = readSpec(folder);
     if (!names.includes(singleWeightsFile) && !names.includes(weightsIndexFile))
-      throw missing(singleWeightsFile);
+      throw names.some((name) => /^pytorch_model.*\.bin$/.test(name))
+        ? onlyPickles()
+        : missing(singleWeightsFile);
     route = { spec, classes: spec.kind === 'encoder' ? spec.classes : undefined };
   } catch (error) {
     const exported = taskOf(architecture);

@@ -1,4 +1,6 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
+import { sum } from 'd3-array';
 import type { Work } from '../../core/work';
 import { digest } from '../system/digest';
 import { filesIn } from './checkpointFiles';
@@ -10,6 +12,7 @@ export function folderSource(folder: string, cache: string, work: Work): Checkpo
   return {
     folder,
     names: filesIn(folder),
+    sizeOf: (names) => sum(names, (name) => statSync(path.join(folder, name)).size),
     missingBytes: () => Promise.resolve(0),
     fetch: () => Promise.resolve(),
     async revision(names) {

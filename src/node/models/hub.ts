@@ -1,4 +1,5 @@
 import { listFiles, modelInfo } from '@huggingface/hub';
+import * as z from 'zod';
 import { InputError, inputError, messageOf, RunError } from '../../core/diagnostics';
 import type { LocalModel } from '../../core/models/ports';
 import { quote } from '../../core/names';
@@ -14,6 +15,12 @@ export interface HubFile {
 export const isGitHash = ({ hash }: HubFile): boolean => hash.length === 40;
 
 const answerWithin = 30_000;
+
+// Anybody can open a pull request, so only this account's are used.
+const converter = 'SFconvertbot';
+const pullRequestsSchema = z.object({
+  discussions: z.array(z.object({ num: z.int(), author: z.object({ name: z.string() }).optional() })),
+});
 
 /** One model's repository on Hugging Face or a mirror. */
 export class Repository {
@@ -57,6 +64,27 @@ export class Repository {
     } catch (error) {
       throw this.explain(error);
     }
+  }
+
+  /** The pull request in which the hub's own robot adds safetensors to exactly this revision's files. */
+  async conversionOf(revision: string): Promise<string | undefined> {
+    const url = `${this.hub.endpoint}/api/models/${this.model.id}/discussions?type=pull_request&status=open&author=${converter}`;
+    const response = await this.hub.fetch(url, {}, answerWithin).catch((error: unknown) => {
+      throw this.explain(error);
+    });
+    // A mirror may have no pull requests.
+    const requests =
+      pullRequestsSchema.safeParse(await response.json().catch(() => null)).data?.discussions ?? [];
+    const { files } = await this.resolve(revision);
+    for (const { num, author } of requests) {
+      if (author?.name !== converter) continue;
+      const converted = (await this.resolve(`refs/pr/${num}`)).files;
+      const isKept = ({ name, hash }: HubFile) =>
+        !/\.(bin|json|txt)$/.test(name) || converted.some((file) => file.name === name && file.hash === hash);
+      if (files.every(isKept) && converted.some(({ name }) => name.endsWith('.safetensors')))
+        return `refs/pr/${num}`;
+    }
+    return undefined;
   }
 
   /** The file from byte `from` on, or from its start if the status is not 206. */

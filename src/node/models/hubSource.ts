@@ -11,6 +11,7 @@ import { rename } from '../system/rename';
 import { filesIn } from './checkpointFiles';
 import { download } from './download';
 import { notedHash } from './fileHashes';
+import { folderSource } from './folderSource';
 import { isGitHash, Repository, type HubFile } from './hub';
 import { hasSize, isRevision, listingSchema, repositoryPaths } from './hubCache';
 import { HubConnection, NetworkError } from './hubConnection';
@@ -38,6 +39,10 @@ export async function hubSource(
   }
   const paths = repositoryPaths(locations, id);
   const repository = new Repository(model, new HubConnection(locations, token, work));
+  const snapshotSource = (folder: string, commit: string): CheckpointSource => ({
+    ...folderSource(folder, locations.cache, work),
+    revision: () => Promise.resolve(commit),
+  });
   const known = (await readFile(paths.reference(revision), 'utf8').catch(() => revision)).trim();
 
   const offlineError = (what: string) =>
@@ -97,6 +102,7 @@ export async function hubSource(
   return {
     folder,
     names: files.map(({ name }) => name),
+    sizeOf: (names) => sizeOf(files.filter(({ name }) => names.includes(name))),
     missingBytes: async (names) => sizeOf(await missing(names)),
     async fetch(names, title) {
       if ((await missing(names)).length)
@@ -117,18 +123,9 @@ export async function hubSource(
 function lackingIn(snapshot: string): string | undefined {
   if (!existsSync(snapshot)) return 'every file';
   const names = filesIn(snapshot);
+  if (names.some((name) => name.endsWith('.gguf'))) return undefined;
   if (!names.some((name) => /\.(safetensors|onnx)$/.test(name))) return 'the weights';
   return names.includes('tokenizer_config.json') ? undefined : 'tokenizer_config.json';
-}
-
-function snapshotSource(folder: string, commit: string): CheckpointSource {
-  return {
-    folder,
-    names: filesIn(folder),
-    missingBytes: () => Promise.resolve(0),
-    fetch: () => Promise.resolve(),
-    revision: () => Promise.resolve(commit),
-  };
 }
 
 async function link(blob: string, file: string): Promise<void> {

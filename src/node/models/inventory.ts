@@ -1,11 +1,15 @@
+import { existsSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { inputError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
+
 import { quote, unknownName } from '../../core/names';
 import { needsOf } from '../../engine/checkpoint/needs';
 import { requireOwnFolder } from '../system/removal';
 import { discard, readBuiltRecord } from './builtModel';
+import { convertedNote } from './convertedWeights';
+import { ggufModelsAmong, tagOf } from './ggufFiles';
 import { hasSize, listingSchema, repositoryPaths } from './hubCache';
 import type { ModelLocations } from './locations';
 import { readNote } from './notes';
@@ -19,13 +23,16 @@ export interface StoredModel {
   builtBytes: number;
   /** Such as "int8" and "int4 for the GPU". */
   builds: string[];
+  /** Of the GGUF files that are downloaded, such as Q4_K_M. */
+  quantizations: string[];
   paths: string[];
 }
 
 export async function storedModels(locations: ModelLocations): Promise<StoredModel[]> {
   const models = new Map<string, StoredModel>();
   const entryOf = (id: string) => {
-    if (!models.has(id)) models.set(id, { id, downloadedBytes: 0, builtBytes: 0, builds: [], paths: [] });
+    if (!models.has(id))
+      models.set(id, { id, downloadedBytes: 0, builtBytes: 0, builds: [], quantizations: [], paths: [] });
     return models.get(id)!;
   };
   const contentsOf = async (folder: string) =>
@@ -36,7 +43,12 @@ export async function storedModels(locations: ModelLocations): Promise<StoredMod
     if (!listing) continue;
     const paths = repositoryPaths(locations, listing.id);
     const model = entryOf(listing.id);
-    model.paths.push(file);
+    model.paths.push(file, convertedNote(locations, listing.id));
+    const names = listing.files.map(({ name }) => name);
+    for (const name of ggufModelsAmong(names))
+      if (existsSync(path.join(paths.snapshot(listing.commit), name)))
+        model.quantizations.push(tagOf(name, names));
+
     for (const listed of listing.files) {
       const [inSnapshot, blob] = [path.join(paths.snapshot(listing.commit), listed.name), paths.blob(listed)];
       // Commits share the files that did not change between them.

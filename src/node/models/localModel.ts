@@ -3,13 +3,13 @@ import { inputError, RunError } from '../../core/diagnostics';
 import type { Answer } from '../../core/models/answer';
 import type { AskRequest, Generated, LocalModel, Model, ModelOpening } from '../../core/models/ports';
 import type { Activity, Work } from '../../core/work';
-import { stateWidthOf } from '../../engine/checkpoint/states';
+
 import { CheckpointError } from '../../engine/checkpointError';
 import type { Update } from '../../engine/models/updates';
 import { engineVersion } from '../../engine/version';
-import { openCheckpoint, type ModelHost } from './checkpoint';
-import type { Route } from './checkpointFiles';
+import type { ModelHost } from './checkpoint';
 import { Devices } from './devices';
+import { openRunnable } from './runnable';
 
 const sharedPrompt: Activity = {
   title: 'Reading the part of the prompt that all rows share',
@@ -24,34 +24,14 @@ export async function openLocalModel(
   opening: ModelOpening,
 ): Promise<Model> {
   const { engine } = host;
-  const explain = (error: unknown): never => {
-    if (error instanceof CheckpointError)
-      throw inputError(model.place, `${model.id} cannot be used. ${error.message}`);
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    if (code === 'ENOSPC')
-      throw new RunError(`The disk is too full for ${model.id}. Free some space, and try again.`);
-    if (!syscall) throw error;
-    throw new RunError(
-      `${model.id} cannot be read or stored (${message}). ASSAY_CACHE and HF_HOME choose where models go.`,
-    );
-  };
-  const accept = (route: Route) => {
-    if ('exported' in route && model.device === 'gpu') {
-      throw new CheckpointError(
-        'It runs from its own ONNX export, on the CPU only. Set model.device to auto.',
-      );
-    }
-    opening.accept(route.classes);
-  };
-
-  const checkpoint = await openCheckpoint(model, host, opening, accept).catch(explain);
-  const { route, weights, revision, folder } = checkpoint;
-  const devices = new Devices(checkpoint, host);
-  const device =
-    'exported' in route ? 'cpu' : await devices.choose(model.device ?? 'auto', opening).catch(explain);
+  const explain = explainFor(model);
+  const opened = await openRunnable(model, host, opening, opening.accept).catch(explain);
+  const devices = new Devices(opened, host);
+  const placement = await devices.choose(model.device ?? 'auto', opening).catch(explain);
+  const { revision, weights, classes, exported, stateWidth } = placement.model;
 
   const updatesFor = (request: AskRequest, { signal }: Work) =>
-    route.classes
+    classes
       ? engine.ask(
           'classify',
           { texts: request.prompts.map((messages) => messages.map(({ content }) => content)) },
@@ -78,22 +58,15 @@ export async function openLocalModel(
       name: model.id,
       revision,
       weights,
-      device,
+      device: placement.provider,
       engine: engineVersion,
-      ...(route.classes && { classes: route.classes }),
-      ...('exported' in route && { exported: true }),
+      ...(classes && { classes }),
+      ...(exported && { exported }),
     },
 
     async load(work) {
-      if (!('exported' in route)) {
-        await devices.load(device, work).catch(explain);
-        work.onActivity(firstRows);
-        return;
-      }
-      work.onActivity({ title: `Loading ${model.id} from its own ONNX export, which is the slower path` });
-      await engine
-        .load({ checkpoint: folder, exported: route.exported, weights, revision }, work.signal)
-        .catch(explain);
+      await devices.load(placement, work).catch(explain);
+      if (!exported) work.onActivity(firstRows);
     },
 
     async *ask(request, work) {
@@ -108,22 +81,21 @@ export async function openLocalModel(
       }
     },
 
-    ...('spec' in route &&
-      route.spec.kind === 'decoder' && {
-        hiddenStates: {
-          width: stateWidthOf(route.spec),
-          async *ask(request, work) {
-            for await (const results of resultsOf(engine.ask('states', request, work.signal), work))
-              yield results.map((result) => {
-                if ('failure' in result) return result;
-                const states = new Float32Array(
-                  new Uint8Array(Buffer.from(result.value.states, 'base64')).buffer,
-                );
-                return { index: result.index, scores: result.value.scores, states };
-              });
-          },
+    ...(stateWidth !== undefined && {
+      hiddenStates: {
+        width: stateWidth,
+        async *ask(request, work) {
+          for await (const results of resultsOf(engine.ask('states', request, work.signal), work))
+            yield results.map((result) => {
+              if ('failure' in result) return result;
+              const states = new Float32Array(
+                new Uint8Array(Buffer.from(result.value.states, 'base64')).buffer,
+              );
+              return { index: result.index, scores: result.value.scores, states };
+            });
         },
-      }),
+      },
+    }),
     async *generate({ prompts, typicalPrompts, decoding }, work) {
       for (const indices of groupBy([...prompts.keys()], (index) =>
         prompts[index]!.samples.join(),
@@ -148,5 +120,20 @@ export async function openLocalModel(
         }
       }
     },
+  };
+}
+
+/** Throws an error again, with the model's name and the remedy. */
+export function explainFor(model: LocalModel) {
+  return (error: unknown): never => {
+    if (error instanceof CheckpointError)
+      throw inputError(model.place, `${model.id} cannot be used. ${error.message}`);
+    const { code, syscall, message } = error as NodeJS.ErrnoException;
+    if (code === 'ENOSPC')
+      throw new RunError(`The disk is too full for ${model.id}. Free some space, and try again.`);
+    if (!syscall) throw error;
+    throw new RunError(
+      `${model.id} cannot be read or stored (${message}). ASSAY_CACHE and HF_HOME choose where models go.`,
+    );
   };
 }

@@ -3,6 +3,7 @@ export interface CheckpointSource {
   folder: string;
   /** Every file that it has, on this machine or not. */
   names: string[];
+  sizeOf(names: string[]): number;
   /** How many bytes of these files are still to download, or are damaged. */
   missingBytes(names: string[]): Promise<number>;
   /** Brings these files into `folder`. */

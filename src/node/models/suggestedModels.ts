@@ -39,6 +39,7 @@ export const suggestedModels: SuggestedModel[] = [
     [2048, 24, 2048, 2048, 8192, 49_152],
     1,
   ),
+  model('HuggingFaceTB/SmolLM3-3B', 'good without examples', [2048, 36, 2048, 512, 11_008, 128_256], 1),
   model('microsoft/Phi-3-mini-4k-instruct', '3.8 billion weights', [3072, 32, 3072, 3072, 8192, 32_064], 2),
   model('mistralai/Mistral-7B-Instruct-v0.3', 'may need a token', [4096, 32, 4096, 1024, 14_336, 32_768], 2),
   model('Qwen/Qwen3-8B', 'slow without a GPU', [4096, 36, 4096, 1024, 12_288, 151_936], 2),

@@ -24,8 +24,8 @@ export const localPredictor: Predictor<LocalModel, LocalIdentity> = {
     return { model, chatProblems };
   },
 
-  keyOf: ({ folder, id, revision, weights = 'auto', device = 'auto' }) => [
-    folder ?? id,
+  keyOf: ({ path, id, revision, weights = 'auto', device = 'auto' }) => [
+    path ?? id,
     revision,
     weights,
     device,
@@ -86,12 +86,12 @@ export function checkpointNamedIn({ settings, placeOf }: ReadSettings, files: Fi
     );
   const { id = '', revision, weights, device } = settings.model;
   const model = { kind: 'local', id, revision, weights, device, place: placeOf('model', 'id') } as const;
-  const folder = files.resolve(id, model.place?.file);
-  if (files.isFolder(folder)) return { ...model, folder };
+  const path = files.resolve(id, model.place?.file);
+  if (files.exists(path)) return { ...model, path };
   if (isHubId(id)) return model;
   throw inputError(
     model.place,
-    `The model ${quote(id)} is neither a Hugging Face id, such as HuggingFaceTB/SmolLM2-360M-Instruct, nor a folder (there is none at ${folder}).`,
+    `The model ${quote(id)} is neither a Hugging Face id, such as HuggingFaceTB/SmolLM2-360M-Instruct, nor a folder or a GGUF file (there is none at ${path}).`,
     { code: 'noModel' },
   );
 }

@@ -1,11 +1,16 @@
+import { statSync } from 'node:fs';
 import { readSpec } from '../checkpoint/spec';
-import type { ChatMessage } from './chatFormat';
-import { ChatTokenizer } from './chatTokenizer';
-import { sharedLength } from './sharedLength';
-import { TextTokenizer } from './textTokenizer';
+import { chatTokenizerOf } from '../gguf/ggufVocabulary';
+import { openGguf } from '../gguf/llamaCpp';
+import type { ChatMessage } from '../text/chatFormat';
+import { chatTokenizerIn } from '../text/folderVocabulary';
+import { sharedLength } from '../text/sharedLength';
+import { TextTokenizer } from '../text/textTokenizer';
 
 export interface CountRequest {
+  /** A folder, or a GGUF file. */
   checkpoint: string;
+
   prompts: ChatMessage[][];
   inputs: string[][];
   texts: string[];
@@ -14,19 +19,24 @@ export interface CountRequest {
   thinking?: boolean;
 }
 
-let last: { checkpoint: string; context: number; tokenizer: ChatTokenizer | TextTokenizer } | undefined;
+let last: ({ checkpoint: string } & Awaited<ReturnType<typeof readerOf>>) | undefined;
+
+async function readerOf(checkpoint: string) {
+  if (statSync(checkpoint).isFile()) {
+    const model = await openGguf(checkpoint, { vocabOnly: true });
+    return { context: model.fileInsights.trainContextSize!, tokenizer: chatTokenizerOf(model) };
+  }
+  const { kind, contextLength: context } = readSpec(checkpoint);
+  return {
+    context,
+    tokenizer: kind === 'encoder' ? new TextTokenizer(checkpoint) : chatTokenizerIn(checkpoint),
+  };
+}
 
 /** Counts as a run would, and needs no weights. */
-export function countTokens(request: CountRequest) {
+export async function countTokens(request: CountRequest) {
   const { checkpoint, prompts, inputs, texts, answers, maxTokens, thinking } = request;
-  if (last?.checkpoint !== checkpoint) {
-    const { kind, contextLength: context } = readSpec(checkpoint);
-    last = {
-      checkpoint,
-      context,
-      tokenizer: new (kind === 'encoder' ? TextTokenizer : ChatTokenizer)(checkpoint),
-    };
-  }
+  if (last?.checkpoint !== checkpoint) last = { checkpoint, ...(await readerOf(checkpoint)) };
   const { tokenizer, context } = last;
   if (tokenizer instanceof TextTokenizer) {
     const overflows = inputs.map((parts) => tokenizer.overflowOf(parts, context));

@@ -1,12 +1,14 @@
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
 import type { Graph, Value } from '../runtime/onnxGraph';
-import type { GraphParts } from './parts';
+import type { AttentionInputs, DeviceParts } from './parts';
 
-/** Each is [1, tokens, heads x head size], with positions already applied. */
-export interface AttentionInputs {
-  queries: Value;
-  keys: Value;
-  values: Value;
+export function cpuParts(graph: Graph, spec: DecoderSpec): DeviceParts {
+  return {
+    embeddings: () => graph.input('embeddings', 'float32', [1, 'tokens', spec.hidden]),
+    attend: (layer, inputs) => attend(graph, spec, layer, inputs),
+    states: (all) => all,
+    logProbabilities: (logits) => graph.op('LogSoftmax', [logits], { axis: -1 }),
+  };
 }
 
 /** One of the two sets of keys that a token attends to, with what is needed to weigh it against the other. */
@@ -22,8 +24,7 @@ interface Part {
  * over the same numbers in the same order whatever else is in the pack, and gives the same result to the bit.
  * `decoding/packLayout.ts` makes the indices and masks.
  */
-export function attend(parts: GraphParts, spec: DecoderSpec, layer: number, inputs: AttentionInputs): Value {
-  const { graph, forGpu } = parts;
+function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: AttentionInputs): Value {
   const { keyValueHeads, headSize } = spec;
   const group = spec.heads / keyValueHeads;
   const mask = spec.layers[layer]!.windowed ? 'WindowMask' : 'Mask';
@@ -39,9 +40,7 @@ export function attend(parts: GraphParts, spec: DecoderSpec, layer: number, inpu
   const multiply = (a: Value, b: Value, isKeys: boolean, isTrunk: boolean) => {
     const factor = isKeys ? spec.attentionScale : 1;
     const attributes = { alpha: { float: factor }, transB: Number(isKeys), transBatchB: Number(isTrunk) };
-    if (!forGpu) return graph.op('ms.FusedMatMul', [a, b], attributes);
-    const perm = isTrunk ? (isKeys ? [1, 2, 0] : [1, 0, 2]) : isKeys && [0, 1, 3, 2];
-    return graph.op('MatMul', [graph.scale(a, factor), perm ? graph.op('Transpose', [b], { perm }) : b]);
+    return graph.op('ms.FusedMatMul', [a, b], attributes);
   };
   const part = (q: Value, k: Value, v: Value, bias: Value, isTrunk: boolean): Part => {
     const scores = graph.op('Add', [multiply(q, k, true, isTrunk), bias]);
@@ -63,7 +62,7 @@ export function attend(parts: GraphParts, spec: DecoderSpec, layer: number, inpu
     true,
   );
 
-  const [keys, values] = gatherBranches(parts, spec, layer, inputs);
+  const [keys, values] = gatherBranches(graph, spec, layer, inputs);
   const tiled = graph.op('Gather', [
     graph.reshape(inputs.queries, -1, group * headSize),
     graph.input('tileQueries', 'int32', ['tiles', keyValueHeads, 'tile']),
@@ -91,12 +90,12 @@ export function attend(parts: GraphParts, spec: DecoderSpec, layer: number, inpu
 }
 
 /**
- * Each tile's keys and values, from a store whose last slots are for the pack's own. A GPU fills those in its copy.
- * On the CPU that copy would take a fifth of a step of generation, so `decoding/feeds.ts` binds the outputs to those
- * very slots, and the graph only has to write them before it reads.
+ * Each tile's keys and values, from a store whose last slots are for the pack's own. Filling those in a copy would take
+ * a fifth of a step of generation, so `decoding/feeds.ts` binds the outputs to those very slots, and the graph only has
+ * to write them before it reads.
  */
 function gatherBranches(
-  { graph, forGpu }: GraphParts,
+  graph: Graph,
   { keyValueHeads, headSize }: DecoderSpec,
   layer: number,
   inputs: AttentionInputs,
@@ -105,15 +104,6 @@ function gatherBranches(
   const values = graph.output(`values${layer}`, inputs.values);
   const sources = graph.input('branchSources', 'int64', ['tiles', keyValueHeads, 'branch']);
   const stored = (name: string) => graph.input(`stored${name}${layer}`, 'float32', ['stored', headSize]);
-  if (forGpu) {
-    const targets = graph.input('ownPlaces', 'int64', ['own', 1]);
-    const gather = (name: string, own: Value) =>
-      graph.op('Gather', [
-        graph.op('ScatterND', [stored(name), targets, graph.reshape(own, -1, headSize)]),
-        sources,
-      ]);
-    return [gather('Keys', inputs.keys), gather('Values', inputs.values)];
-  }
   const zeroOnceWritten = graph.op('Sub', [graph.op('Size', [keys]), graph.op('Size', [values])]);
   const ready = graph.op('Add', [sources, zeroOnceWritten]);
   return [graph.op('Gather', [stored('Keys'), ready]), graph.op('Gather', [stored('Values'), ready])];
