@@ -11,7 +11,7 @@ import { building, large, longPrompt } from './memory';
 import { baseline, server } from './others';
 import { resultsPage } from './page';
 import { answers, cancel, edit, neighbours } from './sharing';
-import { generation, scoring } from './speed';
+import { generation, gguf, scoring, torch } from './speed';
 import { statistics } from './statistics';
 import { typing } from './typing';
 import { weights } from './weights';
@@ -21,6 +21,8 @@ const benchmarks = {
   weights,
   scoring,
   generation,
+  torch,
+  gguf,
   answers,
   edit,
   neighbours,
@@ -69,6 +71,7 @@ async function main(chosen: Name[], flags: Flags): Promise<void> {
     store: flags.store,
     tasks: flags.tasks?.split(','),
     python: flags.python,
+    ggufFolder: flags.gguf,
     models: flags.models.split(','),
     rows: flags.rows === undefined ? undefined : Number(flags.rows),
     peer: flags.llamaServer === undefined ? undefined : { server: flags.llamaServer, ggufFolder: flags.gguf },
@@ -99,7 +102,7 @@ void new Command('npm run bench --')
   )
   .option('--store <folder>', 'for learn: keeps hidden states here, so that a second run only fits')
   .option('--tasks <names>', 'for improve and its peers: any of tickets, payees and banking77')
-  .option('--python <path>', 'for setfit, mipro and gepa: a Python that has setfit, dspy and optuna')
+  .option('--python <path>', 'a Python that has the peer: torch and transformers, setfit, or dspy and optuna')
   .option('--models <sizes>', 'sizes of SmolLM2', '360M,1.7B')
   .option('--rows <n>', 'how many rows to score')
   .option('--llama-server <path>', "a native build of llama.cpp's server")

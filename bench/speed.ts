@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { maxIndex, mean } from 'd3-array';
 import { percent } from '../src/core/format';
 import type { Plan } from '../src/core/plans/plan';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
@@ -5,9 +7,12 @@ import type { ChatTokenizer } from '../src/engine/text/chatTokenizer';
 import { chatTokenizerIn } from '../src/engine/text/folderVocabulary';
 import { withPeer, type Completion, type PeerSetup } from './peer';
 import { sexism, smolLM2, snips } from './tasks';
+import { scoreWithTorch } from './torchPeer';
 import {
   against,
   agreement,
+  bundleFolder,
+  gigabytes,
   measure,
   planOf,
   quietly,
@@ -17,7 +22,7 @@ import {
   type Options,
 } from './workbench';
 
-// Assay beside llama.cpp.
+// Assay beside llama.cpp and PyTorch.
 
 const scoringRequest = { n_predict: 1, n_probs: 40 };
 
@@ -103,6 +108,58 @@ export async function scoring(options: Options): Promise<void> {
         `${head} llama.cpp ${(own.rows.size / peer.seconds).toFixed(2)} rows/s, same label ${percent(agreement(exact, (id) => peer.labels.get(id)))}. Assay is ${ratio.toFixed(2)} times as fast ${against(ratio >= 2.5, '2.5')}`,
       );
     }
+  }
+}
+
+/** Beside PyTorch in bf16 or dynamic int8, whichever is faster. Assay runs before it and after, so that drift hits both alike. */
+export async function torch(options: Options): Promise<void> {
+  const { python, scratch } = options;
+  if (!python) throw new Error('Name a Python that has torch and transformers, with --python.');
+  for (const size of options.models) {
+    const plan = await planOf(
+      snips(options),
+      smolLM2(size),
+      `data.limit=${options.rows ?? 100}`,
+      'model.weights=int8',
+    );
+    const tokenizer = await tokenizerOf(options, plan);
+    const { labels } = plan.prompt;
+    const before = await measure(options, plan);
+    const peer = await scoreWithTorch({
+      python,
+      peers: path.join(bundleFolder, '..', 'bench', 'peers'),
+      scratch,
+      checkpoint: (await new Workbench(scratch).checkpoint(plan)).folder,
+      device: 'cpu',
+      ways: ['bfloat16', 'int8'],
+      prompts: promptsOf(plan).map((messages) => tokenizer.encodeChat(messages)),
+      answers: labels.map(({ answers }) => tokenizer.encodeText(answers[0]!)[0]!),
+    });
+    const seconds = (before.seconds + (await measure(options, plan)).seconds) / 2;
+    const accuracy = mean(plan.rows, ({ gold }, i) =>
+      Number(labels[maxIndex(peer.scores[i]!)]!.name === gold),
+    )!;
+    const speed = (time: number) => `${(plan.rows.length / time).toFixed(2)} rows/s`;
+    console.log(
+      `${size} SNIPS: Assay ${speed(seconds)} and ${percent(before.accuracy)} right. PyTorch in ${peer.way}, ${peer.batch} rows a batch, ${speed(peer.seconds)} and ${percent(accuracy)} right.`,
+      `Assay is ${(peer.seconds / seconds).toFixed(2)} times as fast ${against(peer.seconds / seconds >= 2, '2')}`,
+    );
+  }
+}
+
+/** A GGUF file in Assay, beside the checkpoint that it was made from. */
+export async function gguf(options: Options): Promise<void> {
+  for (const size of options.models) {
+    const run = async (model: string, ...settings: string[]) =>
+      measure(options, await planOf(snips(options), model, `data.limit=${options.rows ?? 100}`, ...settings));
+    const exact = await run(smolLM2(size), 'model.weights=float32');
+    const own = await run(smolLM2(size), 'model.weights=int8');
+    const file = await run(path.resolve(options.ggufFolder, `SmolLM2-${size}-Instruct-Q8_0.gguf`));
+    const same = agreement(exact, (id) => file.rows.get(id)?.predicted);
+    console.log(
+      `${size} SNIPS, ${file.rows.size} rows: Q8_0 ${file.speed.toFixed(2)} rows/s in ${gigabytes(file.peakMemory)}, int8 ${own.speed.toFixed(2)}.`,
+      `Q8_0 gives float32's label on ${percent(same)} ${against(same >= 0.95, '95%')}, and int8 on ${percent(agreement(exact, (id) => own.rows.get(id)?.predicted))}`,
+    );
   }
 }
 

@@ -27,6 +27,7 @@ export interface Options {
   /** Narrows a benchmark that has several. */
   tasks?: string[];
   python?: string;
+  ggufFolder: string;
   peer?: { server: string; ggufFolder: string };
 }
 

@@ -76,7 +76,8 @@ export function activate(context: vscode.ExtensionContext): void {
     // These two bring libraries that activation should not wait for.
     labelDataset: async (subject: PromptArgument) =>
       (await import('./data/labelDataset')).labelDataset(subject, host),
-    chooseModel: async (prompt: PromptArgument) => (await import('./models/chooseModel')).chooseModel(prompt),
+    chooseModel: async (prompt: PromptArgument) =>
+      (await import('./models/chooseModel')).chooseModel(prompt, host.whileUnloaded),
     setHubToken: () => setHubToken(secrets),
     setApiKey: () => servers.setKey(),
     forgetServers: () => servers.forgetConsent(),

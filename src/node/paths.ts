@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Files } from '../core/data/files';
 import { inputError } from '../core/diagnostics';
 import { quote } from '../core/names';
+import { realPath } from './system/realPath';
 
 /** The part of `Files` that reads none. `workspaces` are the folders that a prompt may take text from. */
 export function diskPaths(
@@ -38,7 +39,7 @@ export function diskPaths(
 
 /** Where the file system ignores letter case, a name can be typed in another than the editor knows it by. */
 function asNamedOnDisk(file: string): string {
-  const name = existsSync(file) ? path.basename(realpathSync.native(file)) : '';
+  const name = existsSync(file) ? path.basename(realPath(file)) : '';
   return name.toLowerCase() === path.basename(file).toLowerCase()
     ? path.join(path.dirname(file), name)
     : file;

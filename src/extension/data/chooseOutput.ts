@@ -39,10 +39,11 @@ export function tableDialog(title: string, dataset: string, suffix: string): vsc
 }
 
 /** A workbook or a page opens in its own program, where the editor runs on the user's machine. */
-export function openOutput(file: string, viewColumn?: vscode.ViewColumn): Thenable<unknown> {
+export async function openOutput(file: string, viewColumn?: vscode.ViewColumn): Promise<unknown> {
   const uri = vscode.Uri.file(file);
   const hasOwnProgram = !opensAsText(file) || /\.html$/i.test(file);
-  return hasOwnProgram && vscode.env.remoteName === undefined
-    ? vscode.env.openExternal(uri)
-    : vscode.commands.executeCommand('vscode.open', uri, viewColumn);
+  if (!hasOwnProgram || vscode.env.remoteName !== undefined)
+    return vscode.commands.executeCommand('vscode.open', uri, viewColumn);
+  // On Windows, VS Code cannot open a path that has letters beyond ASCII.
+  return process.platform === 'win32' ? (await import('open')).default(file) : vscode.env.openExternal(uri);
 }

@@ -9,6 +9,7 @@ import { EngineProcess } from '../../node/engine/engineProcess';
 import type { ServerAccess } from '../../node/servers/access';
 import { bundleFolder, runDatasetJob, storeOf } from '../editor/workspace';
 import { askingOnce } from './askingOnce';
+import type { WhileUnloaded } from '../models/chooseModel';
 
 const setting = () => vscode.workspace.getConfiguration('assay');
 
@@ -56,6 +57,13 @@ export class EditorHost implements Host, vscode.Disposable {
     this.jobs++;
     return this.inTurn(work.signal, job).finally(() => this.jobs--);
   }
+
+  /** Windows cannot remove the files of a model that is loaded. */
+  readonly whileUnloaded: WhileUnloaded = (job) =>
+    this.queue(() => {
+      this.engine.stop();
+      return job();
+    });
 
   /** Runs `job` after those before it. If `signal` aborts first, it rejects at once and `job` never runs. */
   private inTurn<T>(signal: AbortSignal, job: () => Promise<T>): Promise<T> {

@@ -16,10 +16,13 @@ interface ModelItem extends vscode.QuickPickItem {
   resolve?: (typed: string) => Thenable<string | undefined> | string;
 }
 
+/** Does a job once the engine has finished its work, and has let go of its model. */
+export type WhileUnloaded = (job: () => Promise<unknown>) => Promise<unknown>;
+
 /** Lists models, with what they need and what they take on disk, and writes the chosen one into the prompt. */
-export async function chooseModel(given: PromptArgument): Promise<void> {
+export async function chooseModel(given: PromptArgument, whileUnloaded: WhileUnloaded): Promise<void> {
   const uri = await choosePrompt(given, 'Choose Model');
-  const id = uri && (await askForModel(uri));
+  const id = uri && (await askForModel(uri, whileUnloaded));
   if (!uri || !id) return;
   const editor = await vscode.window.showTextDocument(uri);
   await rewrite(
@@ -28,9 +31,12 @@ export async function chooseModel(given: PromptArgument): Promise<void> {
   );
 }
 
-/** Its id, or its folder as the prompt would name it. */
-export async function askForModel(prompt: vscode.Uri): Promise<string | undefined> {
-  const chosen = await pickModel();
+/** Its id, or its folder as the prompt would name it. With `whileUnloaded`, stored models can also be removed. */
+export async function askForModel(
+  prompt: vscode.Uri,
+  whileUnloaded?: WhileUnloaded,
+): Promise<string | undefined> {
+  const chosen = await pickModel(whileUnloaded);
   const isNearby =
     chosen && path.isAbsolute(chosen) && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(chosen));
   return isNearby
@@ -38,11 +44,11 @@ export async function askForModel(prompt: vscode.Uri): Promise<string | undefine
     : chosen;
 }
 
-async function pickModel(): Promise<string | undefined> {
+async function pickModel(whileUnloaded: WhileUnloaded | undefined): Promise<string | undefined> {
   const pick = vscode.window.createQuickPick<ModelItem>();
   pick.title = 'Choose Model';
   pick.placeholder = `Models run on this machine, which has ${bytes(machineMemory())} of memory`;
-  const listed = await modelItems();
+  const listed = await modelItems(whileUnloaded !== undefined);
   pick.items = listed;
   pick.onDidChangeValue((value) => {
     const id = value.trim();
@@ -71,9 +77,9 @@ async function pickModel(): Promise<string | undefined> {
   const detail =
     "This removes its builds, and its files in Hugging Face's cache, which other programs may share. Runs and your own folders are kept.";
   if (await vscode.window.showWarningMessage(`Remove ${label}?`, { modal: true, detail }, 'Remove')) {
-    await removeModel(label, modelLocations(process.env));
+    await whileUnloaded!(() => removeModel(label, modelLocations(process.env)));
   }
-  return pickModel();
+  return pickModel(whileUnloaded);
 }
 
 /** Those on this machine, and the suggested ones that are not. */
@@ -85,10 +91,12 @@ export async function knownModels() {
   };
 }
 
-async function modelItems(): Promise<ModelItem[]> {
+async function modelItems(canRemove: boolean): Promise<ModelItem[]> {
   const { stored, offered } = await knownModels();
   const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
-  const buttons = [{ iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' }];
+  const buttons = canRemove
+    ? [{ iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' }]
+    : [];
   const total = sum(stored, (model) => model.downloadedBytes + model.builtBytes);
   return [
     heading(`on this machine, ${bytes(total)}`),

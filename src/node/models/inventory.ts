@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { inputError } from '../../core/diagnostics';
+import { inputError, messageOf, RunError } from '../../core/diagnostics';
 import { bytes } from '../../core/format';
 
 import { quote, unknownName } from '../../core/names';
@@ -83,7 +83,12 @@ export async function removeModel(id: string, locations: ModelLocations): Promis
       : locations.cache;
     requireOwnFolder(root, path.dirname(file));
   }
-  for (const file of model.paths) await rm(file, { recursive: true, force: true });
+  for (const file of model.paths) {
+    await discard(file).catch((error: unknown) => {
+      const remedy = 'If another window or command has the model loaded, close that, and try again.';
+      throw new RunError(`${id} could not be removed completely (${messageOf(error)}). ${remedy}`);
+    });
+  }
   await discard(path.join(locations.cache, 'devices'));
   return model.downloadedBytes + model.builtBytes;
 }

@@ -1,6 +1,7 @@
-import { closeSync, constants, existsSync, openSync, accessSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, accessSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { inputError, messageOf } from '../../core/diagnostics';
+import { realPath } from '../system/realPath';
 import { hashFile } from '../system/digest';
 import { isRowsFile } from './rowsFormat';
 import { noteAt } from './writtenFiles';
@@ -18,7 +19,7 @@ const refusal = (message: string) => inputError(undefined, message);
 
 /** A link is written through, and stays a link. */
 export function targetOf(file: string): string {
-  return existsSync(file) ? realpathSync.native(file) : path.resolve(file);
+  return existsSync(file) ? realPath(file) : path.resolve(file);
 }
 
 /** Refuses before long work what would otherwise fail after it, or lose data. */

@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { digest } from '../system/digest';
+import { realPath } from '../system/realPath';
 import { modelLocations } from '../models/locations';
 import { readNote, writeNote } from '../models/notes';
 
@@ -23,7 +24,7 @@ export type Guards = z.infer<typeof guardsSchema>;
 export type WrittenNote = z.infer<typeof noteSchema>;
 
 const noteFile = (key: string) => path.join(modelLocations(process.env).cache, 'written', `${key}.json`);
-const keyOf = (file: string) => digest(existsSync(file) ? realpathSync.native(file) : file);
+const keyOf = (file: string) => digest(existsSync(file) ? realPath(file) : file);
 
 export async function noteWritten(file: string, note: WrittenNote): Promise<void> {
   await writeNote(noteFile(keyOf(file)), note);
