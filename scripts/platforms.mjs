@@ -118,15 +118,15 @@ function mainJob(name, { words: [program, ...first], env }) {
   );
   const assay = (...given) => {
     // Under Wine, a pipe cannot be written to.
-    const log = path.join(scratch, 'log');
-    const output = openSync(log, 'w');
+    const log = path.join(scratch, 'errors');
+    const outputs = [path.join(scratch, 'printed'), log].map((file) => openSync(file, 'w'));
     const options = {
       cwd: folder,
       env: { ...process.env, LANG: 'C.UTF-8', ASSAY_CACHE: 'cache', ...env },
-      stdio: ['ignore', output, output],
+      stdio: ['ignore', ...outputs],
     };
     const { status } = spawnSync(program, [...first, ...given], options);
-    closeSync(output);
+    outputs.forEach((output) => closeSync(output));
     assert.equal(status, 0, `assay ${given.join(' ')} on ${name}:\n${readFileSync(log, 'utf8')}`);
   };
   const scores = cases.map(([model, weights]) => {

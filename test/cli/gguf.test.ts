@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { chooseGguf } from '../../src/node/models/ggufFiles';
+import { chooseGguf, tagOf } from '../../src/node/models/ggufFiles';
 import { assay, evalJson } from '../support/cli';
 import { startMockHub } from '../support/mockHub';
 import { promptText } from '../support/prompts';
@@ -47,7 +48,7 @@ test("a file gives its checkpoint's probabilities, under any name, and is cached
 
 test.each([
   ['is missing', ['--model', 'models/absent.gguf'], 'nor a folder or a GGUF file'],
-  ['is no GGUF', ['--model', 'data.csv'], 'llama.cpp cannot load it'],
+  ['is no GGUF', ['--model', 'data.csv'], 'It is not a GGUF file. For a checkpoint, name its folder.'],
   ['is cut short', ['--model', 'cut.gguf'], 'download this one again'],
   ['is given other weights', ['--set', 'model.weights=int4'], 'Remove model.weights'],
 ])('a file that %s is refused', async (_, flags, message) => {
@@ -100,4 +101,16 @@ test.each([
 
 test.each(['Q2', 'Q5', 'K'])('the tag %s names no one file, and the error lists those that do', (tag) => {
   expect(() => chooseGguf(names, tag, 'o/n')).toThrow(/"Q4_K", "IQ4_K", "f16", "a-Q2", "b-Q2"/);
+});
+
+test("each file's own tag leads back to it, so no two share a tag", () => {
+  const name = fc
+    .array(fc.constantFrom('tuned', 'tiny', 'Q4_K_M'), { minLength: 1, maxLength: 4 })
+    .map((parts) => `${parts.join('-')}.gguf`);
+  fc.assert(
+    fc.property(fc.uniqueArray(name, { minLength: 1 }), (files) => {
+      expect(files.flatMap((file) => chooseGguf(files, tagOf(file, files), 'o/n'))).toEqual(files);
+    }),
+    { seed: 1 },
+  );
 });

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { contextSizeFor } from '../../src/engine/gguf/sequence';
 import type { ChatModel, Reply } from '../../src/engine/models/chatModel';
 import { loadGguf } from '../../src/engine/models/ggufModel';
 import { countTokens } from '../../src/engine/models/tokenCounts';
@@ -97,4 +98,16 @@ test('tokens are counted without the weights', async () => {
   expect(await countTokens({ checkpoint: gguf, ...request })).toEqual(
     await countTokens({ checkpoint: referenceModel('llama'), ...request }),
   );
+});
+
+test.each([
+  [100, {}, 2048],
+  [2048, { current: 2048 }, 4096],
+  [100, { current: 8192 }, 8192],
+  [100, { current: 8192, longAfter: 4096 }, 2048],
+  [100, { longAfter: 1024 }, 1024],
+  [3000, { current: 4096, longAfter: 4096 }, 4096],
+  [5000, { current: 4096, longAfter: 4096 }, 8192],
+])('%i tokens, with %j, get a context of %i', (tokens, state, size) => {
+  expect(contextSizeFor(tokens, { trained: 131_072, ...state })).toBe(size);
 });

@@ -1,5 +1,6 @@
 import { Template } from '@huggingface/jinja';
 import type { LlamaModel, Token } from 'node-llama-cpp';
+import { CheckpointError } from '../checkpointError';
 import { checkedTemplate, pinDate } from '../text/chatTemplate';
 import { ChatTokenizer } from '../text/chatTokenizer';
 import { ControlTokens } from '../text/controlTokens';
@@ -9,8 +10,12 @@ import { isTagOf } from '../text/vocabulary';
 /** llama.cpp's own tokenizer, with the file's chat template. */
 export function chatTokenizerOf(model: LlamaModel): ChatTokenizer {
   const { chat_template, ggml } = model.fileInfo.metadata.tokenizer;
+  if (chat_template === undefined)
+    throw new CheckpointError(
+      'It holds no chat template. Choose a GGUF file of an "Instruct" model that has one, as those on Hugging Face do.',
+    );
   const template = pinDate(checkedTemplate(chat_template));
-  const parsed = new Template(template);
+  const parsed = parseTemplate(template);
   const tokens = ggml.tokens.map((name, id) => ({
     name,
     id: id as Token,
@@ -53,4 +58,14 @@ export function chatTokenizerOf(model: LlamaModel): ChatTokenizer {
       (text) => encode(text).length,
     ),
   });
+}
+
+function parseTemplate(template: string): Template {
+  try {
+    return new Template(template);
+  } catch (error) {
+    throw new CheckpointError(
+      `Its chat template cannot be read (${(error as Error).message}). Choose another GGUF file of this model.`,
+    );
+  }
 }

@@ -6,6 +6,20 @@ import { sharedLength } from '../text/sharedLength';
 const smallestContext = 2048;
 const chunkSize = 256;
 
+/**
+ * llama.cpp uses longrope's long frequencies in any context of over `longAfter` tokens, however short the sequence. So a
+ * short row must not be given the context that a long one needed.
+ */
+export function contextSizeFor(
+  tokens: number,
+  { current = 0, trained, longAfter = Infinity }: { current?: number; trained: number; longAfter?: number },
+): number {
+  const most = tokens < longAfter ? longAfter : Infinity;
+  if (tokens < current && current <= most) return current;
+  const doubled = Math.max(smallestContext, 2 ** Math.ceil(Math.log2(tokens + 1)));
+  return Math.max(tokens + 1, Math.min(doubled, trained, most));
+}
+
 /** One run of tokens in llama.cpp. It keeps the beginning that the next one shares. */
 export class Sequence {
   /** Every token computed since loading. */
@@ -18,18 +32,28 @@ export class Sequence {
     private readonly flashAttention: boolean | undefined,
   ) {}
 
-  /** Without room to spare, llama.cpp would silently drop the first tokens. */
-  async reserve(tokens: number): Promise<void> {
-    if (tokens < (this.sequence?.contextSize ?? 0)) return;
+  /** Without room to spare, llama.cpp would silently drop the first tokens. Says whether it had to begin again, empty. */
+  async reserve(tokens: number): Promise<boolean> {
+    const { trainContextSize, fileInfo } = this.model;
+    const hasLongRope = fileInfo.fullTensorInfo?.some(({ name }) => name.includes('rope_factors_long'));
+    const longAfter = hasLongRope
+      ? fileInfo.architectureMetadata.rope?.scaling?.original_context_length
+      : undefined;
+    const contextSize = contextSizeFor(tokens, {
+      current: this.sequence?.contextSize,
+      trained: trainContextSize,
+      longAfter,
+    });
+    if (contextSize === this.sequence?.contextSize) return false;
     await this.sequence?.context.dispose();
     this.sequence = undefined;
-    const size = Math.max(smallestContext, 2 ** Math.ceil(Math.log2(tokens + 1)));
     const context = await this.model.createContext({
-      contextSize: Math.max(tokens + 1, Math.min(size, this.model.trainContextSize)),
+      contextSize,
       flashAttention: this.flashAttention,
       threads: this.model.llama.cpuMathCores,
     });
     this.sequence = context.getSequence();
+    return true;
   }
 
   /** Makes these its only tokens, and yields the share done after each chunk. */

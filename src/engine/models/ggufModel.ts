@@ -38,7 +38,9 @@ export async function loadGguf({ gguf, provider, flashAttention }: GgufRequest):
       await sequence.reserve(trunk.length);
       for await (const share of sequence.become(trunk)) yield { trunk: share };
       for (const { prompt, steps, growth, wanted } of tasks) {
-        await sequence.reserve(Math.min(prompt.length + growth, model.trainContextSize));
+        if (await sequence.reserve(Math.min(prompt.length + growth, model.trainContextSize)))
+          for await (const share of sequence.become(trunk.slice(0, sharedLength(trunk, prompt))))
+            yield { trunk: share };
         // Rounding depends on where a batch of tokens begins, so a row takes only the trunk from the row before it.
         let mostKept = sharedLength(trunk, prompt);
         let step = steps.next([]);

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { onnxExports, taskOf, type ExportedTask } from '../../engine/checkpoint/exports';
 import { Config } from '../../engine/checkpoint/config';
@@ -90,6 +90,7 @@ export function weightFiles(
 /** A folder's files, as a repository would list them. */
 export function filesIn(folder: string): string[] {
   const names = readdirSync(folder);
-  const exported = names.includes('onnx') ? readdirSync(path.join(folder, 'onnx')) : [];
+  const inner = path.join(folder, 'onnx');
+  const exported = statSync(inner, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(inner) : [];
   return [...names, ...exported.map((name) => `onnx/${name}`)].sort();
 }

@@ -30,8 +30,10 @@ export async function runnableSource(
   let converted = await readNote(note, z.string());
   if (converted === undefined) {
     const source = await hubSource(model, locations, token, work);
-    if (!hasOnlyPickles(source.names) || locations.isOffline) return source;
-    converted = await new Repository(model, new HubConnection(locations, token, work)).conversionOf(revision);
+    if (!hasOnlyPickles(source.names) || !source.listed || locations.isOffline) return source;
+    converted = await new Repository(model, new HubConnection(locations, token, work)).conversionOf(
+      source.listed,
+    );
     if (converted === undefined) return source;
     await writeNote(note, converted);
   }

@@ -88,7 +88,8 @@ export class Devices {
       return this.remember(gpu.library, 'cpu', 'The GPU is far slower than the CPU.');
     const memory = await this.memoryOf(found, work);
     const fitted = gpu.fittedTo(memory ?? Infinity);
-    if (!fitted) return this.remember(this.modelKey, 'cpu', "It does not fit in the GPU's memory.");
+    // It is not remembered, since the same model may fit when its weights are left to Assay.
+    if (!fitted) return { provider: 'cpu', reason: "It does not fit in the GPU's memory.", time: Date.now() };
 
     let reason = 'The GPU is no faster than the CPU.';
     const check = new GpuCheck(this.model, this.host, work);

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { bytes } from '../../core/format';
@@ -29,7 +29,7 @@ export interface GgufCheckpoint {
 /** The files of the GGUF model that is meant. Undefined if it is a checkpoint of the transformers library. */
 export function ggufFilesOf(model: LocalModel, names: readonly string[]): string[] | undefined {
   if (model.path !== undefined && statSync(model.path).isFile())
-    return partsOf(path.basename(model.path), names);
+    return partsOf(ggufNameOf(model.path, names), names);
   const { repository, tag } =
     model.path === undefined ? partsOfHubId(model.id) : { repository: '', tag: undefined };
   const models = ggufModelsAmong(names);
@@ -39,6 +39,17 @@ export function ggufFilesOf(model: LocalModel, names: readonly string[]): string
   if (model.path !== undefined && models.length > 1)
     throw new CheckpointError(`It holds several GGUF files: ${quoteAll(models)}. Give the path of one.`);
   return chooseGguf(names, tag, repository);
+}
+
+/** As its folder lists it, since some systems take a name in any letter case. */
+function ggufNameOf(file: string, names: readonly string[]): string {
+  const [start, descriptor] = [Buffer.alloc(4), openSync(file, 'r')];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  if (start.toString() !== 'GGUF')
+    throw new CheckpointError('It is not a GGUF file. For a checkpoint, name its folder.');
+  const given = path.basename(file);
+  return names.includes(given) ? given : names.find((name) => name.toLowerCase() === given.toLowerCase())!;
 }
 
 export async function openGgufCheckpoint(

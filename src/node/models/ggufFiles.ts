@@ -38,11 +38,11 @@ function named(tag: string, models: string[]): string[] {
       );
 }
 
-/** The shortest ending of a model's name that no other has, such as Q4_K_M. */
+/** The shortest ending of a model's name that names it alone, such as Q4_K_M. */
 export function tagOf(model: string, names: readonly string[]): string {
   const stem = stemOf(model);
   const endings = [...stem.matchAll(/[-.]/g)].map(({ index }) => stem.slice(index + 1)).reverse();
-  return endings.find((ending) => named(ending, ggufModelsAmong(names)).length === 1) ?? stem;
+  return endings.find((ending) => named(ending, ggufModelsAmong(names)).join() === model) ?? stem;
 }
 
 /** The files of the model whose name ends in `tag`. Without a tag, there must be only one. */

@@ -66,8 +66,8 @@ export class Repository {
     }
   }
 
-  /** The pull request in which the hub's own robot adds safetensors to exactly this revision's files. */
-  async conversionOf(revision: string): Promise<string | undefined> {
+  /** The pull request in which the hub's own robot adds safetensors to exactly these files. */
+  async conversionOf(files: HubFile[]): Promise<string | undefined> {
     const url = `${this.hub.endpoint}/api/models/${this.model.id}/discussions?type=pull_request&status=open&author=${converter}`;
     const response = await this.hub.fetch(url, {}, answerWithin).catch((error: unknown) => {
       throw this.explain(error);
@@ -75,7 +75,6 @@ export class Repository {
     // A mirror may have no pull requests.
     const requests =
       pullRequestsSchema.safeParse(await response.json().catch(() => null)).data?.discussions ?? [];
-    const { files } = await this.resolve(revision);
     for (const { num, author } of requests) {
       if (author?.name !== converter) continue;
       const converted = (await this.resolve(`refs/pr/${num}`)).files;

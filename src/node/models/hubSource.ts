@@ -102,6 +102,7 @@ export async function hubSource(
   return {
     folder,
     names: files.map(({ name }) => name),
+    listed: files,
     sizeOf: (names) => sizeOf(files.filter(({ name }) => names.includes(name))),
     missingBytes: async (names) => sizeOf(await missing(names)),
     async fetch(names, title) {
