@@ -1,4 +1,5 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
 import path from 'node:path';
 import { replaceControls, withUnicodeEscapes } from '../core/controlCharacters';
 import { formatDiagnostic, type Diagnostic } from '../core/diagnostics';
@@ -36,8 +37,9 @@ export function printExactly(text: string): void {
   const { fd } = process.stdout;
   try {
     // Node's stream takes a write for done if a disk that is filling up accepts only its beginning.
-    if (fstatSync(fd).isFile()) writeFileSync(fd, text);
-    else process.stdout.write(text);
+    // Terminals and pipes are sockets. Asking the system what the output is can fail on Windows.
+    if (process.stdout instanceof Socket) process.stdout.write(text);
+    else writeFileSync(fd, text);
   } catch (error) {
     noteOutputError(error as NodeJS.ErrnoException);
   }
