@@ -102,5 +102,5 @@ export function fewShotRequest(rows: number, sharedTokens = 400) {
     { role: 'system', content: system },
     { role: 'user', content: lettersOf(row).slice(0, 12 + (row % 17)) },
   ]);
-  return { prompts, typicalPrompts: prompts.slice(0, 32), answers: [...'abcdefgABCDEFG'] };
+  return { prompts, typicalPrompts: prompts.slice(0, 32), answers: Array.from('abcdefgABCDEFG') };
 }
