@@ -67,7 +67,7 @@ describe('completion', () => {
     [promptText(undefined, 'Plain §text {{ text }}'), ''],
     [promptText(undefined, '{{ labels | join("§") }}'), ''],
     ['prompts: [p.prompty]\ndata.label: §', 'text The Language label'],
-    ['models: [{ baseline: § }]', 'majority tfidf'],
+    ['models: [{ baseline: § }]', 'majority tfidf embedding'],
     ['vary: { model.weights: [int8, §] }', 'auto int4 float32'],
   ])('%#: %s', async (marked, names) => {
     expect((await completions(marked)).map(({ name }) => name).join(' ')).toBe(names);

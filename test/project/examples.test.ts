@@ -31,7 +31,15 @@ const pages = [
 test.each(pages)('the commands and studies in $page run on the example', async ({ commands, studies }) => {
   const hub = await startMockHub(referenceModel('llama'), firstModel);
   onTestFinished(() => hub.close());
-  const env = { HF_ENDPOINT: hub.endpoint, HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
+  const caches = { HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
+  // A readout needs the real embedding model, which the mock hub lacks.
+  if (commands.some((command) => /learn|improve/.test(command)))
+    await assay(
+      copyOf('tickets'),
+      ['eval', 'to-improve.prompty', '--set', 'model={ baseline: embedding }'],
+      caches,
+    );
+  const env = { ...caches, HF_ENDPOINT: hub.endpoint };
   const folder = copyOf('tickets');
   studies.forEach((study, i) => writeFileSync(path.join(folder, `${i}.assay.yaml`), study));
   let run = '';
@@ -43,7 +51,7 @@ test.each(pages)('the commands and studies in $page run on the example', async (
     );
     run = /^Run (\S+)$/m.exec(stdout)?.[1] ?? run;
     // The model's weights are random, so it misses any gate.
-    expect(status, `${command}: ${stderr}`).toBe(command.includes('--min') ? 1 : 0);
+    expect(status, `${command}: ${stderr}`).toBe(command.includes('--min ') ? 1 : 0);
   }
 });
 
