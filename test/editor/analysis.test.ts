@@ -123,7 +123,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
     // A study's runs are never the prompt's last result.
     await expect
       .poll(() => lens('').allInnerTexts(), poll)
-      .toEqual([expect.stringContaining('Evaluate Prompt'), 'Preview']);
+      .toEqual([expect.stringContaining('Evaluate Prompt'), 'Preview', 'Improve']);
   });
 
   test('a study that is opened again has its warnings, and is stale for as long as its prompt differs', async () => {

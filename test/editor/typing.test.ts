@@ -64,7 +64,7 @@ describe.skipIf(!hasCodeServer())('typing, key by key', () => {
   test("Choose Model takes a typed id, and leaves another tool's model alone", async () => {
     await open('theirs.prompty');
     await editor.command('Assay: Choose Model');
-    await editor.page.getByRole('option', { name: 'A Folder…' }).waitFor();
+    await editor.page.getByRole('option', { name: /SmolLM2-135M/ }).waitFor();
     await editor.page.keyboard.type('HuggingFaceTB/SmolLM2-360M');
     await editor.page.getByRole('option', { name: /360M, from Hugging Face, as typed/ }).waitFor();
     await editor.page.keyboard.press('Enter');

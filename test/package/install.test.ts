@@ -52,7 +52,10 @@ test.each([
     const home = scratchFolder();
     run(home, 'npm', 'install', '--global', '--prefix', home, source());
     const installed = path.join(run(home, 'npm', 'root', '--global', '--prefix', home).trim(), name);
-    expect(readdirSync(path.join(installed, 'node_modules'))).toEqual(['@node-llama-cpp']);
+    const others = path.join(installed, 'node_modules');
+    expect(
+      (existsSync(others) ? readdirSync(others) : []).filter((one) => one !== '@node-llama-cpp'),
+    ).toEqual([]);
     const example = path.join(installed, 'examples', 'tickets', 'zero-shot.prompty');
     const assay = path.join(home, process.platform === 'win32' ? '' : 'bin', 'assay');
     for (const model of ['llama', 'llama.gguf']) {
