@@ -31,7 +31,14 @@ export class Observer implements Projector {
     const name = this.graph.input(`weights${number}`, 'float32', [outputs, inputs]);
     this.feeds[name] = new Tensor('float32', weights, [outputs, inputs]);
     this.observe(x, matrix);
-    return this.graph.op('ms.FusedMatMul', [x, name], { transB: 1 });
+    const product = this.graph.op('ms.FusedMatMul', [x, name], { transB: 1 });
+    return matrix.rowFactors
+      ? this.graph.op('Mul', [product, this.graph.vector(matrix.rowFactors)])
+      : product;
+  }
+
+  projectAll(x: Value, matrices: Matrix[]): Value[] {
+    return matrices.map((matrix) => this.project(x, matrix));
   }
 
   inputFor(_: Matrix, make: () => Value): Value {

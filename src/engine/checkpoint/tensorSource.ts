@@ -7,10 +7,13 @@ export interface Matrix {
   firstRow: number;
   outputs: number;
   inputs: number;
+  /** What each row is to be multiplied by. `readMatrix` leaves that to its caller. */
+  rowFactors?: Float32Array;
 }
 
 export function rowsOf(matrix: Matrix, first: number, count: number): Matrix {
-  return { ...matrix, firstRow: matrix.firstRow + first, outputs: count };
+  const rowFactors = matrix.rowFactors?.subarray(first, first + count);
+  return { ...matrix, firstRow: matrix.firstRow + first, outputs: count, rowFactors };
 }
 
 export function readMatrix({ tensor, firstRow, outputs, inputs }: Matrix, into?: Float32Array): Float32Array {

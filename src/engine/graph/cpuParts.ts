@@ -38,8 +38,7 @@ function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: Attentio
 
   // Keys and values are [tiles, heads, keys, width], but the trunk's are [keys, heads, width], so that it can grow.
   const multiply = (a: Value, b: Value, isKeys: boolean, isTrunk: boolean) => {
-    const factor = isKeys ? spec.attentionScale : 1;
-    const attributes = { alpha: { float: factor }, transB: Number(isKeys), transBatchB: Number(isTrunk) };
+    const attributes = { transB: Number(isKeys), transBatchB: Number(isTrunk) };
     return graph.op('ms.FusedMatMul', [a, b], attributes);
   };
   const part = (q: Value, k: Value, v: Value, bias: Value, isTrunk: boolean): Part => {

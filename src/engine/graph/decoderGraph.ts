@@ -1,10 +1,11 @@
+import { sum } from 'd3-array';
 import type { DecoderSpec } from '../checkpoint/decoderSpec';
 import { stateLayersOf } from '../checkpoint/states';
 import { rowsOf, type Matrix, type TensorSource } from '../checkpoint/tensorSource';
 import type { Value } from '../runtime/onnxGraph';
 
 import { activate, applyRope } from './layers';
-import { linear, type DecoderParts, type GraphParts, type Projector } from './parts';
+import { linear, withBias, type DecoderParts, type GraphParts, type Projector } from './parts';
 
 /** Checkpoints that also see images keep their text model under a prefix. */
 function named(tensors: TensorSource, name: string): string {
@@ -58,41 +59,41 @@ export function addLayer(
   const { graph, projector, tensors } = parts;
   const { hidden, heads, keyValueHeads, headSize, feedForward, biases } = spec;
   const base = named(tensors, `model.layers.${layer}`);
-  const norm = (value: Value, name: string, width = hidden) =>
-    rmsNorm(spec, parts, value, `${base}.${name}`, width);
+  const norm = (value: Value, name: string, width = hidden, factors?: Float32Array) =>
+    rmsNorm(spec, parts, value, `${base}.${name}`, width, factors);
 
-  /** Projections of the normalized stream, which some families store as a single tensor. */
+  /**
+   * Projections of the normalized stream, which some families store as a single tensor. `rowFactors` multiplies the
+   * outputs of the one at a name, at no cost.
+   */
   const linears = (
     stream: Value,
     normName: string,
     module: string,
     widths: Record<string, number>,
     hasBias: boolean,
+    rowFactors: Record<string, Float32Array | undefined>,
   ) => {
-    const entries = Object.entries(widths);
-    const inputFor = (matrix: Matrix) =>
-      projector.inputFor(matrix, (factors) =>
-        rmsNorm(spec, parts, stream, `${base}.${normName}`, hidden, factors),
-      );
-    if (!spec.fusedTensors) {
-      const nameOf = (name: string) => `${base}.${module}.${name}_proj`;
-      const [firstName, firstWidth] = entries[0]!;
-      const input = inputFor(tensors.matrix(`${nameOf(firstName)}.weight`, firstWidth, hidden));
-      return entries.map(([name, width]) => linear(parts, input, nameOf(name), [width, hidden], hasBias));
-    }
-    const total = entries.reduce((sum, [, width]) => sum + width, 0);
-    const whole = tensors.matrix(
-      `${base}.${module}.${module === 'mlp' ? 'gate_up' : 'qkv'}_proj.weight`,
-      total,
-      hidden,
-    );
-    const input = inputFor(whole);
+    const nameOf = (name: string) => `${base}.${module}.${name}_proj`;
+    const matrixOf = (name: string, width: number) => tensors.matrix(`${nameOf(name)}.weight`, width, hidden);
+    const whole = spec.fusedTensors
+      ? matrixOf(module === 'mlp' ? 'gate_up' : 'qkv', sum(Object.values(widths)))
+      : undefined;
     let end = 0;
-    return entries.map(([, width]) => projector.project(input, rowsOf(whole, (end += width) - width, width)));
+    const matrices = Object.entries(widths).map(([name, width]) => ({
+      ...(whole ? rowsOf(whole, (end += width) - width, width) : matrixOf(name, width)),
+      rowFactors: rowFactors[name],
+    }));
+    const input = projector.inputFor(matrices[0]!, (factors) => norm(stream, normName, hidden, factors));
+    return projector
+      .projectAll(input, matrices)
+      .map((product, i) =>
+        hasBias && !whole ? withBias(parts, product, nameOf(Object.keys(widths)[i]!), matrices[i]!) : product,
+      );
   };
-  const positioned = (value: Value, name: string, count: number) => {
+  const positioned = (value: Value, name: string, count: number, factors?: Float32Array) => {
     const { rope } = spec.layers[layer]!;
-    const byHead = () => norm(graph.reshape(value, -1, headSize), `self_attn.${name}`, headSize);
+    const byHead = () => norm(graph.reshape(value, -1, headSize), `self_attn.${name}`, headSize, factors);
     const normed = spec.headNorms ? graph.reshape(byHead(), 1, -1, count * headSize) : value;
     return rope === null ? normed : applyRope(graph, normed, count, spec.ropes, rope);
   };
@@ -106,9 +107,13 @@ export function addLayer(
   };
 
   const widths = { q: heads * headSize, k: keyValueHeads * headSize, v: keyValueHeads * headSize };
-  const [q, k, v] = linears(x, 'input_layernorm', 'self_attn', widths, biases.queryKeyValue);
+  // The queries' scale goes into the last weights that they meet.
+  const scales = new Float32Array(widths.q).fill(spec.attentionScale);
+  const [q, k, v] = linears(x, 'input_layernorm', 'self_attn', widths, biases.queryKeyValue, {
+    q: spec.headNorms ? undefined : scales,
+  });
   const [queries, keys, values] = [
-    positioned(q!, 'q_norm', heads),
+    positioned(q!, 'q_norm', heads, scales),
     positioned(k!, 'k_norm', keyValueHeads),
     v!,
   ];
@@ -117,14 +122,14 @@ export function addLayer(
   const stream = addBranch(keep(x), output, 'post_attention_layernorm');
 
   const normName = spec.branchNorms ? 'pre_feedforward_layernorm' : 'post_attention_layernorm';
-  const [gate, up] = linears(
-    stream,
-    normName,
-    'mlp',
-    { gate: feedForward, up: feedForward },
-    biases.feedForward,
+  const inner = projector.inputFor(
+    tensors.matrix(`${base}.mlp.down_proj.weight`, hidden, feedForward),
+    (factors) => {
+      const both = { gate: feedForward, up: feedForward };
+      const [gate, up] = linears(stream, normName, 'mlp', both, biases.feedForward, { up: factors });
+      return graph.op('Mul', [activate(graph, spec.activation, gate!), up!]);
+    },
   );
-  const inner = graph.op('Mul', [activate(graph, spec.activation, gate!), up!]);
   const down = linear(parts, inner, `${base}.mlp.down_proj`, [hidden, feedForward], biases.feedForward);
   return addBranch(stream, down, 'post_feedforward_layernorm');
 }

@@ -49,8 +49,8 @@ function attend(graph: Graph, spec: DecoderSpec, layer: number, inputs: Attentio
     return graph.cast(all, 'float32');
   };
 
-  const scaled = graph.scale(graph.cast(inputs.queries, 'float32'), spec.attentionScale);
-  const queries = transposed(graph.reshape(scaled, -1, keyValueHeads, group * headSize), 1, 0, 2);
+  const wide = graph.cast(inputs.queries, 'float32');
+  const queries = transposed(graph.reshape(wide, -1, keyValueHeads, group * headSize), 1, 0, 2);
   const scores = graph.op('MatMul', [
     graph.reshape(queries, keyValueHeads, -1, headSize),
     withEarlier('keys'),

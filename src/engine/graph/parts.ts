@@ -4,6 +4,8 @@ import type { Graph, Value } from '../runtime/onnxGraph';
 export interface Projector {
   /** Adds a product with a weight matrix: [1, tokens, inputs] to [1, tokens, outputs]. */
   project(x: Value, matrix: Matrix): Value;
+  /** The same for several matrices with one input, which may then be one product. */
+  projectAll(x: Value, matrices: Matrix[]): Value[];
   /** Makes the input of products with `matrix` and its like. `make` multiplies its channels by `factors`, which a norm does at no cost. */
   inputFor(matrix: Matrix, make: (factors?: Float32Array) => Value): Value;
 }
@@ -15,7 +17,7 @@ export interface GraphParts {
   tensors: TensorSource;
 }
 
-/** Each is [1, tokens, heads x head size], with positions already applied. */
+/** Each is [1, tokens, heads x head size], with positions applied, and with queries that are scaled already. */
 export interface AttentionInputs {
   queries: Value;
   keys: Value;
@@ -38,14 +40,23 @@ export interface DecoderParts extends GraphParts {
 
 /** The product with `name.weight`, plus `name.bias` if there is to be one. */
 export function linear(
-  { graph, projector, tensors }: GraphParts,
+  parts: GraphParts,
   x: Value,
   name: string,
   [outputs, inputs]: [number, number],
   hasBias: boolean,
 ): Value {
-  const product = projector.project(x, tensors.matrix(`${name}.weight`, outputs, inputs));
-  return hasBias
-    ? graph.op('Add', [product, graph.vector(tensors.vector(`${name}.bias`, outputs))])
-    : product;
+  const matrix = parts.tensors.matrix(`${name}.weight`, outputs, inputs);
+  const product = parts.projector.project(x, matrix);
+  return hasBias ? withBias(parts, product, name, matrix) : product;
+}
+
+export function withBias(
+  { graph, tensors }: GraphParts,
+  product: Value,
+  name: string,
+  { outputs, rowFactors }: Matrix,
+): Value {
+  const bias = tensors.vector(`${name}.bias`, outputs).map((value, i) => value * (rowFactors?.[i] ?? 1));
+  return graph.op('Add', [product, graph.vector(bias)]);
 }

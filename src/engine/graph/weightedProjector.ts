@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { rowsOf, type Matrix } from '../checkpoint/tensorSource';
 import type { Conversion } from '../weights/conversion';
 import { blockSize, type Arithmetic, type Format, type Weights } from '../weightFormats';
@@ -44,17 +45,29 @@ export class WeightedProjector implements Projector {
     return parts.length === 1 ? parts[0]! : this.graph.op('Concat', parts, { axis: -1 });
   }
 
+  /** On a GPU, one product and one split take fewer dispatches. On the CPU, the split would only cost a copy. */
+  projectAll(x: Value, matrices: Matrix[]): Value[] {
+    const { weights, arithmetic } = this.options;
+    const size = sum(matrices, ({ inputs, outputs }) => inputs * outputs);
+    if (!arithmetic || weights === 'float32' || size > mostWeightsInOnePart)
+      return matrices.map((matrix) => this.project(x, matrix));
+    const product = this.inBlocks(this.rotated(x, matrices[0]!), matrices);
+    return this.graph.split(
+      product,
+      matrices.map(({ outputs }) => outputs),
+    );
+  }
+
   private part(x: Value, matrix: Matrix): Value {
     const { weights, arithmetic } = this.options;
     if (weights === 'float32') {
       return this.graph.op('MatMul', [
         x,
-        ...this.reserve('float32', matrix, ['float32', [matrix.inputs, matrix.outputs]]),
+        ...this.reserve('float32', [matrix], ['float32', [matrix.inputs, matrix.outputs]]),
       ]);
     }
     const rotated = this.rotated(x, matrix);
-    if (weights === 'int4') return this.inBlocks(rotated, matrix, 4);
-    return arithmetic ? this.inBlocks(rotated, matrix, 8) : this.inRows(rotated, matrix);
+    return weights === 'int4' || arithmetic ? this.inBlocks(rotated, [matrix]) : this.inRows(rotated, matrix);
   }
 
   /** One scale for each weight row and one for each token. One for a whole pack would let rows disturb each other. */
@@ -65,19 +78,20 @@ export class WeightedProjector implements Projector {
     const rounded = graph.shared(`rounded ${x}`, () => graph.roundRows(x, inputs, step, 'uint8', 128));
     const [weights, scales] = this.reserve(
       'rows8',
-      matrix,
+      [matrix],
       ['int8', [inputs, outputs]],
       ['float32', [outputs]],
     );
     return graph.op('ms.MatMulIntegerToFloat', [rounded, weights!, step, scales!, graph.byte('uint8', 128)]);
   }
 
-  private inBlocks(x: Value, matrix: Matrix, bits: 4 | 8): Value {
-    const { inputs, outputs } = matrix;
+  private inBlocks(x: Value, matrices: Matrix[]): Value {
+    const bits = this.options.weights === 'int4' ? 4 : 8;
+    const [{ inputs }, outputs] = [matrices[0]!, sum(matrices, (matrix) => matrix.outputs)];
     const blocks = Math.ceil(inputs / blockSize);
     const stored = this.reserve(
       `blocks${bits}`,
-      matrix,
+      matrices,
       ['uint8', [outputs, blocks, (blockSize * bits) / 8]],
       ['float32', [outputs, blocks]],
     );
@@ -105,10 +119,20 @@ export class WeightedProjector implements Projector {
     });
   }
 
-  private reserve(format: Format, matrix: Matrix, ...arrays: [ElementType, number[]][]): Value[] {
+  /** Several matrices share each array, one's rows after the other's. */
+  private reserve(format: Format, matrices: Matrix[], ...arrays: [ElementType, number[]][]): Value[] {
     const places = arrays.map(([type, dims]) => this.graph.reserve(type, dims));
-    const balance = this.options.balances.get(matrix.tensor.name);
-    this.conversions.push({ format, matrix, balance, offsets: places.map(({ offset }) => offset) });
+    const rowsIn = (some: Matrix[]) => sum(some, ({ outputs }) => outputs);
+    matrices.forEach((matrix, i) => {
+      const before = rowsIn(matrices.slice(0, i));
+      const offsets = places.map(({ offset, length }) => offset + (length / rowsIn(matrices)) * before);
+      this.conversions.push({
+        format,
+        matrix,
+        balance: this.options.balances.get(matrix.tensor.name),
+        offsets,
+      });
+    });
     return places.map(({ value }) => value);
   }
 }

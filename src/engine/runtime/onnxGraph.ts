@@ -66,6 +66,16 @@ export class Graph {
     return result;
   }
 
+  /** Cuts the last axis into pieces of these widths. */
+  split(value: Value, widths: number[]): Value[] {
+    if (widths.length === 1) return [value];
+    const name = this.op('Split', [value, this.integers(...widths)], { axis: -1 });
+    const pieces = widths.map((_, i) => `${name} ${i}`);
+    this.nodes.at(-1)!.output = pieces;
+    if (this.floatTypeOf(value) === 'float16') for (const piece of pieces) this.types.set(piece, 'float16');
+    return pieces;
+  }
+
   floatTypeOf(value: Value): FloatType {
     return this.types.get(value) === 'float16' ? 'float16' : 'float32';
   }
@@ -162,7 +172,7 @@ export class Graph {
     return this.op('QuantizeLinear', [rows, steps, zeros], { axis: -1, block_size: width });
   }
 
-  reserve(type: ElementType, dims: number[]): { value: Value; offset: number } {
+  reserve(type: ElementType, dims: number[]): { value: Value; offset: number; length: number } {
     const length = dims.reduce((a, b) => a * b, elementTypes[type].bytes);
     const offset = Math.ceil(this.weightsSize / alignment) * alignment;
     this.weightsSize = offset + length;
@@ -173,7 +183,7 @@ export class Graph {
         value: String(entry),
       })),
     });
-    return { value, offset };
+    return { value, offset, length };
   }
 
   encode(): Uint8Array {

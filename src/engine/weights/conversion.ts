@@ -53,6 +53,7 @@ async function openConverter(format: Format, inputs: number) {
   return {
     async convert({ matrix, balance }: Conversion): Promise<Uint8Array[]> {
       const arrays = rounding ? await round(matrix, balance, rounding) : [bytesOf(readMatrix(matrix))];
+      if (matrix.rowFactors) scaleRows(new Float32Array(arrays.at(-1)!.buffer), matrix.rowFactors);
       if (!transposing) return arrays;
       const { buffer } = arrays[0]!;
       const values = type === 'int8' ? new Int8Array(buffer) : new Float32Array(buffer);
@@ -64,6 +65,12 @@ async function openConverter(format: Format, inputs: number) {
 }
 
 const bytesOf = ({ buffer }: ArrayBufferView) => new Uint8Array(buffer);
+
+/** `values` are a matrix's own, or the scales of its rounded ones. */
+function scaleRows(values: Float32Array, factors: Float32Array): void {
+  const width = values.length / factors.length;
+  for (let i = 0; i < values.length; i++) values[i]! *= factors[Math.floor(i / width)]!;
+}
 
 /** The matrix's rounded values and their scales. */
 async function round(matrix: Matrix, factors: Float32Array | undefined, session: InferenceSession) {
