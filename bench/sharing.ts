@@ -1,20 +1,38 @@
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { percent } from '../src/core/format';
+import { max, mean } from 'd3-array';
+import { percent, points } from '../src/core/format';
 import { messagesFor } from '../src/core/prompt/boundPrompt';
 import { banking, sexism, smolLM2, snips } from './tasks';
-import { against, measure, planOf, quietly, timed, using, Workbench, type Options } from './workbench';
+import {
+  against,
+  agreement,
+  measure,
+  planOf,
+  quietly,
+  timed,
+  using,
+  Workbench,
+  type Options,
+} from './workbench';
 
 // What rows, answers and runs share, and what they must not.
 
 export async function answers(options: Options): Promise<void> {
   for (const size of options.models) {
-    const run = async (count: 2 | 77) =>
-      measure(options, await planOf(banking(options, options.rows ?? 40, count), smolLM2(size)));
-    const [few, many] = [await run(2), await run(77)];
+    const plan = (count: 2 | 77) => planOf(banking(options, options.rows ?? 40, count), smolLM2(size));
+    const all = await plan(77);
+    const [few, many] = [await measure(options, await plan(2)), await measure(options, all)];
     const ratio = many.seconds / few.seconds;
     console.log(
       `${size} Banking77, ${many.rows.size} rows: 2 answers ${few.seconds.toFixed(1)} s (${few.tokens} tokens), 77 answers ${many.seconds.toFixed(1)} s (${many.tokens} tokens, accuracy ${percent(many.accuracy)}), ${ratio.toFixed(2)} times ${against(ratio <= 1.5, '1.5')}`,
+    );
+    if (size !== options.models[0]) continue;
+    const whole = await measure(options, { ...all, answer: { ...all.answer, onlyLikeliest: undefined } });
+    const rises = [...many.rows].map(([id, { confidence }]) => confidence! - whole.rows.get(id)!.confidence!);
+    console.log(
+      `${size}: finishing every answer takes ${whole.seconds.toFixed(1)} s, with the same label on ${percent(agreement(whole, (id) => many.rows.get(id)?.predicted))}.`,
+      `Confidence is then lower by ${points(mean(rises)!)} points on average, and by ${points(max(rises)!)} at most.`,
     );
   }
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { maxIndex, mean } from 'd3-array';
 import { percent } from '../src/core/format';
@@ -88,6 +89,12 @@ async function aroundPeer(options: Options, size: string, plan: Plan) {
   });
 }
 
+/** How many times as fast as llama.cpp. VNNI helps Assay's products more than it helps llama.cpp's. */
+function targetFor(size: string): number {
+  const hasVnni = process.platform === 'linux' && readFileSync('/proc/cpuinfo', 'utf8').includes('vnni');
+  return size === '360M' ? (hasVnni ? 4 : 2.5) : hasVnni ? 5 : 3;
+}
+
 export async function scoring(options: Options): Promise<void> {
   for (const size of options.models) {
     for (const [name, prompt] of Object.entries({ SNIPS: snips(options), sexism: sexism(options) })) {
@@ -105,7 +112,7 @@ export async function scoring(options: Options): Promise<void> {
       if (!peer) continue;
       const ratio = peer.seconds / own.seconds;
       console.log(
-        `${head} llama.cpp ${(own.rows.size / peer.seconds).toFixed(2)} rows/s, same label ${percent(agreement(exact, (id) => peer.labels.get(id)))}. Assay is ${ratio.toFixed(2)} times as fast ${against(ratio >= 2.5, '2.5')}`,
+        `${head} llama.cpp ${(own.rows.size / peer.seconds).toFixed(2)} rows/s, same label ${percent(agreement(exact, (id) => peer.labels.get(id)))}. Assay is ${ratio.toFixed(2)} times as fast ${against(ratio >= targetFor(size), String(targetFor(size)))}`,
       );
     }
   }

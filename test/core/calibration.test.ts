@@ -104,3 +104,21 @@ test('progress tells the rows that calibrate from those that are labelled', asyn
     activities.findLast((one) => one.isCalibrating === isCalibrating)?.step;
   expect([lastStep(true), lastStep()]).toEqual([5, 3].map((total) => ({ code: 'rows', done: total, total })));
 });
+
+test('with over 12 labels, only a run that is calibrated has every answer finished', async () => {
+  const names = Array.from({ length: 13 }, (_, i) => `label${i}`);
+  const asked: (true | undefined)[] = [];
+  const ask: Model['ask'] = async function* ({ prompts, answers, onlyLikeliest }) {
+    asked.push(onlyLikeliest);
+    const answer = { kind: 'scores' as const, logProbabilities: answers.map((_, i) => -1 - i) };
+    yield await Promise.resolve(prompts.map((_, index) => ({ index, answer })));
+  };
+  const services = { ...servicesFor(), openModel: () => Promise.resolve({ ...model, ask }) };
+  const data = ['text,label', ...names.map((name, i) => `row ${i},${name}`)].join('\n');
+  const run = async (...set: string[]) =>
+    evaluate((await planned({ data, set })).plans[0]!, services, quietly);
+  expect(summarize(await run()).calibration).toBeNull();
+  expect(summarize(await run(on)).calibration).toMatchObject({ isOn: true });
+  // The second run could not use the first's answers.
+  expect(asked).toEqual([true, undefined]);
+});

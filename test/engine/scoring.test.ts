@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { answerTree, scoreAnswers } from '../../src/engine/decoding/scoring';
+import { answerTree, scoreAnswers, type Pruning } from '../../src/engine/decoding/scoring';
 
 type Distribution = (tokens: number[]) => number[];
 
-function probabilities(answers: number[][], next: Distribution, negligible = 1e-4) {
-  const steps = scoreAnswers(answerTree(answers), answers.length, negligible);
+function probabilities(answers: number[][], next: Distribution, pruning: Pruning = {}) {
+  const steps = scoreAnswers(answerTree(answers), answers.length, pruning);
   const asked: number[][] = [];
   for (let step = steps.next([]); ;) {
     if (step.done)
@@ -58,7 +58,7 @@ test('leaving answers unfinished drops only those under 1e-4 of the best', () =>
         const weights = [0, 1, 2].map((i) => Math.exp(-exponents[(3 * at + i) % 50]!));
         return weights.map((weight) => (0.99 * weight) / weights.reduce((a, b) => a + b));
       };
-      const exact = probabilities(sequences, next, 0).found.map(Number);
+      const exact = probabilities(sequences, next, { negligible: 0 }).found.map(Number);
       probabilities(sequences, next).found.forEach((value, i) => {
         // A shorter answer can miss the subtraction of an unfinished one on each of its branches.
         expect(Math.abs(Number(value) - exact[i]!)).toBeLessThanOrEqual(3e-4 * Math.max(...exact));
@@ -67,4 +67,29 @@ test('leaving answers unfinished drops only those under 1e-4 of the best', () =>
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test('with only the likeliest asked for, the five best and all with 1% are exact, and fewer tokens are computed', () => {
+  const answers = Array.from({ length: 60 }, (_, i) => [i % 20, Math.floor(i / 20), 1]);
+  let [pruned, whole] = [0, 0];
+  fc.assert(
+    fc.property(fc.array(fc.nat(80), { minLength: 97, maxLength: 97 }), (exponents) => {
+      const next: Distribution = (tokens) => {
+        const at = tokens.reduce((sum, token) => 21 * sum + token + 1, 0);
+        const weights = Array.from({ length: 20 }, (_, i) => Math.exp(-exponents[(20 * at + i) % 97]! / 10));
+        return weights.map((weight) => weight / weights.reduce((a, b) => a + b));
+      };
+      const exact = probabilities(answers, next, { negligible: 0 }).found.map(Number);
+      const { asked, found } = probabilities(answers, next, { negligible: 0, onlyLikeliest: true });
+      const floor = Math.min(exact.toSorted((a, b) => b - a)[4]!, 0.01 * exact.reduce((a, b) => a + b));
+      found.forEach((value, i) => {
+        if (value === null) expect(exact[i]).toBeLessThan(floor);
+        else expect(value).toBe(exact[i]);
+      });
+      pruned += asked.length;
+      whole += probabilities(answers, next).asked.length;
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+  expect(pruned).toBeLessThan(0.7 * whole);
 });

@@ -160,7 +160,8 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
     ],
     [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
     [
-      differ(({ settings }) => settings.answer),
+      // Which answers are finished follows from the other settings, and the first release finished more.
+      differ(({ settings }) => ({ ...settings.answer, onlyLikeliest: undefined })),
       `the answer settings${describeGeneration(first) === describeGeneration(second) ? '' : `, which were: ${describeGeneration(first)?.toLowerCase() ?? 'scores'}`}`,
     ],
   ];

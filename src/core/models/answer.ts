@@ -21,6 +21,8 @@ export interface Generation {
 export interface AnswerPlan {
   unparsed?: string;
   calibrate?: 'batch';
+  /** A chat model finishes only the answers that can be among the five likeliest, or have 1% of the label mass. */
+  onlyLikeliest?: true;
   /** A column's predictions all go through `data.relabel`, even those that are labels. */
   relabelsAll?: boolean;
   generate?: Generation;

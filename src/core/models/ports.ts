@@ -39,6 +39,8 @@ export interface AskRequest {
   /** Prompts that stand for the whole run, so that a model can treat a row alike whichever rows are cached. */
   typicalPrompts: Message[][];
   answers: string[];
+  /** See `AnswerPlan`. */
+  onlyLikeliest?: true;
 }
 
 export interface GenerateRequest extends Pick<AskRequest, 'typicalPrompts'> {

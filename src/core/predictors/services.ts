@@ -3,6 +3,7 @@ import type { Decoding } from '../models/answer';
 import type { LocalIdentity } from '../models/identity';
 import type {
   AnswerCache,
+  AskRequest,
   Embedder,
   LocalModel,
   Model,
@@ -41,7 +42,7 @@ export interface PredictorServices {
   requireFileConsent(files: string[], server: ServerModel): Promise<void>;
   openCache(
     model: TextModel['identity'],
-    asked: { answers: string[] } | { decoding: Decoding } | { readout: string },
+    asked: Pick<AskRequest, 'answers' | 'onlyLikeliest'> | { decoding: Decoding } | { readout: string },
   ): Promise<AnswerCache>;
   openStateCache(
     model: LocalIdentity,

@@ -1,4 +1,5 @@
 import { count, percent, ratio } from '../format';
+import { classesOf } from '../models/identity';
 import type { Figures } from '../tasks/kinds/taskFor';
 import { countFigures } from '../tasks/single/figures';
 import type { Fitted, Judgement } from '../tasks/task';
@@ -17,7 +18,7 @@ export interface CalibrationEffect {
 export interface Summary {
   judged: JudgedRow[];
   figures: Figures;
-  /** Null unless the run has scores. */
+  /** Null unless the run has scores for all its labels. */
   calibration: CalibrationEffect | null;
 }
 
@@ -26,7 +27,8 @@ export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.he
   const { header, rows } = run;
   const fitted = fittedFor(run, unfitted);
   const judged = applyFitted(header, unfitted, fitted);
-  const hasScores = !header.learning && rows.some(({ answer }) => answer.kind === 'scores');
+  const isPruned = header.settings.answer.onlyLikeliest && !classesOf(header.model);
+  const hasScores = !header.learning && !isPruned && rows.some(({ answer }) => answer.kind === 'scores');
   // On another file or the test part, calibration would take its bias from rows that this run did not ask about.
   const isKnown = fitted !== undefined || (header.ownData === undefined && !isFinalTest(header));
   return {

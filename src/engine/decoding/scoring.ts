@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Steps } from './scheduler';
 
 /** The answers' token sequences, merged where they begin alike. */
@@ -30,20 +31,39 @@ interface Reached {
   shorter?: number;
 }
 
+/** Which answers need not be finished. Those are left as null. */
+export interface Pruning {
+  /** Any under this share of the best answer. */
+  negligible?: number;
+  /** Also any that can neither be among the five likeliest, nor have 1% of all answers' probability. */
+  onlyLikeliest?: boolean;
+}
+
+const [likeliest, leastShare] = [5, 0.01];
+
+/** The log-probability that an answer must be able to reach, if the answers turn out to have these. */
+function floorAmong(scores: number[], { negligible = 1e-4, onlyLikeliest }: Pruning): number {
+  const best = Math.max(...scores);
+  const floor = best + Math.log(negligible);
+  if (!onlyLikeliest || best === -Infinity) return floor;
+  const share = best + Math.log(leastShare * sum(scores, (score) => Math.exp(score - best)));
+  return Math.max(floor, Math.min(share, scores.toSorted((a, b) => b - a)[likeliest - 1] ?? -Infinity));
+}
+
 /**
  * Finds the log-probability of each whole answer. Where one answer begins another, the longer one's probability is
- * taken from the shorter's. An answer that is shown to be under `negligible` times the best is left as null.
+ * taken from the shorter's.
  */
-export function* scoreAnswers(root: AnswerNode, count: number, negligible: number): Steps<(number | null)[]> {
+export function* scoreAnswers(root: AnswerNode, count: number, pruning: Pruning): Steps<(number | null)[]> {
   const scores = new Array<number>(count).fill(-Infinity);
   let open: Reached[] = [{ node: root, logProbability: 0 }];
+  const above = (floor: number) => open.filter(({ logProbability }) => logProbability >= floor);
   for (;;) {
-    // No answer can end above this ceiling, so whatever is near it has to be followed, and the rest can wait.
-    const ceiling = Math.max(...scores, ...open.map(({ logProbability }) => logProbability));
-    const matters = ({ logProbability }: Reached) => logProbability >= ceiling + Math.log(negligible);
-    const followed = open.filter(matters);
+    // No answer can end above its beginning. What matters even if every beginning keeps its probability goes first.
+    const urgent = above(floorAmong([...scores, ...open.map((one) => one.logProbability)], pruning));
+    const followed = urgent.length ? urgent : above(floorAmong(scores, pruning));
     if (followed.length === 0) return scores.map((score) => (score === -Infinity ? null : score));
-    open = open.filter((reached) => !matters(reached));
+    open = open.filter((reached) => !followed.includes(reached));
 
     const distributions = yield followed.map(({ node }) => node.tokens);
     followed.forEach((parent, i) => {

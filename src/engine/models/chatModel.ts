@@ -2,7 +2,7 @@ import { CheckpointError } from '../checkpointError';
 import { generate, type Decoding, type Generated } from '../decoding/generation';
 import { pooled } from '../decoding/pooling';
 import type { Steps, Task } from '../decoding/scheduler';
-import { answerTree, scoreAnswers, scoreFirstTokens } from '../decoding/scoring';
+import { answerTree, scoreAnswers, scoreFirstTokens, type Pruning } from '../decoding/scoring';
 import type { ChatMessage } from '../text/chatFormat';
 import type { ChatTokenizer, ReplyPrompt } from '../text/chatTokenizer';
 import { sharedLength } from '../text/sharedLength';
@@ -14,10 +14,8 @@ export interface Prompts {
   typicalPrompts: ChatMessage[][];
 }
 
-export interface ScoreRequest extends Prompts {
+export interface ScoreRequest extends Prompts, Pruning {
   answers: string[];
-  /** An answer under this share of the best one is not finished. */
-  negligible?: number;
 }
 
 export interface StatesRequest extends ScoreRequest {
@@ -96,7 +94,7 @@ export class ChatModel {
 
   private scoringTask(
     messages: ChatMessage[],
-    { answers, negligible = 1e-4 }: ScoreRequest,
+    { answers, negligible, onlyLikeliest }: ScoreRequest,
     firstTokensOnly = false,
   ): PromptTask<Scores> {
     const encoded = this.tokenizer.encodeForAnswers(messages, answers);
@@ -104,7 +102,7 @@ export class ChatModel {
     const longest = Math.max(...tokens.map(({ length }) => length));
     const steps = firstTokensOnly
       ? scoreFirstTokens(tokens)
-      : scoreAnswers(answerTree(tokens), answers.length, negligible);
+      : scoreAnswers(answerTree(tokens), answers.length, { negligible, onlyLikeliest });
     return {
       prompt: this.checked(encoded.prompt),
       longest,

@@ -9,6 +9,7 @@ import type { PredictorTraits } from '../predictor';
 
 const impliesText = ['maxTokens', 'pattern', 'field', 'samples', 'rowsPerRequest'] as const;
 const forText = [...impliesText, 'temperature', 'seed'] as const;
+const mostLabelsFinished = 12;
 const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7 };
 
 export function isGenerated({ answer = {} }: Settings, { scores }: PredictorTraits): boolean {
@@ -57,7 +58,10 @@ export function planAnswer(
             `answer.${key} has no effect, since labels are scored. Set answer.mode to generate, or remove it.`,
           ),
     );
-    return { answer: { unparsed, calibrate: given.calibrate === 'batch' ? 'batch' : undefined }, warnings };
+    if (given.calibrate === 'batch') return { answer: { unparsed, calibrate: 'batch' }, warnings };
+    // Calibration and a readout need the small probabilities too.
+    const isPruned = labels.length > mostLabelsFinished && !predictor.fitsReadout;
+    return { answer: { unparsed, ...(isPruned && { onlyLikeliest: true }) }, warnings };
   }
 
   const { samples = 1, seed = 0, pattern, field, thinking, rowsPerRequest } = given;

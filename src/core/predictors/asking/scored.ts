@@ -1,7 +1,7 @@
 import { groupBy } from '../../counting';
 import type { LabelledRow, Row } from '../../data/dataset';
 import { RunError } from '../../diagnostics';
-import type { Model } from '../../models/ports';
+import type { AskRequest, Model } from '../../models/ports';
 import type { Message } from '../../template/messages';
 import type { Answered, AskOptions, OpenPredictor } from '../predictor';
 import type { PredictorServices } from '../services';
@@ -10,13 +10,13 @@ import { loadingOnce, typicalPromptCount } from './loading';
 /** Asks a chat model for its answers' probabilities, or a classifier for its classes'. */
 export async function openScored<R extends Row>(
   allRows: R[],
-  { questionOf, answers }: Questions,
+  { questionOf, ...asked }: Questions,
   model: Model,
   services: PredictorServices,
   work: AskOptions,
 ): Promise<OpenPredictor<R>> {
   const { identity } = model;
-  const cache = await services.openCache(identity, { answers });
+  const cache = await services.openCache(identity, asked);
   const typicalPrompts = allRows.slice(0, typicalPromptCount).map((row) => questionOf(row).messages);
   const costs = { loadingSeconds: 0 };
   const load = loadingOnce(model, costs, work);
@@ -37,7 +37,7 @@ export async function openScored<R extends Row>(
     const groups = [...groupBy(missing, ({ messages }) => JSON.stringify(messages)).values()];
     const prompts = groups.map(([first]) => first!.messages);
     const open = new Set(groups.keys());
-    for await (const results of model.ask({ prompts, typicalPrompts, answers }, work)) {
+    for await (const results of model.ask({ prompts, typicalPrompts, ...asked }, work)) {
       const done = results.filter(({ index }) => open.delete(index));
       const sound = done.filter(({ answer }) => answer.kind !== 'failed');
       cache.put(sound.map(({ index, answer }) => ({ messages: prompts[index]!, answer })));
@@ -56,7 +56,6 @@ export interface Question {
 }
 
 /** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
-export interface Questions {
+export interface Questions extends Pick<AskRequest, 'answers' | 'onlyLikeliest'> {
   questionOf: (row: Row) => Question;
-  answers: string[];
 }

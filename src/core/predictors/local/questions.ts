@@ -9,7 +9,7 @@ import type { PredictorPlan } from '../predictor';
 
 /** `classes` are a classifier's own labels. Throws if the plan does not suit this kind of model. */
 export function questionsFor(
-  { prompt, columns, chatProblems, model }: PredictorPlan<LocalModel>,
+  { prompt, columns, chatProblems, model, answer }: PredictorPlan<LocalModel>,
   classes?: string[],
 ): Questions {
   if (!classes) {
@@ -20,6 +20,7 @@ export function questionsFor(
         return { messages: messagesFor(prompt, row, examples), examples };
       },
       answers: taskFor(prompt).candidates(),
+      ...(answer.onlyLikeliest && { onlyLikeliest: true }),
     };
   }
 
