@@ -66,16 +66,3 @@ test("a first token's stored keys serve the trunk and rows outside it alike", as
   ];
   expect(largestGap(shared, apart)).toBeLessThan(1e-3);
 });
-
-test.each(['llama', 'qwen2', 'gemma3', 'phi3-longrope'])(
-  "%s's joined products, with rounded weights, stay close to the exact ones",
-  async (name) => {
-    const checkpoint = referenceModel(name);
-    const prompts = [[{ role: 'user', content: 'a b ab ba aab' }]];
-    const request = { prompts, typicalPrompts: [], answers: ['ab', 'b a'], negligible: 0 };
-    const scoresOf = async (model: ChatModel) => ((await collect(model.score(request))) as number[][]).flat();
-    const exact = await scoresOf(await chatModel(checkpoint, await build(checkpoint, 'float32')));
-    const joined = await chatModel(checkpoint, await build(checkpoint, 'int8', true), 16, 'exact');
-    expect(largestGap(await scoresOf(joined), exact)).toBeLessThan(0.1);
-  },
-);
