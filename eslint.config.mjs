@@ -32,7 +32,7 @@ const wiring = [
 
 // In each of these, a folder imports only those before it, types included. `.` stands for the files beside the folders.
 const folderOrders = {
-  'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/kinds parts examples prompt
+  'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/graded tasks/multiple tasks/text tasks/fields tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/learned predictors/kinds
     runs comparison plans runner analysis correction studies labelling inspection authoring improve improve/moves views`,
   'src/engine': '. checkpoint text runtime weights graph decoding gguf build models',

@@ -146,7 +146,13 @@ export async function fitting({ scratch }: Options): Promise<void> {
     };
     const features = { states: madeUp(2 * 2048), embedding: madeUp(384), words: madeUp(labelCount) };
     await using(new Workbench(scratch), async (bench) => {
-      const request = { features, gold, labelCount, groups: [...gold.keys()], folds: [] };
+      const request = {
+        features,
+        gold: gold.map((label) => [label]),
+        sizes: [labelCount],
+        groups: [...gold.keys()],
+        folds: [],
+      };
       const { seconds } = await timed(() =>
         fitAndStore(request, { store: path.join(scratch, 'store'), id: 'made-up' }, bench.host, quietly),
       );

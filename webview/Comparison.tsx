@@ -1,4 +1,5 @@
 import { count, dateAndTime, ratio } from '../src/core/format';
+import { markOfDeferred } from '../src/core/runs/describe';
 import {
   metricDifference,
   metricInterval,
@@ -6,23 +7,25 @@ import {
   type MetricChoice,
 } from '../src/core/tasks/metricNames';
 import { columnName, type Prediction } from '../src/core/tasks/single/confusion';
+import type { TaskName } from '../src/core/tasks/values';
 import type { ComparisonView, HistoryPoint } from '../src/core/views/comparisonView';
 import type { RowQuery } from '../src/core/views/resultsPage';
 import { send } from './host';
 import { showing } from './queries';
 
-const nameOf = (predicted: Prediction) => columnName({ labels: [] }, predicted);
 const marks = { better: '▲', worse: '▼', unclear: '≈' };
 
 export function Comparison({
   comparison,
   history,
   metric,
+  task,
   query,
 }: {
   comparison: ComparisonView;
   history: HistoryPoint[];
   metric: MetricChoice;
+  task: TaskName;
   query: RowQuery;
 }) {
   const { verdict, tone, other, otherId, difference, notes, changes, hasOtherPrompt, figures } = comparison;
@@ -60,7 +63,7 @@ export function Comparison({
           <summary>The change for each label, and where they disagree</summary>
           <div class="side-by-side">
             <ByLabel labels={figures.labels} />
-            <Disagreements disagreements={figures.disagreements} query={query} />
+            <Disagreements disagreements={figures.disagreements} task={task} query={query} />
           </div>
         </details>
       )}
@@ -110,8 +113,10 @@ function ByLabel({ labels }: Pick<NonNullable<ComparisonView['figures']>, 'label
 
 function Disagreements({
   disagreements,
+  task,
   query,
-}: Pick<NonNullable<ComparisonView['figures']>, 'disagreements'> & { query: RowQuery }) {
+}: Pick<NonNullable<ComparisonView['figures']>, 'disagreements'> & { task: TaskName; query: RowQuery }) {
+  const nameOf = (predicted: Prediction) => columnName({ labels: [], task }, predicted);
   return (
     <section class="labels">
       <table class="figures" aria-label="Where they disagree">
@@ -149,8 +154,8 @@ function History({ points, metric }: { points: HistoryPoint[]; metric: MetricCho
         <span>{metricValue(metric, high, true)}</span>
         <span>{metricValue(metric, low, true)}</span>
       </div>
-      {points.map(({ id, started, rows, value, interval: ends }) => {
-        const description = `${metricValue(metric, value)} (${metricInterval(metric, ends)}) on ${count(rows, 'row')}, ${dateAndTime(started)}`;
+      {points.map(({ id, started, rows, value, interval: ends, deferred }) => {
+        const description = `${metricValue(metric, value)} (${metricInterval(metric, ends)}) on ${count(rows, 'row')}${markOfDeferred({ deferred })}, ${dateAndTime(started)}`;
         return (
           <button title={description} aria-label={description} onClick={() => send({ kind: 'openRun', id })}>
             <span

@@ -1,11 +1,12 @@
 import { count, percent, ratio } from '../src/core/format';
 import { describeInterval, describeMajority } from '../src/core/runs/describe';
 import { describeAbsent, describeCeiling } from '../src/core/runs/gaps';
-import type { Figures } from '../src/core/tasks/kinds/taskFor';
+import { answeredRows, type Figures } from '../src/core/tasks/figures';
 import { companionOf, metricTitle, metricValue, type MetricChoice } from '../src/core/tasks/metricNames';
 import type { RunView } from '../src/core/views/resultsPage';
+import { furtherFigures } from '../src/report/furtherFigures';
 import { Explained } from './Explained';
-import { explainAccuracy, explainLabel, explainMajority, explanations } from './explanations';
+import { explainAccuracy, explainLabel, explainMajority, explainMetric, explanations } from './explanations';
 
 export function Headline({ run }: { run: RunView }) {
   const { figures, positive, unparsedAs, groups, majorityUnbeaten } = run;
@@ -14,35 +15,53 @@ export function Headline({ run }: { run: RunView }) {
   const label = metric.name === 'f1' ? undefined : figures.labels[index];
   const on = [run.subset ? 'a sample' : [], run.part ?? []].flat().join(' of ');
   const companion = companionOf(metric);
+  const hasCompanion = figures.labels.length > 0 || companion.name === 'accuracy';
   const explain = ({ name }: MetricChoice) =>
-    name === 'accuracy' ? explainAccuracy(figures) : explanations[name];
+    name === 'accuracy' ? explainAccuracy(figures) : explainMetric(name, figures);
   return (
     <section class="headline" aria-label="Headline figures">
       <Figure
         name={`${metricTitle(metric)}${on ? ` on ${on}` : ''}${run.status === 'finished' ? '' : ' so far'}${run.modelsMark}`}
         value={metricValue(metric, metric.value)}
-        note={[describeInterval(metric), run.order].filter(Boolean).join(', ')}
+        note={[describeInterval(metric), run.order, !hasCompanion && count(rows, 'row')]
+          .filter(Boolean)
+          .join(', ')}
         explanation={
           explain(metric) + (groups && ` The interval counts ${groups}, and not each row, as independent.`)
         }
       />
-      <Figure
-        name={metricTitle(companion)}
-        value={metricValue(companion, figures[companion.name])}
-        note={[count(rows, 'row'), groups, describeAbsent(run.absentLabels)].filter(Boolean).join(', ')}
-        explanation={explain(companion)}
-      />
+      {run.deferring && (
+        <Figure
+          name="Deferred"
+          value={percent(figures.deferred / rows)}
+          note={run.deferring}
+          explanation={explanations.deferred}
+        />
+      )}
+      {hasCompanion && (
+        <Figure
+          name={metricTitle(companion)}
+          value={metricValue(companion, figures[companion.name])}
+          note={[count(answeredRows(figures), 'row'), groups, describeAbsent(run.absentLabels)]
+            .filter(Boolean)
+            .join(', ')}
+          explanation={explain(companion)}
+        />
+      )}
+      {furtherFigures(figures).map((figure) => (
+        <Figure {...figure} />
+      ))}
       {label && (
         <Figure
           name={`F1 of ${label.name}`}
           value={ratio(label.f1)}
           note={`precision ${ratio(label.precision)}, recall ${ratio(label.recall)}`}
-          explanation={explainLabel(label, figures.confusion[index]![index]!).f1}
+          explanation={explainLabel(label).f1}
         />
       )}
       {majority && (
         <Figure
-          name="Majority label"
+          name={figures.confusion.length ? 'Majority label' : 'Commonest answer'}
           value={percent(majority.share)}
           note={`always ${describeMajority(metric, majority.label)}`}
           explanation={explainMajority(majority.label)}

@@ -1,9 +1,8 @@
 import { count, ratio } from '../src/core/format';
 import { mostMatrixLabels } from '../src/core/tasks/single/confusion';
-import { isThin } from '../src/core/tasks/single/figures';
-import type { RunView } from '../src/core/views/resultsPage';
+import { hitsOf, isThin } from '../src/core/tasks/figures';
 import { explainLabel, explanations } from './explanations';
-import { showing } from './queries';
+import { showing, type BreakdownProps } from './queries';
 import { useSorting } from './sorting';
 
 const columns = {
@@ -14,11 +13,10 @@ const columns = {
   Support: 'support',
 } as const;
 
-export function LabelTable({ run: { figures, query, thinLabels } }: { run: RunView }) {
-  const labels = figures.labels.map((label, i) => ({
-    ...label,
-    explained: explainLabel(label, figures.confusion[i]![i]!),
-  }));
+export function LabelTable({ figures, query, field, thinLabels }: BreakdownProps & { thinLabels?: string }) {
+  const labels = figures.labels.map((label) => ({ ...label, explained: explainLabel(label) }));
+  // With one label a row, the matrix shows these.
+  const errors = figures.labelErrors ? (['missed', 'added'] as const) : [];
   const { sorted, header } = useSorting(
     labels,
     (label, column) => label[columns[column as keyof typeof columns]],
@@ -34,13 +32,16 @@ export function LabelTable({ run: { figures, query, thinLabels } }: { run: RunVi
               {Object.entries(columns).map(([name, key]) =>
                 header(name, key === 'name' ? undefined : explanations[key]),
               )}
+              {errors.map((kind) => (
+                <th scope="col">{kind === 'missed' ? 'Missed' : 'Added'}</th>
+              ))}
             </tr>
           </thead>
           <tbody>
             {sorted.map((label) => (
               <tr key={label.name}>
                 <th scope="row" title={label.name}>
-                  <button class="choice" {...showing(query, { gold: label.name })}>
+                  <button class="choice" {...showing(query, { field, gold: label.name })}>
                     {label.name}
                   </button>
                 </th>
@@ -55,6 +56,24 @@ export function LabelTable({ run: { figures, query, thinLabels } }: { run: RunVi
                   )}
                   {count(label.support)}
                 </td>
+                {errors.map((kind) => {
+                  const rows = (kind === 'missed' ? label.support : label.predicted) - hitsOf(label);
+                  return (
+                    <td>
+                      {rows ? (
+                        <button
+                          class="link"
+                          aria-label={`${label.name} ${kind}: ${count(rows, 'row')}`}
+                          {...showing(query, { field, [kind]: [label.name] })}
+                        >
+                          {count(rows)}
+                        </button>
+                      ) : (
+                        0
+                      )}
+                    </td>
+                  );
+                })}
               </tr>
             ))}
           </tbody>

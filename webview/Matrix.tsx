@@ -1,11 +1,9 @@
 import { useState } from 'preact/hooks';
 import { MatrixTable } from '../src/charts/MatrixTable';
-import type { Figures } from '../src/core/tasks/kinds/taskFor';
 import { mostConfusedLabels, mostMatrixLabels } from '../src/core/tasks/single/confusion';
-import type { RowQuery } from '../src/core/views/resultsPage';
 import { Explained } from './Explained';
 import { explanations } from './explanations';
-import { showing } from './queries';
+import { showing, type BreakdownProps } from './queries';
 import { Switch } from './Switch';
 
 export const cellUnits = [
@@ -13,7 +11,7 @@ export const cellUnits = [
   [true, 'Shares'],
 ] as const;
 
-export function Matrix({ figures, query }: { figures: Figures; query: RowQuery }) {
+export function Matrix({ figures, query, field }: BreakdownProps) {
   const [asShares, setShares] = useState(false);
   const [isWhole, setWhole] = useState(false);
   const confused = figures.labels.length > mostMatrixLabels ? mostConfusedLabels(figures) : [];
@@ -38,7 +36,7 @@ export function Matrix({ figures, query }: { figures: Figures; query: RowQuery }
           only={isWhole || confused.length === 0 ? undefined : confused}
           asShares={asShares}
           wrap={({ gold, predicted }, description, text) => (
-            <button aria-label={description} {...showing(query, { gold, predicted })}>
+            <button aria-label={description} {...showing(query, { field, gold, predicted })}>
               {text}
             </button>
           )}

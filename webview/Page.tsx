@@ -2,6 +2,7 @@ import { baseName, count, dateAndTime } from '../src/core/format';
 import { describeStaleness, type Staleness } from '../src/core/runs/staleness';
 import { metricName, metricValue } from '../src/core/tasks/metricNames';
 import type { PageState, RunView } from '../src/core/views/resultsPage';
+import { Breakdown } from './Breakdown';
 import { Comparison } from './Comparison';
 import { Button } from './controls';
 import { DatasetButtons } from './DatasetButtons';
@@ -12,9 +13,7 @@ import { explanations } from './explanations';
 import { Headline, MistakesHeadline } from './Headline';
 import { send } from './host';
 import { Insights } from './insights/Insights';
-import { LabelTable } from './LabelTable';
 import { Learning } from './Learning';
-import { Matrix } from './Matrix';
 import { Problems, Progress } from './Notices';
 import type { Circumstances } from './Row';
 import { Rows } from './Rows';
@@ -123,14 +122,18 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
           comparison={run.comparison}
           history={run.history}
           metric={figures.metric}
+          task={figures.task}
           query={run.query}
         />
       )}
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
-      <div class="side-by-side">
-        <Matrix figures={figures} query={run.query} />
-        {run.subset !== 'mistakes' && <LabelTable run={run} />}
-      </div>
+      {run.thresholds && <p class="notice">{run.thresholds}</p>}
+      <Breakdown
+        figures={figures}
+        query={run.query}
+        thinLabels={run.thinLabels}
+        isFair={run.subset !== 'mistakes'}
+      />
       {run.learning && <Learning learning={run.learning} />}
       {!isRunning && run.calibration && run.subset !== 'mistakes' && (
         <Explained class="aside quiet" explanation={explanations.calibration}>

@@ -1,12 +1,14 @@
 import { useState } from 'preact/hooks';
 import { baseName, percent } from '../src/core/format';
+import { shownValue } from '../src/core/tasks/values';
 import type { RowView, RunView } from '../src/core/views/resultsPage';
-import { Button, Dropdown } from './controls';
+import { Button } from './controls';
+import { GoldEditor } from './GoldEditor';
 import { send } from './host';
 import { RowDetails } from './RowDetails';
 import { WriteButton } from './WriteButton';
 
-const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!' };
+const marks = { right: '✓', wrong: '✗', unparsed: '?', failed: '!', deferred: '→' };
 
 /** Whether the rows are still coming in, and whether the dataset has unsaved edits. */
 export interface Circumstances {
@@ -27,6 +29,8 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
     confidence,
     isUnread,
     said,
+    guess,
+    faults,
     whyUnparsed,
     isCutOff,
     before,
@@ -37,6 +41,7 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
   const [picked, choose] = useState<string>();
   const chosen = picked ?? gold;
   const correct = (label: string) => send({ kind: 'correct', runId: run.id, id, gold, label });
+  const shown = (value: string) => shownValue(run.shape.task, value);
   const canCorrect = row.isCorrectable && !isRunning;
   const offered = canCorrect && outcome === 'wrong' && !isUnread ? predicted : null;
   return (
@@ -53,17 +58,17 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
         </button>
         <div class="verdict quiet">
           <span>
-            gold <bdi>{gold}</bdi>
+            gold <bdi>{shown(gold)}</bdi>
             {goldWas !== undefined && (
               <>
                 {' '}
-                (was <bdi>{goldWas}</bdi>
+                (was <bdi>{shown(goldWas)}</bdi>
                 {canCorrect && (
                   <>
                     {': '}
                     <WriteButton
-                      label={`Set gold to ${goldWas}`}
-                      title={`Set gold to ${goldWas}, in the dataset`}
+                      label={`Set gold to ${shown(goldWas)}`}
+                      title={`Set gold to ${shown(goldWas)}, in the dataset`}
                       onClick={() => correct(goldWas)}
                     >
                       change back
@@ -78,9 +83,15 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
                 `, ${outcome}`
               ) : (
                 <>
-                  , predicted <bdi>{predicted}</bdi>
+                  , predicted <bdi>{shown(predicted)}</bdi>
                 </>
               ))}
+            {guess !== undefined && (
+              <>
+                , with the guess <bdi>{shown(guess)}</bdi>
+              </>
+            )}
+            {faults && ` (${faults})`}
             {isUnread && predicted !== null && ', unparsed'}
             {whyUnparsed && `: the reply ${whyUnparsed}`}
             {before !== undefined && (
@@ -98,8 +109,8 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
               offered !== null && (
                 <WriteButton
                   class={run.query.kind === 'suspect' ? '' : 'offer'}
-                  label={`Set gold to ${offered}`}
-                  title={`Set gold to ${offered}, in the dataset`}
+                  label={`Set gold to ${shown(offered)}`}
+                  title={`Set gold to ${shown(offered)}, in the dataset`}
                   onClick={() => correct(offered)}
                 >
                   Make it gold
@@ -131,16 +142,11 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
         )}
       </div>
       {details && (
-        <RowDetails details={details} gold={gold} examplesFile={run.examples?.file}>
+        <RowDetails details={details} examplesFile={run.examples?.file}>
           {canCorrect && (
             <div class="field">
               Gold{' '}
-              <Dropdown
-                label="Correct the gold label"
-                options={run.figures.labels.map(({ name }) => [name, name] as const)}
-                value={chosen}
-                onChange={choose}
-              />
+              <GoldEditor shape={run.shape} label="Correct the gold label" value={chosen} onChange={choose} />
               <Button disabled={chosen === gold} onClick={() => correct(chosen)}>
                 Correct in the Dataset
               </Button>

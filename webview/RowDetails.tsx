@@ -7,20 +7,18 @@ import { Examples } from './Examples';
 
 export function RowDetails({
   details,
-  gold,
   examplesFile,
   children,
 }: {
   children: ComponentChildren;
   details: Details;
-  gold: string;
   examplesFile?: string;
 }) {
   const { messages, examples, cells } = details;
   return (
     <div class="details">
       {children}
-      <AnswerDetails details={details} gold={gold} />
+      <AnswerDetails details={details} />
       {messages.length > 0 && <Messages messages={messages} />}
       {examplesFile && examples.length > 0 && (
         <>

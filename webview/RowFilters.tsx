@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../src/core/format';
-import { columnName, predictedColumns } from '../src/core/tasks/single/confusion';
+import { columnName, predictedColumns, type Prediction } from '../src/core/tasks/single/confusion';
+import { noLabels, noText, someText } from '../src/core/tasks/values';
 import type { RowQuery, RunView } from '../src/core/views/resultsPage';
 import { rowOrders, type Narrowing, type RowKind, type RowOrder } from '../src/core/views/rowList';
 import { Dropdown, TextField } from './controls';
@@ -13,6 +14,7 @@ const kinds: [RowKind, string, string?][] = [
   ['right', 'Right'],
   ['unparsed', 'Unparsed'],
   ['failed', 'Failed'],
+  ['deferred', 'Deferred', explanations.deferred],
   ['suspect', 'Suspect labels', explanations.suspect],
   ['fixed', 'Fixed'],
   ['broke', 'Broke'],
@@ -64,17 +66,19 @@ const confidences: [string | undefined, string][] = [
 ];
 
 export function RowFilters({ run }: { run: RunView }) {
-  const { query, figures, hasConfidence, columns } = run;
-  const { gold, predicted, before, confidence, word, slice } = query.narrowing;
-  const golds = [
-    [undefined, 'Any gold'] as const,
-    ...figures.labels.map(({ name }) => [name, `Gold ${name}`] as const),
-  ];
+  const { query, hasConfidence, columns } = run;
+  const { field, gold, predicted, missed, added, isWrong, before, confidence, word, slice } = query.narrowing;
+  const figures = run.figures.fields?.find(({ name }) => name === field)?.figures ?? run.figures;
+  const classes = figures.values
+    ? [someText, noText]
+    : [...figures.labels.map(({ name }) => name), ...(figures.labelErrors ? [noLabels] : [])];
+  const golds = [[undefined, 'Any gold'] as const, ...classes.map((name) => [name, `Gold ${name}`] as const)];
+  const given: [Prediction, string][] = figures.confusion.length
+    ? predictedColumns(figures).map(({ predicted: one }) => [one, columnName(figures, one)])
+    : classes.map((name) => [name, name]);
   const predictions = [
     [undefined, 'Any prediction'] as const,
-    ...predictedColumns(figures).map(
-      ({ predicted: one }) => [one, `Predicted ${columnName(figures, one)}`] as const,
-    ),
+    ...given.map(([one, name]) => [one, `Predicted ${name}`] as const),
   ];
   const band = confidence?.join();
   const bands = confidences.some(([value]) => value === band)
@@ -84,26 +88,41 @@ export function RowFilters({ run }: { run: RunView }) {
     ([order]) => hasConfidence || !/sure/i.test(order),
   );
   const chips: [keyof Narrowing, string | undefined | false][] = [
+    ['field', field !== undefined && `Field: ${field}`],
+    ['gold', gold !== undefined && !classes.includes(gold) && `Gold ${gold}`],
+    [
+      'predicted',
+      predicted !== undefined &&
+        !given.some(([one]) => one === predicted) &&
+        `Predicted ${columnName(figures, predicted)}`,
+    ],
+    ['missed', Boolean(missed?.length) && `Missing ${missed!.join(', ')}`],
+    ['added', Boolean(added?.length) && `Extra ${added!.join(', ')}`],
+    ['isWrong', isWrong !== undefined && (isWrong ? 'Wrong' : 'Right')],
     ['word', word && `Word: ${word}`],
     ['slice', slice && `${slice.by === 'length' ? 'Length' : columns[slice.by]!}: ${slice.name}`],
-    ['before', before !== undefined && `Previously ${columnName(figures, before)}`],
+    ['before', before !== undefined && `Previously ${columnName(run.figures, before)}`],
   ];
   const isNarrowed = Object.values<unknown>({ ...query.narrowing }).some((value) => value !== undefined);
   return (
     <div class="narrowing" role="search">
       <Search query={query} />
-      <Dropdown
-        label="Gold label"
-        options={golds}
-        value={gold}
-        onChange={(value) => narrow(query, { gold: value })}
-      />
-      <Dropdown
-        label="Predicted label"
-        options={predictions}
-        value={predicted}
-        onChange={(value) => narrow(query, { predicted: value })}
-      />
+      {classes.length > 0 && (
+        <>
+          <Dropdown
+            label="Gold label"
+            options={golds}
+            value={gold}
+            onChange={(value) => narrow(query, { gold: value })}
+          />
+          <Dropdown
+            label="Predicted label"
+            options={predictions}
+            value={predicted}
+            onChange={(value) => narrow(query, { predicted: value })}
+          />
+        </>
+      )}
       {hasConfidence && (
         <Dropdown
           label="Confidence"
@@ -128,7 +147,11 @@ export function RowFilters({ run }: { run: RunView }) {
                 <button
                   aria-pressed
                   title="Clear this filter"
-                  onClick={() => narrow(query, { [key]: undefined })}
+                  onClick={() =>
+                    key === 'field'
+                      ? ask(query, { narrowing: {}, page: 0 })
+                      : narrow(query, { [key]: undefined })
+                  }
                 >
                   <bdi>{text}</bdi> ✕
                 </button>

@@ -33,7 +33,8 @@ export function Rows({ run, ...circumstances }: { run: RunView } & Circumstances
   }, [choice]);
 
   const first = query.page * rowsPerPage;
-  const isPerfect = query.kind === 'mistakes' && run.figures.right === run.figures.rows;
+  const isPerfect =
+    query.kind === 'mistakes' && run.figures.right + run.figures.deferred === run.figures.rows;
   return (
     <section class="rows" ref={section}>
       <div class="toolbar">

@@ -1,6 +1,7 @@
 import {
   provideVSCodeDesignSystem,
   vsCodeButton,
+  vsCodeCheckbox,
   vsCodeDropdown,
   vsCodeOption,
   vsCodeProgressRing,
@@ -11,6 +12,7 @@ import { h, type ComponentChildren } from 'preact';
 // The only file that knows the toolkit, which is archived, so that another can take its place.
 provideVSCodeDesignSystem().register(
   vsCodeButton(),
+  vsCodeCheckbox(),
   vsCodeDropdown(),
   vsCodeOption(),
   vsCodeProgressRing(),
@@ -29,6 +31,22 @@ interface ButtonProps {
 export function Button({ children, onClick, primary = false, disabled = false }: ButtonProps) {
   const appearance = primary ? 'primary' : 'secondary';
   return h('vscode-button', { appearance, disabled, onClick: disabled ? undefined : onClick }, children);
+}
+
+export function Checkbox({
+  label,
+  isChecked,
+  onChange,
+}: {
+  label: string;
+  isChecked: boolean;
+  onChange: (isChecked: boolean) => void;
+}) {
+  const change = ({ currentTarget }: Event) => {
+    const { checked } = currentTarget as HTMLInputElement;
+    if (checked !== isChecked) onChange(checked);
+  };
+  return h('vscode-checkbox', { checked: isChecked, onChange: change }, label);
 }
 
 export function Spinner() {

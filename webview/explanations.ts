@@ -1,6 +1,6 @@
 import { count, percent } from '../src/core/format';
-import type { Figures } from '../src/core/tasks/kinds/taskFor';
-import type { LabelFigures } from '../src/core/tasks/single/figures';
+import type { MetricName } from '../src/core/settings/schema';
+import { answeredRows, hitsOf, type Figures, type LabelFigures } from '../src/core/tasks/figures';
 
 export const explanations = {
   macroF1:
@@ -14,6 +14,8 @@ export const explanations = {
   agreement: "The winning label's share of all the row's samples, the unreadable ones included.",
   failed:
     'Rows that got no answer, such as those too long for the model, or that a server kept failing on. They count as mistakes, in a column of their own, and are asked again in the next run.',
+  deferred:
+    'Rows under the confidence in unsure.below, which are left for a person. The other figures leave them out, so compare prompts only at the same share.',
   precision: 'Of the rows predicted as this label, the share that really have it.',
   recall: 'Of the rows that have this label, the share that were found.',
   f1: 'The harmonic mean of precision and recall. It is high only when both are.',
@@ -37,17 +39,33 @@ export const explanations = {
     'How much of its probability the model gave to any label. When it is low, the model wanted to say something else.',
 };
 
-export function explainAccuracy({ right, rows, accuracyInterval }: Figures): string {
-  if (!accuracyInterval) return `${count(right)} of ${count(rows, 'row')} are right.`;
+const meaningsOfRight: Partial<Record<Figures['task'], string>> = {
+  multiple: 'have exactly the right labels',
+  fields: 'are right in every field',
+};
+
+export function explainAccuracy(figures: Figures): string {
+  const { task, right, accuracyInterval } = figures;
+  const share = `${count(right)} of ${count(answeredRows(figures), 'row')} ${meaningsOfRight[task] ?? 'are right'}.`;
+  if (!accuracyInterval) return share;
   const [low, high] = accuracyInterval;
-  return `${count(right)} of ${count(rows, 'row')} are right. On more data like this, expect between ${percent(low)} and ${percent(high)} (the 95% interval).`;
+  return `${share} On more data like this, expect between ${percent(low)} and ${percent(high)} (the 95% interval).`;
+}
+
+export function explainMetric(name: Exclude<MetricName, 'accuracy'>, { task }: Figures): string {
+  if (task === 'text')
+    return 'Precision is the share of the given values that are right, and recall the share of the gold values that were found. F1 is high only when both are.';
+  return task === 'multiple' && name === 'microF1'
+    ? 'F1 over all labels of all rows together. It gives credit for a set that is partly right.'
+    : explanations[name];
 }
 
 export function explainMajority(label: string): string {
   return `The accuracy of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
 }
 
-export function explainLabel({ name, support, predicted }: LabelFigures, hits: number) {
+export function explainLabel(label: LabelFigures) {
+  const [{ name, support, predicted }, hits] = [label, hitsOf(label)];
   const precision = predicted
     ? `${count(hits)} of the ${count(predicted, 'row')} predicted as "${name}" really are.`
     : `No row was predicted as "${name}", so precision is undefined.`;

@@ -1,6 +1,14 @@
+import type { Figures } from '../src/core/tasks/figures';
 import type { RowQuery } from '../src/core/views/resultsPage';
 import type { Narrowing, RowKind } from '../src/core/views/rowList';
 import { send } from './host';
+
+/** Figures that lead to their rows. With `field`, they are one field's. */
+export interface BreakdownProps {
+  figures: Figures;
+  query: RowQuery;
+  field?: string;
+}
 
 export function ask(query: RowQuery, change: Partial<RowQuery>): void {
   send({ kind: 'query', query: { ...query, ...change } });

@@ -8,6 +8,8 @@ export interface Point {
   reach?: [number, number];
   /** Gives it a mark, with this on hover. */
   title?: string;
+  /** Makes its mark a button. */
+  onChoose?: () => void;
 }
 
 export interface Axis {
@@ -30,7 +32,7 @@ export interface LineChartProps {
 const height = 170;
 const margin = { left: 42, right: 16, top: 22, bottom: 36 };
 // Lines' whiskers would hide each other.
-const dodge = 5;
+const dodgeOfWhiskers = 5;
 
 function scaleOf(axis: Axis, values: number[]) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
@@ -44,6 +46,7 @@ function scaleOf(axis: Axis, values: number[]) {
 /** Positions are in percent, so it fits any width with its text at full size, and needs no script. */
 export function LineChart({ title, lines, x, y, diagonal }: LineChartProps) {
   const points = lines.flatMap((line) => line.points);
+  const dodge = points.some(({ reach }) => reach) ? dodgeOfWhiskers : 0;
   const across = scaleOf(
     x,
     points.map((point) => point.x),
@@ -63,7 +66,7 @@ export function LineChart({ title, lines, x, y, diagonal }: LineChartProps) {
       <figcaption>{title}</figcaption>
       <div style={{ padding: `${margin.top}px ${margin.right}px ${margin.bottom}px ${margin.left}px` }}>
         <svg
-          role="img"
+          role={points.some(({ onChoose }) => onChoose) ? 'group' : 'img'}
           aria-label={title}
           width="100%"
           height={height}
@@ -119,7 +122,7 @@ export function LineChart({ title, lines, x, y, diagonal }: LineChartProps) {
                   stroke-linecap="round"
                 />
               ))}
-              {line.points.map(({ x: at, y: value, reach, title: about }) => (
+              {line.points.map(({ x: at, y: value, reach, title: about, onChoose }) => (
                 <>
                   {reach && (
                     <line
@@ -139,7 +142,14 @@ export function LineChart({ title, lines, x, y, diagonal }: LineChartProps) {
                       fill="currentColor"
                       text-anchor="middle"
                       dominant-baseline="central"
-                      style={{ cursor: 'default' }}
+                      style={{ cursor: onChoose ? 'pointer' : 'default' }}
+                      {...(onChoose && {
+                        role: 'button',
+                        tabindex: 0,
+                        'aria-label': about,
+                        onClick: onChoose,
+                        onKeyDown: ({ key }: KeyboardEvent) => (key === 'Enter' || key === ' ') && onChoose(),
+                      })}
                     >
                       <title>{about}</title>
                       {look(i).mark}

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { count, percent } from '../core/format';
-import type { Figures } from '../core/tasks/kinds/taskFor';
+import type { Figures } from '../core/tasks/figures';
 import {
   columnName,
   mostMatrixLabels,

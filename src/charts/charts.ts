@@ -1,7 +1,9 @@
 import type { ConfidenceReport } from '../core/analysis/confidence';
-import { count, interval, percent } from '../core/format';
+import type { Curve } from '../core/analysis/curves';
+import { count, interval, percent, ratio } from '../core/format';
 import type { LearningView } from '../core/runs/learning';
 import { byScore, type RankingView, type Sweep } from '../core/studies/view';
+import type { Figures } from '../core/tasks/figures';
 import { metricInterval, metricTitle, metricValue } from '../core/tasks/metricNames';
 import type { BarChartProps } from './BarChart';
 import type { LineChartProps } from './LineChart';
@@ -36,6 +38,37 @@ export function coverageChart({ curve }: ConfidenceReport): LineChartProps {
     lines: [{ name: '', points: curve.map(({ coverage, accuracy }) => ({ x: coverage, y: accuracy })) }],
     x: { ...shares('Rows handled, the most confident first'), ...whole },
     y: shares('Accuracy'),
+  };
+}
+
+/** With `choose`, each point is a button. */
+export function curveChart(
+  { label, points, averagePrecision }: Curve,
+  { labels, deferred }: Figures,
+  choose?: (threshold: number) => void,
+): LineChartProps {
+  const describe = (precision: number, recall: number) =>
+    `precision ${percent(precision)}, recall ${percent(recall)}`;
+  const all = points.map(({ threshold, precision, recall }) => ({
+    x: recall,
+    y: precision,
+    title: `Threshold ${threshold}: ${describe(precision, recall)}`,
+    onChoose: choose && (() => choose(threshold)),
+  }));
+  const { precision, recall } = labels.find(({ name }) => name === label)!;
+  // With deferred rows, the run's own figures are on other rows than the curve.
+  const own =
+    precision === null || recall === null || deferred
+      ? []
+      : [{ x: recall, y: precision, title: `This run: ${describe(precision, recall)}` }];
+  return {
+    title: `${label}: average precision ${ratio(averagePrecision)}`,
+    lines: [
+      { name: 'Each threshold', points: all },
+      ...own.map((point) => ({ name: 'This run', points: [point] })),
+    ],
+    x: { ...shares('Recall'), ...whole },
+    y: { ...shares('Precision'), ...whole },
   };
 }
 

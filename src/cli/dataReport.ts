@@ -12,7 +12,7 @@ import {
 import type { Inspection } from '../core/inspection/inspect';
 import type { ListedRow, Listing } from '../core/inspection/listing';
 import { quote } from '../core/names';
-import { leastRowsToMeasure } from '../core/tasks/single/figures';
+import { leastRowsToMeasure } from '../core/tasks/figures';
 import { alignColumns, shorten } from './columns';
 import { showPath } from './terminal';
 

@@ -1,11 +1,14 @@
 import { inputError } from '../core/diagnostics';
-import { count } from '../core/format';
+import { count, percent } from '../core/format';
 import { quote, quoteAll, unknownName } from '../core/names';
-import { metricNames, type MetricName } from '../core/settings/schema';
-import type { RunJson } from './json';
+import { metricNames } from '../core/settings/schema';
+import type { FiguresJson, RunJson } from './json';
+
+/** `coverage` is the share of the rows that are not deferred. */
+const figureNames = [...metricNames, 'coverage'] as const;
 
 export interface Gate {
-  figure: MetricName;
+  figure: (typeof figureNames)[number];
   least: number;
 }
 
@@ -17,21 +20,24 @@ export function parseGate(given: string): Gate {
       `--min needs a figure and a number up to 1, as in macroF1=0.8, not ${quote(given)}.`,
     );
   }
-  const figure = metricNames.find((known) => known === name);
+  const figure = figureNames.find((known) => known === name);
   if (!figure)
     throw inputError(
       undefined,
-      ...unknownName(`--min knows no figure ${quote(name)}.`, name, metricNames, 'figures'),
+      ...unknownName(`--min knows no figure ${quote(name)}.`, name, figureNames, 'figures'),
     );
   return { figure, least: Number(value) };
 }
 
-function valueIn(run: RunJson, figure: MetricName): number | null {
+function valueIn(run: FiguresJson, figure: Gate['figure']): number | null {
+  if (figure === 'coverage') return 1 - run.deferredShare;
   if (figure === 'f1' || figure === 'precision' || figure === 'recall') {
-    if (run.positive) return run.positive[figure];
+    const value = (run.positive ?? run)[figure];
+    if (value !== undefined) return value;
     throw inputError(undefined, `--min ${figure} is about one label. Name it with the setting positive.`);
   }
   if (figure !== 'weightedKappa') return run[figure];
+  if (run.weightedKappa !== undefined) return run.weightedKappa;
   if (run.metric === figure) return run.metricValue;
   throw inputError(
     undefined,
@@ -53,12 +59,17 @@ export function missedGates(run: RunJson, gates: Gate[]): string[] {
     : run.dataset;
   if (gates.length && run.failed)
     return [`${name}: --min is missed, because ${count(run.failed, 'row')} failed.`];
+  // Only a floor on the rows that are answered keeps a prompt from passing by deferring the others.
+  const strict = gates.some(({ figure }) => figure === 'coverage') ? undefined : run.deferredAsMistakes;
+  const why = strict
+    ? ` That counts the ${percent(run.deferredShare)} of rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`
+    : '';
   return gates.flatMap(({ figure, least }) => {
     if (figure.endsWith('F1') && run.absentLabels.length)
       return `${name}: --min ${figure} is missed, because no evaluated row has ${quoteAll(run.absentLabels)}. Evaluate more rows.`;
-    const value = valueIn(run, figure);
+    const value = valueIn(strict ?? run, figure);
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && value >= least - 1e-12) return [];
-    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.`;
+    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.${why}`;
   });
 }

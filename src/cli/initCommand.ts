@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { firstModel, firstPrompt, surveyOf } from '../core/authoring/firstPrompt';
+import { firstModel, firstPrompt, likeliestGold, surveyOf } from '../core/authoring/firstPrompt';
 import { unpackedName } from '../core/data/table';
 import { diagnosticsIn, InputError, inputError } from '../core/diagnostics';
 import { settlements } from '../core/gold/doubtfulGold';
 import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
 import { parseOverride, textOverride } from '../core/settings/overrides';
+import type { ValueTask } from '../core/settings/schema';
 import { scalarText } from '../core/settings/yamlText';
 import { adviceOnLargerModel } from '../node/models/largerModel';
 import { diskFiles } from '../node/files';
@@ -18,7 +19,8 @@ import { exitStatus, print, printable, showPath, warn } from './terminal';
 export interface InitFlags {
   out?: string;
   force?: boolean;
-  label?: string;
+  label?: string[];
+  task?: ValueTask;
   text?: string[];
   model?: string;
   set?: string[];
@@ -47,16 +49,16 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     );
   const given = overrides.findLast(({ key }) => key === 'data.label')?.value;
 
-  const named = flags.label === undefined ? [] : [textOverride('data.label', flags.label)];
+  const named = flags.label === undefined ? [] : [textOverride('data.label', flags.label[0]!)];
   const survey = await surveyOf({ file, overrides: [...named, ...overrides] }, files);
   const names = survey.columns.map(({ name }) => name);
   const gold =
     flags.label ??
-    (given?.kind === 'text' ? given.text : undefined) ??
+    (given?.kind === 'text' ? [given.text] : undefined) ??
     (survey.isGoldSure
-      ? survey.gold[0]!
-      : (await choose('the gold label', '--label', survey.gold.slice(0, 1), names))[0]!);
-  const likely = survey.text.filter((name) => name !== gold);
+      ? survey.gold.slice(0, 1)
+      : await choose('the gold label', '--label', likeliestGold(survey), names));
+  const likely = survey.text.filter((name) => !gold.includes(name));
   const text =
     flags.text ??
     (likely.length === 1
@@ -65,17 +67,31 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
           'the text',
           '--text',
           likely,
-          names.filter((name) => name !== gold),
+          names.filter((name) => !gold.includes(name)),
         ));
 
   const { model = firstModel } = flags;
-  const choices = { file, overrides, promptFile, gold, text, model, modelAdvice: adviceOnLargerModel(model) };
+  const choices = {
+    file,
+    overrides,
+    promptFile,
+    gold,
+    task: flags.task,
+    text,
+    model,
+    modelAdvice: adviceOnLargerModel(model),
+  };
   const written = await firstPrompt(choices, files).catch(withFlagsToSettle);
   await writeOutput(output, { parts: [written.text] });
   print(showPath(promptFile));
   if (written.note) warn(written.note);
+  const more = flags.label ? [] : survey.extracted.filter((name) => !gold.includes(name));
+  if (more.length)
+    warn(
+      `The values of ${quoteAll(more)} stand in the text. To extract them too, as fields of a JSON reply, repeat --label for each gold column.`,
+    );
   warn(
-    `It reads ${quoteAll(text)}, and is measured against ${quote(gold)}. To run it: assay eval ${showPath(promptFile)}`,
+    `It reads ${quoteAll(text)}, and is measured against ${quoteAll(gold)}. To run it: assay eval ${showPath(promptFile)}`,
   );
   return exitStatus.done;
 }

@@ -6,13 +6,15 @@ import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
 import { describeMajorityUnbeaten, workOf } from '../core/runs/describe';
 import { absentLabels } from '../core/runs/gaps';
 import { judgeRun } from '../core/runs/judge';
-import type { Run, RunHeader } from '../core/runs/run';
+import { taskOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { summarize } from '../core/runs/summary';
 import { parseYaml } from '../core/settings/tree';
+import { asMistake } from '../core/tasks/deferring';
+import type { Figures, MetricFigure } from '../core/tasks/figures';
 import { beatsMajority } from '../core/tasks/measure';
 import { columnName, predictedColumns } from '../core/tasks/single/confusion';
-import type { MetricFigure } from '../core/tasks/task';
+import { valueAsJson } from '../core/tasks/values';
 import { showDataset, showPath } from './terminal';
 
 // These fields are public. One that was released keeps its name and meaning.
@@ -61,32 +63,74 @@ export function metricJson(metric: MetricFigure) {
     metricValue: metric.value,
     metricInterval: metric.interval,
     beatsMajority: beatsMajority(metric),
+    deferredShare: metric.deferred ?? 0,
   };
 }
 
-export function runJson(run: Run) {
-  const { header } = run;
-  const { judged, figures, calibration } = summarize(run);
-  const { rows, unparsed, failed, accuracy, accuracyInterval, macroF1, weightedF1, kappa, mcc, majority } =
-    figures;
-  const { computed, rowsPerSecond } = workOf(run);
+/** The figures of a task, or of one of its fields. */
+function figuresJson(figures: Figures, positive?: string) {
+  const {
+    task,
+    unparsed,
+    accuracy,
+    accuracyInterval,
+    macroF1,
+    weightedF1,
+    averages,
+    kappa,
+    mcc,
+    majority,
+    grades,
+    values,
+  } = figures;
   const labels = Object.fromEntries(
     figures.labels.map(({ name, precision, recall, f1, support }) => [
       name,
       { precision, recall, f1, support },
     ]),
   );
-  const names = figures.labels.map(({ name }) => name);
   const columns = predictedColumns(figures);
   const confusion = Object.fromEntries(
     figures.confusion.map((counts, gold) => [
-      names[gold]!,
+      figures.labels[gold]!.name,
       Object.fromEntries(
         columns.map(({ predicted, column }) => [columnName(figures, predicted), counts[column]!]),
       ),
     ]),
   );
-  const { positive } = header.settings;
+  return {
+    task,
+    unparsed,
+    ...metricJson(figures.metric),
+    accuracy,
+    accuracyInterval,
+    macroF1,
+    weightedF1,
+    microF1: averages.micro.f1,
+    averages,
+    kappa,
+    mcc,
+    majority,
+    positive: positive === undefined ? null : { label: positive, ...labels[positive]! },
+    labels,
+    confusion,
+    ...grades,
+    ...(values && { precision: values.precision, recall: values.recall, f1: values.f1, values: values.rows }),
+    ...(figures.labelErrors && { labelErrors: figures.labelErrors }),
+  };
+}
+
+export type FiguresJson = ReturnType<typeof figuresJson>;
+
+export function runJson(run: Run) {
+  const { header } = run;
+  const { judged, figures, fitted, calibration } = summarize(run);
+  const { rows, failed, deferred, fields, validJson } = figures;
+  const { computed, rowsPerSecond } = workOf(run);
+  const [task, { positive }] = [taskOf(header), header.settings];
+  const thresholds = header.labels.flatMap(({ name }, i) =>
+    (fitted?.thresholds?.[i] ?? null) === null ? [] : [[name, fitted!.thresholds![i]!] as const],
+  );
   return {
     ...headerJson(header),
     read: header.counts.read,
@@ -98,24 +142,23 @@ export function runJson(run: Run) {
     otherPart: header.counts.otherPart ?? 0,
     rows,
     groups: figures.groups,
-    unparsed,
     failed,
+    deferred,
     computed,
-    ...metricJson(figures.metric),
-    accuracy,
-    accuracyInterval,
+    ...figuresJson(figures, positive),
     accuracyAtMost: figures.accuracyAtMost,
     absentLabels: absentLabels(header, figures),
-    macroF1,
-    weightedF1,
-    microF1: figures.averages.micro.f1,
-    averages: figures.averages,
-    kappa,
-    mcc,
-    majority,
-    positive: positive === undefined ? null : { label: positive, ...labels[positive]! },
-    labels,
-    confusion,
+    ...(fields && {
+      fields: Object.fromEntries(fields.map(({ name, figures: own }) => [name, figuresJson(own)])),
+      validJson,
+    }),
+    ...(thresholds.length > 0 && { thresholds: Object.fromEntries(thresholds) }),
+    ...(deferred > 0 && {
+      deferredAsMistakes: figuresJson(
+        task.figuresOf(judged.map((one) => asMistake(task, one.gold, one))),
+        positive,
+      ),
+    }),
     rowsPerSecond,
     cutOff: run.rows.filter(({ answer }) => hasCutOffReply(answer)).length,
     calibration,
@@ -140,13 +183,16 @@ const lineIn = (file: string, line: number) => (hasLines(file) ? line : null);
 export function rowsJson(run: Run) {
   const { id, labels, settings, examples } = run.header;
   const fixed = examples.map(({ line }) => line);
+  const task = taskOf(run.header);
+  const asJson = (value: string) => valueAsJson(run.header.task, value);
   return judgeRun(run)
     .sort((a, b) => a.row.index - b.row.index)
-    .map(
-      ({
+    .map((one) => {
+      const {
         row,
         gold,
         predicted,
+        guess,
         outcome,
         probabilities,
         confidence,
@@ -154,12 +200,13 @@ export function rowsJson(run: Run) {
         agreement,
         isUnread,
         replies,
-      }) => ({
+      } = one;
+      return {
         run: id,
         line: lineIn(settings.data.file, row.line),
         id: row.id,
-        gold,
-        predicted,
+        gold: asJson(gold),
+        predicted: predicted === null ? null : asJson(predicted),
         outcome,
         confidence,
         probabilities:
@@ -174,8 +221,10 @@ export function rowsJson(run: Run) {
           lineIn(settings.examples!.from.file, line),
         ),
         failure: row.answer.kind === 'failed' ? row.answer.reason : null,
-      }),
-    );
+        ...task.extrasOf(one),
+        ...(settings.answer.unsure !== undefined && { guess: guess === undefined ? null : asJson(guess) }),
+      };
+    });
 }
 
 export type RowJson = ReturnType<typeof rowsJson>[number];

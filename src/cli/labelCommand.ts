@@ -30,7 +30,7 @@ export async function labelCommand(
   const labelled = await host.withProgress({ command: 'label', useCache: cache }, (work) =>
     checked.run(work),
   );
-  const { rows, added, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
+  const { rows, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
   await writeTable(output, labelled);
   const shares = labels.map(([name, amount]) => [
     shorten(name, 40),
@@ -45,7 +45,7 @@ export async function labelCommand(
   if (usage) print(`${describeUsage(usage)}.`);
   print(`\n${alignColumns([['Label', 'Rows', 'Share'], ...shares], 'lr')}`);
   if (!isUnfinished(labelled)) return exitStatus.done;
-  const fault = added.length > 2 ? rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
+  const fault = labelled.failed + labelled.unparsed ? rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
   warn(
     `${out} is written, but rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
   );

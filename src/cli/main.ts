@@ -62,7 +62,19 @@ program
   .description('write a first prompt for a labelled dataset')
   .option('--out <file>', "the prompt to write; by default beside the data, with the data's name")
   .option(...forceOption)
-  .option('--label <column>', 'the column with the gold label')
+  .option(
+    '--label <column>',
+    'the column with the gold label; repeat it for JSON fields, or for a column for each label',
+    collect,
+  )
+  .addOption(
+    new Option('--task <task>', 'the kind of answer, where the gold does not show it').choices([
+      'single',
+      'multiple',
+      'graded',
+      'text',
+    ]),
+  )
   .option('--text <column>', 'a column that the model should read (repeatable)', collect)
   .option('--model <id>', 'the model to name')
   .option(...setOption)

@@ -1,5 +1,5 @@
 import { compareWithLastRun } from '../api/compare';
-import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
+import { confidenceOf, describeCoverage } from '../core/analysis/confidence';
 import {
   changesBetween,
   describeDifference,
@@ -18,6 +18,8 @@ import {
   describeExamples,
   describeGeneration,
   describeMajorityUnbeaten,
+  describeMistakeOrder,
+  describeThresholds,
   describeTries,
   describeVaried,
   describeWork,
@@ -28,9 +30,11 @@ import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { staleNote } from '../core/runs/staleness';
 import { describeCalibration, summarize } from '../core/runs/summary';
-import { isMistake, sortRows } from '../core/views/rowList';
+import { isMistake } from '../core/tasks/deferring';
+import { shownValue } from '../core/tasks/values';
+import { sortRows } from '../core/views/rowList';
 import { stalenessOf } from '../node/staleness';
-import { confusionTable, headlineTable, labelTable } from '../report/tables';
+import { breakdownOf, headlineTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from './columns';
 import { showDataset, showPath, warn } from './terminal';
 
@@ -60,7 +64,11 @@ export async function noteStaleness(runs: Run[]): Promise<void> {
   if (change) warn(staleNote(change));
 }
 
-export function report(run: Run, { judged, figures, calibration } = summarize(run), change = ''): string {
+export function report(
+  run: Run,
+  { judged, figures, fitted, calibration } = summarize(run),
+  change = '',
+): string {
   const { header } = run;
   const status = statusOf(run);
   const about = [
@@ -80,7 +88,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
           `This run is not complete (${status}): its figures are for the rows reached. ${run.ending?.reason ?? ''}`.trim(),
         ]),
   ];
-  const confidence = confidenceReport(judged);
+  const confidence = confidenceOf(header, judged);
   const learning = describeLearning(header);
   return [
     about.join('\n'),
@@ -88,6 +96,7 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
       alignTable({ ...headlineTable(header, figures), header: [] }),
       describeMajorityUnbeaten(header, figures.metric),
       describeTries(header),
+      describeThresholds(header, fitted),
     ]
       .filter(Boolean)
       .join('\n'),
@@ -97,8 +106,13 @@ export function report(run: Run, { judged, figures, calibration } = summarize(ru
       .filter(Boolean)
       .join('\n'),
     learning && [learning.summary, ...learning.advice].join('\n'),
-    [alignTable(labelTable(figures)), noteOnThinLabels(figures)].filter(Boolean).join('\n'),
-    alignTable(confusionTable(figures)),
+    ...breakdownOf(figures).map((block, i) => {
+      const table = block.kind === 'matrix' ? block.table : block;
+      // Among fields, a table's own header does not say which it is about.
+      return [figures.fields && i > 0 && table.title, alignTable(table), i === 0 && noteOnThinLabels(figures)]
+        .filter(Boolean)
+        .join('\n');
+    }),
     mistakes(header, judged),
     `Run ${header.id}`,
   ]
@@ -121,14 +135,15 @@ function examples({ header, rows }: Run): string[] {
 function mistakes(header: RunHeader, judged: JudgedRow[]): string {
   const all = judged.filter(isMistake);
   if (all.length === 0) return '';
+  const shown = (value: string) => shorten(shownValue(header.task, value), header.fields ? 40 : 20);
   const rows = sortRows(all, 'mistakes', header, [0, shownMistakes]).map(
     ({ row, gold, predicted, confidence, outcome }) => [
       `${showPath(header.settings.data.file)}:${row.line}`,
-      `${shorten(gold, 20)} → ${outcome === 'failed' ? outcome : predicted === null ? noValue : shorten(predicted, 20)}`,
+      `${shown(gold)} → ${outcome === 'failed' ? outcome : predicted === null ? noValue : shown(predicted)}`,
       confidence === null ? '' : percent(confidence, 0),
       shorten(textOf(row, header.textColumns), 56),
     ],
   );
-  const order = all[0]!.confidence === null ? '' : ', the most confident first';
+  const order = all[0]!.confidence === null && !header.task ? '' : `, ${describeMistakeOrder(header)}`;
   return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
 }

@@ -1,7 +1,8 @@
 import type { Sheet } from '../core/data/table';
 import { textOf } from '../core/data/text';
-import type { Run } from '../core/runs/run';
+import { taskOf, type Run } from '../core/runs/run';
 import { namedFiles } from '../core/studies/namedFiles';
+import { nothing } from '../core/tasks/readings';
 import { diskFiles } from '../node/files';
 import type { Output } from '../node/outputs/checkOutput';
 import { rowFields as fields } from '../node/outputs/rowsFormat';
@@ -30,18 +31,33 @@ export function writeRowsFile(output: Output, runs: Run[]): Promise<void> {
 
 function sheetOf(runs: Run[]): Sheet {
   const labels = [...new Set(runs.flatMap(({ header }) => header.labels.map(({ name }) => name)))];
+  const further = [
+    ...new Set(
+      runs.flatMap(({ header }) => [
+        ...Object.keys(taskOf(header).extrasOf(nothing)),
+        ...(header.settings.answer.unsure === undefined ? [] : ['guess']),
+      ]),
+    ),
+  ];
   const rows = runs.flatMap((run) => {
     const texts = new Map(run.rows.map((row) => [row.id, textOf(row, run.header.textColumns)]));
     return rowsJson(run).map((row) => {
       const probabilities = new Map(Object.entries(row.probabilities ?? {}));
       const values = [
         ...fields.map((field) => row[field]),
+        ...further.map((name) => (row as Record<string, unknown>)[name]),
         texts.get(row.id),
         ...labels.map((name) => probabilities.get(name)),
       ];
-      return values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : String(value ?? '')));
+      return values.map((value) =>
+        typeof value === 'string'
+          ? value
+          : value === null || value === undefined
+            ? ''
+            : JSON.stringify(value),
+      );
     });
   });
-  const columns = [...fields, 'text', ...labels.map((name) => `p(${name})`)];
+  const columns = [...fields, ...further, 'text', ...labels.map((name) => `p(${name})`)];
   return { columns, jsonColumns: [], wantsMark: false, rows };
 }

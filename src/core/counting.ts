@@ -1,3 +1,5 @@
+import { max } from 'd3-array';
+
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
@@ -18,7 +20,7 @@ export function tally<T>(values: Iterable<T>): Map<T, number> {
 /** Every value that no other outnumbers, in order of first appearance. */
 export function commonest<T>(values: Iterable<T>): T[] {
   const counts = tally(values);
-  const most = Math.max(...counts.values());
+  const most = max(counts.values());
   return [...counts.keys()].filter((value) => counts.get(value) === most);
 }
 
@@ -31,4 +33,10 @@ export function inGroups<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
     items.slice(i * size, (i + 1) * size),
   );
+}
+
+/** Cuts a list into pieces of these lengths. */
+export function inPieces<T>(items: readonly T[], lengths: readonly number[]): T[][] {
+  let end = 0;
+  return lengths.map((length) => items.slice(end, (end += length)));
 }

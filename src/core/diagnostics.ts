@@ -33,8 +33,8 @@ export type DiagnosticDetail =
   | { code: 'absentValue'; value: string; meant?: string }
   | { code: 'mistypedRelabel'; value: string; meant: string }
   | { code: 'strayGold'; value: string; labels: string[]; meant?: string }
-  /** Without `meant`, the value may stand for no label. */
-  | { code: 'doubtfulGold'; value: string; meant?: string }
+  /** Without `meant` or `joinsLabels`, the value may stand for no label. */
+  | { code: 'doubtfulGold'; value: string; meant?: string; joinsLabels?: true }
   /** `yaml` is the value for `data.where` that leaves the rejected rows out. */
   | { code: 'rejectedGold'; column: string; yaml: string }
   | { code: 'unusedLabel'; label: string }

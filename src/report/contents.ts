@@ -1,5 +1,6 @@
-import { coverageChart, rankingCharts, reliabilityChart, sweepChart } from '../charts/charts';
-import { confidenceReport, describeCoverage } from '../core/analysis/confidence';
+import { coverageChart, curveChart, rankingCharts, reliabilityChart, sweepChart } from '../charts/charts';
+import { confidenceOf, describeCoverage } from '../core/analysis/confidence';
+import { curveOf, labelsWithCurves } from '../core/analysis/curves';
 import { slicesOf } from '../core/analysis/slices';
 import { wordsOfMistakes } from '../core/analysis/words';
 import { compareRuns } from '../core/comparison/compare';
@@ -7,7 +8,7 @@ import { describeDifference, describeVerdict, notesOn, whyNoVerdict } from '../c
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
-import { describeSample, describeVaried } from '../core/runs/describe';
+import { describeMistakeOrder, describeSample, describeVaried, markOfDeferred } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
 import { describeDataset } from '../core/runs/listing';
 import { outcomesOf, type RunOutcomes } from '../core/runs/outcome';
@@ -17,19 +18,13 @@ import { describeFailure, failuresAmong, isFailure } from '../core/studies/failu
 import { rank } from '../core/studies/ranking';
 import { runNames } from '../core/studies/runNames';
 import { viewRanking } from '../core/studies/view';
+import { isMistake } from '../core/tasks/deferring';
 import { columnName, mostMatrixLabels, predictionOf } from '../core/tasks/single/confusion';
-import { isMistake, sortRows } from '../core/views/rowList';
+import { shownValue } from '../core/tasks/values';
+import { sortRows } from '../core/views/rowList';
 import { outlineOf } from '../core/views/runView';
 import type { Block, ReportDocument, Table } from './document';
-import {
-  confusionTable,
-  coverageTable,
-  headlineTable,
-  labelTable,
-  pairsTable,
-  rankingTable,
-  wordsTable,
-} from './tables';
+import { breakdownOf, coverageTable, headlineTable, pairsTable, rankingTable, wordsTable } from './tables';
 import { whatWasRun } from './whatWasRun';
 
 const shownMistakes = 100;
@@ -125,6 +120,7 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     tries,
     majorityUnbeaten,
     learning,
+    thresholds,
   } = outlineOf(run, summary);
   const about = [
     `${dataset}: ${accounts}`,
@@ -143,23 +139,27 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     headlineTable(run.header, figures),
     ...[majorityUnbeaten ?? [], tries ?? [], unfinished, cautions].flat().map(caution),
     ...(learning ? [paragraph([learning.summary, ...learning.advice].join(' '))] : []),
-    labelTable(figures),
-    ...(thinLabels ? [caution(thinLabels)] : []),
-    { kind: 'matrix', figures, table: confusionTable(figures) },
+    ...(thresholds ? [paragraph(thresholds)] : []),
+    ...breakdownOf(figures).flatMap((block, i) =>
+      i === 0 && thinLabels ? [block, caution(thinLabels)] : block,
+    ),
   ];
 }
 
 async function mistakesOf(header: RunHeader, { judged, figures }: Summary): Promise<Block[]> {
-  const confidence = confidenceReport(judged);
-  const words = await wordsOfMistakes(judged, header.textColumns);
+  const confidence = confidenceOf(header, judged);
+  const words = await wordsOfMistakes(judged, header);
   const lengths = slicesOf(judged, 'length', header.textColumns).map(
-    ({ name, accuracy, interval, rows }) => ({
+    ({ name, accuracy, interval, rows, deferred }) => ({
       name,
       share: accuracy,
       reach: interval,
-      note: count(rows, 'row'),
+      note: count(rows, 'row') + markOfDeferred({ deferred }),
     }),
   );
+  const curves = labelsWithCurves(header, judged)
+    .slice(0, mostMatrixLabels)
+    .flatMap((label) => curveOf(header, judged, label) ?? []);
   const blocks: (Block | false | undefined)[] = [
     { kind: 'heading', text: 'Where it fails' },
     figures.labels.length > 2 && figures.labels.length <= mostMatrixLabels && pairsTable(figures),
@@ -171,6 +171,7 @@ async function mistakesOf(header: RunHeader, { judged, figures }: Summary): Prom
     confidence && paragraph(describeCoverage(confidence)),
     confidence && { kind: 'charts', lines: [reliabilityChart(confidence), coverageChart(confidence)] },
     confidence && coverageTable(confidence),
+    curves.length > 0 && { kind: 'charts', lines: curves.map((curve) => curveChart(curve, figures)) },
     mistakesTable(header, judged.filter(isMistake)),
   ];
   return blocks.flatMap((block) =>
@@ -188,7 +189,7 @@ function mistakesTable(header: RunHeader, mistakes: JudgedRow[]): Table {
         text.length > longestText ? `${[...text.slice(0, longestText)].slice(0, -1).join('')}…` : text;
       return [
         String(row.line),
-        gold,
+        shownValue(header.task, gold),
         columnName(header, predictionOf(one)),
         confidence === null ? noValue : percent(confidence, 0),
         shown,
@@ -198,7 +199,7 @@ function mistakesTable(header: RunHeader, mistakes: JudgedRow[]): Table {
     kind: 'table',
     title:
       rows.length < mistakes.length
-        ? `Mistakes (${rows.length} of ${count(mistakes.length)}, the most confident first)`
+        ? `Mistakes (${rows.length} of ${count(mistakes.length)}, ${describeMistakeOrder(header)})`
         : `Mistakes (${rows.length})`,
     header: [hasLines(header.settings.data.file) ? 'Line' : 'Row', 'Gold', 'Predicted', 'Confidence', 'Text'],
     alignment: 'rllrl',

@@ -1,6 +1,6 @@
 import type { BarChartProps } from '../charts/BarChart';
 import type { LineChartProps } from '../charts/LineChart';
-import type { Figures } from '../core/tasks/kinds/taskFor';
+import type { Figures } from '../core/tasks/figures';
 
 /** All strings are plain text, which each format must keep as such. */
 export interface Table {
@@ -15,6 +15,14 @@ export interface Table {
   /** It quotes the dataset's rows, which a paper's tables leave out. */
   quotesRows?: boolean;
 }
+
+export const table = (title: string, header: string[], alignment: string, rows: string[][]): Table => ({
+  kind: 'table',
+  title,
+  header,
+  alignment,
+  rows,
+});
 
 export type Block =
   | Table

@@ -66,7 +66,7 @@ function BlockView({ block }: { block: Block }) {
         block.figures.labels.length > mostMatrixLabels ? mostConfusedLabels(block.figures) : undefined;
       return only?.length === 0 ? null : (
         <>
-          <h3>Confusion matrix{only && ' of the most confused labels'}</h3>
+          <h3>{only ? 'Confusion matrix of the most confused labels' : block.table.title}</h3>
           <div class="scrolls">
             <MatrixTable figures={block.figures} only={only} />
           </div>

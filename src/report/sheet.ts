@@ -8,6 +8,7 @@ import { taskOf, type Run } from '../core/runs/run';
 import { commonIds, identitiesOf } from '../core/runs/sameRows';
 import { isFailure } from '../core/studies/failures';
 import { runNames } from '../core/studies/runNames';
+import { taskKey } from '../core/tasks/kinds/taskFor';
 
 export const rowChoices = ['mistakes', 'disagreements', 'all'] as const;
 export type RowChoice = (typeof rowChoices)[number];
@@ -31,6 +32,12 @@ export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'al
     throw inputError(
       undefined,
       `Runs on ${baseName(settings.data.file)} and ${baseName(other.header.settings.data.file)} share no row, so they cannot stand side by side. Name one dataset's runs.`,
+    );
+
+  if (new Set(runs.map(({ header }) => taskKey(header))).size > 1)
+    throw inputError(
+      undefined,
+      'These runs have different tasks or fields, so they cannot stand side by side. Name runs of one task.',
     );
 
   const golds = settings.data.label.map((name) => findName(columns, name));
@@ -70,7 +77,9 @@ export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'al
         const isWanted = {
           all: true,
           disagreements: !doAgree,
-          mistakes: all.some((one) => one && !task.isRight(gold, one.predicted)),
+          mistakes: all.some(
+            (one) => one && one.outcome !== 'deferred' && !task.isRight(gold, one.predicted),
+          ),
         };
         if (!isWanted[choice]) return [];
         const agreement = runs.length > 1 ? [answered.length < 2 ? '' : doAgree ? 'yes' : 'no'] : [];

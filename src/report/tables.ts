@@ -1,7 +1,9 @@
+import { sum } from 'd3-array';
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
 import {
+  describeDeferred,
   describeGroups,
   describeInterval,
   describeMajority,
@@ -11,28 +13,29 @@ import {
 import { absentLabels, describeAbsent } from '../core/runs/gaps';
 import type { RunHeader } from '../core/runs/run';
 import type { MetricName } from '../core/settings/schema';
-import { byScore, describeReach, describeStanding, type RankingView } from '../core/studies/view';
-import type { Figures } from '../core/tasks/kinds/taskFor';
-import { companionOf, metricTitle, metricValue } from '../core/tasks/metricNames';
+import {
+  byScore,
+  companionIn,
+  describeEntryDeferred,
+  describeReach,
+  describeStanding,
+  type RankingView,
+} from '../core/studies/view';
+import type { Figures } from '../core/tasks/figures';
+import { metricTitle, metricValue } from '../core/tasks/metricNames';
 import {
   columnName,
   confusedPairs,
   mostMatrixLabels,
   predictedColumns,
 } from '../core/tasks/single/confusion';
-import type { Table } from './document';
+import { table, type Block, type Table } from './document';
+import { furtherFigures } from './furtherFigures';
+import { fieldsTable, labelErrorsTable, valuesTable } from './taskTables';
 
 // The tables that the terminal and the reports both print.
 
 const shownPairs = 10;
-
-const table = (title: string, header: string[], alignment: string, rows: string[][]): Table => ({
-  kind: 'table',
-  title,
-  header,
-  alignment,
-  rows,
-});
 
 export function headlineTable(header: RunHeader, figures: Figures): Table {
   const { settings, subset } = header;
@@ -44,6 +47,7 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
   const on = [subset ? 'a sample' : [], describeSplit(header) ?? []].flat().join(' of ');
   const absent = describeAbsent(absentLabels(header, figures));
   const isOther = (name: MetricName) => metric.name !== name;
+  const [hasLabels, hasMatrix] = [figures.labels.length > 0, figures.confusion.length > 0];
   const positive = figures.labels.find(({ name }) => name === settings.positive);
   const lines = [
     [
@@ -53,20 +57,26 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
         .filter(Boolean)
         .join(', '),
     ],
+    figures.deferred > 0 && [
+      'Deferred',
+      percent(figures.deferred / rows),
+      describeDeferred(header, figures)!,
+    ],
     describeOrder(header) !== '' && ['Order of labels', '', describeOrder(header)],
     isOther('accuracy') && ['Accuracy', percent(accuracy), ''],
     failed > 0 && ['Failed', percent(failed / rows), `${count(failed, 'row')}, counted as wrong`],
     failed > 0 && ['Accuracy at most', percent(figures.accuracyAtMost), 'if every failed row were right'],
-    isOther('macroF1') && ['Macro F1', ratio(figures.macroF1), absent],
+    ...furtherFigures(figures).map(({ name, value, note }) => [name, value, note]),
+    hasLabels && isOther('macroF1') && ['Macro F1', ratio(figures.macroF1), absent],
     positive && [
       `F1 of ${positive.name}`,
       ratio(positive.f1),
       `precision ${ratio(positive.precision)}, recall ${ratio(positive.recall)}`,
     ],
-    isOther('kappa') && ["Cohen's kappa", ratio(figures.kappa), ''],
-    isOther('mcc') && ['MCC', ratio(figures.mcc), ''],
+    hasMatrix && isOther('kappa') && ["Cohen's kappa", ratio(figures.kappa), ''],
+    hasMatrix && isOther('mcc') && ['MCC', ratio(figures.mcc), ''],
     majority && [
-      'Majority label',
+      hasMatrix ? 'Majority label' : 'Commonest answer',
       percent(majority.share),
       `always answering ${describeMajority(metric, majority.label)}`,
     ],
@@ -84,13 +94,31 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
   );
 }
 
-export function labelTable({ labels, averages, rows }: Figures): Table {
+/** All tables that break the figures down, for any task. A matrix comes with the table that stands in for it. */
+export function breakdownOf(
+  figures: Figures,
+  field?: string,
+): (Table | Extract<Block, { kind: 'matrix' }>)[] {
+  const { labels, confusion, labelErrors, values, fields } = figures;
+  const named = (one: Table) => (field === undefined ? one : { ...one, title: `${field}: ${one.title}` });
+  return [
+    ...(labels.length ? [named(labelTable(figures))] : []),
+    ...(confusion.length
+      ? [{ kind: 'matrix' as const, figures, table: named(confusionTable(figures)) }]
+      : []),
+    ...(labelErrors?.length ? [named(labelErrorsTable(labelErrors))] : []),
+    ...(values ? [named(valuesTable(values))] : []),
+    ...(fields ? [fieldsTable(fields), ...fields.flatMap((one) => breakdownOf(one.figures, one.name))] : []),
+  ];
+}
+
+export function labelTable({ labels, averages }: Figures): Table {
   const lines = [
     ...labels,
     ...Object.entries(averages).map(([kind, average]) => ({
       ...average,
       name: `${kind} average`,
-      support: rows,
+      support: sum(labels, (label) => label.support),
     })),
   ].map(({ name, precision, recall, f1, support }) => [
     name,
@@ -160,7 +188,8 @@ export function wordsTable(labels: LabelWords[]): Table {
 }
 
 export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: RankingView): Table {
-  const companion = companionOf(metric);
+  const companion = companionIn({ metric, entries });
+  const hasDeferred = entries.some(({ deferred }) => deferred);
   const sorted = byScore(entries);
   const hasFailed = entries.some(({ failed }) => failed > 0);
   const rows = sorted.map((entry) => [
@@ -168,7 +197,8 @@ export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: Ra
     count(entry.rows),
     metricValue(metric, entry.score?.mean ?? null),
     describeReach(entry, metric),
-    metricValue(companion, entry[companion.name]?.mean ?? null),
+    ...(hasDeferred ? [describeEntryDeferred(entry, metric)] : []),
+    ...(companion ? [metricValue(companion, entry[companion.name]?.mean ?? null)] : []),
     percent(entry.unparsed?.mean ?? null),
     ...(hasFailed ? [count(entry.failed)] : []),
     describeStanding(entry),
@@ -177,7 +207,8 @@ export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: Ra
     'Rows',
     metricTitle(metric),
     hasSeeds ? 'Range or 95% interval' : '95% interval',
-    metricTitle(companion),
+    ...(hasDeferred ? ['Deferred'] : []),
+    ...(companion ? [metricTitle(companion)] : []),
     'Unparsed',
     ...(hasFailed ? ['Failed'] : []),
   ];

@@ -41,7 +41,7 @@ describe('words', () => {
         'frozen,b,b',
       ),
     );
-    const [label, ...others] = await wordsOfMistakes(judgeRun(run), [0]);
+    const [label, ...others] = await wordsOfMistakes(judgeRun(run), run.header);
     expect(others).toEqual([]);
     expect(label!.frequent.map(({ word, mistakes }) => `${word} ${mistakes}`)).toEqual([
       'card 5',
@@ -59,7 +59,7 @@ describe('words', () => {
     const run = await columnRun(
       csv('die Karte ist nicht da und der Code auch nicht,b,a', 'ich habe eine Karte,a,b'),
     );
-    const words = (await wordsOfMistakes(judgeRun(run), [0])).map(({ frequent }) =>
+    const words = (await wordsOfMistakes(judgeRun(run), run.header)).map(({ frequent }) =>
       frequent.map(({ word }) => word),
     );
     expect(words).toEqual([['code', 'karte'], ['karte']]);

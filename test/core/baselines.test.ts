@@ -19,7 +19,12 @@ test('tfidf tells word order by its pairs, and reads scripts without spaces', ()
     天气很好: 'weather',
   }).map(([text, gold]) => ({ text, gold }));
   expect(
-    predictBaseline({ name: 'tfidf', training, texts: ['A MAN bites a cat', 'dog bites', '今天天气'] }),
+    predictBaseline({
+      name: 'tfidf',
+      shape: { labels: training.map(({ gold }) => ({ name: gold, answers: [gold] })) },
+      training,
+      texts: ['A MAN bites a cat', 'dog bites', '今天天气'],
+    }),
   ).toEqual(['news', 'dull', 'weather']);
 });
 

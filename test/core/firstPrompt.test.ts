@@ -14,7 +14,7 @@ async function firstFor(sizes: Record<string, number>, padding = '') {
   const data = ['text,label', ...rows].join('\n');
   const folder = scratchFolder({ 'data.csv': data });
   const [file, promptFile] = [path.join(folder, 'data.csv'), path.join(folder, 'p.prompty')];
-  const choices = { file, promptFile, overrides: [], gold: 'label', text: ['text'], model: firstModel };
+  const choices = { file, promptFile, overrides: [], gold: ['label'], text: ['text'], model: firstModel };
   const { text, note } = await firstPrompt(choices, diskFiles(folder));
   const { plans, messages } = await planned({ prompt: text, data });
   expect(messages).toEqual([]);

@@ -117,16 +117,6 @@ function bitRows(chance: (row: number) => number): number[][] {
 
 describe('a list of gold', () => {
   test.each<[string, unknown[], RegExp]>([
-    ['one-hot', [[0, 0, 1, 0], [1, 0, 0, 0], null], /d\.jsonl:1:1: The gold is one-hot/],
-    ['one-hot in two places, as NumPy prints it', ['[0. 1.]', '[1. 0.]'], /one-hot/],
-    [
-      'one-hot truth values',
-      [
-        [true, false, false],
-        [false, true, false],
-      ],
-      /one-hot/,
-    ],
     [
       'a 1 for each of several labels',
       [
@@ -170,10 +160,26 @@ describe('a list of gold', () => {
     expect(await stopOf(withGold(values))).toMatch(message);
   });
 
-  test('stops even where the labels are listed, or each place is a column', async () => {
-    expect(await stopOf(withGold([['a', 'b'], ['a']], ['labels=[a, b]']))).toMatch(/multiple labels/);
-    expect(await stopOf({ data: 'text,a,b,c\nx,1,0,0\ny,0,0,1\n', set: ['data.label=[a, b, c]'] })).toMatch(
-      /one-hot/,
+  test('stops even where the labels are listed', async () => {
+    expect(await stopOf(withGold([['a', 'b'], ['a']], ['labels=[a, b]']))).toMatch(
+      /multiple labels.*task: multiple/,
+    );
+    expect(
+      await stopOf(
+        withGold(
+          [
+            [0, 0, 1],
+            [1, 0, 0],
+          ],
+          ['labels=[a, b]'],
+        ),
+      ),
+    ).toMatch(/one-hot, with 3 places/);
+  });
+
+  test('of numbers joined by commas stops where data.relabel names each number', async () => {
+    expect(await stopOf(withGold(['3', '4', '3,4'], ['data.relabel={ 3: joy, 4: calm }']))).toMatch(
+      /:3:1: .*multiple labels/,
     );
   });
 

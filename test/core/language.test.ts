@@ -48,7 +48,10 @@ async function completions(marked: string) {
 
 describe('completion', () => {
   test.each([
-    [promptText('data: data.csv\n§'), 'labels positive metric examples learn answer model'],
+    [
+      promptText('data: data.csv\n§'),
+      'task fields labels positive metric examples learn answer unsure model',
+    ],
     [promptText('data: { file: data.csv, split: { test: 0.5, § } }'), 'dev seed column'],
     [promptText('data:\n  - file: data.csv\n    label: §'), 'text The Language label'],
     [promptText('data: { file: data.csv, where: { The Language: [en, §] } }'), 'de'],

@@ -51,7 +51,9 @@ test.each([
     const features = matrixOf(rows, columns, 1);
     const gold = range(rows).map((row) => row % 3);
     const checked = [[0], [5, 6, 70], [rows - 1]];
-    const ridge = await (await ridgeSolver({ features, gold, labelCount: 3, checked }, products))(20);
+    const ridge = await (
+      await ridgeSolver({ features, gold: gold.map((label) => [label]), labelCount: 3, checked }, products)
+    )(20);
     const weightsWithout = (group: number[]) => {
       const kept = range(rows).filter((row) => !group.includes(row));
       const x = new Dense(kept.map((row) => [...rowOf(features, row)]));
@@ -86,14 +88,15 @@ describe('a readout', () => {
     );
     const { final, summary } = await fitted({
       features: first,
-      gold: gold.slice(0, training),
-      labelCount: 3,
+      gold: gold.slice(0, training).map((label) => [label]),
+      sizes: [3],
     });
     const later = range(training, 600).map((row) => {
       const scores = applyReadout(
         final,
         Object.fromEntries(featuresIn(features).map(([name, all]) => [name, rowOf(all, row)])),
-      );
+        [3],
+      )[0]!;
       return { isRight: Number(maxIndex(scores) === gold[row]), confidence: Math.exp(Math.max(...scores)) };
     });
     return {
@@ -144,8 +147,8 @@ describe('a readout', () => {
     const groups = range(200).map((row) => row % 100);
     const { summary } = await fitted({
       features: { embedding: twice },
-      gold: groups.map((row) => row % 2),
-      labelCount: 2,
+      gold: groups.map((row) => [row % 2]),
+      sizes: [2],
       groups,
     });
     expect(summary.curve.at(-1)!.accuracy).toBeLessThan(0.62);

@@ -5,7 +5,7 @@ import { fixesFor } from '../../src/core/authoring/fixes';
 import { faultsOf } from '../../src/core/diagnostics';
 import { parseOverride } from '../../src/core/settings/overrides';
 import { readSettings } from '../../src/core/settings/read';
-import { allSettings } from '../../src/core/settings/reference';
+import { allSettings, anyName } from '../../src/core/settings/reference';
 import { mapOf } from '../../src/core/settings/tree';
 import { diskFiles } from '../../src/node/files';
 import { promptText, reviews } from '../support/prompts';
@@ -97,7 +97,7 @@ test.each([
 });
 
 test('every setting is suggested for a typo of its own name', () => {
-  for (const [key] of allSettings()) {
+  for (const [key] of allSettings().filter(([name]) => !name.endsWith(anyName))) {
     const overrides = [parseOverride(`${key}${key.at(-1)!}=x`)];
     const [fault] = faultsOf(() => readSettings(mapOf([]), overrides));
     expect(fault?.detail, key).toEqual({ code: 'unknownName', meant: key.split('.').at(-1) });

@@ -517,7 +517,7 @@ test.each<[string, string, string]>([
   const choices = {
     ...beginning,
     promptFile: path.join(folder, 'p.prompty'),
-    gold: gold[0]!,
+    gold: gold.slice(0, 1),
     text,
     model: firstModel,
   };
@@ -554,7 +554,8 @@ test("a first prompt for Prodigy's yes-or-no questions measures the answer, with
   const { gold, text } = await surveyOf(beginning, files);
   const promptFile = path.join(folder, 'p.prompty');
   expect(
-    (await firstPrompt({ ...beginning, promptFile, gold: gold[0]!, text, model: firstModel }, files)).text,
+    (await firstPrompt({ ...beginning, promptFile, gold: gold.slice(0, 1), text, model: firstModel }, files))
+      .text,
   ).toMatch(/label: answer\n +where: .*accept, reject.*\n +text: text\n +labels: \[accept, reject\]/);
 });
 

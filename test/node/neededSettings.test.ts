@@ -68,7 +68,6 @@ describe("a dataset's fault names the setting that its message puts first", () =
     ['names a column twice', 'label', 'd.csv', reviews, ['data.label=[label, label]']],
     ['has a gold label', 'label', 'd.csv', 'text,label\na,\n'],
     ['is an object', 'label', 'd.csv', 'text,label\na,{"b": 1}\n'],
-    ['multiple labels', 'label', 'd.jsonl', lines(4, (i) => `{"text": "t${i}", "label": ["a", "b"]}`)],
   ])('%s: data.%s', async (said, key, name, content, set) => {
     const found = await settingNeededBy(name, await content, set);
     expect(found.message).toContain(said);

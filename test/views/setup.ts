@@ -4,7 +4,14 @@ import { sent } from './host';
 
 // The toolkit's elements need a real browser. Unregistered, they are plain elements that still take events.
 vi.mock('@vscode/webview-ui-toolkit', () => {
-  const names = ['vsCodeButton', 'vsCodeDropdown', 'vsCodeOption', 'vsCodeProgressRing', 'vsCodeTextField'];
+  const names = [
+    'vsCodeButton',
+    'vsCodeCheckbox',
+    'vsCodeDropdown',
+    'vsCodeOption',
+    'vsCodeProgressRing',
+    'vsCodeTextField',
+  ];
   return {
     provideVSCodeDesignSystem: () => ({ register: vi.fn() }),
     ...Object.fromEntries(names.map((name) => [name, vi.fn()])),

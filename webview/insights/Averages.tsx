@@ -1,12 +1,16 @@
 import { ratio } from '../../src/core/format';
-import type { Figures } from '../../src/core/tasks/kinds/taskFor';
+import type { Figures } from '../../src/core/tasks/figures';
 import { explanations } from '../explanations';
 
 export function Averages({ figures, positive }: { figures: Figures; positive?: string }) {
   const { micro, macro, weighted } = figures.averages;
   const label = figures.labels.find(({ name }) => name === positive);
   const averages = [
-    ['Micro average', 'Every row counts the same.', micro],
+    [
+      'Micro average',
+      figures.confusion.length ? 'Every row counts the same.' : 'Every label of every row counts the same.',
+      micro,
+    ],
     ['Macro average', 'Every label counts the same.', macro],
     ['Weighted average', 'A label counts by its rows.', weighted],
     ...(label ? [[label.name, 'The positive label.', label] as const] : []),
@@ -38,7 +42,7 @@ export function Averages({ figures, positive }: { figures: Figures; positive?: s
         ))}
       </tbody>
       <tbody>
-        {agreements.map(([name, meaning, value]) => (
+        {(figures.confusion.length ? agreements : []).map(([name, meaning, value]) => (
           <tr>
             <th scope="row" colSpan={3}>
               {name} <span class="quiet">{meaning}</span>

@@ -2,11 +2,13 @@ import { coverageChart, reliabilityChart } from '../../src/charts/charts';
 import { LineChart } from '../../src/charts/LineChart';
 import { describeCoverage, type ConfidenceReport } from '../../src/core/analysis/confidence';
 import { points } from '../../src/core/format';
-import type { RowQuery } from '../../src/core/views/resultsPage';
+import type { RunView } from '../../src/core/views/resultsPage';
 import { coverageTable } from '../../src/report/tables';
+import { send } from '../host';
 import { showing } from '../queries';
+import { WriteButton } from '../WriteButton';
 
-export function Confidence({ report, query }: { report: ConfidenceReport; query: RowQuery }) {
+export function Confidence({ report, run: { query, canTune } }: { report: ConfidenceReport; run: RunView }) {
   const { title, header, rows } = coverageTable(report);
   return (
     <>
@@ -26,6 +28,7 @@ export function Confidence({ report, query }: { report: ConfidenceReport; query:
               {header.map((name) => (
                 <th scope="col">{name}</th>
               ))}
+              {canTune && <td />}
             </tr>
           </thead>
           <tbody>
@@ -39,6 +42,17 @@ export function Confidence({ report, query }: { report: ConfidenceReport; query:
                 {cells.map((cell) => (
                   <td>{cell}</td>
                 ))}
+                {canTune && (
+                  <td>
+                    <WriteButton
+                      label={`Defer rows under ${above!}`}
+                      title="Write unsure into the prompt, which leaves the other rows for a person"
+                      onClick={() => send({ kind: 'setUnsure', below: report.cuts[i]!.above })}
+                    >
+                      Defer the rest
+                    </WriteButton>
+                  </td>
+                )}
               </tr>
             ))}
           </tbody>

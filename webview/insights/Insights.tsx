@@ -4,6 +4,7 @@ import { Averages } from './Averages';
 import { Confidence } from './Confidence';
 import { Pairs } from './Pairs';
 import { Slices } from './Slices';
+import { Thresholds } from './Thresholds';
 import { Words } from './Words';
 
 /** One way of looking at the mistakes at a time, and none until one is chosen. */
@@ -14,13 +15,20 @@ export function Insights({ run }: { run: RunView }) {
     ['words', 'Words'],
     ['slices', 'Slices'],
     ['confidence', run.isVote ? 'Agreement' : 'Confidence'],
+    ['thresholds', 'Thresholds'],
     ['averages', 'More figures'],
   ];
+  const applies: Partial<Record<Topic, boolean>> = {
+    pairs: figures.confusion.length > 0,
+    confidence: hasConfidence,
+    thresholds: run.labelsWithCurves.length > 0,
+    averages: figures.labels.length > 0,
+  };
   return (
     <section class="insights" aria-label="Where it fails">
       <div class="topics">
         {topics
-          .filter(([topic]) => topic !== 'confidence' || hasConfidence)
+          .filter(([topic]) => applies[topic] ?? true)
           .map(([topic, name]) => (
             <button
               aria-expanded={topic === query.topic}
@@ -37,7 +45,10 @@ export function Insights({ run }: { run: RunView }) {
           {insight?.topic === 'words' && <Words labels={insight.labels} query={query} />}
           {insight?.topic === 'slices' && <Slices slices={insight.slices} run={run} />}
           {insight?.topic === 'confidence' && insight.report && (
-            <Confidence report={insight.report} query={query} />
+            <Confidence report={insight.report} run={run} />
+          )}
+          {insight?.topic === 'thresholds' && (
+            <Thresholds label={insight.label} curve={insight.curve} run={run} />
           )}
         </div>
       )}

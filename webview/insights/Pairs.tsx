@@ -1,6 +1,6 @@
 import { BarChart } from '../../src/charts/BarChart';
 import { count } from '../../src/core/format';
-import type { Figures } from '../../src/core/tasks/kinds/taskFor';
+import type { Figures } from '../../src/core/tasks/figures';
 import { columnName, confusedPairs } from '../../src/core/tasks/single/confusion';
 import type { RowQuery } from '../../src/core/views/resultsPage';
 import { showing } from '../queries';

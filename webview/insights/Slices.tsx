@@ -1,6 +1,7 @@
 import { BarChart } from '../../src/charts/BarChart';
 import type { Slice, SliceBy } from '../../src/core/analysis/slices';
 import { count } from '../../src/core/format';
+import { markOfDeferred } from '../../src/core/runs/describe';
 import type { RunView } from '../../src/core/views/resultsPage';
 import { Dropdown } from '../controls';
 import { ask, showing } from '../queries';
@@ -10,7 +11,7 @@ export function Slices({ slices, run: { columns, query, figures } }: { slices: S
     ['length', 'Length of the text'],
     ...[...columns.entries()].filter(([, name]) => name),
   ];
-  const bars = slices.map(({ choice, name, rows, accuracy, interval }) => ({
+  const bars = slices.map(({ choice, name, rows, accuracy, interval, deferred }) => ({
     name: choice ? (
       <button class="link" {...showing(query, { slice: choice })}>
         {name}
@@ -20,7 +21,7 @@ export function Slices({ slices, run: { columns, query, figures } }: { slices: S
     ),
     share: accuracy,
     reach: interval,
-    note: count(rows, 'row'),
+    note: count(rows, 'row') + markOfDeferred({ deferred }),
   }));
   return (
     <>

@@ -51,7 +51,7 @@ export function PreviewPage({ state }: { state: PreviewPageState }) {
             </dl>
           </section>
         )}
-        {trial && <Answer trial={trial} gold={preview?.gold} />}
+        {trial && <Answer trial={trial} />}
       </div>
       {settings.length > 0 && (
         <p class="notice">
@@ -107,14 +107,13 @@ function Stepper({ preview }: { preview: Preview }) {
   );
 }
 
-function Answer({ trial, gold }: { trial: Trial; gold?: string }) {
-  const { predicted, model, isCached, isUncalibrated, failure } = trial;
-  const isRight = predicted === gold;
+function Answer({ trial }: { trial: Trial }) {
+  const { predicted, model, isCached, isRight, isDeferred, lacks, failure } = trial;
   return (
     <section class={`details trial ${isRight ? 'right' : ''}`} aria-label="Answer" aria-live="polite">
       {!failure && (
         <p>
-          {gold !== undefined && (
+          {isRight !== undefined && (
             <span class="mark" role="img" aria-label={isRight ? 'right' : 'wrong'}>
               {isRight ? '✓' : '✗'}{' '}
             </span>
@@ -126,11 +125,12 @@ function Answer({ trial, gold }: { trial: Trial; gold?: string }) {
             {' '}
             · {model}
             {isCached && ' · from the cache'}
-            {isUncalibrated && ' · before calibration'}
+            {isDeferred && ' · deferred'}
+            {lacks && ` · before ${lacks}`}
           </span>
         </p>
       )}
-      <AnswerDetails details={trial} gold={gold} />
+      <AnswerDetails details={trial} />
     </section>
   );
 }

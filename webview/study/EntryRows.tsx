@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { describeP } from '../../src/core/comparison/describe';
 import { count, percent } from '../../src/core/format';
 import type { EntryRunView, EntryView } from '../../src/core/studies/entry';
-import { standingInWords } from '../../src/core/studies/view';
+import { describeEntryDeferred, standingInWords } from '../../src/core/studies/view';
 import {
   companionOf,
   metricInterval,
@@ -18,6 +18,8 @@ export interface Layout {
   metric: MetricChoice;
   columns: string[];
   best: EntryView | undefined;
+  companion: MetricChoice | undefined;
+  hasDeferred: boolean;
   hasUnparsed: boolean;
   hasOwnRows: boolean;
   offersUse: boolean;
@@ -70,6 +72,7 @@ export function EntryRows({ entry, layout }: Props) {
         </td>
         <OtherFigures
           layout={layout}
+          deferred={describeEntryDeferred(entry, metric)}
           companion={entry[companionOf(metric).name]?.mean ?? null}
           unparsed={entry.unparsed?.mean ?? null}
           rows={entry.rows}
@@ -105,7 +108,11 @@ function SeedRow({ entry, layout, run }: Props & { run: EntryRunView }) {
         <RunLink run={run} name={name} />
         <div class="quiet small">{metric.interval && metricInterval(metric, metric.interval)}</div>
       </td>
-      <OtherFigures {...{ layout, companion, rows, failed }} unparsed={rows ? unparsed / rows : null} />
+      <OtherFigures
+        {...{ layout, companion, rows, failed }}
+        deferred={percent(rows ? run.figures.deferred / rows : null)}
+        unparsed={rows ? unparsed / rows : null}
+      />
       <td class="small">
         {entry.pValue !== null && <CompareLink run={run} name={name} best={layout.best!} />}
       </td>
@@ -116,16 +123,18 @@ function SeedRow({ entry, layout, run }: Props & { run: EntryRunView }) {
 
 interface OtherFiguresProps extends Pick<EntryView, 'rows' | 'failed'> {
   layout: Layout;
+  deferred: string;
   companion: number | null;
   unparsed: number | null;
 }
 
-function OtherFigures({ layout, companion, unparsed, rows, failed }: OtherFiguresProps) {
+function OtherFigures({ layout, deferred, companion, unparsed, rows, failed }: OtherFiguresProps) {
   return (
     <>
-      <td data-column={metricTitle(companionOf(layout.metric))}>
-        {metricValue(companionOf(layout.metric), companion)}
-      </td>
+      {layout.hasDeferred && <td data-column="Deferred">{deferred}</td>}
+      {layout.companion && (
+        <td data-column={metricTitle(layout.companion)}>{metricValue(layout.companion, companion)}</td>
+      )}
       {layout.hasUnparsed && <td data-column="Unparsed">{percent(unparsed)}</td>}
       {layout.hasOwnRows && (
         <td data-column="Rows">

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { MatrixTable } from '../../src/charts/MatrixTable';
 import { count } from '../../src/core/format';
 import { byScore, type RankingView } from '../../src/core/studies/view';
-import type { Figures } from '../../src/core/tasks/kinds/taskFor';
+import type { Figures } from '../../src/core/tasks/figures';
 import { mostConfusedLabels, mostMatrixLabels } from '../../src/core/tasks/single/confusion';
 import { Button } from '../controls';
 import { cellUnits } from '../Matrix';

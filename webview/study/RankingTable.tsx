@@ -1,6 +1,6 @@
 import { count } from '../../src/core/format';
 import type { EntryView } from '../../src/core/studies/entry';
-import type { RankingView } from '../../src/core/studies/view';
+import { companionIn, type RankingView } from '../../src/core/studies/view';
 import { companionOf, metricTitle, type MetricChoice } from '../../src/core/tasks/metricNames';
 import { explanations } from '../explanations';
 import { useSorting } from '../sorting';
@@ -11,6 +11,7 @@ function figuresBy(metric: MetricChoice): Record<string, (entry: EntryView) => n
   return {
     [metricTitle(metric)]: ({ score }) => score?.mean ?? null,
     [metricTitle(companion)]: (entry) => entry[companion.name]?.mean ?? null,
+    Deferred: ({ deferred }) => deferred?.share ?? 0,
     Unparsed: ({ unparsed }) => unparsed?.mean ?? null,
     Rows: ({ rows }) => rows,
     'Against the best': ({ standing, pValue }) => (standing === 'best' ? 2 : pValue),
@@ -24,7 +25,7 @@ export function RankingTable({
   ranking: RankingView;
   isRunning: boolean;
 }) {
-  const [figures, companion] = [figuresBy(metric), companionOf(metric)];
+  const [figures, companion] = [figuresBy(metric), companionIn({ metric, entries })];
   const explain = ({ name }: MetricChoice) => (name === 'accuracy' ? undefined : explanations[name]);
   const valueOf = (entry: EntryView, column: string) =>
     columns.includes(column) ? entry.cells[columns.indexOf(column)]! : (figures[column]?.(entry) ?? null);
@@ -33,6 +34,8 @@ export function RankingTable({
     metric,
     columns,
     best: entries.find(({ standing }) => standing === 'best'),
+    companion,
+    hasDeferred: entries.some(({ deferred }) => deferred),
     hasUnparsed: entries.some(({ unparsed }) => unparsed?.mean),
     hasOwnRows: entries.some(({ rows, failed }) => failed > 0 || rows !== entries[0]!.rows),
     // Each run that finishes can reorder the lines, and writing to a prompt would make the study stale as it runs.
@@ -47,7 +50,12 @@ export function RankingTable({
               <td />
               {columns.map((name) => header(name, undefined, 'text'))}
               {header(metricTitle(metric), explain(metric))}
-              {header(metricTitle(companion), explain(companion))}
+              {layout.hasDeferred &&
+                header(
+                  'Deferred',
+                  'The share of the rows that were left for a person, and the metric on the others.',
+                )}
+              {companion && header(metricTitle(companion), explain(companion))}
               {layout.hasUnparsed && header('Unparsed', explanations.unparsed)}
               {layout.hasOwnRows && header('Rows')}
               {header('Against the best', explanations.standing)}

@@ -77,7 +77,7 @@ function Ranking({ ranking, isRunning }: { ranking: RankingView; isRunning: bool
           <BarChart {...chart} />
         ))}
       </div>
-      <Matrices ranking={ranking} />
+      {ranking.entries[0]!.runs[0]!.figures.confusion.length > 0 && <Matrices ranking={ranking} />}
     </article>
   );
 }

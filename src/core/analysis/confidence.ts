@@ -1,7 +1,10 @@
 import { sum } from 'd3-array';
 import { percent } from '../format';
 import type { JudgedRow } from '../runs/judge';
+import { asAnswered } from '../tasks/deferring';
+import { taskFor } from '../tasks/kinds/taskFor';
 import { accuracyIntervalOf } from '../tasks/measure';
+import type { TaskShape } from '../tasks/task';
 
 /** The rows with a confidence above `range[0]`, and up to `range[1]`. */
 export interface ReliabilityBin {
@@ -38,6 +41,12 @@ const curvePoints = 50;
 const leastCurveRows = 10;
 
 type Rated = Pick<JudgedRow, 'confidence' | 'outcome' | 'group'>;
+
+/** Deferred rows count as they would have been answered, since this is how `unsure` is chosen. */
+export function confidenceOf(header: TaskShape, judged: readonly JudgedRow[]): ConfidenceReport | undefined {
+  const task = taskFor(header);
+  return confidenceReport(judged.map((one) => asAnswered(task, one)));
+}
 
 /** Undefined if no row has a confidence. */
 export function confidenceReport(judged: readonly Rated[]): ConfidenceReport | undefined {

@@ -1,6 +1,7 @@
 import { mean, sum } from 'd3-array';
 import { count } from '../format';
 import type { JudgedRow } from '../runs/judge';
+import { isAnswered } from '../tasks/deferring';
 import { accuracyIntervalOf } from '../tasks/measure';
 
 /** A column's index, or the length of the text. */
@@ -14,8 +15,10 @@ export interface Slice {
   choice?: SliceChoice;
   name: string;
   rows: number;
-  accuracy: number;
+  accuracy: number | null;
   interval: [number, number];
+  /** The share of its rows that were deferred, and that `accuracy` is not on. */
+  deferred?: number;
 }
 
 const mostValues = 20;
@@ -90,6 +93,13 @@ function inBands(sorted: Tally[], by: SliceBy): Slice[] {
 
 function sliceOf(tallies: Tally[], name: string, choice?: SliceChoice): Slice {
   const rows = tallies.flatMap((tally) => tally.rows);
-  const accuracy = mean(rows, ({ outcome }) => Number(outcome === 'right'))!;
-  return { choice, name, rows: rows.length, accuracy, interval: accuracyIntervalOf(rows) ?? [0, 1] };
+  const answered = rows.filter(isAnswered);
+  return {
+    choice,
+    name,
+    rows: rows.length,
+    accuracy: mean(answered, ({ outcome }) => Number(outcome === 'right')) ?? null,
+    interval: accuracyIntervalOf(answered) ?? [0, 1],
+    ...(answered.length < rows.length && { deferred: 1 - answered.length / rows.length }),
+  };
 }

@@ -3,6 +3,7 @@ import type { JudgedRow } from '../runs/judge';
 import type { RunOutcomes } from '../runs/outcome';
 import type { RunHeader, RunSummary } from '../runs/run';
 import { sameRows } from '../runs/sameRows';
+import { taskKey } from '../tasks/kinds/taskFor';
 import type { Judgement } from '../tasks/task';
 
 // Rows whose gold label is worth a second look.
@@ -26,6 +27,7 @@ export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: rea
       ({ header: other, ending }) =>
         ending?.status === 'finished' &&
         !other.subset &&
+        taskKey(other) === taskKey(header) &&
         other.settings.data.file === header.settings.data.file,
     )
     .filter(({ header: { model } }) => !seen.has(model.name) && seen.add(model.name))
@@ -100,7 +102,7 @@ export function suspectsIn(
   for (const [i, row] of judged.entries()) {
     const { id, gold } = row;
     const predicted = own[i];
-    if (predicted === undefined || predicted === gold) continue;
+    if (predicted === undefined || row.outcome === 'right') continue;
     const votes = voters.flatMap(({ opinion, trusts }) =>
       trusts(gold, predicted) ? (opinion[i] ?? []) : [],
     );

@@ -1,6 +1,8 @@
 import { sum } from 'd3-array';
 import { textOf } from '../data/text';
 import type { JudgedRow } from '../runs/judge';
+import { taskFor } from '../tasks/kinds/taskFor';
+import type { TaskShape } from '../tasks/task';
 
 /** In how many rows of one gold label a word occurs. */
 export interface WordCount {
@@ -47,9 +49,10 @@ export function wordsIn(text: string): string[] {
 /** For each gold label with mistakes, the label with the most first. It pauses often, since it may read a million texts. `rowsWith` gets the ids of the rows that hold each listed word. */
 export async function wordsOfMistakes(
   judged: readonly JudgedRow[],
-  textColumns: number[],
+  header: TaskShape & { textColumns: number[] },
   rowsWith = new Map<string, string[]>(),
 ): Promise<LabelWords[]> {
+  const [{ textColumns }, task] = [header, taskFor(header)];
   const holders = new Map<string, string[]>();
   const labels = new Map<string, { mistakes: number; right: number; words: Map<string, WordCount> }>();
   for (const [i, { id, row, gold, outcome }] of judged.entries()) {
@@ -57,11 +60,13 @@ export async function wordsOfMistakes(
     const words = new Set(wordsIn(textOf(row, textColumns, '\n')));
     for (const word of words) (holders.get(word) ?? holders.set(word, []).get(word)!).push(id);
     const side = outcome === 'right' ? 'right' : 'mistakes';
-    const label =
-      labels.get(gold) ?? labels.set(gold, { mistakes: 0, right: 0, words: new Map() }).get(gold)!;
-    label[side]++;
-    for (const word of words)
-      (label.words.get(word) ?? label.words.set(word, { word, mistakes: 0, right: 0 }).get(word)!)[side]++;
+    for (const name of outcome === 'deferred' ? [] : task.classesOf(gold)) {
+      const label =
+        labels.get(name) ?? labels.set(name, { mistakes: 0, right: 0, words: new Map() }).get(name)!;
+      label[side]++;
+      for (const word of words)
+        (label.words.get(word) ?? label.words.set(word, { word, mistakes: 0, right: 0 }).get(word)!)[side]++;
+    }
   }
 
   const { stopWordsFor } = await import('./stopWords');

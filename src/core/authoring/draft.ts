@@ -69,7 +69,7 @@ const valueKinds: [RegExp, ValueKind][] = [
   [/^prompts$/, 'prompt'],
   [/^model(\.id)?$/, 'model'],
   [
-    /^(data|(examples|learn)\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$/,
+    /^(data|(examples|learn)\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$|^fields(\..+\.label)?$/,
     'column',
   ],
   [/^(positive|answer\.unparsed|(data|(examples|learn)\.from)\.relabel\..+)$/, 'label'],

@@ -32,7 +32,7 @@ export async function exportPrompt(
   const yaml = frontMatterIn(text);
   const document: Document = parseDocument(yaml ? text.slice(yaml.start, yaml.end) : '');
   if (document.hasIn(['metadata', 'assay'])) document.deleteIn(['metadata', 'assay']);
-  const { answer } = planAnswer(read, labels, bound.prompt.parameters, predictorFor(read.settings));
+  const { answer } = planAnswer(read, bound.prompt, predictorFor(read.settings));
   const reading = readingOf(labels, answer);
   if (!isMap(document.get('metadata'))) document.set('metadata', document.createNode({}));
   document.setIn(['metadata', 'reading'], quoted(document.createNode(reading)));
@@ -42,7 +42,7 @@ export async function exportPrompt(
   for (const [name, binding] of bindings.variables) {
     const value =
       binding.kind === 'examples'
-        ? examples?.chosen.map((example) => exampleData(bindings, labels, example))
+        ? examples?.chosen.map((example) => exampleData(bindings, bound.prompt, example))
         : binding.kind === 'constant'
           ? binding.value
           : undefined;
@@ -111,7 +111,7 @@ function setInput(document: Document, name: string, kind: string, value: unknown
 }
 
 function notesOn(
-  { generate, unparsed, calibrate }: AnswerPlan,
+  { generate, unparsed, calibrate, reason, thresholds, unsure }: AnswerPlan,
   { data: { settings }, prompt, lessons }: Bound,
   written: string[],
 ): string[] {
@@ -135,6 +135,12 @@ function notesOn(
     lessons &&
       'The labels came from a learned readout, which no prompt file can hold. Evaluate without learn to measure this prompt.',
     calibrate === 'batch' && 'Scores were calibrated, which no prompt file can hold.',
+    reason &&
+      'The model reasoned first, and was then asked for its answer, which the application must do too.',
+    generate?.decoding.form &&
+      "Replies were held to the fields' form. The application needs a JSON schema for that.",
+    (thresholds ?? unsure) !== undefined &&
+      "A threshold or unsure decided by the labels' probabilities, which no prompt file can hold.",
     written.some((text) => text.split('\n').some(roleIn)) &&
       'An example or a default has a line such as "user:", at which other Prompty tools start a new message.',
   ];

@@ -1,9 +1,11 @@
 import { tally } from '../counting';
+import { openDataset } from '../data/dataset';
 import type { Files } from '../data/files';
 import { labelsFromGold } from '../data/labels';
 import { memory } from '../data/remembered';
 import type { Table } from '../data/table';
-import { diagnosticsIn } from '../diagnostics';
+import { diagnosticsIn, unlessBroken } from '../diagnostics';
+import { setFormOf } from '../gold/sets';
 import { votesIn } from '../gold/votes';
 import { findName } from '../names';
 import type { PromptInput } from '../plans/plan';
@@ -44,6 +46,7 @@ const readingKeys = [
   'label',
   'inputs',
   'relabel',
+  'separator',
   'columns',
   'header',
   'sheet',
@@ -66,9 +69,9 @@ export async function factsOf({ file, text }: Omit<PromptInput, 'overrides'>, fi
     );
   });
   const [dataset, from] = [find(settings, ['data', 0]), find(settings, ['examples', 'from'])];
-  const data = await orNothing(() => read(dataset, files));
+  const data = await orNothing(() => read(dataset, files, settings));
   const pool = from?.kind === 'text' ? mapOf([...entriesOf(dataset), ['file', from]]) : from;
-  const examples = pool ? await orNothing(() => read(pool, files)) : data;
+  const examples = pool ? await orNothing(() => read(pool, files, settings)) : data;
   return {
     data: data?.facts,
     examples: find(settings, ['examples']) && examples?.facts,
@@ -76,7 +79,7 @@ export async function factsOf({ file, text }: Omit<PromptInput, 'overrides'>, fi
   };
 }
 
-async function read(dataset: Tree | undefined, files: Files) {
+async function read(dataset: Tree | undefined, files: Files, prompt: Tree | undefined) {
   const given = mapOf([...entriesOf(dataset)].filter(([key]) => readingKeys.includes(key)));
   const { settings: all, placeOf } = readSettings(mapOf([['data', given]]), []);
   const settings = all.data[0]!;
@@ -84,7 +87,17 @@ async function read(dataset: Tree | undefined, files: Files) {
     { ...settings, file: files.resolve(settings.file, placeOf('data', 0, 'file')?.file) },
     undefined,
   );
-  const gold = settings.label.map((name) => findName(table.columns, name)).filter((column) => column >= 0);
+  const textAt = (tree: Tree | undefined, key: string) => {
+    const node = find(tree, [key]);
+    return node?.kind === 'text' ? node.text : undefined;
+  };
+  const fields = [...entriesOf(find(prompt, ['fields']))].map(
+    ([name, field]) => textAt(field, 'label') ?? name,
+  );
+  const gold = (fields.length ? fields : settings.label)
+    .map((name) => findName(table.columns, name))
+    .filter((column) => column >= 0);
+  const isMultiple = textAt(prompt, 'task') === 'multiple';
   const columns = profiles(table, null, () => profileOf(table)).map((column, i) => ({
     ...column,
     isGold: gold.includes(i),
@@ -95,12 +108,21 @@ async function read(dataset: Tree | undefined, files: Files) {
     columns: columns.filter(({ name }) => name),
     inputs: new Map(Object.entries(settings.inputs ?? {})),
   };
-  const values = () =>
-    labelsFromGold(table.records.flatMap(votesIn({ gold, table }, settings.relabel))).slice(
-      0,
-      mostListedValues * 10,
+  const setsOf = () => {
+    const { file, label, relabel, separator } = settings;
+    const form = setFormOf(
+      openDataset(table, { file, label, relabel, separator }, () => undefined),
+      [],
     );
-  return { facts, gold: goldValues(table, [gold, settings.relabel], values) };
+    return table.records.flatMap((row) => form.setsOf(row).flat());
+  };
+  const values = () =>
+    labelsFromGold(
+      isMultiple
+        ? (unlessBroken(setsOf) ?? [])
+        : table.records.flatMap(votesIn({ gold, table }, settings.relabel)),
+    ).slice(0, mostListedValues * 10);
+  return { facts, gold: goldValues(table, [gold, settings.relabel, isMultiple, settings.separator], values) };
 }
 
 function profileOf({ columns, records }: Table): Omit<ColumnFacts, 'isGold'>[] {

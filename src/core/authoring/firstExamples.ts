@@ -38,7 +38,9 @@ export async function firstExamples(
       const total = sum(amounts);
       const rare = labels.filter((_, i) => amounts[i]! < each);
       // A count is dealt out to the labels in turn, so a rare one gives what it has, and the run needs no warning.
-      const setting = rare.length ? `{ count: ${total} }` : `{ perLabel: ${each} }`;
+      const setting = amounts.some((amount) => amount < each)
+        ? `{ count: ${total} }`
+        : `{ perLabel: ${each} }`;
       if (total > mostExamples || lengthOfExamples(await planWith(setting)) > longestExamples) continue;
       const unshown = labels.filter((_, i) => amounts[i] === 0);
       return { setting, note: noteOnRare(rare, unshown, each) };

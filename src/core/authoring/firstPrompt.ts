@@ -3,16 +3,19 @@ import { tally } from '../counting';
 import { contentColumns, type LabelledRow } from '../data/dataset';
 import type { Files } from '../data/files';
 import { diagnosticsIn, InputError, isError } from '../diagnostics';
-import { baseName } from '../format';
 import { guessGold, guessText, profileColumns, type ColumnProfile } from '../gold/guessColumns';
 import { openSubject } from '../inspection/subject';
+import { findName } from '../names';
 import { likelyGroupColumn } from '../parts/groups';
-import { planRuns } from '../plans/plan';
+import { planRuns, type Plan } from '../plans/plan';
 import { applyOverrides, parseOverride, type Override } from '../settings/overrides';
+import type { ValueTask } from '../settings/schema';
 import { entriesOf, find } from '../settings/tree';
 import { scalarText, yamlText } from '../settings/yamlText';
-import { fieldText, variableText } from '../template/writing';
+import { setIn } from '../tasks/values';
 import { firstExamples, type Examples } from './firstExamples';
+import { areGrades, hasSeveralOften, isExtracted, labelColumnsIn, taskThatSettles } from './firstTask';
+import { firstText, type Draft } from './firstText';
 
 /** What can be told of a dataset that no prompt names yet. */
 export interface Survey {
@@ -21,6 +24,10 @@ export interface Survey {
   gold: string[];
   isGoldSure: boolean;
   text: string[];
+  /** Columns of zeros and ones, each of which is probably a label. */
+  labelColumns: string[];
+  /** Columns whose values stand in the text, and so may be gold to extract. */
+  extracted: string[];
 }
 
 export interface Beginning {
@@ -32,7 +39,10 @@ export interface Beginning {
 
 export interface Choices extends Beginning {
   promptFile: string;
-  gold: string;
+  /** Several columns are a label each if they hold zeros and ones, and otherwise a field each. */
+  gold: string[];
+  /** By default, it is told from the gold. */
+  task?: ValueTask;
   text: string[];
   model: string;
   /** Written as a comment above the model. */
@@ -62,14 +72,25 @@ export async function surveyOf(subject: Beginning, files: Files): Promise<Survey
   const profiles = profileColumns(table);
   const { columns: gold, isSure } = guessGold(table, profiles);
   const namesOf = (columns: number[]) => columns.map((column) => table.columns[column]!);
+  const texts = guessText(table, profiles, gold.slice(0, 1));
+  const others = contentColumns({ ...table, gold: [] });
+  const extracted = others.filter((column) => isExtracted(table, column, profiles[column]!, texts));
+  const labelColumns = isSure ? [] : labelColumnsIn(table, others);
   return {
+    labelColumns: namesOf(labelColumns),
+    extracted: namesOf(extracted),
     columns: [...contentColumns({ ...table, gold: [] }), ...(table.derived?.keys() ?? [])].map(
       (column) => profiles[column]!,
     ),
     gold: namesOf(gold),
     isGoldSure: isSure,
-    text: namesOf(guessText(table, profiles, gold.slice(0, 1))),
+    text: namesOf(texts),
   };
+}
+
+/** The columns to offer first, where gold is not sure. */
+export function likeliestGold({ labelColumns, gold, extracted }: Survey): string[] {
+  return labelColumns.length ? labelColumns : [...gold, ...extracted].slice(0, 1);
 }
 
 /** The `data` setting's entries for these choices, as YAML. */
@@ -77,10 +98,9 @@ export function dataEntries(
   { file, overrides, promptFile, gold }: Omit<Choices, 'text' | 'model'>,
   files: Pick<Files, 'relative'>,
 ): string[] {
-  const entries = new Map([
-    ['file', scalarText(files.relative(file, promptFile))],
-    ['label', scalarText(gold)],
-  ]);
+  const entries = new Map([['file', scalarText(files.relative(file, promptFile))]]);
+  if (gold.length)
+    entries.set('label', gold.length === 1 ? scalarText(gold[0]!) : `[${gold.map(scalarText).join(', ')}]`);
   for (const [key, value] of entriesOf(find(applyOverrides(undefined, overrides), ['data', 0])))
     entries.set(key, yamlText(value));
   return [...entries].map((entry) => entry.join(': '));
@@ -105,15 +125,75 @@ export async function firstPrompt(choices: Choices, files: Files): Promise<First
   }
 }
 
+type Planner = (draft: Pick<Draft, 'data' | 'shape' | 'examples'>) => Promise<Plan>;
+
+/** The plan of a prompt with no more than the task that the gold is for. `data` are its dataset's entries. */
+async function recognised(
+  choices: Choices,
+  files: Files,
+  planned: Planner,
+): Promise<{ plan: Plan; data: string[] }> {
+  const { gold, text, task } = choices;
+  const { table } = (await openSubject({ file: choices.file, overrides: choices.overrides }, files)).opened
+    .dataset;
+  const [profiles, columnOf] = [profileColumns(table), (name: string) => findName(table.columns, name)];
+  const known = gold.map(columnOf).filter((column) => column >= 0);
+  const isText = (name: string) =>
+    columnOf(name) >= 0 &&
+    isExtracted(
+      table,
+      columnOf(name),
+      profiles[columnOf(name)]!,
+      text.map(columnOf).filter((column) => column >= 0),
+    );
+  const planAs = async (own: ValueTask | undefined, names: string[]) => {
+    const data = dataEntries({ ...choices, gold: names }, files);
+    return {
+      data,
+      plan: await planned({ data, shape: { task: own === 'single' ? undefined : own, labels: [] } }),
+    };
+  };
+  const planOf = async (names: string[]) => {
+    if (isText(names[0]!)) return planAs('text', names);
+    const found = await planAs('single', names).catch(async (thrown: unknown) => {
+      const other = taskThatSettles(thrown) && (await planAs('multiple', names).catch(() => undefined));
+      if (other && hasSeveralOften(other.plan.rows.map((row) => setIn(row.gold).length))) return other;
+      throw thrown;
+    });
+    return areGrades(
+      names[0]!,
+      found.plan.header.labels.map(({ name }) => name),
+    )
+      ? planAs('graded', names)
+      : found;
+  };
+  if (task) return planAs(task, gold);
+  if (gold.length === 1) return planOf(gold);
+  if (labelColumnsIn(table, known).length === gold.length) return planAs('multiple', gold);
+
+  const fields = [];
+  for (const name of gold)
+    fields.push({
+      name,
+      task: ((await planOf([name])).plan.header.task ?? 'single') as ValueTask,
+      labels: [],
+    });
+  const data = dataEntries({ ...choices, gold: [] }, files);
+  return { data, plan: await planned({ data, shape: { task: 'fields', labels: [], fields } }) };
+}
+
 async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPrompt> {
-  const planned = async (text: string) => {
+  const planned: Planner = async (draft) => {
+    const text = firstText({ ...choices, ...draft });
     const { plans, diagnostics } = await planRuns({ file: choices.promptFile, text, overrides: [] }, files);
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
     return plans[0]!;
   };
-  const given = dataEntries(choices, files);
+  const {
+    plan: { header, rows },
+    data: given,
+  } = await recognised(choices, files, planned);
   const has = (key: string) => given.some((entry) => entry.startsWith(`${key}:`));
-  const { header, rows } = await planned(written(choices, { data: given }));
   const labels = header.labels.map(({ name }) => name);
   const texts = header.textColumns.map((column) => scalarText(header.columns[column]!));
   const group = likelyGroupColumn(rows, header.columns, header.textColumns);
@@ -135,65 +215,13 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPromp
     const added = Object.entries(entries).flatMap(([key, value]) =>
       value && !has(key) ? `${key}: ${value}` : [],
     );
-    return written(choices, { data: [...given, ...added], labels, isSkewed: isSkewed(rows), examples });
+    return { data: [...given, ...added], shape: header, isSkewed: isSkewed(rows), examples };
   };
   const examples = await firstExamples(rows.length, labels, (setting) => planned(draft({ setting })));
-  return { text: draft(examples), note: examples.note };
+  return { text: firstText({ ...choices, ...draft(examples) }), note: examples.note };
 }
 
 function isSkewed(rows: LabelledRow[]): boolean {
   const [least = 0, most = 0] = extent(tally(rows.map(({ gold }) => gold)).values());
   return most >= leastSkew * least;
-}
-
-interface Draft {
-  /** The entries of `data`, as YAML. */
-  data: string[];
-  labels?: string[];
-  isSkewed?: boolean;
-  examples?: Examples;
-}
-
-function written(
-  { file, gold, text, model, modelAdvice }: Choices,
-  { data, labels, isSkewed, examples: { setting, note } = {} }: Draft,
-): string {
-  // A column's name is the user's text, which must not be read as a tag or a role line.
-  const words = (name: string) => name.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
-  const asked = (valueOf: (column: string) => string) =>
-    text.map((column) => `${text.length > 1 ? `${words(column)}: ` : ''}{{ ${valueOf(column)} }}`);
-  const areNumbers = labels?.every((name) => /^-?[\d.]+$/.test(name));
-  const advice = areNumbers ? ` # Models do better with words, as in { ${labels![0]!}: some word }.` : '';
-  return [
-    '---',
-    `name: ${scalarText(`${gold} of ${baseName(file)}`)}`,
-    ...(modelAdvice ? [`# ${modelAdvice}`] : []),
-    `model: ${scalarText(model)}`,
-    'metadata:',
-    '  assay:',
-    '    data:',
-    ...data.map((entry) => `      ${entry}`),
-    ...(labels ? [`    labels: [${labels.map(scalarText).join(', ')}]${advice}`] : []),
-    ...(isSkewed
-      ? ['    metric: macroF1 # Some labels are rare, and accuracy would hide their mistakes.']
-      : []),
-    ...(note ? [`    # ${note}`] : []),
-    ...(setting ? [`    examples: ${setting}`] : []),
-    '---',
-    'system:',
-    `Give the ${words(gold).toLowerCase() || 'label'} of each text. Reply with one of: {{ labels | join(", ") }}.`,
-    ...(setting
-      ? [
-          '{% for example in examples %}',
-          'user:',
-          ...asked((column) => `example${fieldText(column)}`),
-          'assistant:',
-          '{{ example.expected }}',
-          '{% endfor %}',
-        ]
-      : []),
-    'user:',
-    ...asked(variableText),
-    '',
-  ].join('\n');
 }

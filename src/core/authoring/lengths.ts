@@ -60,7 +60,7 @@ export function lengthCheckFor(plan: Plan): LengthCheck | undefined {
       prompts: isChat ? chosen.map((row) => messagesFor(prompt, row)) : [],
       inputs: chosen.map(({ cells }) => prompt.textColumns.map((column) => cells[column]!)),
       texts: late ? [late.text] : [],
-      answers: taskFor(prompt).candidates(),
+      answers: taskFor(prompt).scoring?.().answers ?? [],
       maxTokens: answer.generate?.decoding.maxTokens,
       thinking: answer.generate?.decoding.thinking,
     },

@@ -32,8 +32,11 @@ export interface Preview {
 export interface Trial extends Pick<Judgement, 'predicted'>, AnswerDetails {
   model: string;
   isCached: boolean;
-  /** Set where a run would calibrate these scores. */
-  isUncalibrated: boolean;
+  /** Undefined for a row without gold. */
+  isRight?: boolean;
+  isDeferred: boolean;
+  /** What a run would fit on other rows, and apply to these scores. */
+  lacks?: string;
 }
 
 export interface PreviewBookmark {

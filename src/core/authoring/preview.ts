@@ -1,4 +1,5 @@
 import { inGroups } from '../counting';
+import { fitsThresholds } from '../models/answer';
 import {
   aboutModel,
   checkpointOf,
@@ -10,9 +11,10 @@ import type { AskOptions } from '../predictors/predictor';
 import { messagesFor, turnsFor } from '../prompt/boundPrompt';
 import type { Services } from '../runner/services';
 import { answerDetailsOf } from '../runs/answerDetails';
-import { judgeUnfitted } from '../runs/judge';
+import { readerFor } from '../runs/judge';
 import { changedPart } from '../source';
 import { taskFor } from '../tasks/kinds/taskFor';
+import { shownValue } from '../tasks/values';
 import { messageOfTurn, type Message, type Turn } from '../template/messages';
 import type { FoundRow } from './findRow';
 import type { Preview, Stretch, Trial } from './page';
@@ -39,7 +41,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
         prompts: [messages, ...others],
         inputs: [],
         texts,
-        answers: taskFor(prompt).candidates(),
+        answers: taskFor(prompt).scoring?.().answers ?? [],
         maxTokens: asking.answer.generate?.decoding.maxTokens,
         thinking: asking.answer.generate?.decoding.thinking,
       })
@@ -54,7 +56,7 @@ export async function previewOf(found: FoundRow, countTokens: TokenCounter): Pro
     line: row.line,
     number,
     total,
-    gold,
+    gold: gold === undefined ? undefined : shownValue(prompt.task, gold),
     isEvaluated,
     turns: turns.map((turn, i) => ({
       role: turn.role,
@@ -114,7 +116,7 @@ function stretchesOf({ pieces }: Turn, shared: number, source: string): Stretch[
 
 /** Asks about one row as a run would, through the same cache, and stores no run. */
 export async function tryRow(
-  { asking, asked, typicalRows, row, gold = '', data }: FoundRow,
+  { asking, asked, typicalRows, row, gold, data }: FoundRow,
   services: Services,
   work: AskOptions,
 ): Promise<Trial> {
@@ -123,17 +125,17 @@ export async function tryRow(
   const answered = [];
   for await (const some of predictor.ask(asked)) answered.push(...some);
   const { answer, cached } = answered.find((one) => one.row.id === row.id)!;
-  const judge = judgeUnfitted({
-    labels: prompt.labels,
-    model: predictor.identity,
-    settings: { answer: rules, data },
-  });
-  const judged = judge({ ...row, gold, answer, cached });
+  const task = taskFor(prompt);
+  const read = readerFor({ ...prompt, model: predictor.identity, settings: { answer: rules, data } });
+  const reading = task.decide(read(answer), task.fit([], rules) ?? {});
+  const predicted = reading.predicted ?? reading.guess;
   return {
-    ...answerDetailsOf(prompt.labels, judged),
-    predicted: judged.predicted,
+    ...answerDetailsOf(prompt, { ...reading, gold, row: { answer } }),
+    predicted: predicted === undefined ? null : shownValue(prompt.task, predicted),
+    isRight: gold === undefined ? undefined : task.isRight(gold, predicted ?? null),
+    isDeferred: reading.guess !== undefined,
     model: describeModel(predictor.identity),
     isCached: cached,
-    isUncalibrated: rules.calibrate === 'batch',
+    lacks: rules.calibrate ? 'calibration' : fitsThresholds(rules) ? 'the fitted threshold' : undefined,
   };
 }

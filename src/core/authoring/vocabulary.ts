@@ -1,6 +1,6 @@
 import { findName } from '../names';
 import { parsePrompt } from '../prompt/prompty';
-import { allSettings, describeSetting } from '../settings/reference';
+import { allSettings, anyName, describeSetting } from '../settings/reference';
 import { entriesOf, find } from '../settings/tree';
 import { studyKeys } from '../studies/studyFile';
 import { filters } from '../template/filters';
@@ -31,12 +31,19 @@ const frontMatterKeys = {
   metadata: "Assay's settings go in here, under `assay`, which other Prompty tools leave alone.",
   inputs: 'Template variables, with a `default` for those that are no column.',
 };
+const thresholdTargets = {
+  precision: 'Fit the threshold that finds the most rows at this precision, on training rows.',
+  recall: 'Fit the highest threshold that reaches this recall, on training rows.',
+};
 const builtIns = {
+  fields: "Each field's answers, as in `fields.team`.",
   labels: "Each label's answer, as a list.",
   row: 'The row, for a column with an odd name: `row["Odd Name"]`.',
   examples: 'The labelled rows that the `examples` setting picks. Each also has `expected`.',
   rows: 'The rows that share this prompt, with `answer.rowsPerRequest`.',
 };
+
+const namedSettings = () => allSettings().filter(([key]) => !key.includes(anyName));
 
 const named = (kind: Word['kind'], names: Iterable<string>): Word[] =>
   [...names].map((name) => ({ name, kind }));
@@ -96,8 +103,16 @@ function wordsInYaml(draft: Draft, cursor: YamlCursor, facts: Facts): Word[] {
     );
   if (name === 'labels') return isKey || cursor.isItem ? named('label', facts.gold) : [];
   if (isKey) {
-    if (name === 'vary') return meanings(allSettings());
-    if (name.endsWith('.where')) return columnsOf(dataset);
+    if (name === 'vary') return meanings(namedSettings());
+    if (name === 'answer.threshold')
+      return [
+        ...explained('setting', Object.entries(thresholdTargets)),
+        ...named(
+          'label',
+          labelsOf(draft, facts).map((label) => label.name),
+        ),
+      ];
+    if (name === 'fields' || name.endsWith('.where')) return columnsOf(dataset);
     if (name.endsWith('.relabel'))
       return named(
         'label',
@@ -106,7 +121,7 @@ function wordsInYaml(draft: Draft, cursor: YamlCursor, facts: Facts): Word[] {
     if (name || !draft.isStudy) return meanings(describeSetting(setting)?.keys ?? []);
     return [
       ...explained('setting', Object.entries(studyKeys)),
-      ...meanings(cursor.typed.includes('.') ? allSettings() : describeSetting([])!.keys),
+      ...meanings(cursor.typed.includes('.') ? namedSettings() : describeSetting([])!.keys),
     ];
   }
   switch (valueKindOf(setting)) {
@@ -174,6 +189,7 @@ function wordsInTag(draft: Draft, { in: kind, owner, loops, assigned }: TagCurso
   const isSet = {
     examples: find(draft.settings, ['examples']),
     rows: find(draft.settings, ['answer', 'rowsPerRequest']),
+    fields: find(draft.settings, ['fields']),
     labels: true,
     row: true,
   };

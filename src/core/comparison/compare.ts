@@ -6,11 +6,12 @@ import { modelsSpannedBy, type SpannedModels } from '../runs/serverModels';
 import { rowsToNarrow, rowsToTell, significance, type PairedCounts } from '../statistics/paired';
 import { pairedTest } from '../statistics/pairedTest';
 import { valueOn, type Terms } from '../statistics/statistic';
-import { taskFor } from '../tasks/kinds/taskFor';
+import { isAnswered } from '../tasks/deferring';
+import { taskFor, taskKey } from '../tasks/kinds/taskFor';
 import { groupsIn } from '../tasks/measure';
 import { chosenMetric, type MetricChoice } from '../tasks/metricNames';
 import { predictionOf, type Prediction } from '../tasks/single/confusion';
-import type { Judgement, LabelChange, Metric, RecallFall, TaskSettings } from '../tasks/task';
+import type { Judgement, LabelChange, Metric, RecallFall, TaskSettings, TaskShape } from '../tasks/task';
 import { isDisagreement, pairsOf, sharesEnoughRows, type Pair } from './pairs';
 
 /** The second run against the first, on the rows that they share. */
@@ -33,6 +34,8 @@ export interface Comparison extends PairedCounts {
   verdict: 'better' | 'worse' | 'no clear difference';
   /** Paired rows that failed in the first run, and in the second. They are mistakes. */
   failed: [first: number, second: number];
+  /** Paired rows that each run deferred. They are mistakes, so that deferring gains nothing. */
+  deferred: [first: number, second: number];
   /** The difference is clear only because of them, or of empty replies. The verdict is then never "better". */
   decidedByFailures: boolean;
   /** For a difference that is not clear. */
@@ -77,9 +80,20 @@ function verdictOn(test: { difference: number; pValue: number } | null): Compari
 }
 
 /** A task that knows the labels of all these runs, to judge them side by side. */
-export function commonTask(headers: RunHeader[], { metric, positive }: Omit<TaskSettings, 'labels'>) {
-  const labels = new Map(headers.flatMap((header) => header.labels.map((label) => [label.name, label])));
-  return taskFor({ labels: [...labels.values()], metric, positive });
+export function commonTask(
+  headers: RunHeader[],
+  { metric, positive }: Pick<TaskSettings, 'metric' | 'positive'>,
+) {
+  const labelsOf = (shapes: TaskShape[]) => [
+    ...new Map(shapes.flatMap(({ labels }) => labels.map((label) => [label.name, label]))).values(),
+  ];
+  const { task, fields } = headers[0]!;
+  const all = headers.flatMap((header) => header.fields ?? []);
+  const merged = fields?.map((field) => ({
+    ...field,
+    labels: labelsOf(all.filter(({ name }) => name === field.name)),
+  }));
+  return taskFor({ task, labels: labelsOf(headers), fields: merged, metric, positive });
 }
 
 /** There is no `comparison` if they share too few rows. */
@@ -88,7 +102,9 @@ export function compareRuns<V extends RowOutcome>(
   second: RunOutcomes<V>,
 ): { comparison?: Comparison; pairs: Pair<V>[] } {
   const isSecondNewer = second.header.started >= first.header.started;
-  const pairs = areOnOtherParts(first.header, second.header) ? [] : pairsOf(first, second, isSecondNewer);
+  const areApart =
+    areOnOtherParts(first.header, second.header) || taskKey(first.header) !== taskKey(second.header);
+  const pairs = areApart ? [] : pairsOf(first, second, isSecondNewer);
   const rows = pairs.length;
   const regraded = pairs.filter((pair) => pair.first.gold !== pair.second.gold).length;
   // Row numbers alone pair any two files. That many corrections at once are other rows.
@@ -127,13 +143,19 @@ export function compareRuns<V extends RowOutcome>(
       pairs.filter((pair) => hasFailed(pair.first)).length,
       pairs.filter((pair) => hasFailed(pair.second)).length,
     ],
+    deferred: [
+      pairs.filter((pair) => !isAnswered(pair.first)).length,
+      pairs.filter((pair) => !isAnswered(pair.second)).length,
+    ],
     decidedByFailures,
     rowsToTell: isClear ? null : isPlain ? rowsToTell(counts) : rowsToNarrow(rows, test),
     labels,
     recallFalls: settings.metric || isUnfair ? [] : task.recallFalls(answered),
     unpaired: first.outcomes.length + second.outcomes.length - 2 * rows,
     regraded,
-    hasOtherLabels: headers.some((header) => header.labels.length < labels.length),
+    hasOtherLabels: headers.some(
+      (header) => header.labels.length > 0 && header.labels.length < labels.length,
+    ),
     isUnfair,
     spannedModels: modelsSpannedBy(first, second),
   };

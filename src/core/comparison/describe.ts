@@ -4,6 +4,7 @@ import { describeModel } from '../predictors/kinds/predictorFor';
 import { describeGeneration, describeSample } from '../runs/describe';
 import { areOnOtherParts, isFinalTest, type RunHeader } from '../runs/run';
 import { describeSpannedModels, markOfSpannedModels, notesOnSpannedModels } from '../runs/serverModels';
+import { taskKey } from '../tasks/kinds/taskFor';
 import { metricDifference, metricTitle, metricValue } from '../tasks/metricNames';
 import type { RecallFall } from '../tasks/task';
 import type { Comparison } from './compare';
@@ -52,6 +53,8 @@ function describeFalls(falls: RecallFall[]): string {
 export function whyNoVerdict(shared: number, first: RunHeader, second: RunHeader): string {
   if (areOnOtherParts(first, second))
     return 'One run is on the dev part and the other on the test part. Compare two runs of one part.';
+  if (taskKey(first) !== taskKey(second))
+    return 'The runs have different tasks or fields, so their answers cannot be judged side by side.';
   const amount = shared ? `only ${count(shared, 'row')}, which is too few to compare` : 'no row';
   return `The runs share ${amount}. A row is known by its cells, and by data.id where that is set, so one whose text has changed is another row.`;
 }
@@ -90,6 +93,7 @@ export function notesOn({
   hasOtherLabels,
   isUnfair,
   failed,
+  deferred,
   spannedModels,
   undefinedMetric,
 }: Comparison): string[] {
@@ -116,6 +120,11 @@ export function notesOn({
           `Failed rows count as mistakes: ${count(failed[0])} in the first run, and ${count(failed[1])} in the second.`,
         ]
       : []),
+    ...(deferred[0] + deferred[1]
+      ? [
+          `Here deferred rows count as mistakes, so that deferring gains nothing: ${count(deferred[0])} in the first run, and ${count(deferred[1])} in the second.`,
+        ]
+      : []),
     ...(regraded
       ? [`Gold changed on ${count(regraded, 'row')}, and both runs are judged by the newer.`]
       : []),
@@ -139,7 +148,17 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
   const differ = (partOf: (header: RunHeader) => unknown) =>
     JSON.stringify(partOf(first)) !== JSON.stringify(partOf(second));
   const flags = ({ overrides, study }: RunHeader) => (study ? [] : overrides).join(', ');
-  const rowSettings = ['label', 'where', 'relabel', 'clean', 'item', 'group', 'split', 'limit'] as const;
+  const rowSettings = [
+    'label',
+    'separator',
+    'where',
+    'relabel',
+    'clean',
+    'item',
+    'group',
+    'split',
+    'limit',
+  ] as const;
   const [before = '', after = ''] = [first, second].map(describeSample);
   const changes: [boolean, string][] = [
     [differ(flags) && flags(second) !== '', `the flags, which are ${flags(second)}`],
@@ -158,10 +177,17 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
         !differ(({ prompt }) => prompt.fingerprint),
       'the rows that the readout learned from',
     ],
+    [differ(({ settings, fitted }) => [settings.answer.thresholds, fitted?.thresholds]), 'the threshold'],
+    [differ(({ settings }) => settings.answer.unsure), 'unsure'],
     [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
     [
       // Which answers are finished follows from the other settings, and the first release finished more.
-      differ(({ settings }) => ({ ...settings.answer, onlyLikeliest: undefined })),
+      differ(({ settings }) => ({
+        ...settings.answer,
+        onlyLikeliest: undefined,
+        thresholds: undefined,
+        unsure: undefined,
+      })),
       `the answer settings${describeGeneration(first) === describeGeneration(second) ? '' : `, which were: ${describeGeneration(first)?.toLowerCase() ?? 'scores'}`}`,
     ],
   ];

@@ -2,6 +2,7 @@ import { joinedGroups } from '../parts/groups';
 import type { RowOutcome, RunOutcomes } from '../runs/outcome';
 import { taskOf } from '../runs/run';
 import { sameRows } from '../runs/sameRows';
+import { changeOf } from '../tasks/labelChanges';
 import { predictionOf } from '../tasks/single/confusion';
 import type { JudgedTwice } from '../tasks/task';
 
@@ -24,8 +25,7 @@ export function pairsOf<V extends RowOutcome>(
   );
   return shared.map(({ before, after }, i) => {
     const { gold } = isSecondNewer ? after : before;
-    const [was, is] = [task.isRight(gold, before.predicted), task.isRight(gold, after.predicted)];
-    const change = was ? (is ? 'bothRight' : 'broke') : is ? 'fixed' : 'bothWrong';
+    const change = changeOf(task.isRight(gold, before.predicted), task.isRight(gold, after.predicted));
     return { first: before, second: after, gold, group: groups[i]!, change };
   });
 }

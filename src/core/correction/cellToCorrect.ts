@@ -4,9 +4,12 @@ import { listIn } from '../data/lists';
 import { opensAsText, whereIn, type Table } from '../data/table';
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
+import type { Cells } from '../gold/sets';
 import { isStatedValue } from '../gold/votes';
 import { findName, quote } from '../names';
 import type { Run, RunHeader, RunRow } from '../runs/run';
+import { hasOneLabel, type TaskShape } from '../tasks/task';
+import { shownValue } from '../tasks/values';
 import { describeLost } from './locate';
 import { rowsNow } from './rowsNow';
 
@@ -17,18 +20,27 @@ export interface Correction {
   label: string;
 }
 
-/** Whether a row's gold is one cell of a text file. A vote of several raters is not. */
-export function isCorrectable(
-  { settings: { data }, columns, labels }: RunHeader,
-  { cells }: RunRow,
-): boolean {
-  const cell = cells[findName(columns, data.label[0]!)] ?? '';
-  const isOneValue = isStatedValue(data.relabel, labels)(cell) || !listIn(cell);
-  return opensAsText(data.file) && data.label.length === 1 && data.item === undefined && isOneValue;
+/** Whether a row's gold can be changed in its text file. A vote of several raters cannot. */
+export function isCorrectable(header: RunHeader, { cells }: RunRow): boolean {
+  const { data } = header.settings;
+  const isOneRater = (shape: TaskShape, names: string[]) => {
+    const cell = cells[findName(header.columns, names[0] ?? '')] ?? '';
+    const items = isStatedValue(data.relabel, shape.labels)(cell) ? undefined : listIn(cell);
+    return shape.task === 'multiple'
+      ? !items?.some(Array.isArray)
+      : names.length <= 1 && (!items || !hasOneLabel(shape));
+  };
+  const areSingle =
+    header.fields?.every((field) => isOneRater(field, field.columns)) ?? isOneRater(header, data.label);
+  return opensAsText(data.file) && data.item === undefined && areSingle;
 }
 
-/** The cell to change, and how the file writes the label: in several ways only where `data.relabel` merges values. */
-export function cellToCorrect(table: Table, run: Run, { id, gold, label }: Correction) {
+/** The cells to change, in each way that the file could write the gold. There are several ways only where `data.relabel` merges values. */
+export function cellsToCorrect(
+  table: Table,
+  run: Run,
+  { id, gold, label }: Correction,
+): { record: number; ways: Cells[] } {
   const { header, rows } = run;
   const now = rowsNow(table, run);
   const number = rows.findIndex((one) => one.id === id);
@@ -40,8 +52,19 @@ export function cellToCorrect(table: Table, run: Run, { id, gold, label }: Corre
   if (now.goldOf(row) !== gold)
     throw inputError(
       undefined,
-      `Nothing was corrected, since the gold on ${place} is no longer ${quote(gold)}.`,
+      `Nothing was corrected, since the gold on ${place} is no longer ${quote(shownValue(header.task, gold))}.`,
     );
+  if (!hasOneLabel(header)) {
+    const cells = now.reader
+      .cellsFor(label, row)
+      .filter(([column, cell]) => cell !== row.cells[column]!.trim());
+    if (now.goldOf({ ...row, cells: Object.assign([...row.cells], Object.fromEntries(cells)) }) === label)
+      return { record: row.index, ways: [cells] };
+    throw inputError(
+      undefined,
+      `Nothing was corrected, since Assay cannot write that gold as the file does. Edit the row on ${place}.`,
+    );
+  }
 
   const { relabel = {} } = header.settings.data;
   const match = labelMatcher(header.labels);
@@ -72,5 +95,5 @@ export function cellToCorrect(table: Table, run: Run, { id, gold, label }: Corre
       undefined,
       `With data.relabel as it is, no gold value means ${quote(label)}. Change that setting.`,
     );
-  return { record: row.index, column: column!, values: [...spellings.values()] };
+  return { record: row.index, ways: [...spellings.values()].map((value) => [[column!, value]]) };
 }

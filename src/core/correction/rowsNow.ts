@@ -1,16 +1,15 @@
 import { tally } from '../counting';
 import { cellHash } from '../data/cellHash';
 import { contentColumns, openDataset, type Row } from '../data/dataset';
-import { labelMatcher } from '../data/labels';
 import type { Table, TableRecord } from '../data/table';
 import { cleanRows } from '../data/text';
 import { unlessBroken } from '../diagnostics';
-import { votingRows } from '../gold/items';
-import { winnersOf } from '../gold/majority';
+import { rowsByItem } from '../gold/items';
 import { votesIn } from '../gold/votes';
 import { findName } from '../names';
 import { judgeRun, type JudgedRow } from '../runs/judge';
 import { taskOf, type Run, type RunHeader } from '../runs/run';
+import { shownValue } from '../tasks/values';
 import { followRows, type Described, type Earlier, type Whereabouts } from './followRows';
 
 // A run's rows in its dataset as that is now.
@@ -25,24 +24,18 @@ function columnsNow(before: string[], now: string[]): number[] {
 }
 
 /** All of the file's rows, since an edit may have taken one out of `data.where`. */
-function datasetNow(table: Table, { settings: { data }, labels }: RunHeader) {
-  const { file, label, relabel, item, where } = data;
-  const dataset = openDataset(table, { file, label, relabel }, () => undefined, false);
-  const [votesOf, match] = [votesIn(dataset, relabel, labels), labelMatcher(labels)];
+function datasetNow(table: Table, header: RunHeader) {
+  const { file, label, relabel, separator, item, where } = header.settings.data;
+  const open = (more = {}) =>
+    openDataset(table, { file, label, relabel, separator, ...more }, () => undefined, false);
+  const dataset = open();
+  const votesOf = votesIn(dataset, relabel, header.labels);
+  const reader = taskOf(header).goldReader(dataset, votesOf);
   // Only the raters that pass `where` have a vote.
-  const raters =
-    item === undefined
-      ? undefined
-      : unlessBroken(() => {
-          const passing = openDataset(table, { file, label, relabel, item, where }, () => undefined, false);
-          return votingRows(passing, votesOf);
-        });
-  const allVotesOf = item === undefined ? votesOf : (raters?.votesOf ?? (() => []));
-  const goldOf = (row: Row) => {
-    const winners = winnersOf(allVotesOf(row), match);
-    return winners?.length === 1 ? winners[0] : undefined;
-  };
-  return { dataset, votesOf, goldOf };
+  const items = item === undefined ? undefined : unlessBroken(() => rowsByItem(open({ item, where })));
+  const ratersOf = (row: Row) =>
+    item === undefined ? [row] : (items?.get(row.cells[findName(table.columns, item)]!.trim()) ?? []);
+  return { dataset, votesOf, reader, goldOf: (row: Row) => reader.goldOf(ratersOf(row)) };
 }
 
 /** `isUnchanged` if the file is known to be the one that the run read. `places` are in the order of the run's rows. */
@@ -130,11 +123,19 @@ export function mistakesNow(table: Table, run: Run, isUnchanged = false): Locate
   const task = taskOf(run.header);
   const mistakes = judgeRun(run).flatMap(({ outcome, predicted, confidence }, i) => {
     const place = places[i]!;
-    if (typeof place !== 'number' || outcome === 'failed') return [];
+    if (typeof place !== 'number' || outcome === 'failed' || outcome === 'deferred') return [];
     const gold = goldOf(dataset.rows[place]!);
     if (gold === undefined || task.isRight(gold, predicted)) return [];
     const { line, lastLine, within } = table.records[place]!;
-    return { line, lastLine, within, gold, predicted, confidence };
+    const shown = (value: string) => shownValue(run.header.task, value);
+    return {
+      line,
+      lastLine,
+      within,
+      gold: shown(gold),
+      predicted: predicted === null ? null : shown(predicted),
+      confidence,
+    };
   });
   return mistakes.sort((a, b) => a.line - b.line);
 }

@@ -38,6 +38,7 @@ export interface Layout extends Pick<
   /** What `data.label` names, whether or not the file has it. */
   goldNames: string[];
   relabel?: Record<string, string>;
+  separator?: string;
   /** Template variable to column. */
   inputs: Map<string, number>;
   text?: number[];
@@ -185,6 +186,7 @@ export function openDataset(
     gold,
     goldNames: settings.label,
     relabel: settings.relabel,
+    separator: settings.separator,
     inputs: new Map(inputs),
     text,
     itemColumn,

@@ -1,4 +1,4 @@
-import { sum } from 'd3-array';
+import { least, sum } from 'd3-array';
 import { groupBy } from '../counting';
 import type { LabelledRow, Layout } from '../data/dataset';
 import { hash, seededOrder } from '../data/hash';
@@ -10,6 +10,8 @@ import { inputError, type Place } from '../diagnostics';
 import { count } from '../format';
 import { quote } from '../names';
 import type { ExampleSettings } from '../settings/schema';
+import { taskFor } from '../tasks/kinds/taskFor';
+import type { TaskShape } from '../tasks/task';
 import { draw } from './draw';
 
 /** The rows that examples come from, and that baselines learn from. */
@@ -27,6 +29,8 @@ export interface Pool {
 
 export interface Example extends LabelledRow {
   textKey: string;
+  /** The label that it is an example of. See `Task.classesOf`. */
+  of: string;
   /** 32 bits of its id's hash, to draw it by. */
   lot: number;
 }
@@ -34,7 +38,7 @@ export interface Example extends LabelledRow {
 /** Plain data, so that it can cross from a worker. */
 export interface ExampleSource extends Omit<Pool, 'rows'> {
   settings: Omit<ExampleSettings, 'from'>;
-  /** For each label, distinct texts in their seeded order. For `fixed`, only as many as can be needed. */
+  /** For each label, and then for each class that stands in for one, distinct texts in their seeded order. For `fixed`, only as many as can be needed. */
   candidates: Example[][];
   /** For `fixed`, what rows are shown, in the prompt's order. */
   chosen: Example[];
@@ -55,7 +59,7 @@ export function amountsOf({ settings, candidates }: Pick<ExampleSource, 'setting
 
 export function exampleSource(
   { rows, ...pool }: Pool,
-  labels: readonly Label[],
+  shape: TaskShape,
   { from, ...settings }: ExampleSettings,
   place: Place | undefined,
 ): ExampleSource {
@@ -63,34 +67,42 @@ export function exampleSource(
     inputError(place, `There ${what} in ${pool.name}. Add rows to it, or lower examples.${setting}.`);
   const only = (found: number) => `${found === 1 ? 'is' : 'are'} ${count(found, 'distinct example')}`;
   const { each } = amountsOf({ settings, candidates: [] });
-  const names = labels.map(({ name }) => name);
+  const names = shape.labels.map(({ name }) => name);
   const candidates = queuesOf(rows, [names, settings, pool.textColumns], () => {
-    const byLabel = groupBy(ranked(rows, settings.seed), ({ gold }) => gold);
-    return names.map((name) => {
-      const distinct = new Map<string, Example>();
-      for (const row of byLabel.get(name) ?? []) {
-        if (settings.pick === 'fixed' && distinct.size > 2 * each) break;
-        const textKey = textKeyOf(row, pool.textColumns);
-        if (!distinct.has(textKey))
-          distinct.set(textKey, { ...row, textKey, lot: bitsOf(row.drawKey ?? row.id) });
-      }
-
-      return [...distinct.values()];
-    });
+    const task = taskFor(shape);
+    const queues = new Map(names.map((name) => [name, new Map<string, Example>()]));
+    for (const row of ranked(rows, settings.seed)) {
+      // A row with several labels stands for the one that has the fewest examples so far.
+      const of = least(task.classesOf(row.gold), (name) => queues.get(name)?.size ?? 0)!;
+      const distinct = queues.get(of) ?? queues.set(of, new Map()).get(of)!;
+      if (settings.pick === 'fixed' && distinct.size > 2 * each) continue;
+      const textKey = textKeyOf(row, pool.textColumns);
+      if (!distinct.has(textKey))
+        distinct.set(textKey, { ...row, textKey, of, lot: bitsOf(row.drawKey ?? row.id) });
+    }
+    return [...queues.values()].map((distinct) => [...distinct.values()]);
   });
 
   const { total } = amountsOf({ settings, candidates });
   const available = sum(candidates, ({ length }) => length);
-  const scarce = settings.count === undefined ? candidates.findIndex(({ length }) => length < each) : -1;
-  if (pool.isTrainingPart && available === 0 && total > 0)
+  const scarce = settings.count === undefined ? names.findIndex((_, i) => candidates[i]!.length < each) : -1;
+  if (pool.isTrainingPart && available === 0 && (settings.count ?? each) > 0)
     throw inputError(
       place,
       `There is no row in ${pool.name}. Lower the shares in data.split, or name a file in examples.from.`,
     );
   if (!pool.isTrainingPart && scarce >= 0)
     throw tooFew(`${only(candidates[scarce]!.length)} of ${quote(names[scarce]!)}, not ${each},`, 'perLabel');
-  if (!pool.isTrainingPart && available < total) throw tooFew(`${only(available)}, not ${total},`, 'count');
-  const chosen = settings.pick === 'fixed' ? interleave(candidates, total, settings.seed) : [];
+  if (!pool.isTrainingPart && available < (settings.count ?? 0))
+    throw tooFew(`${only(available)}, not ${total},`, 'count');
+  const chosen =
+    settings.pick === 'fixed'
+      ? interleave(
+          candidates.map((queue) => queue.slice(0, names.length === candidates.length ? Infinity : each)),
+          total,
+          settings.seed,
+        )
+      : [];
   return { ...pool, settings, candidates, chosen };
 }
 
@@ -121,7 +133,7 @@ function interleave(queues: Example[][], total: number, seed: number | string): 
   for (let round = 0; examples.length < total; round++) {
     const next = queues.flatMap((queue) => queue[round] ?? []);
     if (next.length === 0) break;
-    examples.push(...seededOrder(next, `${seed} round ${round}`, ({ gold }) => gold));
+    examples.push(...seededOrder(next, `${seed} round ${round}`, ({ of }) => of));
   }
   return examples.slice(0, total);
 }
@@ -137,10 +149,10 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
       if (chosen.every(isOther)) return chosen;
       const reserves = groupBy(
         candidates.flat().filter((example) => isOther(example) && !chosen.includes(example)),
-        ({ gold }) => gold,
+        ({ of }) => of,
       );
       return chosen.flatMap((example) =>
-        isOther(example) ? example : (reserves.get(example.gold)?.shift() ?? []),
+        isOther(example) ? example : (reserves.get(example.of)?.shift() ?? []),
       );
     }
     case 'random': {
@@ -150,7 +162,7 @@ export function examplesFor(source: ExampleSource, textKeys: string[]): Example[
     }
     case 'nearest': {
       const others = source.nearest?.get(textKey)?.filter(isOther) ?? [];
-      const byLabel = groupBy(others.slice(0, settings.count), ({ gold }) => gold);
+      const byLabel = groupBy(others.slice(0, settings.count), ({ of }) => of);
       const queues = [...byLabel.values()].map((queue) => queue.slice(0, each));
       return interleave(queues, total, `${settings.seed} ${bitsOf(textKey)}`);
     }

@@ -40,20 +40,26 @@ export function doubtsAboutGold(
   }
   const all = [...seen.values()];
   const isSettled = valueMatcher([...new Set(Object.values(relabel))]);
+  const isKey = valueMatcher(Object.keys(relabel));
   // With only two labels, each is needed.
   return (all.length > 2 ? all : [])
     .filter(({ name }) => isSettled(name) === undefined)
-    .flatMap((one) => doubtAbout(one, all, dataset.file) ?? [])
+    .flatMap((one) => doubtAbout(one, all, dataset.file, isKey) ?? [])
     .slice(0, mostReported);
 }
 
-function doubtAbout(one: Seen, all: Seen[], file: string): Diagnostic | undefined {
+function doubtAbout(
+  one: Seen,
+  all: Seen[],
+  file: string,
+  isKey: (value: string) => string | undefined,
+): Diagnostic | undefined {
   const { name: value, folded, votes, line } = one;
-  const doubt = (cause: string, remedy: string, meant?: string) =>
+  const doubt = (cause: string, remedy: string, more: { meant?: string; joinsLabels?: true } = {}) =>
     error(
       wholeLine(file, line),
       `The gold value ${quote(value)}${votes > 1 ? `, seen ${count(votes)} times,` : ''} ${cause}. ${remedy} If it is a label, list the labels under labels, or map it to itself.`,
-      { code: 'doubtfulGold', value, meant },
+      { code: 'doubtfulGold', value, meant: undefined, ...more },
     );
   const mapping = (to: string) => `data.relabel: { ${scalarText(value)}: ${scalarText(to)} }`;
 
@@ -65,17 +71,20 @@ function doubtAbout(one: Seen, all: Seen[], file: string): Diagnostic | undefine
     return doubt(
       `may be ${quote(meant)} mistyped`,
       `If so, correct it in the file, or set ${mapping(meant)}.`,
-      meant,
+      { meant },
     );
   const areLabels = joiners
     .map((joiner) => folded.split(joiner))
     .some(
-      (parts) => parts.length > 1 && parts.every((part) => all.some((other) => other.folded === part.trim())),
+      (parts) =>
+        parts.length > 1 &&
+        parts.every((part) => isKey(part) !== undefined || all.some((other) => other.folded === part.trim())),
     );
   return areLabels
     ? doubt(
-        'looks like multiple labels, and Assay measures one label a row',
-        `To leave such rows out, set ${mapping('')}.`,
+        'looks like multiple labels',
+        `If it is, set task: multiple, with what stands between them in data.separator. To leave such rows out, set ${mapping('')}.`,
+        { joinsLabels: true },
       )
     : undefined;
 }

@@ -42,9 +42,14 @@ export function otherListIn(
 
 type Fault = { first: Row; message: string; detail?: DiagnosticDetail } | undefined;
 
-const remedy =
-  'Assay measures one label a row. Put that label in a column of its own, and name it in data.label.';
+const remedy = 'Otherwise, put the label in a column of its own, and name it in data.label.';
 const detail = needsDataSetting('label');
+const asMultiple = 'If a row can have several labels, set task: multiple.';
+
+export const needsMultiple: DiagnosticDetail = {
+  code: 'unsettled',
+  choices: [{ title: 'Allow several labels a row', setting: ['task'], value: 'multiple' }],
+};
 
 const objectStart = /^\s*\{\s*(?:"[^"]*"|'[^']*'|\w+)\s*:/;
 
@@ -78,7 +83,11 @@ function nestedIn({ table, rows, gold }: Dataset): Fault {
     const field = filledIn(first)!;
     const name = quote(table.columns[field]!);
     if (valuesIn(listIn(first.cells[field]!) ?? []).length > 1)
-      return { first, message: `This row has multiple labels, in ${name}. ${remedy}`, detail };
+      return {
+        first,
+        message: `This row has multiple labels, in ${name}. Name that column in data.label, and set task: multiple.`,
+        detail,
+      };
     const message = `This row's gold is an object, with the field ${name}, and not a label. Write the label alone, as other rows do.`;
     return { first, message };
   }
@@ -93,9 +102,11 @@ function vectorsIn(all: Lists[]): Fault {
     vectors,
     all.some(({ items }) => items.length > 1),
   );
-  return cause === undefined
-    ? undefined
-    : { first: vectors[0]!.first, message: `${cause} ${remedy}`, detail };
+  if (cause === undefined) return undefined;
+  const { first } = vectors[0]!;
+  return cause.hasSeveral
+    ? { first, message: `${cause.text} ${asMultiple}`, detail: needsMultiple }
+    : { first, message: `${cause.text} ${remedy}`, detail };
 }
 
 const leastShareOfRaters = 0.05;
@@ -125,7 +136,7 @@ function tagsIn(all: Lists[], relabelled: (value: string) => string): Fault {
     : ' If these are the votes of raters, give each rater a column, and list those in data.label.';
   return {
     first: found.first,
-    message: `The rows have multiple labels, such as ${tags.slice(0, 2).map(quote).join(' and ')} here. ${remedy}${raters}`,
-    detail,
+    message: `The rows have multiple labels, such as ${tags.slice(0, 2).map(quote).join(' and ')} here. ${asMultiple}${raters}`,
+    detail: needsMultiple,
   };
 }

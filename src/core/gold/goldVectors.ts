@@ -22,22 +22,32 @@ const shareOf = (all: Numbers[], test: (numbers: number[]) => boolean) =>
   rowsOf(all.filter(({ numbers }) => test(numbers))) / rowsOf(all);
 
 /** What the vectors are, as a sentence. Undefined if they can be votes. `areColumns` if each place is a column. */
-export function whyNoVotes(vectors: Vector[], areColumns: boolean): string | undefined {
+export function whyNoVotes(
+  vectors: Vector[],
+  areColumns: boolean,
+): { text: string; hasSeveral?: true } | undefined {
   const all = vectors.map(({ values, rows }) => ({ numbers: values.map(numberOf), rows }));
   const size = all[0]?.numbers.length ?? 0;
   if (size < 2 || all.some(({ numbers }) => numbers.length !== size || !numbers.every((one) => one >= 0)))
     return undefined;
   if (all.every(({ numbers }) => numbers.every((one) => one === 0 || one === 1))) {
     if (all.every(({ numbers }) => sum(numbers) === 1))
-      return 'The gold is one-hot: every row has one 1, and 0 in every other place.';
+      return {
+        text: `The gold is one-hot, with ${size} places, which Assay cannot match to the labels. List one label for each place under labels, in their order.`,
+      };
     const multiHot = 'The rows have multiple labels, written as in a one-hot list, with a 1 for each';
-    if (neverAgreeOnOne(all, size)) return `${multiHot}.`;
+    if (neverAgreeOnOne(all, size)) return { text: `${multiHot}.`, hasSeveral: true };
     if (agreeByChance(all, size, areColumns))
-      return `${multiHot}. As the votes of raters, they would agree little more than by chance.`;
+      return {
+        text: `${multiHot}. As the votes of raters, they would agree little more than by chance.`,
+        hasSeveral: true,
+      };
   }
   const usualSum = sharedSum(all);
   if (usualSum === undefined) return undefined;
-  return `The gold has ${usualSum === 1 ? 'a probability' : 'a count or a share'} for each label, and not the votes of raters: a row's numbers add up to ${usualSum}.`;
+  return {
+    text: `The gold has ${usualSum === 1 ? 'a probability' : 'a count or a share'} for each label, and not the votes of raters: a row's numbers add up to ${usualSum}. If they are votes after all, give each rater a column.`,
+  };
 }
 
 /** Raters who each say 1 this often would agree on it in some rows. */

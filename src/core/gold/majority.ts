@@ -38,7 +38,7 @@ const labelled = memory();
 export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Label[]): Gold {
   const { groups, kinds } = groupByGold(dataset);
   const match = goldMatcher(dataset, votesOf, labels);
-  const strays = new Map<string, { line: number; rows: number }>();
+  const strays: Strays = new Map();
   const outcomes = groups.map(({ first, rows: more }) => {
     const votes = votesOf(first);
     const stray = votes.find((vote) => match(vote) === undefined);
@@ -47,26 +47,37 @@ export function labelRows(dataset: Dataset, votesOf: Votes, labels: readonly Lab
     strays.set(stray, { line, rows: rows + more });
     return [];
   });
-  if (strays.size === 0)
-    return labelled(dataset.rows, [dataset.gold, dataset.itemColumn, outcomes], () => {
-      const voting = votingRows(dataset, votesOf);
-      const gold: Gold = {
-        labelled: [],
-        tied: [],
-        withoutGold: 0,
-        merged: dataset.rows.length - voting.rows.length,
-      };
-      voting.rows.forEach((row, i) => {
-        const winners =
-          dataset.itemColumn === undefined ? outcomes[kinds[i]!]! : winnersOf(voting.votesOf(row), match)!;
-        const { id, drawKey, index, line, cells, textKey, savedHashes } = row;
-        if (winners.length === 1)
-          gold.labelled.push({ id, drawKey, index, line, cells, textKey, savedHashes, gold: winners[0]! });
-        else if (winners.length) gold.tied.push(row);
-        else gold.withoutGold++;
-      });
-      return gold;
-    });
+  if (strays.size) refuseStrays(dataset, strays, labels);
+  return labelled(dataset.rows, [dataset.gold, dataset.itemColumn, outcomes], () => {
+    const voting = votingRows(dataset, votesOf);
+    return collectGold(dataset, voting.rows, (row, i) =>
+      dataset.itemColumn === undefined ? outcomes[kinds[i]!]! : winnersOf(voting.votesOf(row), match)!,
+    );
+  });
+}
+
+/** `winnersOf` gives a row's one gold, or none, or several that are tied. `voting` has one row for each item. */
+export function collectGold(
+  dataset: Dataset,
+  voting: Row[],
+  winnersOf: (row: Row, place: number) => string[],
+): Gold {
+  const gold: Gold = { labelled: [], tied: [], withoutGold: 0, merged: dataset.rows.length - voting.length };
+  voting.forEach((row, i) => {
+    const winners = winnersOf(row, i);
+    const { id, drawKey, index, line, cells, textKey, savedHashes } = row;
+    if (winners.length === 1)
+      gold.labelled.push({ id, drawKey, index, line, cells, textKey, savedHashes, gold: winners[0]! });
+    else if (winners.length) gold.tied.push(row);
+    else gold.withoutGold++;
+  });
+  return gold;
+}
+
+/** By gold value, where it is first and how many rows have it. */
+export type Strays = Map<string, { line: number; rows: number }>;
+
+export function refuseStrays(dataset: Dataset, strays: Strays, labels: readonly Label[]): never {
   const names = labels.map(({ name }) => name);
   throw new InputError(
     [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {

@@ -17,6 +17,7 @@ import { count } from '../format';
 import { quoteAll } from '../names';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings, LabelSetting } from '../settings/schema';
+import { oneHotPlaces } from './bits';
 import { doubtsAboutGold } from './doubtfulGold';
 import { refuseOtherLists } from './goldShape';
 import { refuseIgnoredGold, refuseRejectedGold, type DatasetRole } from './reviews';
@@ -29,6 +30,8 @@ export interface Opened {
   settings: DatasetSettings;
   dataset: Dataset;
   votesOf: Votes;
+  /** Set if `votesOf` reads the cells in another way than as raters' votes, to keep its results apart. */
+  kind?: string;
   /** The labels that the settings give, if they give any. */
   known: Label[];
   placeOf: PlaceOf;
@@ -59,6 +62,7 @@ const [checkedLists, checkedReviews, doubts] = [memory(), memory(), memory()];
 
 /** Throws if the gold cells are not one label each, or the votes of raters. */
 export function checkGoldLists({ dataset, settings, known }: Opened): void {
+  if (oneHotPlaces(dataset, known, settings.relabel)) return;
   checkedLists(dataset.rows, [dataset.gold, settings.relabel, known], () => {
     refuseOtherLists(dataset, isStatedValue(settings.relabel, known), relabeller(settings.relabel));
   });
@@ -73,17 +77,25 @@ export function checkReviews({ dataset, settings, known }: Opened, role: Dataset
 }
 
 /** About labels that were taken from the gold column, and probably are none. */
-export function doubtsAbout({ dataset, settings, votesOf, known }: Opened, labels: Label[]): Diagnostic[] {
+export function doubtsAbout(
+  { dataset, settings, votesOf, known, kind }: Opened,
+  labels: Label[],
+): Diagnostic[] {
   if (known.length) return [];
   const names = labels.map(({ name }) => name);
-  return doubts(dataset.rows, [dataset.gold, settings.relabel], () =>
+  return doubts(dataset.rows, [dataset.gold, settings.relabel, kind], () =>
     doubtsAboutGold(dataset, votesOf, names, settings.relabel),
   );
 }
 
 const foundLabels = memory();
 
-export function labelsFor(opened: Opened, read: ReadSettings): Label[] {
+/** What gives the labels: a prompt's settings, or one field's. */
+export interface LabelSource extends Pick<ReadSettings, 'placeOf'> {
+  settings: { labels?: LabelSetting[] };
+}
+
+export function labelsFor(opened: Opened, read: LabelSource): Label[] {
   const { dataset, votesOf } = opened;
   const labels = namedLabels(opened, read);
   const names = classNamesOf(dataset.table, dataset.gold);
@@ -93,9 +105,9 @@ export function labelsFor(opened: Opened, read: ReadSettings): Label[] {
   return withClassAliases(labels, names, labelOf);
 }
 
-function namedLabels({ settings, dataset, votesOf, placeOf }: Opened, read: ReadSettings): Label[] {
+function namedLabels({ settings, dataset, votesOf, placeOf, kind }: Opened, read: LabelSource): Label[] {
   if (read.settings.labels) return resolveLabels(read.settings.labels, (i) => read.placeOf('labels', i));
-  const names = foundLabels(dataset.rows, [dataset.gold, settings.relabel], () =>
+  const names = foundLabels(dataset.rows, [dataset.gold, settings.relabel, kind], () =>
     labelsFromGold(dataset.rows.flatMap(votesOf)),
   );
   if (names.length > mostLabels) {

@@ -3,6 +3,7 @@ import type { Dataset, Row } from '../data/dataset';
 import { labelMatcher, relabeller, savedForm, withDecimalPoint, type Label } from '../data/labels';
 import { listIn, valuesIn } from '../data/lists';
 import { memory } from '../data/remembered';
+import { bitsIn, oneHotPlaces } from './bits';
 import { isRejected, statusColumnOf } from './reviews';
 
 /** A row's gold values after `relabel`, one for each rater who gave one. */
@@ -21,6 +22,18 @@ export function isStatedValue(
 
 /** `labels` are those that the settings give, if they give any. */
 export function votesIn(
+  dataset: Pick<Dataset, 'gold' | 'table'>,
+  relabel: Record<string, string> = {},
+  labels: readonly Label[] = [],
+): Votes {
+  const written = writtenVotesIn(dataset, relabel, labels);
+  const places = oneHotPlaces(dataset, labels, relabel)?.map(relabeller(relabel));
+  if (!places) return written;
+  return ({ cells }) => [places[bitsIn(cells, dataset.gold).indexOf(true)] ?? ''].filter(Boolean);
+}
+
+/** The same, where every value stands for itself. */
+export function writtenVotesIn(
   { gold, table }: Pick<Dataset, 'gold' | 'table'>,
   relabel: Record<string, string> = {},
   labels: readonly Label[] = [],

@@ -6,7 +6,7 @@ import type { Writer } from './writer';
 // A move proposes edits of one kind. It is shown no checking row, and no result on one.
 
 export type ChangeKind =
-  'answers' | 'order' | 'list' | 'calibrate' | 'learn' | 'examples' | 'instructions' | 'rules';
+  'answers' | 'order' | 'list' | 'calibrate' | 'threshold' | 'learn' | 'examples' | 'instructions' | 'rules';
 
 export interface Candidate {
   /** The prompt's whole new text. */

@@ -52,5 +52,6 @@ function requirePlain({ settings: { learn, answer, examples }, placeOf }: ReadSe
     );
   if (learn) throw refuse(['learn'], learn.from && 'Remove it and name its file in examples.from');
   if (answer?.calibrate === 'batch') throw refuse(['answer', 'calibrate']);
+  if (answer?.threshold !== undefined) throw refuse(['answer', 'threshold']);
   if (examples && examples.pick !== 'fixed') throw refuse(['examples', 'pick']);
 }

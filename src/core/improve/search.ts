@@ -39,6 +39,10 @@ export class Search {
     this.trail = { start: { plans: plan.start, checked: first.checked }, steps: [] };
     this.best = { ...plan.start, judged: first.judged };
     this.seen = new Set([plan.start.text]);
+    if (plan.start.settings.unsure)
+      this.notes.add(
+        'These figures count deferred rows as mistakes, so that no change can gain by deferring more.',
+      );
     const signal = AbortSignal.any([work.signal, this.deadline.signal]);
     this.racing = { ...track, options: { useCache: true, signal, onActivity: (one) => this.report(one) } };
   }

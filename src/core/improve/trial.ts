@@ -3,11 +3,14 @@ import type { Plan } from '../plans/plan';
 import { openPredictor } from '../predictors/kinds/predictorFor';
 import type { AskOptions } from '../predictors/predictor';
 import type { PredictorServices } from '../predictors/services';
+import { fitOn } from '../runner/fitting';
 import { applyFitted, judgeUnfitted, type JudgedRow } from '../runs/judge';
 import { taskOf } from '../runs/run';
 
 /** Opens a plan's predictor, to judge its first rows and then more of them. It stores no run, but caches the answers. */
 export async function openTrial(plan: Plan, services: PredictorServices, options: AskOptions) {
+  // Calibration is on a trial's own rows, so this can only be a threshold.
+  const fitted = plan.fittedOn && (await fitOn(plan.fittedOn, services, options));
   const predictor = await openPredictor(plan, services, options);
   const judge = judgeUnfitted({ ...plan.header, model: predictor.identity });
   const judged = new Map<LabelledRow, JudgedRow>();
@@ -24,7 +27,7 @@ export async function openTrial(plan: Plan, services: PredictorServices, options
       await new Promise((resolve) => setTimeout(resolve));
       options.signal.throwIfAborted();
       const unfitted = rows.map((row) => judged.get(row)!);
-      return applyFitted(plan.header, unfitted, taskOf(plan.header).fit(unfitted, plan.answer));
+      return applyFitted(plan.header, unfitted, fitted ?? taskOf(plan.header).fit(unfitted, plan.answer));
     },
   };
 }

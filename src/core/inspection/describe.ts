@@ -3,7 +3,7 @@ import { baseName, count, percent, ratio } from '../format';
 import type { Agreement } from '../gold/agreement';
 import { quote, quoteAll } from '../names';
 import { describeRows } from '../runs/describe';
-import { leastRowsToMeasure } from '../tasks/single/figures';
+import { leastRowsToMeasure } from '../tasks/figures';
 import type { Inspection } from './inspect';
 
 // The words that the terminal and the editor both use for a dataset.

@@ -6,11 +6,14 @@ import { checkReviews, doubtsAbout, labelsFor, openLabelled, type Opened } from 
 import { votesIn } from '../gold/votes';
 import { bindTemplate, bindToDataset } from '../plans/bind';
 import { readPrompt, type PromptInput } from '../plans/plan';
+import { statedFields, withGoldOf, type StatedField } from '../plans/planFields';
+import { planTask } from '../plans/planTask';
 import type { ReadSettings } from '../settings/read';
+import { hasOneLabel, type TaskShape } from '../tasks/task';
 import type { Extents } from './listing';
 import { openSubject, type Subject } from './subject';
 import { summarize, type Summary } from './summary';
-import { withoutOtherLists, withoutStrays } from './wrongGold';
+import { withoutOtherLists, withoutStrays, withoutUnfitting } from './wrongGold';
 
 /** A look at a dataset before running anything on it. */
 export interface Inspection extends Summary {
@@ -37,12 +40,13 @@ async function inspectFile(subject: Subject, extents: Extents, files: Files): Pr
   const guessed = given.dataset.gold.length ? undefined : guessGold(table, profiles).columns[0];
   const likely = guessed === undefined ? given : withGold(given, table.columns[guessed]!);
   // A guess that turns out to be no gold must not keep the user from seeing the file.
-  const unfit = guessed === undefined ? [] : faultsOf(() => withoutOtherLists(likely));
+  const unfit =
+    guessed === undefined || !hasOneLabel(read.settings) ? [] : faultsOf(() => withoutOtherLists(likely));
   const opened = unfit.length ? given : likely;
-  const { labels, sound, faults } = checkGold(opened, read);
+  const { shape, sound, faults } = checkGold(opened, read);
   const textColumns = likelyText(opened, profiles);
   return {
-    ...summarize({ opened, sound, labels, textColumns, profiles, index: 0, extents }),
+    ...summarize({ opened, sound, shape, textColumns, profiles, index: 0, extents }),
     isGoldGuessed: opened !== given,
     faults: [...unfit, ...faults],
   };
@@ -51,23 +55,25 @@ async function inspectFile(subject: Subject, extents: Extents, files: Files): Pr
 async function inspectPrompt(input: PromptInput, extents: Extents, files: Files): Promise<Inspection[]> {
   const { prompt, read } = readPrompt(input);
   const inspections: Inspection[] = [];
-  for (const [index, settings] of read.settings.data.entries()) {
+  for (const index of read.settings.data.keys()) {
+    const fields = await statedFields(prompt, read, index, files, true);
+    const settings = withGoldOf(fields, read).settings.data[index]!;
     const opened = await openLabelled(settings, (...path) => read.placeOf('data', index, ...path), files, {
       labels: read.settings.labels,
     });
     const profiles = profileColumns(opened.dataset.table);
-    const { labels, sound, faults } = checkGold(opened, read);
+    const { shape, sound, faults } = checkGold(opened, read, fields);
     let textColumns = likelyText(opened, profiles);
     try {
       textColumns = (await bindToDataset(prompt, read, index, files)).prompt.textColumns;
     } catch (thrown) {
       faults.push(...diagnosticsIn(thrown));
       // The template still says what the text is, unless the fault is its own.
-      const context = { data: opened.dataset, examples: read.settings.examples && opened.dataset, labels };
+      const context = { data: opened.dataset, examples: read.settings.examples && opened.dataset, shape };
       faultsOf(() => ({ textColumns } = bindTemplate(prompt, read, context, files).bound));
     }
     inspections.push({
-      ...summarize({ opened, sound, labels, textColumns, profiles, index, extents }),
+      ...summarize({ opened, sound, shape, textColumns, profiles, index, extents }),
       isGoldGuessed: false,
       faults: distinct(faults),
     });
@@ -76,7 +82,16 @@ async function inspectPrompt(input: PromptInput, extents: Extents, files: Files)
 }
 
 /** `sound` is the dataset without the rows whose gold is wrong. */
-function checkGold(opened: Opened, read: ReadSettings) {
+function checkGold(
+  opened: Opened,
+  read: ReadSettings,
+  fields?: StatedField[],
+): { shape: TaskShape; sound: Opened; faults: Diagnostic[] } {
+  if (fields ?? !hasOneLabel(read.settings)) {
+    const shape = planTask(opened, read, fields);
+    const { opened: sound, faults } = withoutUnfitting(opened, shape);
+    return { shape, sound, faults };
+  }
   const single = withoutOtherLists(opened);
   const labels = labelsFor(single.opened, read);
   const known = withoutStrays(single.opened, labels);
@@ -86,7 +101,7 @@ function checkGold(opened: Opened, read: ReadSettings) {
     ...faultsOf(() => checkReviews(opened)),
     ...doubtsAbout(known.opened, labels),
   ];
-  return { labels, sound: known.opened, faults };
+  return { shape: { labels }, sound: known.opened, faults };
 }
 
 function likelyText({ dataset: { text, table, gold } }: Opened, profiles: ColumnProfile[]): number[] {

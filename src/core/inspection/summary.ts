@@ -1,6 +1,6 @@
-import { groupBy, tally } from '../counting';
+import { tally } from '../counting';
 import type { Row } from '../data/dataset';
-import { labelMatcher, type Label } from '../data/labels';
+import { labelMatcher } from '../data/labels';
 import { cleanRows } from '../data/text';
 import { agreementOf, type Agreement } from '../gold/agreement';
 import type { ColumnProfile } from '../gold/guessColumns';
@@ -8,6 +8,9 @@ import { votingRows } from '../gold/items';
 import type { Opened } from '../gold/opened';
 import { prepare, selectRows, type RowCounts } from '../parts/prepare';
 import type { DatasetSettings } from '../settings/schema';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { hasOneLabel, type TaskShape } from '../tasks/task';
+import { shownValue } from '../tasks/values';
 import { listerFor, type Extents, type ListedRow, type Listing } from './listing';
 import { repeatsIn, type Repeats } from './repeats';
 
@@ -29,7 +32,7 @@ interface Reading {
   opened: Opened;
   /** The same, without the rows whose gold is wrong. */
   sound: Opened;
-  labels: Label[];
+  shape: TaskShape;
   textColumns: number[];
   profiles: ColumnProfile[];
   /** Which of the subject's datasets it is. */
@@ -39,23 +42,20 @@ interface Reading {
 
 const rowsAtFirst = 20;
 
-export function summarize({
-  opened,
-  sound,
-  labels,
-  textColumns,
-  profiles,
-  index,
-  extents,
-}: Reading): Summary {
+export function summarize({ opened, sound, shape, textColumns, profiles, index, extents }: Reading): Summary {
   const { dataset, settings, votesOf } = opened;
-  const prepared = prepare(sound, labels, textColumns);
+  const prepared = prepare(sound, shape, textColumns);
   const { rows, counts } = selectRows(opened, prepared);
   const voting = votingRows({ ...sound.dataset, rows: prepared.cleaned }, votesOf);
   const all = cleanRows(dataset.rows, textColumns, settings.clean);
-  const golds = new Map(prepared.labelled.map((row) => [row.index, row.gold]));
-  const byLabel = groupBy(prepared.labelled, ({ gold }) => gold);
-  const evaluated = tally(rows.map(({ gold }) => gold));
+  const golds = new Map(prepared.labelled.map((row) => [row.index, shownValue(shape.task, row.gold)]));
+  const task = taskFor(shape);
+  const byLabel = new Map(shape.labels.map(({ name }): [string, Row[]] => [name, []]));
+  for (const row of prepared.labelled)
+    for (const name of task.classesOf(row.gold))
+      (byLabel.get(name) ?? byLabel.set(name, []).get(name)!).push(row);
+  const evaluated = tally(rows.flatMap(({ gold }) => task.classesOf(gold)));
+  const tied = new Set(prepared.tied.map((row) => row.index));
 
   const lister = listerFor(index, textColumns, extents);
   const unlabelled = (name: string, some: Row[]) =>
@@ -64,7 +64,7 @@ export function summarize({
       return lister.row(row, written.join(', ') || null);
     });
   const isSound = new Set(sound.dataset.rows.map((row) => row.index));
-  const match = labelMatcher(labels);
+  const match = labelMatcher(shape.labels);
   const roleOf = (column: number) =>
     dataset.gold.includes(column) ? 'gold' : textColumns.includes(column) ? 'text' : undefined;
   return {
@@ -72,11 +72,9 @@ export function summarize({
     reading: dataset.table.reading,
     columns: profiles.map((profile, column) => ({ ...profile, role: roleOf(column) })),
     counts,
-    labels: labels.map(({ name }) => ({
+    labels: [...byLabel].map(([name, own]) => ({
       name,
-      rows: lister.list(['label', name], byLabel.get(name) ?? [], rowsAtFirst, (row) =>
-        lister.row(row, null),
-      ),
+      rows: lister.list(['label', name], own, rowsAtFirst, (row) => lister.row(row, null)),
       evaluated: evaluated.get(name) ?? 0,
     })),
     unlabelled: {
@@ -86,11 +84,13 @@ export function summarize({
       ),
       withoutGold: unlabelled(
         'withoutGold',
-        voting.rows.filter((row) => voting.votesOf(row).length === 0),
+        voting.rows.filter((row) => !golds.has(row.index) && !tied.has(row.index)),
       ),
       tied: unlabelled('tied', prepared.tied),
     },
     repeats: repeatsIn(dataset.itemColumn === undefined ? all : voting.rows, golds, textColumns, lister),
-    agreement: agreementOf(voting.rows.map((row) => voting.votesOf(row).map((vote) => match(vote)!))),
+    agreement: hasOneLabel(shape)
+      ? agreementOf(voting.rows.map((row) => voting.votesOf(row).map((vote) => match(vote)!)))
+      : null,
   };
 }

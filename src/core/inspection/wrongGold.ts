@@ -1,10 +1,12 @@
 import type { Row } from '../data/dataset';
 import { relabeller, type Label } from '../data/labels';
 import { error, faultsOf, InputError, wholeLine, type Diagnostic } from '../diagnostics';
+import { oneHotPlaces } from '../gold/bits';
 import { otherListIn } from '../gold/goldShape';
 import type { Opened } from '../gold/opened';
 import { goldMatcher, isStatedValue } from '../gold/votes';
 import { taskFor } from '../tasks/kinds/taskFor';
+import type { TaskShape } from '../tasks/task';
 
 // A wrong gold cell stops a run. An inspection is how it is found, so there its row is set aside and the rest are counted.
 
@@ -23,6 +25,7 @@ function keeping(opened: Opened, isKept: (row: Row) => boolean): Opened {
 /** Sets aside gold that is an object or several labels. Throws where that is how the column is written, and no accident. */
 export function withoutOtherLists(given: Opened): Sifted {
   const { dataset, settings, known } = given;
+  if (oneHotPlaces(dataset, known, settings.relabel)) return { opened: given, faults: [] };
   const goldOf = ({ cells }: Row) => dataset.gold.map((column) => cells[column]!.trim()).join('\n');
   const isValue = isStatedValue(settings.relabel, known);
   const withGold = ({ dataset: { rows } }: Opened) => rows.filter((row) => goldOf(row).trim()).length;
@@ -49,4 +52,14 @@ export function withoutStrays(opened: Opened, labels: Label[]): Sifted {
     opened: keeping(opened, (row) => votesOf(row).every((vote) => match(vote) !== undefined)),
     faults,
   };
+}
+
+/** The same for any task. */
+export function withoutUnfitting(opened: Opened, shape: TaskShape): Sifted {
+  const [{ dataset, votesOf }, task] = [opened, taskFor(shape)];
+  const faults = faultsOf(() => task.goldOf(dataset, votesOf));
+  if (faults.length === 0) return { opened, faults };
+  const reader = task.goldReader(dataset, votesOf);
+  const isBlank = ({ cells }: Row) => dataset.gold.every((column) => !cells[column]!.trim());
+  return { opened: keeping(opened, (row) => isBlank(row) || reader.goldOf([row]) !== undefined), faults };
 }

@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import { tally } from '../counting';
 import { sheetOfRecords, type Sheet } from '../data/table';
 import { RunError } from '../diagnostics';
@@ -14,10 +13,12 @@ import { fitOn } from '../runner/fitting';
 import type { Services } from '../runner/services';
 import { notesOnServerModels, reportedModelsIn } from '../runs/serverModels';
 import { taskFor } from '../tasks/kinds/taskFor';
+import { nothing } from '../tasks/readings';
+import type { Reading } from '../tasks/task';
 import type { LabellingPlan } from './planLabelling';
 
 export interface Labelled extends Sheet {
-  /** The columns after the user's own: the label, its confidence and, if any row has no label, the reason. */
+  /** The columns after the user's own: the label, its confidence, any that the task adds and, last, why a row has no answer. */
   added: string[];
   model: ModelIdentity;
   /** Rows by label, the commonest first. */
@@ -25,6 +26,9 @@ export interface Labelled extends Sheet {
   withoutText: number;
   unparsed: number;
   failed: number;
+  deferred: number;
+  /** Rows that got a prediction. */
+  done: number;
   computed: number;
   cached: number;
   seconds: number;
@@ -32,6 +36,18 @@ export interface Labelled extends Sheet {
   /** Says so if the answers are from several of a server's models, or from a cache that could not be checked. */
   serverNotes: string[];
 }
+
+interface AddedColumn {
+  name: string;
+  isJson?: boolean;
+  valueOf: (result: { reading: Reading; failure: string }) => string | number | boolean | null | undefined;
+}
+
+/** A deferred row has no prediction, so that nothing takes its guess for one. */
+const deferringColumns: AddedColumn[] = [
+  { name: 'deferred', isJson: true, valueOf: ({ reading }) => reading.guess !== undefined },
+  { name: 'guess', valueOf: ({ reading }) => reading.guess },
+];
 
 /** The file to label as it was saved, with no column added yet. */
 export function savedSheetOf(plan: LabellingPlan): Sheet {
@@ -48,7 +64,7 @@ export async function labelAll(
   options: AskOptions,
 ): Promise<Labelled> {
   const fitted = plan.fittedOn && (await fitOn(plan.fittedOn, services, options));
-  if (plan.fittedOn && !fitted)
+  if (plan.answer.calibrate && !fitted?.bias)
     throw new RunError(
       "Calibration takes its bias from the prompt's own rows, and none of them gave scores. Evaluate the prompt to see why.",
     );
@@ -59,46 +75,73 @@ export async function labelAll(
   const read = task.readerFor({
     model,
     answer: plan.answer,
-    data: { label: plan.prompt.goldNames, relabel: plan.relabel },
+    data: { label: plan.prompt.goldNames, relabel: plan.relabel, separator: plan.separator },
   });
   const start = performance.now();
-  const results = plan.rows.map((): [predicted: string, confidence: string, failure: string] => ['', '', '']);
+  const decision = fitted ?? task.fit([], plan.answer) ?? {};
+  const results = plan.rows.map((): { reading: Reading; failure: string } | undefined => undefined);
   const totals = { unparsed: 0, failed: 0, computed: 0, cached: 0 };
   const models = new Set<string>();
   for await (const answered of answerAll(predictor, asked, options)) {
     for (const name of reportedModelsIn(answered) ?? []) models.add(name);
     for (const { row, answer, cached } of answered) {
-      const reading = task.decide(read(answer), fitted ?? {});
-      const { predicted, confidence, isUnread } = reading;
+      const reading = task.decide(read(answer), decision);
       let failure = '';
       if (answer.kind === 'failed') {
         failure = `failed: ${answer.reason}`;
         totals.failed++;
-      } else if (isUnread) {
+      } else if (reading.isUnread) {
         const why = whyUnparsed(reading);
         failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}${why ? ` (the reply ${why})` : ''}`;
         totals.unparsed++;
       }
       if (answer.kind !== 'failed') totals[cached ? 'cached' : 'computed']++;
-      results[row.index] = [
-        predicted ?? '',
-        confidence === null ? '' : String(Number(confidence.toFixed(6))),
-        failure,
-      ];
+      results[row.index] = { reading, failure };
     }
   }
 
-  const names = ['predicted', 'confidence', ...(totals.failed + totals.unparsed ? ['failure'] : [])];
+  const { task: kind } = plan.prompt;
+  const columns: AddedColumn[] = [
+    {
+      name: 'predicted',
+      isJson: kind === 'multiple' || kind === 'fields',
+      valueOf: ({ reading }) => reading.predicted,
+    },
+    { name: 'confidence', isJson: true, valueOf: ({ reading }) => reading.confidence },
+    ...Object.keys(task.extrasOf(nothing)).map((name): AddedColumn => ({
+      name,
+      isJson: name === 'expectedGrade',
+      valueOf: ({ reading }) => task.extrasOf(reading)[name],
+    })),
+    ...(plan.answer.unsure === undefined ? [] : deferringColumns),
+    ...(totals.failed + totals.unparsed
+      ? [{ name: 'failure', valueOf: ({ failure }) => failure } satisfies AddedColumn]
+      : []),
+  ];
+  const cellOf = (value: ReturnType<AddedColumn['valueOf']>) =>
+    String(typeof value === 'number' ? Number(value.toFixed(6)) : (value ?? ''));
+  const predictions = results.flatMap((result) => result?.reading.predicted ?? []);
   const saved = savedSheetOf(plan);
-  const added = unusedNames(names, saved);
+  const added = unusedNames(
+    columns.map(({ name }) => name),
+    saved,
+  );
   return {
     ...saved,
     columns: [...plan.columns, ...added],
-    jsonColumns: [...plan.jsonColumns, plan.columns.length + 1],
-    rows: saved.rows.map((cells, i) => [...cells, ...results[i]!.slice(0, added.length)]),
+    jsonColumns: [
+      ...plan.jsonColumns,
+      ...columns.flatMap(({ isJson }, i) => (isJson ? plan.columns.length + i : [])),
+    ],
+    rows: saved.rows.map((cells, i) => [
+      ...cells,
+      ...columns.map(({ valueOf }) => cellOf(results[i] && valueOf(results[i]))),
+    ]),
     added,
+    done: predictions.length,
+    deferred: results.filter((result) => result?.reading.guess !== undefined).length,
     model,
-    labels: [...tally(results.map(([predicted]) => predicted).filter(Boolean))].sort((a, b) => b[1] - a[1]),
+    labels: [...tally(predictions.flatMap(task.classesOf))].sort((a, b) => b[1] - a[1]),
     withoutText: plan.rows.length - asked.length,
     ...totals,
     seconds: Math.max(0, (performance.now() - start) / 1000 - predictor.costs.loadingSeconds),
@@ -125,17 +168,19 @@ export function isUnfinished({ rows, withoutText, unparsed, failed }: Labelled):
 }
 
 export function describeLabelled(labelled: Labelled, file: string): string {
-  const { rows, added, labels, withoutText, failed, unparsed } = labelled;
+  const { rows, added, done, withoutText, failed, unparsed, deferred } = labelled;
   const faults = [
     ...(failed ? [`${count(failed)} failed`] : []),
     ...(unparsed ? [`${count(unparsed)} could not be read`] : []),
   ];
-  if (faults.length + withoutText === 0)
+  if (faults.length + withoutText + deferred === 0)
     return `Labelled ${count(rows.length, 'row')} in ${file}, in the column ${quote(added[0]!)}.`;
-  const done = count(sum(labels, ([, amount]) => amount));
   return [
-    `Labelled ${done} of ${count(rows.length, 'row')} in ${file}.`,
-    ...(faults.length ? [`${faults.join(' and ')}: the column ${quote(added[2]!)} says why.`] : []),
+    `Labelled ${count(done)} of ${count(rows.length, 'row')} in ${file}.`,
+    ...(faults.length ? [`${faults.join(' and ')}: the column ${quote(added.at(-1)!)} says why.`] : []),
+    ...(deferred
+      ? [`${count(deferred)} ${deferred === 1 ? 'is' : 'are'} deferred, for a person to decide.`]
+      : []),
     ...(withoutText ? [`${count(withoutText)} had no text.`] : []),
   ].join(' ');
 }

@@ -5,11 +5,13 @@ import { cleanRows } from '../data/text';
 import { lookOf } from '../data/textColumns';
 import { distinct, inputError, type Diagnostic } from '../diagnostics';
 import { openLabelled } from '../gold/opened';
+import { fitsThresholds, type AnswerPlan } from '../models/answer';
 import { selectRows } from '../parts/prepare';
 import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
 import { columnSettingsOf, sourceSettings } from '../plans/namedDatasets';
 import { blamingFile, fitsOwnData } from '../plans/otherFile';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
+import { withGoldOf } from '../plans/planFields';
 import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
 import { planWarnings } from '../plans/warnings';
 import { planPredictor, predictorFor, type Asking } from '../predictors/kinds/predictorFor';
@@ -36,10 +38,11 @@ export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'want
   inputs: string[];
   /** What the prompt and the flags name, read or not. */
   named: string[];
-  /** The evaluation of the prompt's own data, if its bias is to be divided out. */
+  /** The run on the prompt's own rows that gives its bias or its threshold. */
   fittedOn?: Plan;
   /** For predictions in a column. */
   relabel?: Record<string, string>;
+  separator?: string;
 }
 
 /**
@@ -60,16 +63,21 @@ export async function planLabelling(
     ? readSettings(prompt.settings, others)
     : withSourcesOf(readSettings(prompt.settings, [...others, fileFlag]), read);
   const own = await bindToDataset(prompt, ownRead, 0, files, false);
-  const { labels, examples } = own.prompt;
-  if (labels.length === 0)
+  const { labels, examples, task } = own.prompt;
+  if (labels.length === 0 && task !== 'text' && task !== 'fields')
     throw inputError(read.placeOf('labels'), 'There are no labels to choose from. List them under labels.');
 
   const path = files.resolve(file, undefined);
   const { dataset, bound, warnings } = await blamingFile(path, own, async () => {
-    const data = await openToLabel(read, formGivenBy(form, read.settings.data[0]!), own, files);
+    const data = await openToLabel(
+      withGoldOf(own.prompt.fields, read),
+      formGivenBy(form, read.settings.data[0]!),
+      own,
+      files,
+    );
     return {
       dataset: data,
-      ...bindTemplate(prompt, read, { data, examples: own.pool?.layout, labels }, files),
+      ...bindTemplate(prompt, read, { data, examples: own.pool?.layout, shape: own.prompt }, files),
     };
   });
   bound.fitsOwnData =
@@ -102,8 +110,9 @@ export async function planLabelling(
     reading,
     inputs: [dataset.file, ...own.sources],
     named: namedFiles(input, files),
-    fittedOn: asking.answer.calibrate && (await planCalibration(prompt, ownRead, own, files)),
+    fittedOn: await planFitting(prompt, ownRead, own, asking.answer, files),
     relabel: read.settings.data[0]!.relabel,
+    separator: read.settings.data[0]!.separator,
   };
   const ofOwnData =
     hasOwnData && own.prepared.labelled.length
@@ -174,7 +183,15 @@ function rowsToLabel(
 }
 
 /** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */
-async function planCalibration(prompt: Prompt, read: ReadSettings, own: Bound, files: Files): Promise<Plan> {
+async function planFitting(
+  prompt: Prompt,
+  read: ReadSettings,
+  own: Bound,
+  answer: AnswerPlan,
+  files: Files,
+): Promise<Plan | undefined> {
+  if (fitsThresholds(answer)) return (await planRun(prompt, read, 0, files)).plan.fittedOn;
+  if (!answer.calibrate) return undefined;
   if (own.prepared.labelled.length) return (await planRun(prompt, read, 0, files)).plan;
   throw inputError(
     read.placeOf('answer', 'calibrate'),

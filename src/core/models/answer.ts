@@ -1,5 +1,14 @@
 import { classesOf, type ModelIdentity } from './identity';
 
+/** One field of a reply that is held to a JSON object. Without `choices`, it is free text or null. */
+export interface FormField {
+  name: string;
+  /** As JSON. */
+  choices?: string[];
+  isList?: boolean;
+  isNumber?: boolean;
+}
+
 /** With the messages and the sample's number, all that a reply depends on. */
 export interface Decoding {
   maxTokens: number;
@@ -7,7 +16,11 @@ export interface Decoding {
   seed: number;
   /** Absent where the model's own default applies. */
   thinking?: boolean;
+  form?: FormField[];
 }
+
+/** A probability, or how to fit one on training rows. */
+export type ThresholdRule = number | 'best' | { precision: number } | { recall: number };
 
 export interface Generation {
   decoding: Decoding;
@@ -26,12 +39,22 @@ export interface AnswerPlan {
   /** A column's predictions all go through `data.relabel`, even those that are labels. */
   relabelsAll?: boolean;
   generate?: Generation;
+  /** How the model reasons before it is asked for its answer. */
+  reason?: Decoding;
+  thresholds?: { label: string; rule: ThresholdRule }[];
+  /** A row under this confidence is deferred. */
+  unsure?: number;
 }
+
+export const fitsThresholds = ({ thresholds = [] }: AnswerPlan): boolean =>
+  thresholds.some(({ rule }) => typeof rule !== 'number');
 
 export interface Reply {
   text: string;
   /** It reached `maxTokens`. */
   isCutOff: boolean;
+  /** For a reply that was held to a form, the probability of all that the model chose in it. */
+  probability?: number;
   /** The server marked it as a refusal, or filtered it. */
   isRefusal?: boolean;
   /** What a server gave apart from the text. */
@@ -62,12 +85,18 @@ export interface Usage {
 /** What the model gave, before it is read as a label. */
 export type Answer =
   /** One for each of each label's answers in order, or for each of a classifier's classes. Null for one too unlikely to finish. */
-  | { kind: 'scores'; logProbabilities: (number | null)[] }
+  | { kind: 'scores'; logProbabilities: (number | null)[]; reasoning?: Reasoning }
   /** One for each sample. */
-  | { kind: 'replies'; replies: Reply[] }
+  | { kind: 'replies'; replies: Reply[]; reasoning?: Reasoning }
   /** A column's cell, or a baseline's label. */
   | { kind: 'cell'; value: string }
   | { kind: 'failed'; reason: string };
+
+/** What the model wrote first, under `answer.reason`. */
+export type Reasoning = Pick<Reply, 'text' | 'isCutOff'>;
+
+export const reasoningOf = (answer: Answer): Reasoning | undefined =>
+  'reasoning' in answer ? answer.reasoning : undefined;
 
 export const repliesOf = (answer: Answer): Reply[] => (answer.kind === 'replies' ? answer.replies : []);
 
@@ -83,6 +112,8 @@ export function showsThinking({ text, thinking, tokens }: Reply): boolean {
 /** What the model said in its own words: its reply or replies, a column's cell, or a classifier's likeliest class. */
 export function outputOf(model: ModelIdentity, answer: Answer): string | string[] | null {
   if (answer.kind === 'cell') return answer.value;
+  const reasoning = reasoningOf(answer);
+  if (reasoning) return [reasoning, ...repliesOf(answer)].map(({ text }) => text).join('\n\n');
   if (answer.kind === 'replies')
     return answer.replies.length > 1 ? answer.replies.map(({ text }) => text) : answer.replies[0]!.text;
   if (answer.kind !== 'scores') return null;

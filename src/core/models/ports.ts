@@ -34,11 +34,13 @@ export interface ModelOpening extends Work {
 }
 
 export interface AskRequest {
-  /** For a classifier, a message for each text. */
+  /** For a classifier, a message for each text. A last message from the assistant is how its reply begins. */
   prompts: Message[][];
   /** Prompts that stand for the whole run, so that a model can treat a row alike whichever rows are cached. */
   typicalPrompts: Message[][];
   answers: string[];
+  /** Every answer is scored after each of these, given that the reply goes on with it. */
+  leads?: string[];
   /** See `AnswerPlan`. */
   onlyLikeliest?: true;
 }

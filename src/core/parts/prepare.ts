@@ -1,11 +1,11 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import type { Label } from '../data/labels';
 import { withDrawKeys } from '../data/sideColumns';
 import { cleanRows } from '../data/text';
 import type { Gold } from '../gold/majority';
 import type { Opened } from '../gold/opened';
 import type { DatasetSettings } from '../settings/schema';
 import { taskFor } from '../tasks/kinds/taskFor';
+import type { TaskShape } from '../tasks/task';
 import { limitRows } from './limit';
 import { splitRows, type Part } from './split';
 
@@ -15,6 +15,8 @@ import { splitRows, type Part } from './split';
 export type JudgedPart = Exclude<Part, 'train'>;
 
 export interface Prepared extends Gold {
+  /** How gold was understood, where that could be doubted. */
+  reading?: string;
   /** All that pass `where`, with gold or without. */
   cleaned: Row[];
   /** Before the limit. Every labelled row, if there is no split. */
@@ -43,15 +45,15 @@ export interface RowCounts {
 
 export function prepare(
   { settings, dataset, votesOf }: Opened,
-  labels: Label[],
+  shape: TaskShape,
   textColumns: number[],
   /** The datasets among whose rows copies are looked for. */
   comparedWith: (DatasetSettings | undefined)[] = [],
 ): Prepared {
-  const rows = settings.id === undefined ? withDrawKeys(dataset, labels) : dataset.rows;
+  const rows = settings.id === undefined ? withDrawKeys(dataset, shape.labels) : dataset.rows;
   const elsewhere = [...new Set(comparedWith.flatMap((other) => other?.clean ?? []))];
   const cleaned = cleanRows(rows, textColumns, settings.clean, elsewhere);
-  const gold = taskFor({ labels }).goldOf({ ...dataset, rows: cleaned }, votesOf);
+  const gold = taskFor(shape).goldOf({ ...dataset, rows: cleaned }, votesOf);
   if (!settings.split) return { ...gold, cleaned, evaluated: gold.labelled };
   const { train: training, dev, test } = splitRows(dataset, gold.labelled, settings.split);
   return dev

@@ -2,17 +2,11 @@ import { requireComputed, type Dataset } from '../data/dataset';
 import type { Files } from '../data/files';
 import { InputError, inputError, isError, warning, type Diagnostic } from '../diagnostics';
 import { exampleSource, noteOnScarceExamples, type Pool } from '../examples/examples';
-import {
-  checkGoldLists,
-  checkReviews,
-  doubtsAbout,
-  labelsFor,
-  openLabelled,
-  type Opened,
-} from '../gold/opened';
-import type { DatasetRole } from '../gold/reviews';
+import { checkReviews, openLabelled, type Opened } from '../gold/opened';
 import { prepare, type Prepared } from '../parts/prepare';
 import { planParameters } from '../predictors/asking/ownParameters';
+import { isGenerated } from '../predictors/asking/planAnswer';
+import { asksToFitThresholds } from '../predictors/asking/planDecision';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
@@ -22,8 +16,11 @@ import { bindVariables, type Context } from '../prompt/variables';
 import type { ReadSettings, RowSource } from '../settings/read';
 import type { DatasetSettings, ExampleSettings } from '../settings/schema';
 import { normalizeLineEnds } from '../source';
+import { shapeOf, type TaskShape } from '../tasks/task';
 import { sourceDataset, sourceSettings, withDataset } from './namedDatasets';
 import { bindToHeldOut } from './otherData';
+import { fieldsOfSchema, statedFields, withGoldOf } from './planFields';
+import { checkGoldShape, planTask } from './planTask';
 import { lessonsOf, poolOf, trainingPool } from './pool';
 import { columnsShown, textColumnsOf } from './textColumns';
 
@@ -43,19 +40,17 @@ export interface Bound {
 /** Reads the `index`th dataset and the examples, and ties the template to them. */
 export async function bindToDataset(
   prompt: Prompt,
-  read: ReadSettings,
+  written: ReadSettings,
   index: number,
   files: Files,
   needsGold = true,
 ): Promise<Bound> {
-  if (read.own)
-    return bindToHeldOut(
-      prompt,
-      read,
-      await bindToDataset(prompt, read.own, 0, files, needsGold),
-      files,
-      needsGold,
-    );
+  if (written.own) {
+    const own = await bindToDataset(prompt, written.own, 0, files, needsGold);
+    return bindToHeldOut(prompt, withGoldOf(own.prompt.fields, written), own, files, needsGold);
+  }
+  const fields = await statedFields(prompt, written, index, files, needsGold);
+  const read = withGoldOf(fields, written);
   const { settings, placeOf } = read;
   const data = await openLabelled(
     settings.data[index]!,
@@ -76,10 +71,8 @@ export async function bindToDataset(
   // A file that is only to be labelled may hold any gold.
   const usesGold =
     needsGold || !settings.labels || data.settings.split !== undefined || predictor.fitsReadout;
-  if (usesGold) checkGold(data, 'data');
-  const labels = labelsFor(data, read);
-  const doubts = doubtsAbout(data, labels);
-  if (doubts.length) throw new InputError(doubts);
+  if (usesGold) checkReviews(data);
+  const shape = planTask(data, read, fields, usesGold);
   if (settings.examples && !other && !data.settings.split) {
     const message =
       'The examples have no source. Name a file in examples.from, or set aside a training part with data.split.';
@@ -90,14 +83,15 @@ export async function bindToDataset(
   const { bound, warnings, included } = bindTemplate(
     prompt,
     read,
-    { data: data.dataset, examples: exampleLayout, labels },
+    { data: data.dataset, examples: exampleLayout, shape },
     files,
   );
   const allSettings = [data, other, taught].map((opened) => opened?.settings);
-  const prepared = prepare(data, labels, bound.textColumns, allSettings);
+  const prepared = prepare(data, shape, bound.textColumns, allSettings);
   const poolIn = (source: RowSource, opened: Opened) =>
     reading(source, () => {
-      checkGold(opened, `${source}.from`);
+      checkReviews(opened, `${source}.from`);
+      checkGoldShape(opened, shape);
       return poolOf(opened, data, prepared, bound, allSettings);
     });
   const pool = other ? await poolIn('examples', other) : trainingPool(data, prepared, bound);
@@ -105,13 +99,14 @@ export async function bindToDataset(
     ? lessonsOf(taught ? await poolIn('learn', taught) : pool, data, prepared, bound)
     : undefined;
   if (lessons) bound.sentFiles = [...new Set([...bound.sentFiles, lessons.layout.file])];
+  const trainsOnPool = (lessons && !taught) ?? asksToFitThresholds(settings);
   const isPrompted = predictor.reads === 'prompt';
   if (isPrompted && bound.bindings.variables.get('examples')?.kind === 'examples') {
     const { settings: _, ...rows } = pool!;
-    bound.examples = exampleSource(rows, labels, settings.examples!, placeOf('examples'));
-    const note = noteOnScarceExamples(bound.examples, labels);
+    bound.examples = exampleSource(rows, shape, settings.examples!, placeOf('examples'));
+    const note = noteOnScarceExamples(bound.examples, shape.labels);
     if (note) warnings.push(warning(placeOf('examples'), note));
-  } else if (isPrompted && settings.examples && asksForExamples(settings.examples) && (!lessons || taught)) {
+  } else if (isPrompted && settings.examples && asksForExamples(settings.examples) && !trainsOnPool) {
     const message =
       'The template does not use the examples. Add {% for example in examples %}, or remove the setting.';
     warnings.push(
@@ -128,7 +123,7 @@ export async function bindToDataset(
 export function bindTemplate(
   prompt: Prompt,
   read: ReadSettings,
-  { data, examples, labels }: Pick<Context, 'examples' | 'labels'> & { data: Dataset },
+  { data, examples, shape }: Pick<Context, 'examples'> & { data: Dataset; shape: TaskShape },
   files: Files,
 ): { bound: BoundPrompt; warnings: Diagnostic[]; included: string[] } {
   const { settings } = read;
@@ -136,7 +131,7 @@ export function bindTemplate(
   const context = {
     data,
     examples,
-    labels,
+    ...shapeOf(shape),
     areLabelsSet: settings.labels !== undefined,
     hasRows: settings.answer?.rowsPerRequest !== undefined,
     include: (path: string) => {
@@ -154,17 +149,22 @@ export function bindTemplate(
     if (examples) requireComputed(examples, columnsShown(bindings));
   }
   const { source, template } = prompt;
+  const { fields } = shape;
+  const holdsSchema =
+    fields !== undefined &&
+    fieldsOfSchema(prompt, read, files).every(({ name }) => fields.some((field) => field.name === name));
   return {
     bound: {
       source,
       template,
       bindings,
-      labels,
+      ...shapeOf(shape),
+      isScored: !isGenerated(settings, predictor, shape),
       textColumns,
       isTextUnclear,
       dataFile: data.file,
       goldNames: data.goldNames,
-      parameters: planParameters(prompt, read, predictor, context.include),
+      parameters: planParameters(prompt, read, { predictor, shape, holdsSchema, include: context.include }),
       sentFiles: [source.file, data.file, ...(examples ? [examples.file] : []), ...included],
     },
     warnings: diagnostics,
@@ -183,9 +183,4 @@ function openSource(source: RowSource, { settings }: Opened, read: ReadSettings,
   return openLabelled(given, (...path) => read.placeOf(source, 'from', ...path), files, {
     labels: read.settings.labels,
   });
-}
-
-function checkGold(opened: Opened, role: DatasetRole): void {
-  checkReviews(opened, role);
-  checkGoldLists(opened);
 }

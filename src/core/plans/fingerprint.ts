@@ -1,5 +1,6 @@
 import { hash } from '../data/hash';
 import type { Prompt } from '../prompt/prompty';
+import { hasOneLabel } from '../tasks/task';
 import { jsonOfData } from '../template/values';
 import type { Bound } from './bind';
 
@@ -19,6 +20,8 @@ export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: B
     data.settings.clean ?? [],
     examples?.settings,
     shown?.map(({ cells, gold }) => [cells, gold]),
+    // Grades are asked for as any labels are.
+    ...(hasOneLabel(prompt) ? [] : [prompt.task, prompt.fields]),
   ];
   return hash(source.text.slice(bodyStart), jsonOfData(parts));
 }

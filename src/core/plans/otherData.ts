@@ -3,15 +3,17 @@ import type { Files } from '../data/files';
 import { copiesAmong } from '../data/text';
 import { inputError } from '../diagnostics';
 import { baseName, count } from '../format';
-import { checkGoldLists, checkReviews, openLabelled } from '../gold/opened';
+import { checkReviews, openLabelled } from '../gold/opened';
 import { quote } from '../names';
 import { inGroupsOf } from '../parts/groups';
 import { prepare, selectRows } from '../parts/prepare';
+import { asksToFitThresholds } from '../predictors/asking/planDecision';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings } from '../settings/schema';
 import { bindTemplate, type Bound } from './bind';
+import { checkGoldShape } from './planTask';
 import { groupColumnIn } from './pool';
 import { formGivenBy, savedFormOf, splitFormFlags } from './savedForm';
 
@@ -47,11 +49,11 @@ export async function bindToHeldOut(
       `--data names the prompt's own file, and would evaluate its dev and test parts together. Remove --data, and add --test for the test part.`,
     );
   checkReviews(data);
-  checkGoldLists(data);
+  checkGoldShape(data, own.prompt);
   const { bound, included, warnings } = bindTemplate(
     prompt,
     read,
-    { data: data.dataset, examples: own.pool?.layout, labels },
+    { data: data.dataset, examples: own.pool?.layout, shape: own.prompt },
     files,
   );
   const lost = [...own.prompt.bindings.variables].find(
@@ -64,7 +66,7 @@ export async function bindToHeldOut(
       `${baseName(data.dataset.file)} has no column for ${quote(lost[0])}, which the prompt reads from each row. Add it, or name it with --set data.inputs.`,
     );
 
-  const prepared = prepare(data, labels, bound.textColumns, [own.pool?.settings, own.lessons?.settings]);
+  const prepared = prepare(data, own.prompt, bound.textColumns, [own.pool?.settings, own.lessons?.settings]);
   const evaluated = {
     rows: prepared.labelled,
     textColumns: bound.textColumns,
@@ -123,7 +125,7 @@ function fittedRows(
   const predictor = predictorFor(settings);
   const shown =
     examples?.settings.pick === 'fixed' ? { ...examples, rows: examples.chosen } : examples && pool;
-  const learned = predictor.learns ? pool : shown;
+  const learned = predictor.learns || asksToFitThresholds(settings) ? pool : shown;
   const isCalibrated = settings.answer?.calibrate === 'batch' && predictor.scores;
   return [
     ...[learned ?? [], lessons ?? []].flat(),

@@ -5,6 +5,7 @@ import { ranked } from '../data/order';
 import { textOf } from '../data/text';
 import { diagnosticsIn, distinct, InputError, isError, type Diagnostic } from '../diagnostics';
 import { datasetsIn } from '../gold/opened';
+import { fitsThresholds } from '../models/answer';
 import { copiedColumns, groupsOf } from '../parts/groups';
 import { selectRows } from '../parts/prepare';
 import { planPredictor, predictorOf, type Asking } from '../predictors/kinds/predictorFor';
@@ -14,12 +15,15 @@ import { listingOf } from '../runs/listing';
 import { isFinalTest, type RunHeader } from '../runs/run';
 import { overrideText, type Override } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { shapeOf } from '../tasks/task';
 import { bindToDataset, type Bound } from './bind';
 import { fingerprintOf } from './fingerprint';
 import { evaluatedDataset, ofDataset, withDataset } from './namedDatasets';
 import { planMetric } from './planMetric';
 import { doubtsAboutPlan, requireRows, requireTestPart } from './stops';
-import { planWarnings } from './warnings';
+import { thresholdRowsOf } from './thresholdRows';
+import { classesIn, planWarnings } from './warnings';
 
 export interface PromptInput {
   file: string;
@@ -38,7 +42,10 @@ export interface Plan extends Asking {
   copies: Uint32Array;
   /** See `groupsOf`. */
   groups: Map<number, number>;
-  /** For another file or the final test: the run on the rows that the prompt is worked on, which gives what is fitted. */
+  /**
+   * The run that gives what is fitted. For a threshold, it is on training rows. For calibration on another file or the
+   * final test, it is on the rows that the prompt is worked on.
+   */
   fittedOn?: Plan;
 }
 
@@ -89,7 +96,7 @@ export async function planRun(
     if (!split) return working();
     const test = { ...bound, prepared: requireTestPart(bound, read) };
     const { plan, warnings } = planBound({ prompt, read, index, bound: test }, files);
-    const fittedOn = plan.answer.calibrate && isFinalTest(plan.header) ? working().plan : undefined;
+    const fittedOn = plan.answer.calibrate && isFinalTest(plan.header) ? working().plan : plan.fittedOn;
     return { plan: { ...plan, header: { ...plan.header, triedOnTest: [] }, fittedOn }, warnings };
   });
   return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
@@ -109,7 +116,8 @@ export function planBound(planning: Planning, files: Files): Planned {
   const { prompt, read, index, bound, own } = planning;
   const { data, prepared, pool, lessons } = bound;
   const { dataset } = data;
-  const { labels, textColumns, examples, bindings } = bound.prompt;
+  const { textColumns, examples, bindings } = bound.prompt;
+  const task = taskFor(bound.prompt);
   requireRows(bound);
   const doubts = doubtsAboutPlan(bound, read);
   if (doubts.some(isError)) throw new InputError(doubts.filter(isError));
@@ -130,16 +138,16 @@ export function planBound(planning: Planning, files: Files): Planned {
       learn: lessons && { ...read.settings.learn, from: lessons.settings },
       answer: asking.answer,
       model: read.settings.model!,
-      ...planMetric(read, labels),
+      ...planMetric(read, bound.prompt),
     },
     split: prepared.split,
     listing: listingOf(datasetsIn(read, files), index),
     overrides: read.overrides.filter(({ isHeldOut }) => !isHeldOut).map(overrideText),
     ownData: own?.header.settings.data.file,
     sources: bound.sources.map((file) => ({ file, digest: files.digestOf(file) })),
-    labels,
-    labelsInFile: [...new Set(prepared.labelled.map(({ gold }) => gold))],
-    reading: dataset.table.reading,
+    ...shapeOf(bound.prompt),
+    labelsInFile: classesIn(task, prepared.labelled),
+    reading: [...dataset.table.reading, ...(prepared.reading ? [prepared.reading] : [])],
     columns: dataset.columns,
     textColumns,
     exampleColumns: examples && pool!.layout.columns,
@@ -157,11 +165,16 @@ export function planBound(planning: Planning, files: Files): Planned {
     ...asking,
     // What learns is what the prompt's own run trains.
     model: own && predictorOf(own.model).learns ? own.model : asking.model,
-    fittedOn: own?.answer.calibrate && own,
+    fittedOn: own && (own.fittedOn ?? (own.answer.calibrate && own)),
     header,
     rows: ranked(rows, 'order'),
     copies: countCopies(dataset.table, textColumns, data.settings.id),
     groups: groupsOf(rows, { ...dataset, textColumns: copiedColumns(rows, header, isKnownText) }),
   };
+  if (!own && fitsThresholds(plan.answer)) {
+    const training = thresholdRowsOf(bound, read);
+    const onTraining = planPredictor({ ...input, lessons: lessons && training, rows: training.rows }, files);
+    plan.fittedOn = { ...plan, ...onTraining.asking, rows: training.rows };
+  }
   return { plan, warnings };
 }

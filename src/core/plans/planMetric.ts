@@ -1,17 +1,32 @@
-import { requireLabel, type Label } from '../data/labels';
+import { requireLabel } from '../data/labels';
 import { inputError } from '../diagnostics';
 import { quote, quoteAll } from '../names';
 import type { ReadSettings } from '../settings/read';
+import { taskFor } from '../tasks/kinds/taskFor';
 import { needsPositive } from '../tasks/metricNames';
-import type { TaskSettings } from '../tasks/task';
+import type { TaskSettings, TaskShape } from '../tasks/task';
 
 const mostChoices = 8;
 
 export function planMetric(
   { settings, placeOf }: ReadSettings,
-  labels: Label[],
+  shape: TaskShape,
 ): Pick<TaskSettings, 'positive' | 'metric'> {
   const { metric, positive } = settings;
+  const { labels, task } = shape;
+  const { metrics } = taskFor(shape);
+  if (metric && !metrics.includes(metric))
+    throw inputError(
+      placeOf('metric'),
+      `The metric ${metric} has no meaning ${task === 'fields' ? 'with fields' : `for task: ${task!}`}. Use ${metrics.length > 1 ? 'one of ' : ''}${metrics.join(', ')}.`,
+    );
+  if (labels.length === 0) {
+    if (positive === undefined) return { metric };
+    throw inputError(
+      placeOf('positive'),
+      'This task has no labels, so none is the positive one. Remove positive.',
+    );
+  }
   const names = labels.map(({ name }) => name);
   if (
     metric === 'weightedKappa' &&

@@ -43,7 +43,7 @@ export function poolOf(
   const { dataset, settings } = opened;
   const textColumns = poolTextColumns(data.dataset, bound.textColumns, dataset, bound.bindings);
   requireComputed(dataset, textColumns);
-  const { training, labelled } = prepare(opened, bound.labels, textColumns, comparedWith);
+  const { training, labelled } = prepare(opened, bound, textColumns, comparedWith);
   const groupColumn = groupColumnIn(dataset, data);
   const apart = withoutJudgedParts(training ?? labelled, opened, data, prepared);
   const unrelated = withoutJudgedGroups(apart, groupColumn, data, prepared);

@@ -14,6 +14,7 @@ import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { ReadSettings } from '../settings/read';
 import type { Settings } from '../settings/schema';
+import { taskFor } from '../tasks/kinds/taskFor';
 import type { Bound } from './bind';
 
 /** Settings and columns that are probably not what was meant, and would change the figures. Errors stop the run. */
@@ -103,16 +104,19 @@ function headerAsRow(
 ): Diagnostic[] {
   const [first] = labelled;
   if (!settings.columns || settings.header || read.settings.labels || first?.index !== 0) return [];
-  if (labelled.some((row) => row !== first && row.gold === first.gold)) return [];
+  const task = taskFor(prompt);
+  const [own = ''] = task.classesOf(first.gold);
+  if (!prompt.labels.some(({ name }) => name === own)) return [];
+  if (labelled.some((row) => row !== first && task.classesOf(row.gold).includes(own))) return [];
   // In a short file, any label may have one row.
   const isLikely =
     labelled.length >= leastRowsForHeader ||
-    /^(label|gold|class|category|target|sentiment|intent)s?$/i.test(first.gold);
-  const message = `Only the first row has the label ${quote(first.gold)}. If it is a header, set data.header to ${first.line}. If not, list the labels.`;
+    /^(label|gold|class|category|target|sentiment|intent)s?$/i.test(own);
+  const message = `Only the first row has the label ${quote(own)}. If it is a header, set data.header to ${first.line}. If not, list the labels.`;
   const choices: SettingChoice[] = [
     { title: `Take line ${first.line} as the header`, setting: ['data', 'header'], value: first.line },
     {
-      title: `Keep ${quote(first.gold)} as a label, and list the labels`,
+      title: `Keep ${quote(own)} as a label, and list the labels`,
       setting: ['labels'],
       value: prompt.labels.map(({ name }) => name),
     },

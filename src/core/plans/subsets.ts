@@ -6,6 +6,8 @@ import { describeDataset } from '../runs/listing';
 import type { RunOutcomes } from '../runs/outcome';
 import { taskOf, type RunHeader } from '../runs/run';
 import { identitiesOf, sameRows } from '../runs/sameRows';
+import { isMistake } from '../tasks/deferring';
+import { taskKey } from '../tasks/kinds/taskFor';
 import type { Plan } from './plan';
 
 // Quick runs on some of a prompt's rows.
@@ -43,14 +45,16 @@ export function mistakePlans(plans: Plan[], lastRuns: (RunOutcomes | undefined)[
   let lost = 0;
   const narrow = plans.flatMap((plan, i) => {
     const [last, task] = [lastRuns[i], taskOf(plan.header)];
-    const places = last ? sameRows(last.identities, identitiesOf(plan.header, plan.rows)) : [];
-    const rows = plan.rows.filter(
-      ({ gold }, row) =>
-        (places[row] ?? -1) >= 0 && !task.isRight(gold, last!.outcomes[places[row]!]!.predicted),
-    );
+    const places =
+      last && taskKey(last.header) === taskKey(plan.header)
+        ? sameRows(last.identities, identitiesOf(plan.header, plan.rows))
+        : [];
+    const rows = plan.rows.filter(({ gold }, row) => {
+      const before = last?.outcomes[places[row] ?? -1];
+      return before && before.outcome !== 'deferred' && !task.isRight(gold, before.predicted);
+    });
     const kept = new Set(places);
-    const gone =
-      last?.outcomes.filter(({ outcome }, place) => outcome !== 'right' && !kept.has(place)).length ?? 0;
+    const gone = last?.outcomes.filter((one, place) => isMistake(one) && !kept.has(place)).length ?? 0;
     lost += gone;
     const warnings = [...plan.header.warnings, ...origins, ...(gone ? [describeLost(gone)] : [])];
     return rows.length ? narrowed({ ...plan, header: { ...plan.header, warnings } }, 'mistakes', rows) : [];

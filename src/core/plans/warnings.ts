@@ -7,7 +7,14 @@ import { baseName, count } from '../format';
 import { quote } from '../names';
 import { likelyGroupColumn } from '../parts/groups';
 import type { ReadSettings } from '../settings/read';
+import { taskFor } from '../tasks/kinds/taskFor';
+import type { Task } from '../tasks/task';
 import type { Bound } from './bind';
+
+/** The labels that some of these rows have. */
+export function classesIn(task: Task, rows: readonly LabelledRow[]): string[] {
+  return [...new Set([...new Set(rows.map(({ gold }) => gold))].flatMap((gold) => task.classesOf(gold)))];
+}
 
 /** Weaknesses that leave every figure true. `rows` are the evaluated ones, in the file's order. */
 export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow[]): Diagnostic[] {
@@ -23,7 +30,7 @@ export function planWarnings(bound: Bound, read: ReadSettings, rows: LabelledRow
         ]
       : [];
 
-  const present = new Set(prepared.labelled.map(({ gold }) => gold));
+  const present = new Set(classesIn(taskFor(prompt), prepared.labelled));
   const unusedLabels = prompt.labels.flatMap(({ name }, i) =>
     present.has(name)
       ? []

@@ -13,6 +13,7 @@ import type {
   VectorCache,
 } from '../models/ports';
 import type { FittedReadouts, FittingRequest } from '../readout/readout';
+import type { TaskShape } from '../tasks/task';
 import type { Work } from '../work';
 
 // What predictors need of the world. `src/api` makes these real, and tests script them.
@@ -29,6 +30,7 @@ export interface NearestRequest {
 /** Plain data, so that it can cross to a worker. */
 export interface BaselineRequest {
   name: 'majority' | 'tfidf';
+  shape: TaskShape;
   training: { text: string; gold: string }[];
   texts: string[];
 }
@@ -42,11 +44,12 @@ export interface PredictorServices {
   requireFileConsent(files: string[], server: ServerModel): Promise<void>;
   openCache(
     model: TextModel['identity'],
-    asked: Pick<AskRequest, 'answers' | 'onlyLikeliest'> | { decoding: Decoding } | { readout: string },
+    asked:
+      Pick<AskRequest, 'answers' | 'leads' | 'onlyLikeliest'> | { decoding: Decoding } | { readout: string },
   ): Promise<AnswerCache>;
   openStateCache(
     model: LocalIdentity,
-    asked: { answers: string[]; firstTokensOnly?: true },
+    asked: Pick<AskRequest, 'answers' | 'leads'> & { firstTokensOnly?: true },
     width: number,
   ): VectorCache;
   openEmbedder(work: Work): Promise<Embedder>;

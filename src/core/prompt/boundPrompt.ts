@@ -1,11 +1,11 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import type { Label } from '../data/labels';
 import { whereIn } from '../data/table';
 import { textKeyOf } from '../data/text';
 import { inputError, wholeLine } from '../diagnostics';
 import { examplesFor, type ExampleSource } from '../examples/examples';
 import { baseName } from '../format';
 import { placeOf, type Source } from '../source';
+import type { TaskShape } from '../tasks/task';
 import { messageOfTurn, toTurns, type Message, type Turn } from '../template/messages';
 import { render } from '../template/render';
 import { TemplateError, type TemplateNode } from '../template/syntax';
@@ -14,11 +14,12 @@ import { variablesFor } from './rowValues';
 import type { Bindings } from './variables';
 
 /** A template tied to one dataset. Plain data, so that it can cross from a worker. */
-export interface BoundPrompt {
+export interface BoundPrompt extends TaskShape {
   source: Source;
   template: TemplateNode[];
   bindings: Bindings;
-  labels: Label[];
+  /** Its answers are scored, and not generated. */
+  isScored: boolean;
   textColumns: number[];
   /** No setting or template says which columns are the text, and none plainly is. */
   isTextUnclear?: boolean;
@@ -50,12 +51,7 @@ export function messagesFor(prompt: BoundPrompt, asked: Row | Row[], shown?: Lab
 export function turnsFor(prompt: BoundPrompt, asked: Row | Row[], shown?: LabelledRow[]): Turn[] {
   const rows = [asked].flat();
   try {
-    const variables = variablesFor(
-      prompt.bindings,
-      prompt.labels,
-      rows,
-      shown ?? examplesShownTo(prompt, ...rows),
-    );
+    const variables = variablesFor(prompt.bindings, prompt, rows, shown ?? examplesShownTo(prompt, ...rows));
     const turns = toTurns(render(prompt.template, variables, prompt.bindings.defaults));
     // An empty assistant turn at the end only marks where the answer goes.
     const last = turns.at(-1);

@@ -1,6 +1,6 @@
 import type { LabelledRow, Row } from '../data/dataset';
-import type { Label } from '../data/labels';
 import { taskFor } from '../tasks/kinds/taskFor';
+import type { TaskShape } from '../tasks/task';
 import { valueOf, type Fields } from '../template/values';
 import type { Bindings, Cell, FieldOwner } from './variables';
 
@@ -8,11 +8,11 @@ import type { Bindings, Cell, FieldOwner } from './variables';
 
 export function variablesFor(
   bindings: Bindings,
-  labels: Label[],
+  shape: TaskShape & { isScored: boolean },
   rows: Row[],
   examples: LabelledRow[],
 ): Fields {
-  const row = rows[0]!;
+  const [row, task] = [rows[0]!, taskFor(shape)];
   const read = (owner: Row, cell: Cell) => valueOf(cellValue(owner, cell));
   const fieldsOf = (one: Row, owner: FieldOwner, prefix = ''): Fields => {
     const valueOfField = (name: string) => {
@@ -25,8 +25,12 @@ export function variablesFor(
       (bindings.fieldNames.get(`${owner}:${prefix}`) ?? []).filter((name) => !isAbsent(name));
     return Object.assign(valueOfField, { names });
   };
-  const exampleFields = (example: LabelledRow): Fields => {
-    const [expected, own] = [taskFor({ labels }).expected(example.gold), fieldsOf(example, 'example')];
+  const exampleFields = (example: LabelledRow, place: number): Fields => {
+    const [expected, own] = [
+      (shape.isScored ? task.expectedIfScored?.(example.gold, place) : undefined) ??
+        task.expected(example.gold),
+      fieldsOf(example, 'example'),
+    ];
     return Object.assign((name: string) => (name === 'expected' ? expected : own(name)), {
       names: own.names,
     });
@@ -53,7 +57,7 @@ export function variablesFor(
 /** An example as plain data, with just the fields that the template reads. */
 export function exampleData(
   { exampleFields }: Bindings,
-  labels: Label[],
+  shape: TaskShape,
   example: LabelledRow,
 ): Record<string, unknown> {
   const under = (prefix: string): Record<string, unknown> =>
@@ -69,7 +73,7 @@ export function exampleData(
         ];
       }),
     );
-  return { ...under(''), expected: taskFor({ labels }).expected(example.gold) };
+  return { ...under(''), expected: taskFor(shape).expected(example.gold) };
 }
 
 function cellValue({ cells }: Row, { column, isList }: Cell): unknown {

@@ -1,9 +1,9 @@
 import { contentColumns, holdsGold, namedColumns, type Layout } from '../data/dataset';
-import type { Label } from '../data/labels';
 import { diagnosticsIn, type Diagnostic } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold, quote, suggest } from '../names';
 import { placeOf } from '../source';
+import type { TaskShape } from '../tasks/task';
 import { checkTemplate } from '../template/check';
 import { scalar, shapeOf, type Shape, type Unusable } from '../template/shapes';
 import { rowAmongExamples } from './exampleLoop';
@@ -43,10 +43,9 @@ export interface Bindings {
 
 export type FieldOwner = 'row' | 'listed' | 'example';
 
-export interface Context {
+export interface Context extends TaskShape {
   data: Layout;
   examples?: Layout;
-  labels: Label[];
   areLabelsSet: boolean;
   /** Several rows share a prompt. */
   hasRows: boolean;
@@ -60,6 +59,10 @@ export function columnFor(layout: Layout, name: string): number {
 
 const remedies = new Map([
   ['examples', 'Add the examples setting, as in "examples: { from: train.csv }".'],
+  [
+    'labels',
+    'This task has no list of labels. With fields, a field has its own, as in {{ fields.team | join(", ") }}.',
+  ],
   ['rows', 'To put several rows in one prompt, set answer.rowsPerRequest.'],
 ]);
 
@@ -159,7 +162,11 @@ export function bindVariables(
       };
     }
     if (!binding) {
-      const builtIns = ['labels', context.hasRows ? 'rows' : 'row', ...(examples ? ['examples'] : [])];
+      const builtIns = [
+        ...(context.fields ? ['fields'] : context.task === 'text' ? [] : ['labels']),
+        context.hasRows ? 'rows' : 'row',
+        ...(examples ? ['examples'] : []),
+      ];
       const known = [
         ...usableNames(data),
         ...builtIns,
@@ -186,7 +193,8 @@ export function bindVariables(
     if (binding.kind === 'row') return fieldsOf('row', binding.prefix);
     if (binding.kind !== 'constant')
       return { kind: 'list', item: fieldsOf(binding.kind === 'rows' ? 'listed' : 'example') };
-    if (name !== 'labels' && !bindings.defaults.includes(name)) bindings.defaults.push(name);
+    if (name !== 'labels' && !(name === 'fields' && context.fields) && !bindings.defaults.includes(name))
+      bindings.defaults.push(name);
     return shapeOf(binding.value);
   };
 
@@ -215,11 +223,17 @@ function lookUp(name: string, { inputs }: Prompt, context: Context): Binding | u
   const own = () => resolveDefault(inputs.get(name)?.default, context.include);
   const input = context.data.inputs.get(name);
   if (input !== undefined) return { kind: 'column', ...cellOf(context.data, input) };
-  if (name === 'labels') {
+  if (name === 'labels' && (context.labels.length > 0 || context.task === undefined)) {
     return {
       kind: 'constant',
       value: (context.areLabelsSet ? undefined : own()) ?? context.labels.map(({ answers }) => answers[0]),
     };
+  }
+  if (name === 'fields' && context.fields) {
+    const answers = context.fields.map(
+      (field) => [field.name, field.labels.map((label) => label.answers[0])] as const,
+    );
+    return { kind: 'constant', value: new Map(answers) };
   }
   if (name === 'row') return { kind: 'row', prefix: '' };
   if (name === 'examples' && context.examples) return { kind: 'examples' };

@@ -1,5 +1,6 @@
-import { group, least, maxIndex, mean, sum } from 'd3-array';
-import { blended, fitBlend, meansOf, type BlendedScore } from './blend';
+import { group, least, mean, sum } from 'd3-array';
+import { meansOf } from './blend';
+import { calibrate, type Blend } from './calibrate';
 import { dot, rowOf, type Products } from './matrix';
 import {
   featuresIn,
@@ -21,6 +22,8 @@ const fewestRowsOnCurve = 5;
 
 interface Fitting extends FittingRequest {
   products: Products;
+  /** For each row, the outputs that should be 1. */
+  targets: number[][];
 }
 
 interface Choice {
@@ -33,7 +36,9 @@ export async function* fitReadouts(
   request: FittingRequest,
   products: Products,
 ): AsyncGenerator<number, FittedReadouts> {
-  const fitting = { ...request, products };
+  const starts = request.sizes.map((_, choice) => sum(request.sizes.slice(0, choice)));
+  const targets = request.gold.map((picks) => picks.map((pick, choice) => starts[choice]! + pick));
+  const fitting = { ...request, products, targets };
   const steps = request.folds.length + 2;
   const folds: Readout[] = [];
   // Choosing is part of fitting, so each fold chooses for itself.
@@ -84,7 +89,7 @@ async function solverFor(
   rows: readonly number[],
   checked: number[][],
 ) {
-  const { features, gold, labelCount, products } = fitting;
+  const { features, targets, sizes, products } = fitting;
   const { matrix, ...standardised } = standardise(
     names.map((name) => [name, features[name]!]),
     rows,
@@ -92,8 +97,8 @@ async function solverFor(
   const places = new Map(rows.map((row, place) => [row, place]));
   const problem = {
     features: matrix,
-    gold: rows.map((row) => gold[row]!),
-    labelCount,
+    gold: rows.map((row) => targets[row]!),
+    labelCount: sum(sizes),
     checked: checked.map((own) => own.map((row) => places.get(row)!)),
   };
   return { ...standardised, solve: await ridgeSolver(problem, products) };
@@ -106,7 +111,8 @@ async function choose(fitting: Fitting, checked: number[][]): Promise<Choice> {
   if (rows.length === 0) return { names: candidates[0]!, penalty: 1 };
   const weights = rowWeightsOf(checked);
   const errorOf = (outputs: number[], i: number) =>
-    weights[i]! * sum(outputs, (output, label) => (output - Number(label === fitting.gold[rows[i]!])) ** 2);
+    weights[i]! *
+    sum(outputs, (output, label) => (output - Number(fitting.targets[rows[i]!]!.includes(label))) ** 2);
   const tried: (Choice & { error: number })[] = [];
   for (const names of candidates) {
     const { solve } = await solverFor(fitting, names, rows, checked);
@@ -146,49 +152,42 @@ async function fitChoice(
 
   const { words } = features;
   const wordsOf = (some: readonly number[]) => some.map((row) => [...rowOf(words!, row)]);
-  const lowered = words && meansOf(wordsOf(rows)).map((bias) => -bias);
-  const scores: BlendedScore[] = [{ byRow: outputs, prior: { weight: 3, spread: 5 } }];
-  // With few rows, this stays near the prompt's own answer, half way to being calibrated.
-  if (lowered)
-    scores.push(
-      { byRow: wordsOf(judged), prior: { weight: 1, spread: 0.5 } },
-      { byRow: judged.map(() => lowered), prior: { weight: 0.5, spread: 0.5 } },
-    );
-  const golds = judged.map((row) => gold[row]!);
-  const blend = fitBlend(scores, golds, rowWeightsOf([...inside, ...outside]));
-  const accuracy =
-    mean(golds, (label, i) =>
-      Number(
-        maxIndex(
-          blended(
-            scores.map(({ byRow }) => byRow[i]!),
-            blend,
-          ),
-        ) === label,
-      ),
-    ) ?? 0;
-  const [ofOutputs = 0, ofWords = 0] = blend;
-  const uses = [...new Set([...(ofOutputs > 0 ? names : []), ...(ofWords > 0 ? (['words'] as const) : [])])];
-  return { readout: withBlend(linear, blend, lowered), accuracy, uses };
+  const { blends, isRight } = calibrate({
+    sizes: fitting.sizes,
+    outputs,
+    gold: judged.map((row) => gold[row]!),
+    rowWeights: rowWeightsOf([...inside, ...outside]),
+    words: words && { byRow: wordsOf(judged), means: meansOf(wordsOf(rows)) },
+  });
+  const usesOutputs = blends.some(({ ofOutput }) => ofOutput > 0);
+  const uses = [
+    ...new Set([
+      ...(usesOutputs ? names : []),
+      ...(blends.some(({ ofWord }) => ofWord > 0) ? (['words'] as const) : []),
+    ]),
+  ];
+  return {
+    readout: withBlends(linear, blends, words !== undefined),
+    accuracy: mean(isRight, Number) ?? 0,
+    uses,
+  };
 }
 
 /** The blend is linear too, so it folds into the weights. */
-function withBlend(
-  linear: Readout,
-  [ofOutputs = 0, ofWords = 0, ofBias = 0]: number[],
-  lowered?: number[],
-): Readout {
-  const scaled = (values: number[]) => values.map((value) => ofOutputs * value);
+function withBlends(linear: Readout, blends: Blend[], hasWords: boolean): Readout {
   const weights: Readout['weights'] = Object.fromEntries(
-    featuresIn(linear.weights).map(([name, byLabel]) => [name, byLabel.map(scaled)]),
+    featuresIn(linear.weights).map(([name, byOutput]) => [
+      name,
+      byOutput.map((own, i) => own.map((value) => blends[i]!.ofOutput * value)),
+    ]),
   );
-  if (lowered)
-    weights.words = lowered.map((_, label) =>
-      lowered.map((__, word) => (weights.words?.[label]![word] ?? 0) + (word === label ? ofWords : 0)),
+  if (hasWords)
+    weights.words = blends.map(({ ofWord }, i) =>
+      blends.map((_, word) => (weights.words?.[i]![word] ?? 0) + (word === i ? ofWord : 0)),
     );
   return {
     weights,
-    intercepts: scaled(linear.intercepts).map((value, label) => value + ofBias * (lowered?.[label] ?? 0)),
+    intercepts: linear.intercepts.map((value, i) => blends[i]!.ofOutput * value + blends[i]!.offset),
   };
 }
 

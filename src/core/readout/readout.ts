@@ -1,4 +1,5 @@
 import { sum } from 'd3-array';
+import { inPieces } from '../counting';
 import { logSoftmax } from './blend';
 import { dot, type Matrix } from './matrix';
 
@@ -13,7 +14,7 @@ export type FeatureName = 'states' | 'embedding' | 'words';
 export type RowFeatures = Partial<Record<FeatureName, Float32Array>>;
 
 export interface Readout {
-  /** For each feature that it uses, a row of weights for each label. */
+  /** For each feature that it uses, a row of weights for each output. */
   weights: Partial<Record<FeatureName, number[][]>>;
   intercepts: number[];
 }
@@ -40,8 +41,10 @@ export interface FittedReadouts {
 export interface FittingRequest {
   /** Each has a row for each training row. */
   features: Partial<Record<FeatureName, Matrix>>;
-  gold: number[];
-  labelCount: number;
+  /** For each row, its option in each choice. A row with one label has one choice, and one with several has one for each label. */
+  gold: number[][];
+  /** How many options each choice has. A readout has an output for each option, one choice after another. */
+  sizes: number[];
   /** Rows with one number are left out together. The rows come in a random order. */
   groups: number[];
   /** For each fold, the rows that its readout may learn from. */
@@ -52,12 +55,15 @@ export function featuresIn<T>(features: Partial<Record<FeatureName, T>>): [Featu
   return Object.entries(features) as [FeatureName, T][];
 }
 
-/** Each label's log-probability. */
-export function applyReadout({ weights, intercepts }: Readout, features: RowFeatures): number[] {
+/** For each choice, each option's log-probability. */
+export function applyReadout(
+  { weights, intercepts }: Readout,
+  features: RowFeatures,
+  sizes: number[],
+): number[][] {
   const used = featuresIn(weights);
-  return logSoftmax(
-    intercepts.map(
-      (intercept, label) => intercept + sum(used, ([name, byLabel]) => dot(byLabel[label]!, features[name]!)),
-    ),
+  const outputs = intercepts.map(
+    (intercept, i) => intercept + sum(used, ([name, byOutput]) => dot(byOutput[i]!, features[name]!)),
   );
+  return inPieces(outputs, sizes).map(logSoftmax);
 }

@@ -9,8 +9,8 @@ const rowsAtOnce = 1000;
 export interface RidgeProblem {
   /** A row for each training row. */
   features: Matrix;
-  /** Each row's label. */
-  gold: readonly number[];
+  /** For each row, the outputs that should be 1. */
+  gold: readonly (readonly number[])[];
   labelCount: number;
   /** Groups of rows, by their places in `features`. */
   checked: readonly (readonly number[])[];
@@ -35,7 +35,7 @@ async function byRows({ features, gold, labelCount, checked }: RidgeProblem, pro
   const kernel = await products(features, features);
   const rows = checked.flat();
   const extra = zeros(labelCount + rows.length, features.rows);
-  gold.forEach((label, row) => (rowOf(extra, label)[row] = 1));
+  gold.forEach((labels, row) => labels.forEach((label) => (rowOf(extra, label)[row] = 1)));
   rows.forEach((row, i) => (rowOf(extra, labelCount + i)[row] = 1));
   return async (penalty: number): Promise<Ridge> => {
     const factored = await factor(kernel, penalty, extra, products);
@@ -61,9 +61,10 @@ async function byFeatures({ features, gold, labelCount, checked }: RidgeProblem,
   }
   const rows = checked.flat();
   const extra = zeros(labelCount + rows.length, columns);
-  gold.forEach((label, row) => {
-    const [total, own] = [rowOf(extra, label), rowOf(features, row)];
-    for (let i = 0; i < columns; i++) total[i]! += own[i]!;
+  gold.forEach((labels, row) => {
+    const own = rowOf(features, row);
+    for (const total of labels.map((label) => rowOf(extra, label)))
+      for (let i = 0; i < columns; i++) total[i]! += own[i]!;
   });
   rows.forEach((row, i) => rowOf(extra, labelCount + i).set(rowOf(features, row)));
   return async (penalty: number): Promise<Ridge> => {
@@ -71,7 +72,7 @@ async function byFeatures({ features, gold, labelCount, checked }: RidgeProblem,
     const leftOut = await eachGroup(factored, labelCount, checked, products, (group, leverage, outputs) => {
       const rest = leverage.map((own, i) => own.map((value, j) => Number(i === j) - value));
       const errors = outputs.map((own, i) =>
-        own.map((output, label) => Number(gold[group[i]!] === label) - output),
+        own.map((output, label) => Number(gold[group[i]!]!.includes(label)) - output),
       );
       return lessResiduals(group, gold, solve(rest, errors).to2DArray());
     });
@@ -98,9 +99,13 @@ async function eachGroup(
   });
 }
 
-function lessResiduals(group: readonly number[], gold: readonly number[], residuals: number[][]): number[][] {
+function lessResiduals(
+  group: readonly number[],
+  gold: RidgeProblem['gold'],
+  residuals: number[][],
+): number[][] {
   return residuals.map((own, i) =>
-    own.map((residual, label) => Number(gold[group[i]!] === label) - residual),
+    own.map((residual, label) => Number(gold[group[i]!]!.includes(label)) - residual),
   );
 }
 

@@ -21,6 +21,8 @@ export interface ReadReply {
   reason?: UnparsedReason;
   /** It has words besides an answer and the wrapping around it. Thinking does not count. */
   saidMore: boolean;
+  /** For a task that asks for JSON, whether the whole reply is that. */
+  isValidJson?: boolean;
 }
 
 /** A reply is read only where it says one thing. `field` is `answer.field`. */

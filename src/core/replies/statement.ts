@@ -9,6 +9,7 @@ export const unparsedReasons = {
   tooLong: 'is longer than the limit',
   noMatch: 'does not match answer.pattern',
   noField: 'has no JSON with answer.field',
+  noObject: 'has no JSON object with these fields',
   brokenJson: 'is not valid JSON',
   wrongList: 'is not a list of one answer for each row, in order',
   noLabel: 'names no label',

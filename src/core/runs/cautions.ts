@@ -1,10 +1,10 @@
 import { whereIn } from '../data/table';
 import { count } from '../format';
-import { repliesOf } from '../models/answer';
+import { reasoningOf, repliesOf } from '../models/answer';
 import { quote, quoteAll } from '../names';
 import { aboutModel, isPrompted, predictorOf } from '../predictors/kinds/predictorFor';
-import type { Figures } from '../tasks/kinds/taskFor';
-import { isThin, leastRowsToMeasure } from '../tasks/single/figures';
+import type { Figures } from '../tasks/figures';
+import { isThin, leastRowsToMeasure } from '../tasks/figures';
 import { absentLabels } from './gaps';
 import type { JudgedRow } from './judge';
 import type { RunHeader } from './run';
@@ -27,6 +27,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
     ...aboutReplies(judged),
     ...(predictorOf(model).cautions?.(model, own) ?? []),
     ...noteOnUnparsed(header, judged),
+    ...aboutDecisions(header, judged),
   ];
   if (subset === 'mistakes')
     cautions.unshift(
@@ -39,7 +40,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
       `${rows} failed, such as the one on ${whereIn(settings.data.file, failure.line)}, and failed rows count as mistakes. They lower no label's precision, so they can flatter F1, kappa and MCC. Why that one failed: ${failure.answer.reason}`,
     );
   }
-  const absent = absentLabels(header, figures);
+  const absent = figures.deferred ? [] : absentLabels(header, figures);
   if (absent.length && judged.length === header.counts.planned)
     cautions.push(
       `No evaluated row has ${quoteAll(absent)}, though the file has, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
@@ -69,7 +70,8 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
 }
 
 /** The label that all of many rows were given, if there is one and it is not always right. */
-export function onlyPrediction({ labels, rows }: Figures): string | undefined {
+export function onlyPrediction({ labels, rows, confusion }: Figures): string | undefined {
+  if (confusion.length === 0) return undefined;
   return labels.find(({ predicted, support }) => rows >= 20 && predicted === rows && support < predicted)
     ?.name;
 }
@@ -83,6 +85,23 @@ export function noteOnThinLabels({ labels }: Figures): string | undefined {
       ? 'Every label has'
       : `${quoteAll(thin)} ${thin.length > 1 ? 'have' : 'has'}`;
   return `${which} under ${leastRowsToMeasure} rows, so ${thin.length > 1 ? 'their' : 'its'} figures can be off by 20 points or more.`;
+}
+
+function aboutDecisions({ settings: { answer } }: RunHeader, judged: readonly JudgedRow[]): string[] {
+  const rowsThat = (test: (one: JudgedRow) => boolean) => judged.filter(test).length;
+  const unweighed = answer.thresholds
+    ? rowsThat((one) => !one.probabilities && !one.isUnread && one.outcome !== 'failed')
+    : 0;
+  const unrated = rowsThat(({ outcome, confidence }) => outcome === 'deferred' && confidence === null);
+  const unfinished = answer.reason ? rowsThat(({ row }) => reasoningOf(row.answer)?.isCutOff === true) : 0;
+  return [
+    unweighed > 0 &&
+      `The server gave no probabilities for ${count(unweighed, 'row')}, so answer.threshold played no part in those. A readout, with learn, always has them.`,
+    unrated > 0 &&
+      `The server gave no confidence for ${count(unrated, 'row')}, and such rows are deferred. A vote, with answer.samples, always has one.`,
+    unfinished > 0 &&
+      `answer.reason cut off the reasoning on ${count(unfinished)} of ${count(judged.length, 'row')}. Their answers follow what was written by then.`,
+  ].filter((note) => note !== false);
 }
 
 function aboutReplies(judged: readonly JudgedRow[]): string[] {

@@ -1,12 +1,12 @@
 import { baseName, count, percent } from '../format';
-import type { Usage } from '../models/answer';
+import { fitsThresholds, type Usage } from '../models/answer';
 import { quote } from '../names';
 import type { RowCounts } from '../parts/prepare';
 import { aboutModel, isPrompted } from '../predictors/kinds/predictorFor';
-import type { Figures } from '../tasks/kinds/taskFor';
+import { answeredRows, type Figures, type MetricFigure } from '../tasks/figures';
 import { beatsMajority } from '../tasks/measure';
 import { metricInterval, metricName, metricValue } from '../tasks/metricNames';
-import type { CommonFigures, MetricFigure } from '../tasks/task';
+import type { Fitted } from '../tasks/task';
 import { isFinalTest, type Run, type RunHeader, type RunRow, type RunSummary, type StudyMark } from './run';
 import { markOfSeveralModels } from './serverModels';
 
@@ -27,6 +27,9 @@ export function describeFlags({ study, overrides }: RunHeader): string | undefin
 
 /** How text was asked for. Undefined if none was. */
 export function describeGeneration({ settings, model }: RunHeader): string | undefined {
+  const { reason } = settings.answer;
+  if (reason && isPrompted(model))
+    return `Reasoning of up to ${count(reason.maxTokens, 'token')}, then the answer`;
   if (!settings.answer.generate || !isPrompted(model)) return undefined;
   const { decoding, samples, rowsPerRequest } = settings.answer.generate;
   return [
@@ -80,8 +83,9 @@ const describeTest = (header: RunHeader) => (isFinalTest(header) ? describeSplit
 
 function describeResult({ header, ending }: RunSummary, on: string | undefined): string {
   const { rows, accuracy, failed, metric } = ending!.headline;
+  const answered = rows * (1 - (metric.deferred ?? 0));
   if (header.subset === 'mistakes')
-    return `${count(Math.round((accuracy ?? 0) * rows))} of ${count(rows, 'mistake')} now right`;
+    return `${count(Math.round((accuracy ?? 0) * answered))} of ${count(rows, 'mistake')} now right`;
   const isAccuracy = metric.name === 'accuracy';
   const figure = [
     isAccuracy ? '' : metricName({ name: metric.name }),
@@ -89,9 +93,47 @@ function describeResult({ header, ending }: RunSummary, on: string | undefined):
     metric.interval && `(${metricInterval(metric, metric.interval, true)})`,
     on && `on ${on}`,
   ];
-  const result = rows ? figure.filter(Boolean).join(' ') : 'no result';
+  const result = rows ? figure.filter(Boolean).join(' ') + markOfDeferred(metric) : 'no result';
   if (!failed) return result;
-  return `${result}, ${count(failed)} failed${isAccuracy ? `: at most ${percent((accuracy ?? 0) + failed / rows, 0)}` : ''}`;
+  return `${result}, ${count(failed)} failed${isAccuracy ? `: at most ${percent((accuracy ?? 0) + failed / answered, 0)}` : ''}`;
+}
+
+/** To follow a metric. Empty if no row was deferred. */
+export function markOfDeferred({ deferred }: Pick<MetricFigure, 'deferred'>): string {
+  return deferred ? `, ${percent(deferred, 0)} deferred` : '';
+}
+
+/** Says what the figures are on. Undefined if no row was deferred. */
+export function describeDeferred(
+  { settings }: Pick<RunHeader, 'settings'>,
+  figures: Figures,
+): string | undefined {
+  if (!figures.deferred) return undefined;
+  return `${count(figures.deferred, 'row')} under ${settings.answer.unsure!} confidence. The other figures are on the other ${count(answeredRows(figures))}`;
+}
+
+/** Undefined unless some label has a threshold. */
+export function describeThresholds(
+  { labels, settings }: RunHeader,
+  fitted: Fitted | undefined,
+): string | undefined {
+  const rules = new Map(settings.answer.thresholds?.map(({ label, rule }) => [label, rule]));
+  const each = labels.flatMap(({ name }, i) => {
+    const [threshold = null, rule = 'best'] = [fitted?.thresholds?.[i], rules.get(name)];
+    const [target] = typeof rule === 'object' ? Object.entries(rule) : [];
+    return threshold === null
+      ? []
+      : `${quote(name)} from ${threshold}${target ? `, for a ${target[0]} of ${percent(target[1], 0)}` : ''}`;
+  });
+  if (each.length === 0) return undefined;
+  const how = fitsThresholds(settings.answer)
+    ? ' That was fitted on training rows, so these rows are a fair test of it.'
+    : '';
+  return `A label is given by its probability: ${each.join('; ')}.${how}`;
+}
+
+export function describeMistakeOrder({ task }: Pick<RunHeader, 'task'>): string {
+  return task === undefined || task === 'text' ? 'the most confident first' : 'the farthest off first';
 }
 
 /** Undefined unless the run fails to beat the commonest label. */
@@ -112,9 +154,15 @@ export function describeInterval(metric: MetricFigure): string {
     : 'no interval on so few';
 }
 
-/** For a metric that depends on it, as in "low < medium < high". Otherwise empty. */
-export function describeOrder({ settings, labels }: Pick<RunHeader, 'settings' | 'labels'>): string {
-  return settings.metric === 'weightedKappa' ? labels.map(({ name }) => name).join(' < ') : '';
+/** For grades, or a metric that depends on it, as in "low < medium < high". Otherwise empty. */
+export function describeOrder({
+  settings,
+  labels,
+  task,
+}: Pick<RunHeader, 'settings' | 'labels' | 'task'>): string {
+  return task === 'graded' || settings.metric === 'weightedKappa'
+    ? labels.map(({ name }) => name).join(' < ')
+    : '';
 }
 
 /** The commonest label, and what it scores if the metric is not accuracy, as in "ok: macro F1 0.313". */
@@ -124,10 +172,7 @@ export function describeMajority(metric: MetricFigure, label: string): string {
 }
 
 /** To follow an interval. Empty if every row stands by itself. */
-export function describeGroups(
-  { settings }: Pick<RunHeader, 'settings'>,
-  { rows, groups }: CommonFigures,
-): string {
+export function describeGroups({ settings }: Pick<RunHeader, 'settings'>, { rows, groups }: Figures): string {
   if (groups === rows) return '';
   return settings.data.group === undefined
     ? count(groups, 'distinct text')
@@ -161,8 +206,12 @@ export function describeRows(
 
 export function describeCounts(
   { counts, subset, split, ownData }: RunHeader,
-  { rows, failed }: Figures,
+  { rows, failed, deferred }: Figures,
 ): string {
+  const apart = [
+    ...(failed ? [`${count(failed)} failed`] : []),
+    ...(deferred ? [`${count(deferred)} ${deferred === 1 ? 'was' : 'were'} deferred`] : []),
+  ];
   const lost: [number, string][] = [[counts.planned - rows, 'not reached']];
   const names = {
     rest: subset && { sample: 'outside the sample', mistakes: 'left aside' }[subset],
@@ -172,7 +221,7 @@ export function describeCounts(
   return describeRows(
     counts,
     lost,
-    `${count(rows)} evaluated${failed ? `, of which ${count(failed)} failed` : ''}`,
+    `${count(rows)} evaluated${apart.length ? `, of which ${apart.join(' and ')}` : ''}`,
     names,
   );
 }

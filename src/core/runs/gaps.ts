@@ -1,6 +1,6 @@
 import { percent } from '../format';
 import { quoteAll } from '../names';
-import type { Figures } from '../tasks/kinds/taskFor';
+import type { Figures } from '../tasks/figures';
 import type { RunHeader } from './run';
 
 // What a run's figures could not measure.

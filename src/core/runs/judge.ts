@@ -1,6 +1,6 @@
 import type { Answer } from '../models/answer';
-import { taskFor, type Figures } from '../tasks/kinds/taskFor';
-import type { Fitted, Judgement, Reading, ReadingRules, Task, TaskSettings } from '../tasks/task';
+import { taskFor } from '../tasks/kinds/taskFor';
+import type { Fitted, Judgement, Reading, ReadingRules, Task, TaskSettings, TaskShape } from '../tasks/task';
 import type { Run, RunHeader, RunRow, RunSummary } from './run';
 
 // From a run's raw answers to judged rows. Runs store no judgement, so reading them by better rules costs nothing.
@@ -8,12 +8,12 @@ import type { Run, RunHeader, RunRow, RunSummary } from './run';
 export type JudgedRow = Judgement & Reading & { id: string; row: RunRow };
 
 /** What judging needs of a run's header. */
-export interface JudgingRules extends Pick<RunHeader, 'labels' | 'model'> {
+export interface JudgingRules extends TaskShape, Pick<RunHeader, 'model'> {
   settings: Pick<ReadingRules, 'answer' | 'data'>;
 }
 
-export function readerFor({ labels, model, settings }: JudgingRules): (answer: Answer) => Reading {
-  return taskFor({ labels }).readerFor({ ...settings, model });
+export function readerFor(rules: JudgingRules): (answer: Answer) => Reading {
+  return taskFor(rules).readerFor({ ...rules.settings, model: rules.model });
 }
 
 /** Under the run's own settings. */
@@ -42,10 +42,10 @@ export function applyFitted(
   return fitted ? unfitted.map((one) => judge(task, one.row, task.decide(one, fitted))) : unfitted;
 }
 
-function judge(task: Task<Figures>, row: RunRow, reading: Reading): JudgedRow {
+function judge(task: Task, row: RunRow, reading: Reading): JudgedRow {
   const { answer, gold } = row;
-  const { predicted, isUnread, probabilities, confidence, labelMass, agreement, replies } = reading;
-  const without = answer.kind === 'failed' ? 'failed' : 'unparsed';
+  const { predicted, isUnread, probabilities, confidence, labelMass, agreement, replies, guess } = reading;
+  const without = answer.kind === 'failed' ? 'failed' : guess === undefined ? 'unparsed' : 'deferred';
   return {
     row,
     id: row.id,
@@ -55,6 +55,8 @@ function judge(task: Task<Figures>, row: RunRow, reading: Reading): JudgedRow {
     predicted,
     isUnread,
     isEmpty: replies?.every(({ reason }) => reason === 'empty'),
+    isValidJson: replies?.[0]?.isValidJson,
+    guess,
     probabilities,
     confidence,
     labelMass,

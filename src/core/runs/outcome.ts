@@ -31,14 +31,18 @@ export function outcomesOf(run: Run, outcomes = judgeRun(run)): RunOutcomes<Judg
 
 /** Without the rows' texts and answers, for a thread to send or a study to keep. */
 export function outcomesOnly(run: Run): RunOutcomes {
-  const outcomes = judgeRun(run).map(({ id, gold, group, predicted, outcome, isUnread, isEmpty }) => ({
-    id,
-    gold,
-    group,
-    predicted,
-    outcome,
-    isUnread,
-    isEmpty,
-  }));
+  const outcomes = judgeRun(run).map(
+    ({ id, gold, group, predicted, outcome, isUnread, isEmpty, isValidJson, guess }) => ({
+      id,
+      gold,
+      group,
+      predicted,
+      outcome,
+      isUnread,
+      isEmpty,
+      isValidJson,
+      guess,
+    }),
+  );
   return { header: run.header, ending: run.ending, outcomes, identities: identitiesOf(run.header, run.rows) };
 }

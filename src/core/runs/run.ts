@@ -1,4 +1,3 @@
-import type { Label } from '../data/labels';
 import type { Answer, AnswerPlan, Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import type { JudgedPart, RowCounts } from '../parts/prepare';
@@ -10,8 +9,9 @@ import type {
   ModelSettings,
   Settings,
 } from '../settings/schema';
-import { taskFor, type Figures } from '../tasks/kinds/taskFor';
-import type { Fitted } from '../tasks/task';
+import type { Figures } from '../tasks/figures';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { shapeOf, type Fitted, type TaskShape } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Listing } from './listing';
 
@@ -45,7 +45,7 @@ export interface StudyMark {
   flags?: string[];
 }
 
-export interface RunHeader {
+export interface RunHeader extends TaskShape {
   id: string;
   started: string;
   study?: StudyMark;
@@ -75,12 +75,11 @@ export interface RunHeader {
     metric?: MetricName;
   };
   model: ModelIdentity;
-  labels: Label[];
   /** Those that some row of the file has, evaluated or not. The first release did not store them. */
   labelsInFile?: string[];
   /** With `--data`, the prompt's own dataset, which the labels, the examples and all that is fitted come from. */
   ownData?: string;
-  /** What was fitted on other rows than this run's: those of `ownData`, or of the dev part. */
+  /** What was fitted on other rows than this run's: those of `ownData`, of the dev part, or training rows. */
   fitted?: Fitted;
   /** What was learned. */
   learning?: Learning;
@@ -151,8 +150,8 @@ export interface Run extends RunSummary {
   rows: RunRow[];
 }
 
-export function taskOf({ labels, settings }: Pick<RunHeader, 'labels' | 'settings'>) {
-  return taskFor({ labels, positive: settings.positive, metric: settings.metric });
+export function taskOf({ settings, ...shape }: TaskShape & Pick<RunHeader, 'settings'>) {
+  return taskFor({ ...shapeOf(shape), positive: settings.positive, metric: settings.metric });
 }
 
 /** Whether it is on a test part that is kept apart from a dev part. */

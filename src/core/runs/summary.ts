@@ -1,8 +1,8 @@
 import { count, percent, ratio } from '../format';
 import { classesOf } from '../models/identity';
-import type { Figures } from '../tasks/kinds/taskFor';
+import type { Figures } from '../tasks/figures';
 import { countFigures } from '../tasks/single/figures';
-import type { Fitted, Judgement } from '../tasks/task';
+import { hasOneLabel, type Fitted, type Judgement } from '../tasks/task';
 import { applyFitted, fittedFor, judgeUnfitted, type JudgedRow } from './judge';
 import { isFinalTest, taskOf, type Run, type RunHeader } from './run';
 
@@ -18,7 +18,8 @@ export interface CalibrationEffect {
 export interface Summary {
   judged: JudgedRow[];
   figures: Figures;
-  /** Null unless the run has scores for all its labels. */
+  fitted?: Fitted;
+  /** Null unless the run has scores for all its labels, and takes the likeliest. */
   calibration: CalibrationEffect | null;
 }
 
@@ -27,12 +28,15 @@ export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.he
   const { header, rows } = run;
   const fitted = fittedFor(run, unfitted);
   const judged = applyFitted(header, unfitted, fitted);
-  const isPruned = header.settings.answer.onlyLikeliest && !classesOf(header.model);
-  const hasScores = !header.learning && !isPruned && rows.some(({ answer }) => answer.kind === 'scores');
+  const { onlyLikeliest, thresholds, unsure } = header.settings.answer;
+  const isPruned = onlyLikeliest && !classesOf(header.model);
+  const isPlain = hasOneLabel(header) && !header.learning && !thresholds && unsure === undefined;
+  const hasScores = isPlain && !isPruned && rows.some(({ answer }) => answer.kind === 'scores');
   // On another file or the test part, calibration would take its bias from rows that this run did not ask about.
   const isKnown = fitted !== undefined || (header.ownData === undefined && !isFinalTest(header));
   return {
     judged,
+    fitted,
     figures: taskOf(header).figuresOf(judged),
     calibration: hasScores && isKnown ? effectOf(header, unfitted, fitted) : null,
   };

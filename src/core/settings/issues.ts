@@ -24,7 +24,9 @@ function unknownKey(path: Path, key: string, tree: Tree): Diagnostic {
 function wrongValue(issue: z.core.$ZodIssue, tree: Tree): Diagnostic {
   const { path, input, message } = issue;
   const place = nearestPlace(tree, path);
-  const setting = path[0] === 'labels' ? 'labels' : withoutIndices(path).join('.');
+  const setting = withoutIndices(path)
+    .join('.')
+    .replace(/(?<=^(?:fields\..+\.)?labels)\.\w+$/, '');
   if (issue.code === 'invalid_value') {
     const [given, choices] = [String(issue.input), issue.values.map(String)];
     return error(place, ...unknownName(`${setting} cannot be ${quote(given)}.`, given, choices, 'choices'));

@@ -36,9 +36,9 @@ export function readSettings(base: Tree, overrides: Override[]): ReadSettings {
 }
 
 function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
-  const entries = new Map(entriesOf(applyOverrides(base, overrides)));
-  const labels = entries.get('labels');
-  if (labels) entries.set('labels', labelList(labels));
+  const entries = new Map(entriesOf(withLabelList(applyOverrides(base, overrides))));
+  const fields = entries.get('fields');
+  if (fields) entries.set('fields', fieldMap(fields));
   const barePaths = rowSources.filter((name) => find(entries.get(name), ['from'])?.kind === 'text');
   for (const name of barePaths) {
     const [owner, from] = [entries.get(name), find(entries.get(name), ['from'])!];
@@ -53,6 +53,25 @@ function parseSettings(base: Tree, overrides: Override[]): ReadSettings {
     return { settings: result.data, placeOf, isGiven, barePaths, overrides };
   }
   throw new InputError(diagnosticsOfIssues(result.error.issues, tree));
+}
+
+function withLabelList(owner: Tree): Tree {
+  const labels = find(owner, ['labels']);
+  return labels ? mapOf([...entriesOf(owner), ['labels', labelList(labels)]], owner) : owner;
+}
+
+/** A list of names stands for fields with no settings. */
+function fieldMap(fields: Tree): Tree {
+  if (fields.kind === 'map')
+    return mapOf(
+      [...fields.entries].map(([name, field]) => [name, withLabelList(field)]),
+      fields,
+    );
+  if (fields.kind !== 'list' || !fields.items.every((item) => item.kind === 'text')) return fields;
+  return mapOf(
+    fields.items.map((item) => [item.text, mapOf([], item)]),
+    fields,
+  );
 }
 
 /** Both forms of `labels` as a list of names and answers. An object would put the label 1 before the label 2, always. */

@@ -38,6 +38,9 @@ export const metricNames = [
   ...positiveMetrics,
 ] as const;
 
+/** What a row's answer, or one field of it, can be. */
+export const valueTasks = ['single', 'multiple', 'graded', 'text'] as const;
+
 const shareOfRows = number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33');
 
 const oneColumn = z
@@ -72,6 +75,11 @@ const datasetSchema = group({
     .default(['label'])
     .describe(
       'The column with the gold label. A list of columns, or a cell that holds a list, is several raters: the commonest label wins, and ties are left out.',
+    ),
+  separator: text
+    .optional()
+    .describe(
+      'With `task: multiple`, what stands between the labels in a cell. By default, whichever of `,`, `;`, `#` and the vertical bar the file uses.',
     ),
   id: text
     .optional()
@@ -215,6 +223,18 @@ const answerSchema = group({
     .describe(
       'Put this many rows in one prompt, whose template loops over `rows`, and read a JSON list back.',
     ),
+  reason: wholeNumber(1, 100_000)
+    .optional()
+    .describe('Let the model write up to this many tokens of reasoning, and then score the labels after it.'),
+  // Its keys can be labels, so it is checked once those are known.
+  threshold: z
+    .unknown()
+    .optional()
+    .meta({
+      enum: ['best'],
+      description:
+        'The probability from which the `positive` label, or each label of `task: multiple`, is given. It is a number, or is fitted on training rows: `best`, `{ precision: 0.9 }` or `{ recall: 0.95 }`. A map gives each label its own.',
+    }),
   calibrate: oneOf(['batch', 'none'])
     .optional()
     .describe(
@@ -307,14 +327,41 @@ const labelSchema = z.object({
   answer: z.union([text, z.array(text).min(1, 'must not be empty')], 'must be a word or a list of words'),
 });
 
+const labelsSchema = z
+  .array(labelSchema, 'must be a list of labels, or a map from each label to its answer')
+  .min(1, 'must not be empty');
+
+const fieldSchema = group({
+  label: listOf(text, 'name', 0)
+    .optional()
+    .describe(
+      "The field's gold column. By default, the one with its name. With `[]`, the field is asked for but not judged.",
+    ),
+  labels: labelsSchema.optional().describe("The field's labels, written as for `labels`."),
+  task: oneOf(valueTasks).optional().describe("The field's task, as for `task`."),
+});
+
 export const settingsSchema = group({
   data: z
     .array(datasetSchema, 'is missing. Name a labelled file under metadata.assay, as in "data: tickets.csv"')
     .min(1, 'must name at least one dataset')
     .describe('One dataset, or a list that gives a run each. A path alone is short for `{ file }`.'),
-  labels: z
-    .array(labelSchema, 'must be a list of labels, or a map from each label to its answer')
-    .min(1, 'must not be empty')
+  task: oneOf(valueTasks)
+    .optional()
+    .describe(
+      "What a row's answer is. `single`, the default: one label. `multiple`: any number of labels. `graded`: one of some labels that are in order. `text`: a short value to extract.",
+    ),
+  fields: z
+    .record(
+      z.string(),
+      fieldSchema.optional(),
+      'must be a list of names, or a map as in { order: { task: text } }',
+    )
+    .optional()
+    .describe(
+      "In place of `task`: the reply is a JSON object with these fields, each judged by its own task. A Prompty file's `outputs` or `response_format` gives the defaults.",
+    ),
+  labels: labelsSchema
     .optional()
     .describe(
       "A list, or a map from label to the answer that the model should give. By default, the gold column's values, sorted.",
@@ -334,6 +381,16 @@ export const settingsSchema = group({
       "`true`, or a map of the settings below: fit a small readout on the model's hidden states, from labelled rows.",
     ),
   answer: answerSchema.optional().describe('How a label is got from the model.'),
+  unsure: group({
+    below: number(
+      (value) => value > 0 && value <= 1,
+      'must be a confidence above 0 and up to 1, as in 0.8',
+    ).describe('A row under this confidence is deferred.'),
+  })
+    .optional()
+    .describe(
+      'Leaves doubtful rows for a person. The figures are then on the other rows, with the share deferred beside them.',
+    ),
   model: modelSchema
     .optional()
     .describe("Overrides the file's own `model`. A name alone is short for `{ id }`."),
@@ -346,3 +403,5 @@ export type ModelSettings = z.infer<typeof modelSchema>;
 export type LabelSetting = z.infer<typeof labelSchema>;
 export type Cleaning = (typeof cleanings)[number];
 export type MetricName = (typeof metricNames)[number];
+export type ValueTask = (typeof valueTasks)[number];
+export type FieldSettings = z.infer<typeof fieldSchema>;

@@ -1,5 +1,5 @@
 import type { RunHeader } from '../runs/run';
-import type { Figures } from '../tasks/kinds/taskFor';
+import type { Figures } from '../tasks/figures';
 
 export interface Spread {
   mean: number;
@@ -25,6 +25,8 @@ export interface Entry {
   accuracy: Spread | null;
   macroF1: Spread | null;
   unparsed: Spread | null;
+  /** If any row was deferred: their share, and the metric on the others. The figures above count them as mistakes. */
+  deferred?: { share: number; score: number | null };
   /** Null without a result, or without a row in common with the best. */
   standing: 'best' | 'not clearly worse' | 'worse' | null;
   /** Set if it is on fewer of the dataset's rows than another, where luck alone can give the highest figure. */
@@ -44,7 +46,15 @@ export interface EntryRunView {
 
 export interface EntryView extends Pick<
   Entry,
-  'score' | 'accuracy' | 'macroF1' | 'unparsed' | 'standing' | 'pValue' | 'isUnranked' | 'decidedByFailures'
+  | 'score'
+  | 'accuracy'
+  | 'macroF1'
+  | 'unparsed'
+  | 'deferred'
+  | 'standing'
+  | 'pValue'
+  | 'isUnranked'
+  | 'decidedByFailures'
 > {
   /** What tells it from the other entries, for each of the ranking's `columns`. */
   cells: string[];

@@ -9,9 +9,11 @@ import type { RunOutcomes } from '../runs/outcome';
 import type { RunHeader } from '../runs/run';
 import { commonIds } from '../runs/sameRows';
 import { notesOnServerModelsOf } from '../runs/serverModels';
-import { taskFor, type Figures } from '../tasks/kinds/taskFor';
+import type { Figures } from '../tasks/figures';
+import { asMistake } from '../tasks/deferring';
+import { taskFor, taskKey } from '../tasks/kinds/taskFor';
 import { chosenMetric, type MetricChoice } from '../tasks/metricNames';
-import type { TaskSettings } from '../tasks/task';
+import { shapeOf, type TaskSettings } from '../tasks/task';
 import type { Entry, Spread } from './entry';
 import { isFailure } from './failures';
 import { resultsByRow, settleStandings } from './standings';
@@ -45,7 +47,7 @@ export function rank(runs: readonly RunOutcomes[]): Ranking[] {
     ? Math.min(...runs.map(({ header }) => header.study!.runs)) - runs.length
     : 0;
   const ranked = runs.filter((run) => !isFailure(run));
-  return [...groupBy(ranked, datasetOf)].map(([dataset, own]) => {
+  return [...groupBy(ranked, (run) => datasetOf(run) + taskKey(run.header)).values()].map((own) => {
     const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
     const headers = own.map(({ header }) => header);
     const { settings } = greatest(headers, ({ settings, started }) => (settings.metric ? started : ''))!;
@@ -62,7 +64,7 @@ export function rank(runs: readonly RunOutcomes[]): Ranking[] {
       metric,
     );
     return {
-      dataset: isOneStudy ? dataset : describeDataset(headers[0]!),
+      dataset: isOneStudy ? datasetOf(own[0]!) : describeDataset(headers[0]!),
       metric: chosenMetric(settings),
       entries,
       hasOtherRows,
@@ -83,12 +85,24 @@ function entryKey(header: RunHeader): string {
   return JSON.stringify([study!.id, study!.prompt, model, settings.model, settingsOf(header, false)]);
 }
 
-function entryOf(group: RunOutcomes[], { metric, positive }: Omit<TaskSettings, 'labels'>): Entry {
-  const runs = group.map(({ header, outcomes }) => ({
-    header,
-    figures: taskFor({ labels: header.labels, metric, positive }).figuresOf(outcomes),
-    seed: describeVaried({ vary: Object.fromEntries(settingsOf(header, true)) }),
-  }));
+function entryOf(
+  group: RunOutcomes[],
+  { metric, positive }: Pick<TaskSettings, 'metric' | 'positive'>,
+): Entry {
+  const runs = group.map(({ header, outcomes }) => {
+    const task = taskFor({ ...shapeOf(header), metric, positive });
+    const answered = task.figuresOf(outcomes);
+    const whole = answered.deferred
+      ? task.figuresOf(outcomes.map((one) => asMistake(task, one.gold, one)))
+      : answered;
+    return {
+      header,
+      figures: { ...answered, metric: whole.metric, accuracy: whole.accuracy, macroF1: whole.macroF1 },
+      ofAnswered: answered.metric,
+      seed: describeVaried({ vary: Object.fromEntries(settingsOf(header, true)) }),
+    };
+  });
+  const share = mean(runs, ({ ofAnswered }) => ofAnswered.deferred ?? 0)!;
   const spread = (valueOf: (figures: Figures) => number | null): Spread | null => {
     const values = runs.flatMap(({ figures }) => valueOf(figures) ?? []);
     if (values.length < runs.length) return null;
@@ -108,6 +122,9 @@ function entryOf(group: RunOutcomes[], { metric, positive }: Omit<TaskSettings, 
     accuracy: spread(({ accuracy }) => accuracy),
     macroF1: spread(({ macroF1 }) => macroF1),
     unparsed: spread(({ unparsed, rows }) => (rows ? unparsed / rows : null)),
+    ...(share > 0 && {
+      deferred: { share, score: mean(runs, ({ ofAnswered }) => ofAnswered.value) ?? null },
+    }),
     standing: null,
     decidedByFailures: false,
     pValue: null,

@@ -69,6 +69,11 @@ export function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: b
           `The best of ${count(views.length)} on one set of rows is flattered: part of its lead is luck. Confirm it on ${last.split === 'dev' && last.counts.otherPart ? 'the test part' : 'rows that played no part in choosing it'}.`,
         ]
       : []),
+    ...(views.some(({ deferred }) => deferred)
+      ? [
+          'The ranking counts deferred rows as mistakes, so that no prompt wins by leaving the hard rows to a person.',
+        ]
+      : []),
     ...(hasOtherRows
       ? [
           'The runs are not all on the same rows with the same gold. Each figure is on its own rows, and each test on those shared with the best.',

@@ -25,7 +25,12 @@ export function textKey(plan: Plan): string {
   const reading = {
     prompt: [prompt.labels, answer.unparsed, answer.calibrate],
     text: prompt.labels.map(({ name }) => name),
-    predictions: [prompt.labels, answer.unparsed, header.settings.data.relabel],
+    predictions: [
+      prompt.labels,
+      answer.unparsed,
+      header.settings.data.relabel,
+      header.settings.data.separator,
+    ],
   };
   const { data, positive } = header.settings;
   return hash(
@@ -37,6 +42,7 @@ export function textKey(plan: Plan): string {
       reading[reads],
       predictor.lessonsOf?.(model),
       positive,
+      [prompt.task, prompt.fields, answer.thresholds, answer.unsure],
     ]),
   );
 }

@@ -1,9 +1,9 @@
 import { describeP } from '../comparison/describe';
 import { groupBy } from '../counting';
-import { count, noValue } from '../format';
+import { count, noValue, percent } from '../format';
 import { aboutModel, predictorOf } from '../predictors/kinds/predictorFor';
 import { describeSplit } from '../runs/describe';
-import { metricInterval, type MetricChoice } from '../tasks/metricNames';
+import { companionOf, metricInterval, metricValue, type MetricChoice } from '../tasks/metricNames';
 import type { Entry, EntryView, Spread } from './entry';
 import type { Ranking } from './ranking';
 import { cautionsOn, verdictOn } from './rankingWords';
@@ -67,7 +67,7 @@ export function viewRanking({
     shown.flatMap((part) => (part[0] === without ? [] : phrase(part, i))).join(', ');
 
   const views = entries.map(
-    ({ runs, score, accuracy, macroF1, unparsed, standing, pValue }, i): EntryView => {
+    ({ runs, score, accuracy, macroF1, unparsed, deferred, standing, pValue }, i): EntryView => {
       const { figures, header } = runs[0]!;
       return {
         cells: shown.map(([, values]) => values[i]!),
@@ -76,6 +76,7 @@ export function viewRanking({
         accuracy,
         macroF1,
         unparsed,
+        deferred,
         standing,
         pValue,
         isUnranked: entries[i]!.isUnranked,
@@ -152,6 +153,20 @@ function sweepOf(key: string, entries: Entry[], lineOf: (index: number) => strin
 export function describeReach({ reach, runs }: EntryView, metric: MetricChoice): string {
   if (!reach) return '';
   return metricInterval(metric, reach) + (runs.length > 1 ? `, ${runs.length} seeds` : '');
+}
+
+/** As in "23.0%, and 91.2% on the rest". */
+export function describeEntryDeferred({ deferred }: EntryView, metric: MetricChoice): string {
+  return deferred
+    ? `${percent(deferred.share)}, and ${metricValue(metric, deferred.score)} on the rest`
+    : percent(0);
+}
+
+/** The figure beside the metric, unless the task has none. */
+export function companionIn({ metric, entries }: Pick<RankingView, 'metric' | 'entries'>) {
+  return entries.some(({ runs }) => runs[0]!.figures.labels.length) || metric.name !== 'accuracy'
+    ? companionOf(metric)
+    : undefined;
 }
 
 export function standingInWords({ standing, decidedByFailures }: EntryView): string {

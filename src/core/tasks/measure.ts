@@ -1,6 +1,10 @@
 import { intervalOf } from '../statistics/interval';
 import { shareOfRight, valueOn } from '../statistics/statistic';
-import type { CommonFigures, Judgement, Metric, MetricFigure } from './task';
+import { commonest } from '../counting';
+import type { Figures, MetricFigure } from './figures';
+import { divide, labelFiguresOf } from './hits';
+import type { Judgement, Metric } from './task';
+import { shownValue, type TaskName } from './values';
 
 // The figures that follow in the same way for every task.
 
@@ -18,17 +22,18 @@ export function accuracyIntervalOf(
   return rows.length ? intervalOf(shareOfRight, terms, groups) : null;
 }
 
-/** `majority` is the commonest gold. */
+/** The figures that need no labels. `majority` is the commonest gold. */
 export function measure(
+  task: TaskName,
   metric: Metric,
   judgements: readonly Judgement[],
-  majority: string | undefined,
-): Pick<CommonFigures, 'groups' | 'accuracyInterval' | 'metric'> {
+  majority = commonest(judgements.map(({ gold }) => gold)).sort()[0],
+): Figures {
   const { statistic, name, positive } = metric;
   const groups = groupsIn(judgements);
   const accuracyInterval = accuracyIntervalOf(judgements, groups);
   const terms = judgements.map((one) => metric.termsOf(one.gold, one));
-  const value = judgements.length ? valueOn(statistic, terms) : null;
+  const value = valueOn(statistic, terms);
   const always = { predicted: majority ?? null, outcome: 'wrong' } as const;
   const ofMajority =
     value === null
@@ -37,17 +42,47 @@ export function measure(
           statistic,
           judgements.map(({ gold }) => metric.termsOf(gold, always)),
         );
+  const rows = judgements.length;
+  let [right, unparsed, failed, inMajority] = [0, 0, 0, 0];
+  for (const { outcome, isUnread, gold } of judgements) {
+    if (outcome === 'right') right++;
+    if (outcome === 'failed') failed++;
+    if (outcome === 'unparsed' || isUnread) unparsed++;
+    if (gold === majority) inMajority++;
+  }
   return {
+    task,
+    rows,
     groups: new Set(groups).size,
+    right,
+    unparsed,
+    failed,
+    deferred: 0,
+    accuracy: divide(right, rows),
     accuracyInterval,
+    accuracyAtMost: divide(right + failed, rows),
     metric: {
       name,
       positive,
       value,
       interval:
         name === 'accuracy' ? accuracyInterval : value === null ? null : intervalOf(statistic, terms, groups),
-      ofMajority: ofMajority === null ? null : { label: majority!, value: ofMajority },
+      ofMajority: ofMajority === null ? null : { label: shownValue(task, majority!), value: ofMajority },
     },
+    majority: rows ? { label: shownValue(task, majority!), share: inMajority / rows } : null,
+    ...labelFiguresOf([]),
+    confusion: [],
+    kappa: null,
+    mcc: null,
+  };
+}
+
+/** For a task that has no other metric, or where the user chose none. */
+export function accuracyMetric(isRight: (gold: string, predicted: string | null) => boolean): Metric {
+  return {
+    name: 'accuracy',
+    statistic: shareOfRight,
+    termsOf: (gold, { predicted }) => shareOfRight.termsOf(isRight(gold, predicted)),
   };
 }
 

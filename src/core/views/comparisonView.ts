@@ -98,6 +98,7 @@ export interface HistoryPoint {
   rows: number;
   value: number;
   interval: [number, number];
+  deferred?: number;
 }
 
 const mostPoints = 24;
@@ -109,7 +110,9 @@ export function viewHistory(history: readonly RunSummary[], shown: MetricChoice)
     if (shown.name !== 'accuracy' && !isSameMetric(metric, shown)) return [];
     const { value, interval } =
       shown.name === 'accuracy' ? { value: accuracy, interval: accuracyInterval } : metric;
-    return value === null || !interval ? [] : { id, started, rows, value, interval };
+    return value === null || !interval
+      ? []
+      : { id, started, rows, value, interval, deferred: metric.deferred };
   });
   return points.slice(-mostPoints);
 }

@@ -1,4 +1,5 @@
-import { confidenceReport } from '../analysis/confidence';
+import { confidenceOf } from '../analysis/confidence';
+import { curveOf, labelsWithCurves } from '../analysis/curves';
 import { slicesOf } from '../analysis/slices';
 import { opinionsOn, suspectsIn } from '../analysis/suspects';
 import { wordsOfMistakes, type LabelWords } from '../analysis/words';
@@ -134,15 +135,15 @@ export class RunExplorer {
     return outlineOf({ ...this.run, header: { ...header, counts } }, derived);
   }
 
-  private insight(derived: Derived, { topic, sliceBy }: RowQuery): Insight | undefined {
+  private insight(derived: Derived, { topic, sliceBy, curveOf: chosen }: RowQuery): Insight | undefined {
     const { judged, insights } = derived;
-    const { textColumns } = this.run.header;
+    const { header } = this.run;
     if (topic === 'words') {
       if (!derived.words) {
         derived.words = 'counting';
         void wordsOfMistakes(
           [...judged],
-          textColumns,
+          header,
           (this.context.rowsWith ??= new Map<string, string[]>()),
         ).then((words) => {
           derived.words = words;
@@ -151,15 +152,16 @@ export class RunExplorer {
       }
       return { topic, labels: derived.words === 'counting' ? undefined : derived.words };
     }
-    if (topic !== 'slices' && topic !== 'confidence') return undefined;
-    const key = topic === 'slices' ? String(sliceBy) : topic;
-    if (!insights.has(key))
-      insights.set(
-        key,
-        topic === 'slices'
-          ? { topic, slices: slicesOf(judged, sliceBy, textColumns) }
-          : { topic, report: confidenceReport(judged) },
-      );
-    return insights.get(key);
+    const once = (key: unknown, make: () => Insight) => {
+      const name = JSON.stringify([topic, key]);
+      return insights.get(name) ?? insights.set(name, make()).get(name);
+    };
+    if (topic === 'slices')
+      return once(sliceBy, () => ({ topic, slices: slicesOf(judged, sliceBy, header.textColumns) }));
+    if (topic === 'confidence') return once(null, () => ({ topic, report: confidenceOf(header, judged) }));
+    const label = topic === 'thresholds' ? (chosen ?? labelsWithCurves(header, judged)[0]) : undefined;
+    return label === undefined
+      ? undefined
+      : once(label, () => ({ topic: 'thresholds', label, curve: curveOf(header, judged, label) }));
   }
 }

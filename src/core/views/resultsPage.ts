@@ -1,4 +1,5 @@
 import type { ConfidenceReport } from '../analysis/confidence';
+import type { Curve } from '../analysis/curves';
 import type { Slice, SliceBy } from '../analysis/slices';
 import type { LabelWords } from '../analysis/words';
 import type { Correction } from '../correction/cellToCorrect';
@@ -7,8 +8,8 @@ import type { AnswerDetails } from '../runs/answerDetails';
 import type { LearningView } from '../runs/learning';
 import type { RunHeader, ShownExample, statusOf } from '../runs/run';
 import type { Staleness } from '../runs/staleness';
-import type { Figures } from '../tasks/kinds/taskFor';
-import type { Judgement } from '../tasks/task';
+import type { Figures } from '../tasks/figures';
+import type { Judgement, TaskShape } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Activity } from '../work';
 import type { ComparisonView, HistoryPoint } from './comparisonView';
@@ -19,7 +20,7 @@ import type { Narrowing, RowKind, RowOrder } from './rowList';
 export const rowsPerPage = 50;
 
 /** A way of looking at the mistakes. */
-export type Topic = 'pairs' | 'words' | 'slices' | 'confidence' | 'averages';
+export type Topic = 'pairs' | 'words' | 'slices' | 'confidence' | 'thresholds' | 'averages';
 
 export interface RowQuery {
   kind: RowKind;
@@ -30,6 +31,8 @@ export interface RowQuery {
   expanded: string[];
   topic?: Topic;
   sliceBy: SliceBy;
+  /** The label whose curve is shown. By default, the first that has one. */
+  curveOf?: string;
 }
 
 export const firstQuery: RowQuery = {
@@ -45,6 +48,7 @@ export const firstQuery: RowQuery = {
 export type Insight =
   | { topic: 'words'; labels?: LabelWords[] }
   | { topic: 'slices'; slices: Slice[] }
+  | { topic: 'thresholds'; label: string; curve?: Curve }
   | { topic: 'confidence'; report?: ConfidenceReport };
 
 export interface RowDetails extends AnswerDetails {
@@ -63,6 +67,8 @@ export interface RowView extends Omit<Judgement, 'group'> {
   said?: string;
   /** Why its reply gave no label, as in "names two labels". */
   whyUnparsed?: string;
+  /** What is wrong with a prediction that has several parts, as in "missing joy". */
+  faults?: string;
   /** The compared run's prediction, where it is another. */
   before?: string;
   /** Its gold in the run, if it has been corrected since. */
@@ -112,6 +118,13 @@ export interface RunOutline {
   /** The label that unparsed rows count as. */
   unparsedAs?: string;
   calibration?: string;
+  shape: TaskShape;
+  /** Those that can have a threshold. */
+  labelsWithCurves: string[];
+  /** A threshold may be chosen on its rows, and written into its prompt. */
+  canTune: boolean;
+  thresholds?: string;
+  deferring?: string;
   learning?: LearningView;
   positive?: string;
   /** Where every row of the file went. */
@@ -188,6 +201,8 @@ export type FromPage =
     }
   | { kind: 'evaluateSubset'; subset: NonNullable<RunHeader['subset']> }
   | ({ kind: 'correct'; runId: string } & Correction)
+  | { kind: 'setThreshold'; label: string; threshold: number }
+  | { kind: 'setUnsure'; below: number }
   | { kind: 'query'; query: RowQuery }
   | { kind: 'openRow' | 'previewRow' | 'showRun' | 'openRun'; id: string }
   | { kind: 'openExample'; id: string; line: number }

@@ -8,7 +8,12 @@ import { repliesOf } from '../models/answer';
 import { findName, literalPattern } from '../names';
 import type { JudgedRow } from '../runs/judge';
 import type { RunHeader } from '../runs/run';
+import { isMistake } from '../tasks/deferring';
+import { judgedIn } from '../tasks/fields/parts';
+import { taskFor } from '../tasks/kinds/taskFor';
+import { errorsIn } from '../tasks/multiple/figures';
 import { predictionOf, type Prediction } from '../tasks/single/confusion';
+import type { TaskShape } from '../tasks/task';
 
 /** What is known of rows beyond their own run, by id. */
 export interface RowContext {
@@ -22,10 +27,6 @@ export interface RowContext {
   rowsWith?: Map<string, string[]>;
 }
 
-export function isMistake({ outcome }: JudgedRow): boolean {
-  return outcome !== 'right';
-}
-
 export function saidMore({ replies }: JudgedRow): boolean {
   return replies?.some((reply) => reply.saidMore) ?? false;
 }
@@ -36,6 +37,7 @@ export const rowKinds = {
   right: ({ outcome }) => outcome === 'right',
   unparsed: ({ isUnread }) => isUnread,
   failed: ({ outcome }) => outcome === 'failed',
+  deferred: ({ outcome }) => outcome === 'deferred',
   suspect: ({ id }, { suspects }) => suspects?.has(id) === true,
   fixed: ({ id }, { changed }) => changed?.get(id)?.change === 'fixed',
   broke: ({ id }, { changed }) => changed?.get(id)?.change === 'broke',
@@ -58,8 +60,18 @@ export function countKinds(judged: readonly JudgedRow[], context: RowContext): R
 
 /** A row must pass all that are given. */
 export interface Narrowing {
+  /** The next six are then about this field alone. */
+  field?: string;
+  /** The whole value, or a label in it. */
   gold?: string;
   predicted?: Prediction;
+  /** Labels that the prediction lacks, and that it should not have. */
+  missed?: string[];
+  added?: string[];
+  /** False for right rows. */
+  isWrong?: boolean;
+  /** It has a prediction. */
+  isRead?: true;
   /** The compared run's prediction, where it is another. */
   before?: Prediction;
   /** Above the first, and up to the second. */
@@ -78,13 +90,12 @@ export function narrowRows(
   header: RunHeader,
   { changed, rowsWith }: RowContext,
 ): JudgedRow[] {
-  const { gold, predicted, before, confidence, word, slice } = by;
+  const { before, confidence, word, slice } = by;
   const { textColumns } = header;
   const search = by.search?.trim();
   const holders = word !== undefined && rowsWith?.has(word) ? new Set(rowsWith.get(word)) : undefined;
   const tests: (((one: JudgedRow) => boolean) | undefined | false | '')[] = [
-    gold !== undefined && ((one) => one.gold === gold),
-    predicted !== undefined && ((one) => predictionOf(one) === predicted),
+    answerTest(by, header),
     before !== undefined &&
       ((one) => changed?.has(one.id) === true && predictionOf(changed.get(one.id)!.first) === before),
     confidence && ((one) => isWithin(one.confidence, confidence)),
@@ -95,6 +106,38 @@ export function narrowRows(
       (({ id, row }) => holders?.has(id) ?? wordsIn(textOf(row, textColumns, '\n')).includes(word)),
   ];
   return tests.reduce((rows, test) => (test ? rows.filter(test) : rows), judged);
+}
+
+/** Undefined if nothing is asked of the gold or the prediction. */
+function answerTest(
+  { field: name, gold, predicted, missed, added, isWrong, isRead }: Narrowing,
+  header: RunHeader,
+) {
+  if ([gold, predicted, missed, added, isWrong].every((one) => one === undefined)) return undefined;
+  const field = header.fields?.find((one) => one.name === name);
+  const task = taskFor(field ?? header);
+  const has = (value: Prediction, wanted: Prediction | undefined) =>
+    wanted === undefined ||
+    value === wanted ||
+    (typeof value === 'string' && task.classesOf(value).includes(wanted as string));
+  const hasErrors = (one: JudgedRow) => {
+    const errors = errorsIn(one.gold, one.predicted);
+    return (
+      isMistake(one) &&
+      (missed ?? []).every((label) => errors.missed.includes(label)) &&
+      (added ?? []).every((label) => errors.added.includes(label))
+    );
+  };
+  return (whole: JudgedRow) => {
+    const one = field ? judgedIn({ field, task }, whole) : whole;
+    return (
+      has(one.gold, gold) &&
+      has(predictionOf(one), predicted) &&
+      (isWrong === undefined || (isWrong ? isMistake(one) : one.outcome === 'right')) &&
+      (!isRead || one.predicted !== null) &&
+      (!(missed ?? added) || hasErrors(one))
+    );
+  };
 }
 
 function searcher(search: string, { columns, settings }: RunHeader): (one: JudgedRow) => boolean {
@@ -118,22 +161,32 @@ export const rowOrders = {
 
 export type RowOrder = keyof typeof rowOrders;
 
-const outcomeRanks = { wrong: 0, unparsed: 2, failed: 4, right: 6 };
+const outcomeRanks = { wrong: 0, unparsed: 2, failed: 4, deferred: 6, right: 8 };
 
 /** The rows from place `from` up to `to` in this order. The others are not sorted. */
 export function sortRows(
   judged: readonly JudgedRow[],
   order: RowOrder,
-  { labels }: Pick<RunHeader, 'labels'>,
+  shape: TaskShape,
   [from, to] = [0, Infinity],
 ): JudgedRow[] {
-  const places = new Map<string | null, number>(labels.map(({ name }, i) => [name, i]));
+  const [{ labels }, task] = [shape, taskFor(shape)];
+  const places = new Map(labels.map(({ name }, i) => [name, i]));
+  const placeOf = (value: string | null) => {
+    const [first] = value === null ? [] : task.classesOf(value);
+    return first === undefined
+      ? Number.MAX_SAFE_INTEGER
+      : (places.get(first) ?? places.set(first, places.size).get(first)!);
+  };
   const rankOf: Record<RowOrder, (one: JudgedRow) => number> = {
-    mistakes: ({ outcome, confidence }) => outcomeRanks[outcome] - (confidence ?? 0),
+    mistakes: ({ outcome, confidence, gold, predicted }) =>
+      outcomeRanks[outcome] -
+      (confidence ?? 0) -
+      (outcome === 'wrong' ? 2 * task.distance(gold, predicted!) : 0),
     surest: ({ confidence }) => -(confidence ?? -1),
     leastSure: ({ confidence }) => confidence ?? 2,
-    gold: ({ gold }) => places.get(gold)!,
-    predicted: ({ predicted }) => places.get(predicted) ?? labels.length,
+    gold: ({ gold }) => placeOf(gold),
+    predicted: ({ predicted }) => placeOf(predicted),
     file: () => 0,
   };
   // Sorting numbers that lie side by side is several times quicker than following each row's pointers.

@@ -1,3 +1,4 @@
+import { labelsWithCurves } from '../analysis/curves';
 import { isCorrectable } from '../correction/cellToCorrect';
 import { textOf } from '../data/text';
 import { hasCutOffReply, outputOf } from '../models/answer';
@@ -14,9 +15,12 @@ import {
   describeOrder,
   describeSplit,
   describeTries,
+  describeDeferred,
+  describeThresholds,
   describeVaried,
   describeWork,
 } from '../runs/describe';
+import { describeFaults } from '../runs/faults';
 import { absentLabels } from '../runs/gaps';
 import type { JudgedRow } from '../runs/judge';
 import { describeLearning } from '../runs/learning';
@@ -25,13 +29,15 @@ import { isFinalTest, messagesOf, statusOf, type Run, type RunHeader } from '../
 import { markOfSeveralModels, notesOnServerModels } from '../runs/serverModels';
 import { describeCalibration, type Summary } from '../runs/summary';
 import { columnName, predictionOf } from '../tasks/single/confusion';
+import { shapeOf } from '../tasks/task';
+import { shownValue } from '../tasks/values';
 import type { RowDetails, RowView, RunOutline } from './resultsPage';
 import { saidMore, type RowContext } from './rowList';
 
 const longestPreview = 400;
 const longestDetail = 20_000;
 
-export function outlineOf(run: Run, { judged, figures, calibration }: Summary): RunOutline {
+export function outlineOf(run: Run, { judged, figures, fitted, calibration }: Summary): RunOutline {
   const { header } = run;
   const summary = describeExamples(header, run.rows);
   return {
@@ -59,6 +65,11 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     hasConfidence: judged.some(({ confidence }) => confidence !== null),
     unparsedAs: header.settings.answer.unparsed,
     calibration: calibration ? describeCalibration(calibration) : undefined,
+    shape: shapeOf(header),
+    labelsWithCurves: labelsWithCurves(header, judged),
+    canTune: !header.study && header.triedOnTest === undefined && header.ownData === undefined,
+    thresholds: describeThresholds(header, fitted),
+    deferring: describeDeferred(header, figures),
     learning: describeLearning(header),
     positive: header.settings.positive,
     accounts: describeCounts(header, figures),
@@ -66,7 +77,11 @@ export function outlineOf(run: Run, { judged, figures, calibration }: Summary): 
     examples:
       summary === undefined
         ? undefined
-        : { summary, file: header.settings.examples!.from.file, fixed: header.examples },
+        : {
+            summary,
+            file: header.settings.examples!.from.file,
+            fixed: header.examples.map((one) => ({ ...one, gold: shownValue(header.task, one.gold) })),
+          },
     work: describeWork(run),
     absentLabels: run.ending ? absentLabels(header, figures) : [],
     overrides: header.study ? (header.study.flags ?? []) : header.overrides,
@@ -86,7 +101,7 @@ export function viewRow(
   context: RowContext,
   isExpanded: boolean,
 ): RowView {
-  const { id, row, gold, predicted, outcome, confidence, isUnread } = one;
+  const { id, row, gold, predicted, outcome, confidence, isUnread, guess } = one;
   const earlier = context.changed?.get(id)?.first;
   const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
   return {
@@ -98,6 +113,8 @@ export function viewRow(
     outcome,
     confidence,
     isUnread,
+    guess,
+    faults: describeFaults(header, one),
     said: output?.slice(0, longestPreview),
     whyUnparsed: whyUnparsed(one),
     isCutOff: hasCutOffReply(row.answer),
@@ -109,14 +126,18 @@ export function viewRow(
   };
 }
 
-function detailsOf({ labels, columns }: RunHeader, one: JudgedRow): RowDetails {
-  const { row } = one;
+function detailsOf(header: RunHeader, one: JudgedRow): RowDetails {
+  const [{ columns }, { row }] = [header, one];
   // A cell can have millions of characters, which would freeze the page.
   const cut = (text: string) => (text.length > longestDetail ? `${text.slice(0, longestDetail)}…` : text);
   return {
-    ...answerDetailsOf(labels, one),
+    ...answerDetailsOf(header, one),
     messages: messagesOf(row).map(({ role, content }) => ({ role, content: cut(content) })),
-    examples: (row.examples ?? []).map(([id, line, gold]) => ({ id, line, gold })),
+    examples: (row.examples ?? []).map(([id, line, gold]) => ({
+      id,
+      line,
+      gold: shownValue(header.task, gold),
+    })),
     cells: columns.flatMap((column, i) => (column ? { column, value: cut(row.cells[i]!) } : [])),
   };
 }

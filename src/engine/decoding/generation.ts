@@ -24,21 +24,28 @@ export function* generate(
   onStep?: (sofar: Generated[]) => void,
 ): Steps<Generated[]> {
   const { maxTokens, temperature, seed } = decoding;
-  const promptHash = createHash('sha256').update(prompt.join()).digest('hex');
+  const randomAt = randomFor(prompt, seed);
   const samples = decoding.samples.map((number) => ({ number, tokens: [] as number[], isCutOff: true }));
   for (let step = 0; step < maxTokens; step++) {
     const going = samples.filter(({ isCutOff }) => isCutOff);
     if (going.length === 0) break;
     const distributions = yield going.map(({ tokens }) => tokens);
     going.forEach((sample, i) => {
-      const random = createHash('sha256').update(`${seed} ${sample.number} ${step} ${promptHash}`).digest();
-      const token = pickToken(distributions[i]!, temperature, random.readUIntBE(0, 6) / 2 ** 48);
+      const token = pickToken(distributions[i]!, temperature, randomAt(sample.number, step));
       if (endTokens.has(token)) sample.isCutOff = false;
       else sample.tokens.push(token);
     });
     onStep?.(samples);
   }
   return samples.map(({ tokens, isCutOff }) => ({ tokens, isCutOff }));
+}
+
+/** Gives a number from 0 to 1 for each step of each sample. */
+export function randomFor(prompt: number[], seed: number): (sample: number, step: number) => number {
+  const promptHash = createHash('sha256').update(prompt.join()).digest('hex');
+  return (sample, step) =>
+    createHash('sha256').update(`${seed} ${sample} ${step} ${promptHash}`).digest().readUIntBE(0, 6) /
+    2 ** 48;
 }
 
 /** `random` is from 0 to 1. */

@@ -1,5 +1,7 @@
 import { sum } from 'd3-array';
+import { sharedLength } from '../text/sharedLength';
 import type { Steps } from './scheduler';
+import { after } from './steps';
 
 /** The answers' token sequences, merged where they begin alike. */
 export interface AnswerNode {
@@ -86,4 +88,13 @@ export function* scoreFirstTokens(answers: readonly number[][]): Steps<number[]>
 
 function logDifference(whole: number, part: number): number {
   return part >= whole ? -Infinity : whole + Math.log1p(-Math.exp(part - whole));
+}
+
+/** The same for token sequences that begin alike, given what they share. That part is computed and not read. */
+export function scoreEndings(sequences: number[][], pruning: Pruning): Steps<(number | null)[]> {
+  const shared = Math.min(
+    ...sequences.map((tokens) => Math.min(tokens.length - 1, sharedLength(tokens, sequences[0]!))),
+  );
+  const endings = answerTree(sequences.map((tokens) => tokens.slice(shared)));
+  return after(sequences[0]!.slice(0, shared), scoreAnswers(endings, sequences.length, pruning));
 }

@@ -1,8 +1,11 @@
+import { greatest } from 'd3-array';
 import { CheckpointError } from '../checkpointError';
-import { generate, type Decoding, type Generated } from '../decoding/generation';
+import { fillForm, type FormField } from '../decoding/form';
+import { generate, randomFor, type Decoding, type Generated } from '../decoding/generation';
 import { pooled } from '../decoding/pooling';
 import type { Steps, Task } from '../decoding/scheduler';
-import { answerTree, scoreAnswers, scoreFirstTokens, type Pruning } from '../decoding/scoring';
+import { answerTree, scoreAnswers, scoreEndings, scoreFirstTokens, type Pruning } from '../decoding/scoring';
+import { together } from '../decoding/steps';
 import type { ChatMessage } from '../text/chatFormat';
 import type { ChatTokenizer, ReplyPrompt } from '../text/chatTokenizer';
 import { sharedLength } from '../text/sharedLength';
@@ -16,6 +19,8 @@ export interface Prompts {
 
 export interface ScoreRequest extends Prompts, Pruning {
   answers: string[];
+  /** Every answer is scored after each of these, given that the reply goes on with it. */
+  leads?: string[];
 }
 
 export interface StatesRequest extends ScoreRequest {
@@ -32,10 +37,13 @@ export interface States {
 }
 
 /** With `streams`, the replies so far are sent after every token. That is for one prompt at a time. */
-export type GenerateRequest = Prompts & Decoding & { thinking?: boolean; streams?: boolean };
+export type GenerateRequest = Prompts &
+  Decoding & { thinking?: boolean; streams?: boolean; form?: FormField[] };
 
 export interface Reply extends Generated {
   text: string;
+  /** Set if it was held to a form. */
+  probability?: number;
 }
 
 /** Computes next-token distributions for tasks: Assay's own graph, a ready-made one, or llama.cpp. */
@@ -82,6 +90,8 @@ export class ChatModel {
       const from = Math.max(1, Math.min(shared, task.prompt.length - 1));
       let states: Float32Array;
       function* withStates(): Steps<States> {
+        // The states come once the bare prompt is read, which scoring after a lead never does.
+        if (request.leads) yield [[]];
         return { scores: yield* steps, states };
       }
       return {
@@ -94,22 +104,64 @@ export class ChatModel {
 
   private scoringTask(
     messages: ChatMessage[],
-    { answers, negligible, onlyLikeliest }: ScoreRequest,
+    { answers, leads, negligible, onlyLikeliest }: ScoreRequest,
     firstTokensOnly = false,
   ): PromptTask<Scores> {
-    const encoded = this.tokenizer.encodeForAnswers(messages, answers);
+    const texts = leads?.flatMap((lead) => answers.map((answer) => lead + answer)) ?? answers;
+    const encoded = this.tokenizer.encodeForAnswers(messages, texts);
     const tokens = encoded.answers.map((answer) => this.checked(answer));
     const longest = Math.max(...tokens.map(({ length }) => length));
-    const steps = firstTokensOnly
-      ? scoreFirstTokens(tokens)
-      : scoreAnswers(answerTree(tokens), answers.length, { negligible, onlyLikeliest });
+    const pruning = { negligible, onlyLikeliest };
+    function* afterLeads(): Steps<Scores> {
+      const ofLead = (i: number) => tokens.slice(i * answers.length, (i + 1) * answers.length);
+      return (yield* together(leads!.map((_, i) => scoreEndings(ofLead(i), pruning)))).flat();
+    }
     return {
       prompt: this.checked(encoded.prompt),
       longest,
-      growth: longest,
+      growth: longest * (leads?.length ?? 1),
       wanted: [...new Set(tokens.flat())],
-      steps,
+      steps: leads
+        ? afterLeads()
+        : firstTokensOnly
+          ? scoreFirstTokens(tokens)
+          : scoreAnswers(answerTree(tokens), answers.length, pruning),
     };
+  }
+
+  private formTask(
+    messages: ChatMessage[],
+    form: FormField[],
+    { maxTokens, temperature, seed, samples }: Decoding,
+  ): PromptTask<Reply[]> {
+    const { tokenizer } = this;
+    const encode = (texts: string[]) =>
+      tokenizer.encodeForAnswers(messages, texts).answers.map((tokens) => this.checked(tokens));
+    const fullest = form.map(
+      ({ name, choices = [], isList }) =>
+        `"${name}": [${isList ? choices.join(', ') : (greatest(choices, ({ length }) => length) ?? 'null')}]`,
+    );
+    const { prompt, answers } = tokenizer.encodeForAnswers(messages, [`{${fullest.join(', ')}}`]);
+    const longest = answers[0]!.length + (form.every(({ choices }) => choices) ? 0 : maxTokens);
+    const randomAt = randomFor(prompt, seed);
+    function* steps(): Steps<Reply[]> {
+      const replies: Reply[] = [];
+      for (const sample of samples) {
+        let step = 0;
+        const writer = {
+          encode,
+          decode: (tokens: number[]) => tokenizer.decode(tokens),
+          endTokens: tokenizer.endTokens,
+          temperature,
+          maxTokens,
+          random: () => randomAt(sample, step++),
+        };
+        const filled = yield* fillForm(form, writer);
+        replies.push({ ...filled, tokens: encode([filled.text])[0]! });
+      }
+      return replies;
+    }
+    return { prompt: this.checked(prompt), longest, growth: longest * samples.length, steps: steps() };
   }
 
   /** A reply for each sample of each prompt. */
@@ -118,6 +170,7 @@ export class ChatModel {
     typicalPrompts,
     streams,
     thinking,
+    form,
     ...decoding
   }: GenerateRequest): AsyncGenerator<Update<Reply[]>> {
     const { tokenizer } = this;
@@ -129,13 +182,14 @@ export class ChatModel {
       const textOf = ({ tokens }: Generated) => opening + tokenizer.decode(tokens);
       const generated: Generated[] = [];
       const onStep = (sofar: Generated[]) => written.push([...generated, ...sofar].map(textOf));
-      for (const together of sampleGroups) {
-        const some = { ...decoding, samples: together };
+      for (const group of sampleGroups) {
+        const some = { ...decoding, samples: group };
         generated.push(...(yield* generate(prompt, some, tokenizer.endTokens, streams ? onStep : undefined)));
       }
       return generated.map((one) => ({ ...one, text: textOf(one) }));
     }
     const updates = this.run({ prompts, typicalPrompts }, (messages) => {
+      if (form) return this.formTask(messages, form, decoding);
       const encoded = tokenizer.encodeForReply(messages, thinking);
       const prompt = this.checked(encoded.prompt);
       return {

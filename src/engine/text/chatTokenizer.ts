@@ -55,9 +55,14 @@ export class ChatTokenizer {
   /**
    * An answer is encoded together with the text before it. By itself it would get a space in front from SentencePiece,
    * and would not merge with white space that the prompt ends in. The prompt stops before any token that does merge.
+   * A last message from the assistant is how the reply begins.
    */
   encodeForAnswers(messages: readonly ChatMessage[], answers: readonly string[]): AnswerPrompt {
-    const { prompt, space } = this.format.beforeAnswer(this.withoutControls(messages));
+    const turns = this.withoutControls(messages);
+    const begun = turns.at(-1)?.role === 'assistant' ? turns.pop()!.content : undefined;
+    const start = this.format.beforeAnswer(turns);
+    const [prompt, space] =
+      begun === undefined ? [start.prompt, start.space] : [start.prompt + start.space + begun, ''];
     const pieces = this.piecesOf(prompt);
     const encoded = this.encodePieces(pieces);
     const last = encoded.pop()!;

@@ -1,11 +1,14 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import { withThreshold, withUnsure } from '../../core/authoring/decisionEdits';
 import { describeLost } from '../../core/correction/locate';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { describeDataset } from '../../core/runs/listing';
+import type { RunHeader } from '../../core/runs/run';
 import type { Bookmark, FromPage, PageState } from '../../core/views/resultsPage';
 import { RunStore } from '../../node/store/runStore';
+import { rewrite } from '../editor/rewrite';
 import { openDocumentOf, runDatasetJob } from '../editor/workspace';
 import { Result } from '../page/result';
 import { ResultPanel } from '../page/resultPanel';
@@ -107,6 +110,12 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         return vscode.commands.executeCommand('assay.openStudy', { store, studyId: header.study?.id });
       case 'diffPrompts':
         return current.other && diffPrompts(current.other, header, viewColumn);
+      case 'setThreshold':
+        return editPrompt(header, viewColumn, (text) =>
+          withThreshold(header.prompt.file, text, header, message.label, message.threshold),
+        );
+      case 'setUnsure':
+        return editPrompt(header, viewColumn, (text) => withUnsure(header.prompt.file, text, message.below));
       case 'export':
         return this.export();
       case 'openData':
@@ -146,4 +155,17 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     const choice = { id: found.id, number: 1, file: settings.data.file, dataset: listing?.index };
     this.preview.show({ file: prompt.file, choice, settings: study?.settings }, this.panel?.viewColumn);
   }
+}
+
+/** The edit is shown, and is not saved. */
+async function editPrompt(
+  { prompt }: RunHeader,
+  viewColumn: vscode.ViewColumn,
+  edit: (text: string) => string,
+): Promise<void> {
+  const editor = await vscode.window.showTextDocument(vscode.Uri.file(prompt.file), {
+    viewColumn,
+    preview: false,
+  });
+  await rewrite(editor, edit(editor.document.getText()));
 }

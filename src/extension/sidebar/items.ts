@@ -78,7 +78,7 @@ export class RunItem extends vscode.TreeItem {
       dateAndTime(header.started),
       describeModel(header.model),
       ending
-        ? `${count(ending.headline.rows, 'row')} of ${data}, macro F1 ${ratio(ending.headline.macroF1)}`
+        ? `${count(ending.headline.rows, 'row')} of ${data}${ending.headline.macroF1 === null ? '' : `, macro F1 ${ratio(ending.headline.macroF1)}`}`
         : data,
       `Run ${header.id}`,
       ...(stale ? [`Stale: ${describeStaleness(stale)}.`] : []),

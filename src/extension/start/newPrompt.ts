@@ -7,7 +7,7 @@ import { adviceOnLargerModel } from '../../node/models/largerModel';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { plainText } from '../editor/errors';
 import { runDatasetJob } from '../editor/workspace';
-import { askForGold, askForTexts, askToRead, settlingGold } from './questions';
+import { askForGoldColumns, askForTexts, askToRead, settlingGold } from './questions';
 import { completeStep } from './walkthrough';
 
 const title = 'New Prompt from Dataset';
@@ -22,7 +22,7 @@ export async function newPrompt(given: unknown): Promise<void> {
         ? active
         : await chooseDataset(title, 'Choose a file with labelled rows');
   const read = uri && (await askToRead(uri.fsPath, title));
-  const gold = read && (await askForGold(read.survey, title));
+  const gold = read && (await askForGoldColumns(read.survey, title));
   const text = gold && (await askForTexts(read.survey, gold, title));
   if (!text) return;
 

@@ -86,10 +86,10 @@ export async function settlingGold<T>(
 }
 
 /** The `likely` ones first. Each takes one line, since the list shows only eight items of two lines. */
-function columnItems({ columns }: Survey, likely: string[], except?: string) {
+function columnItems({ columns }: Survey, likely: string[], except: string[] = []) {
   const rankOf = (name: string) => (likely.includes(name) ? likely.indexOf(name) : likely.length);
   return columns
-    .filter(({ name }) => name !== except)
+    .filter(({ name }) => !except.includes(name))
     .sort((a, b) => rankOf(a.name) - rankOf(b.name))
     .map(({ name, distinct, firstValue }) => ({
       label: name,
@@ -112,12 +112,32 @@ export async function askForGold(survey: Survey, title: string): Promise<string 
   return (await vscode.window.showQuickPick(items, { title: titleOver(items, title), placeHolder }))?.label;
 }
 
+/** The same, where several columns can be gold: as JSON fields, or as a column for each label. */
+export async function askForGoldColumns(survey: Survey, title: string): Promise<string[] | undefined> {
+  const { labelColumns, gold, extracted, isGoldSure } = survey;
+  if (labelColumns.length + extracted.length === 0) {
+    const one = await askForGold(survey, title);
+    return one === undefined ? undefined : [one];
+  }
+  const items = columnItems(
+    survey,
+    labelColumns.length ? labelColumns : [...gold.slice(0, isGoldSure ? 1 : 0), ...extracted],
+  );
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: titleOver(items, title),
+    placeHolder:
+      'Which columns hold the right answers? Several become the labels, or the fields of a JSON reply',
+    canPickMany: true,
+  });
+  return chosen?.length ? chosen.map(({ label }) => label) : undefined;
+}
+
 export async function askForTexts(
   survey: Survey,
-  gold: string,
+  gold: string[],
   title: string,
 ): Promise<string[] | undefined> {
-  const likely = survey.text.filter((name) => name !== gold);
+  const likely = survey.text.filter((name) => !gold.includes(name));
   if (likely.length === 1) return likely;
   const placeHolder = 'Which columns should the model read? Leave out any that gives the label away';
   const items = columnItems(survey, likely, gold);
@@ -135,7 +155,7 @@ export async function askForInput(
   variable: string,
   title: string,
 ): Promise<string | undefined> {
-  const items = columnItems(survey, survey.text, gold);
+  const items = columnItems(survey, survey.text, [gold]);
   return (
     await vscode.window.showQuickPick(items, {
       title: titleOver(items, title),

@@ -99,7 +99,7 @@ async function askForData(prompt: Prompt): Promise<string | undefined> {
     if (column === undefined) return undefined;
     inputs.push(`${scalarText(name)}: ${scalarText(column)}`);
   }
-  const entries = dataEntries({ ...read, promptFile: prompt.source.file, gold }, files);
+  const entries = dataEntries({ ...read, promptFile: prompt.source.file, gold: [gold] }, files);
   return `{ ${[...entries, ...(inputs.length ? [`inputs: { ${inputs.join(', ')} }`] : [])].join(', ')} }`;
 }
 

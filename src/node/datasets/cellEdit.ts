@@ -1,43 +1,56 @@
-import { createScanner } from 'jsonc-parser';
+import { getNodeValue, parseTree, type Node } from 'jsonc-parser';
 import { sum } from 'd3-array';
-import { cellToCorrect, type Correction } from '../../core/correction/cellToCorrect';
+import { cellsToCorrect, type Correction } from '../../core/correction/cellToCorrect';
 import { whereIn, type Table, type TableRecord } from '../../core/data/table';
 import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { literalPattern } from '../../core/names';
 import type { Run } from '../../core/runs/run';
-import { spliced, type Span, type Splice } from '../../core/source';
+import type { DatasetSettings } from '../../core/settings/schema';
+import { changedPart, spliced, type Span, type Splice } from '../../core/source';
 import { holdsJson, readTable } from './readTable';
 
 const mostAttempts = 12;
 
 /**
  * The smallest change to a dataset's text that corrects a row's gold, or the values to choose from first. A change counts
- * only if the file, read again, differs in that one cell.
+ * only if the file, read again, differs in just those cells.
  */
 export async function planCorrection(
   run: Run,
   request: Correction & { text: string; value?: string },
 ): Promise<{ splice: Splice } | { values: string[] }> {
-  const [{ text }, { header }] = [request, run];
-  const table = await readTable(text, header.settings.data);
-  const { record, column, values } = cellToCorrect(table, run, request);
-  const value = request.value ?? (values.length === 1 ? values[0] : undefined);
-  if (value === undefined) return { values };
+  const { data } = run.header.settings;
+  const table = await readTable(request.text, data);
+  const { record, ways } = cellsToCorrect(table, run, request);
+  const cells = ways.length === 1 ? ways[0] : ways.find(([first]) => first![1] === request.value);
+  if (!cells) return { values: ways.map(([first]) => first![1]) };
+  let now: Edited = { text: request.text, table, splice: changedPart('', '') };
+  for (const [column, value] of cells) now = await withCell(now, data, { record, column, value });
+  return { splice: cells.length === 1 ? now.splice : changedPart(request.text, now.text) };
+}
 
+interface Edited {
+  text: string;
+  table: Table;
+  /** The last change. */
+  splice: Splice;
+}
+
+async function withCell(
+  { text, table }: Edited,
+  data: DatasetSettings,
+  { record, column, value }: { record: number; column: number; value: string },
+): Promise<Edited> {
   const found = table.records[record]!;
-  const attempts = (holdsJson(text, header.settings.data) ? jsonAttempts : delimitedAttempts)(
-    text,
-    spanOf(text, found),
-    {
-      table,
-      found,
-      column,
-      value,
-    },
-  );
+  const attempts = (holdsJson(text, data) ? jsonAttempts : delimitedAttempts)(text, spanOf(text, found), {
+    table,
+    found,
+    column,
+    value,
+  });
   for (const splice of attempts.slice(0, mostAttempts)) {
-    const edited = await readTable(spliced(text, splice), header.settings.data).catch((thrown: unknown) => {
+    const edited = await readTable(spliced(text, splice), data).catch((thrown: unknown) => {
       if (!(thrown instanceof InputError)) throw thrown;
     });
     const isAsMeant = ({ cells }: TableRecord, i: number) =>
@@ -51,7 +64,7 @@ export async function planCorrection(
       edited.records.length === table.records.length &&
       edited.records.every(isAsMeant)
     )
-      return { splice };
+      return { text: spliced(text, splice), table: edited, splice };
   }
   throw inputError(
     undefined,
@@ -93,25 +106,40 @@ function delimitedAttempts(text: string, span: Span, { found: { cells }, column,
   return attempts.sort((a, b) => Math.abs(a.start - expected) - Math.abs(b.start - expected));
 }
 
-/** Each value that equals the old one, those under the column's key first. A number or a boolean stays one. */
+/** Each value that equals the old one, those under the column's key first. A number, a boolean or a list stays one. */
 function jsonAttempts(text: string, span: Span, { table, found, column, value }: Target): Splice[] {
   const record = text.slice(span.start, span.end);
-  const scanner = createScanner(record, true);
-  const tokens: (Span & { value: string })[] = [];
-  for (scanner.scan(); scanner.getTokenOffset() < record.length; scanner.scan())
-    tokens.push({
-      start: span.start + scanner.getTokenOffset(),
-      end: span.start + scanner.getPosition(),
-      value: scanner.getTokenValue(),
-    });
-  const isUnderKey = (i: number) =>
-    Number(table.columns[column]!.endsWith(tokens[i - 2]?.value.trim() ?? '\n'));
+  const opening = Math.max(0, record.search(/[[{]/));
+  const nodesIn = (node: Node): Node[] => [
+    node,
+    ...(node.children ?? []).flatMap((child) =>
+      nodesIn(child.type === 'property' ? (child.children![1] ?? child) : child),
+    ),
+  ];
+  const cellOf = (node: Node) => {
+    if (node.type === 'array') return JSON.stringify(getNodeValue(node));
+    return node.type === 'string'
+      ? (node.value as string)
+      : node.type === 'null'
+        ? ''
+        : record.slice(opening + node.offset, opening + node.offset + node.length);
+  };
+  const isUnderKey = ({ parent }: Node) =>
+    Number(
+      parent?.type === 'property' &&
+        table.columns[column]!.endsWith((parent.children![0]!.value as string).trim()),
+    );
   const isLiteral = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value);
-  return [...tokens.keys()]
-    .filter((i) => tokens[i]!.value === found.cells[column] && text[tokens[i + 1]?.start ?? -1] !== ':')
+  return nodesIn(parseTree(record.slice(opening))!)
+    .filter((node) => node.type !== 'object' && cellOf(node) === found.cells[column])
     .sort((a, b) => isUnderKey(b) - isUnderKey(a))
-    .map((i) => {
-      const { start, end } = tokens[i]!;
-      return { start, end, text: isLiteral && text[start] !== '"' ? value : JSON.stringify(value) };
+    .map(({ type, offset, length }) => {
+      const start = span.start + opening + offset;
+      const isBare = type === 'array' || (isLiteral && type !== 'string' && type !== 'null');
+      return {
+        start,
+        end: start + length,
+        text: isBare ? value : value === '' && type !== 'string' ? 'null' : JSON.stringify(value),
+      };
     });
 }

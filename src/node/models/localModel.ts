@@ -113,8 +113,8 @@ export async function openLocalModel(
             samples.map((number, i): Generated => {
               const index = indices[result.index]!;
               if ('failure' in result) return { index, number, failure: result.failure };
-              const { text, isCutOff } = result.value[i]!;
-              return { index, number, reply: { text, isCutOff } };
+              const { tokens, ...reply } = result.value[i]!;
+              return { index, number, reply };
             }),
           );
         }

@@ -1,6 +1,6 @@
 import { hash } from '../../core/data/hash';
 import { RunError } from '../../core/diagnostics';
-import type { Decoding } from '../../core/models/answer';
+import type { Decoding, FormField } from '../../core/models/answer';
 import type { ServerModel } from '../../core/models/ports';
 import { literalPattern } from '../../core/names';
 import type { Message } from '../../core/template/messages';
@@ -28,9 +28,27 @@ const mentions = new Map([
     /^(?=.*\bmax_tokens\b).*(unsupported|not (supported|permitted|allowed)|unknown|unrecognized|instead)|use .?max_completion_tokens/is,
   ],
   ['temperature', /temperature/i],
+  ['response_format', /response.format|json.schema|structured.output|guided/i],
   ['chat_template_kwargs', /chat_template_kwargs|enable_thinking/],
   ['reasoning_effort', /reasoning.effort|think(ing)? (value|budget|level)|does not support thinking/i],
 ]);
+
+function responseFormatOf(form: FormField[]) {
+  const schemaOf = ({ choices, isList, isNumber }: FormField) => {
+    if (!choices) return { type: [isNumber ? 'number' : 'string', 'null'] };
+    const values = choices.map((choice): unknown => JSON.parse(choice));
+    const one = { type: typeof values[0], enum: values };
+    return isList ? { type: 'array', items: one } : one;
+  };
+  const properties = Object.fromEntries(form.map((field) => [field.name, schemaOf(field)]));
+  const schema = {
+    type: 'object',
+    properties,
+    required: form.map(({ name }) => name),
+    additionalProperties: false,
+  };
+  return { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } };
+}
 
 /** Decides what a request to one server holds, and learns which fields that server does not take. */
 export class RequestFields {
@@ -47,7 +65,7 @@ export class RequestFields {
   }
 
   bodyOf({ messages, decoding, number }: ChatRequest): Record<string, unknown> {
-    const { maxTokens, temperature, seed, thinking } = decoding;
+    const { maxTokens, temperature, seed, thinking, form } = decoding;
     const { written } = this;
     const sends = (field: string) => !this.dropped.has(field);
     const templateSwitches = thinking !== undefined &&
@@ -69,6 +87,7 @@ export class RequestFields {
       ...(temperature > 0 && sends('seed') && { seed: parseInt(hash(seed, number).slice(0, 7), 16) }),
       ...(thinking !== undefined &&
         sends('reasoning_effort') && { reasoning_effort: thinking ? 'medium' : 'none' }),
+      ...(form && sends('response_format') && { response_format: responseFormatOf(form) }),
       ...written,
       ...templateSwitches,
     };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messagesOf, type RunHeader, type RunRow } from '../../core/runs/run';
+import { messagesOf, taskOf, type RunHeader, type RunRow } from '../../core/runs/run';
 import { changedPart } from '../../core/source';
 import type { Message } from '../../core/template/messages';
 import { parseLine, type Line } from './lines';
@@ -30,10 +30,10 @@ export function rowEncoder(): (row: RunRow) => object {
  * are read when asked for. `onDamage` is called if they then cannot be.
  */
 export function rowDecoder(
-  { columns, labels }: RunHeader,
+  header: RunHeader,
   onDamage: (number: number) => never,
 ): (line: Line, number: number) => RunRow | undefined {
-  const names = new Set(labels.map(({ name }) => name));
+  const [{ columns }, task] = [header, taskOf(header)];
   let first: Line | undefined;
   const differenceIn = (line: Line) => difference.parse((parseLine(line) as { messages: unknown }).messages);
   const messagesIn = (line: Line, number: number) => {
@@ -48,7 +48,7 @@ export function rowDecoder(
     const { bytes, start, end, isWhole } = line;
     const cut = isWhole && bytes[end - 2] === closingBracket ? bytes.lastIndexOf(messagesKey, end) : -1;
     const row = parseLine(cut > start ? `${bytes.toString('utf8', start, cut)},"messages":1}` : line);
-    if (!isRow(row, columns.length) || !names.has(row.gold)) return undefined;
+    if (!isRow(row, columns.length) || !task.isGold(row.gold)) return undefined;
     if (row.messages) {
       first ??= line;
       row.messages = () => messagesIn(line, number);
@@ -66,7 +66,7 @@ function isRow(value: unknown, columns: number): value is RunRow {
     keyof RunRow,
     unknown
   >;
-  const { kind, logProbabilities } = (answer ?? {}) as Record<string, unknown>;
+  const { kind, logProbabilities, reasoning } = (answer ?? {}) as Record<string, unknown>;
   return (
     isText(id) &&
     isText(gold) &&
@@ -78,7 +78,7 @@ function isRow(value: unknown, columns: number): value is RunRow {
     cells.length === columns &&
     cells.every(isText) &&
     (examples === undefined || examplesOfRow.safeParse(examples).success) &&
-    (kind === 'scores'
+    (kind === 'scores' && reasoning === undefined
       ? Array.isArray(logProbabilities) && logProbabilities.every(isScore)
       : answerSchema.safeParse(answer).success)
   );

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Answer } from '../../core/models/answer';
 import type { RunEnding, RunHeader } from '../../core/runs/run';
-import { metricNames } from '../../core/settings/schema';
+import { metricNames, valueTasks } from '../../core/settings/schema';
 import { fromStoredPath, toStoredPath } from './location';
 
 // The lines of a run file. `docs/storage.md` describes them. What a release wrote, every later one must read.
@@ -15,70 +15,86 @@ const share = z.number().nullable();
 const dataset = z.looseObject({ file: z.string(), label: z.array(z.string()) });
 
 const interval = z.tuple([z.number(), z.number()]).nullable();
-const fitted = z.object({ bias: z.array(z.number()).optional() });
+const fitted = z.object({
+  bias: z.array(z.number()).optional(),
+  thresholds: z.array(share).optional(),
+  unsure: z.number().optional(),
+});
+const labels = z.array(
+  z.object({ name: z.string(), answers: z.array(z.string()), aliases: z.array(z.string()).optional() }),
+);
 
 export const headerLine = z.object({
-  header: z.looseObject({
-    id: z.string(),
-    started: z.string(),
-    study: z
-      .looseObject({
-        id: z.string(),
-        file: z.string(),
-        index: z.int(),
-        runs: z.int(),
-        dataset: z.string(),
-        vary: z.record(z.string(), z.string()),
-      })
-      .optional(),
-    part: z.enum(['sample', 'mistakes']).optional(),
-    split: z.enum(['dev', 'test']).optional(),
-    triedOnTest: z.array(z.string()).optional(),
-    fitted: fitted.optional(),
-    listing: z
-      .object({
-        index: z.int(),
-        of: z.int(),
-        differsIn: z.array(z.string()).optional(),
-        folders: z.string().optional(),
-      })
-      .optional(),
-    overrides: z.array(z.string()).optional(),
-    sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
-    prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
-    settings: z.looseObject({
-      data: dataset,
-      answer: z.looseObject({}),
-      metric: z.enum(metricNames).optional(),
-      examples: z.looseObject({ from: dataset }).optional(),
-    }),
-    model: z.looseObject({ kind: z.string(), name: z.string() }),
-    labels: z
-      .array(
-        z.object({ name: z.string(), answers: z.array(z.string()), aliases: z.array(z.string()).optional() }),
-      )
-      .min(1),
-    reading: z.array(z.string()),
-    examples: z.array(z.looseObject({ id: z.string(), line: z.int(), gold: z.string() })),
-    columns: z.array(z.string()),
-    textColumns: z.array(z.int()),
-    counts: z.object({
-      read: z.int(),
-      filteredOut: z.int(),
-      merged: z.int().optional(),
-      tied: z.int(),
-      withoutGold: z.int(),
-      training: z.int(),
-      otherPart: z.int().optional(),
-      planned: z.int(),
-    }),
-    warnings: z.array(z.string()),
-  }),
+  header: z
+    .looseObject({
+      id: z.string(),
+      started: z.string(),
+      study: z
+        .looseObject({
+          id: z.string(),
+          file: z.string(),
+          index: z.int(),
+          runs: z.int(),
+          dataset: z.string(),
+          vary: z.record(z.string(), z.string()),
+        })
+        .optional(),
+      part: z.enum(['sample', 'mistakes']).optional(),
+      split: z.enum(['dev', 'test']).optional(),
+      triedOnTest: z.array(z.string()).optional(),
+      fitted: fitted.optional(),
+      listing: z
+        .object({
+          index: z.int(),
+          of: z.int(),
+          differsIn: z.array(z.string()).optional(),
+          folders: z.string().optional(),
+        })
+        .optional(),
+      overrides: z.array(z.string()).optional(),
+      sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
+      prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
+      settings: z.looseObject({
+        data: dataset,
+        answer: z.looseObject({}),
+        metric: z.enum(metricNames).optional(),
+        examples: z.looseObject({ from: dataset }).optional(),
+      }),
+      model: z.looseObject({ kind: z.string(), name: z.string() }),
+      task: z.enum([...valueTasks, 'fields']).optional(),
+      labels,
+      fields: z
+        .array(
+          z.looseObject({ name: z.string(), task: z.enum(valueTasks), labels, columns: z.array(z.string()) }),
+        )
+        .optional(),
+      reading: z.array(z.string()),
+      examples: z.array(z.looseObject({ id: z.string(), line: z.int(), gold: z.string() })),
+      columns: z.array(z.string()),
+      textColumns: z.array(z.int()),
+      counts: z.object({
+        read: z.int(),
+        filteredOut: z.int(),
+        merged: z.int().optional(),
+        tied: z.int(),
+        withoutGold: z.int(),
+        training: z.int(),
+        otherPart: z.int().optional(),
+        planned: z.int(),
+      }),
+      warnings: z.array(z.string()),
+    })
+    .refine(({ task, labels, fields }) =>
+      task === 'fields'
+        ? fields?.some(({ columns }) => columns.length)
+        : task === 'text' || labels.length > 0,
+    ),
 });
 
 const reply = z.object({
   text: z.string(),
   isCutOff: z.boolean(),
+  probability: z.number().optional(),
   isRefusal: z.boolean().optional(),
   thinking: z.string().optional(),
   hasServerTemperature: z.boolean().optional(),
@@ -92,9 +108,11 @@ const reply = z.object({
   item: z.object({ index: z.int(), of: z.int(), isRetry: z.boolean().optional() }).optional(),
 });
 
+const reasoning = reply.pick({ text: true, isCutOff: true }).optional();
+
 export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('scores'), logProbabilities: z.array(z.number().nullable()) }),
-  z.object({ kind: z.literal('replies'), replies: z.array(reply).min(1) }),
+  z.object({ kind: z.literal('scores'), logProbabilities: z.array(z.number().nullable()), reasoning }),
+  z.object({ kind: z.literal('replies'), replies: z.array(reply).min(1), reasoning }),
   z.object({ kind: z.literal('cell'), value: z.string() }),
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
@@ -122,6 +140,7 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
           value: share,
           interval,
           ofMajority: z.object({ label: z.string(), value: z.number() }).nullable(),
+          deferred: z.number().optional(),
         })
         // The first release stored none. Its headlines are outdated, and are worked out again.
         .default({ name: 'accuracy', value: null, interval: null, ofMajority: null }),

@@ -4,8 +4,11 @@ import { seededOrder } from '../../data/hash';
 import type { Label } from '../../data/labels';
 import { count } from '../../format';
 import { fold, literalPattern, quote } from '../../names';
+import { describeOrder } from '../../runs/describe';
+import { taskOf } from '../../runs/run';
 import { mapOf, treeOf, type Tree } from '../../settings/tree';
 import { spliced } from '../../source';
+import { hasOneLabel } from '../../tasks/task';
 import { textsIn } from '../../template/reads';
 import { withInstructions, withOwnSettings, writtenSetting } from '../edits';
 import type { Candidate, Known, Move, Situation } from '../move';
@@ -23,6 +26,7 @@ export const answerWords: Move = {
   timeShare: 0.12,
   async *propose(situation) {
     const { file, start, cycle } = situation;
+    if (start.choosing.header.labels.length === 0) return;
     if (withoutSpeltAnswers(file, situation.best) === undefined) {
       situation.note(
         `Other answer words were not tried, since the template spells the answers out. Write ${listOfAnswers} in their place.`,
@@ -30,7 +34,11 @@ export const answerWords: Move = {
       return;
     }
     if (!showsAnswers(file, situation.best)) {
-      const text = withInstructions(file, situation.best.text, `Reply with one of: ${listOfAnswers}.`);
+      const text = withInstructions(
+        file,
+        situation.best.text,
+        `${hasOneLabel(start.choosing.header) ? 'Reply with one of' : 'List all that apply, out of'}: ${listOfAnswers}.`,
+      );
       yield [{ text, kind: 'list', description: 'List the answers in the instructions' }];
     }
     const withAnswers = (answers: Answers): Candidate => ({
@@ -69,7 +77,12 @@ export const answerOrder: Move = {
   *propose(situation) {
     const { file, best, cycle } = situation;
     // The order of grades is their meaning.
-    if (best.settings.metric === 'weightedKappa' || !showsAnswers(file, best)) return;
+    if (
+      describeOrder(best.choosing.header) ||
+      best.choosing.header.labels.length < 2 ||
+      !showsAnswers(file, best)
+    )
+      return;
     if (withoutSpeltAnswers(file, best) === undefined) return;
     const answers = answersOf(best);
     yield Array.from({ length: ordersInCycle }, (_, i) =>
@@ -139,10 +152,12 @@ function withoutSpeltAnswers(file: string, { text, choosing }: Known): string | 
 }
 
 /** The labels that mistakes involve, the commonest first. */
-function worstFirst({ judged }: Situation['best']): string[] {
-  return byFrequency(
-    judged.flatMap(({ outcome, gold, predicted }) => (outcome === 'right' ? [] : [gold, predicted ?? gold])),
+function worstFirst({ judged, choosing: { header } }: Situation['best']): string[] {
+  const task = taskOf(header);
+  const involved = judged.flatMap(({ outcome, gold, predicted }) =>
+    outcome === 'right' ? [] : [gold, predicted ?? gold].flatMap(task.classesOf),
   );
+  return byFrequency(involved).filter((label) => header.labels.some(({ name }) => name === label));
 }
 
 function describeAnswers(before: Answers, after: Answers): string {

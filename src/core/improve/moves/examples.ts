@@ -27,7 +27,8 @@ export const examples: Move = {
       if (!situation.best.settings.learn) situation.note(whyNoExamples(file, situation.best));
       return;
     }
-    const labels = start.choosing.header.labels.length;
+    const { labels: own, fields = [] } = start.choosing.header;
+    const labels = own.length || (fields.find((field) => field.labels.length)?.labels.length ?? 2);
     const amounts = amountsOfLabel.filter((each) => each * labels <= mostExamples);
     const sizes: Choice[] = amounts.length ? amounts.map((perLabel) => ({ perLabel })) : [{ count: 16 }];
     const usual = withExamples(file, start, sizes[1] ?? sizes[0]!, 'turns');

@@ -1,3 +1,4 @@
+import { hasOneLabel } from '../../tasks/task';
 import { withOwnSettings } from '../edits';
 import type { Candidate, Known, Move } from '../move';
 
@@ -6,10 +7,27 @@ export const calibration: Move = {
   name: 'calibration',
   timeShare: 1,
   *propose({ file, best, isPlain }) {
-    if (isPlain || best.settings.learn || best.choosing.answer.generate || best.choosing.answer.calibrate)
-      return;
+    const { answer, header } = best.choosing;
+    if (isPlain || best.settings.learn || answer.generate || answer.calibrate || !hasOneLabel(header)) return;
     const text = withOwnSettings(file, best.text, { 'answer.calibrate': 'batch' });
     yield [{ text, kind: 'calibrate', description: 'Calibrate the scores (answer.calibrate)' }];
+  },
+};
+
+/** A threshold that the user set says what they need, so it stays. */
+export const threshold: Move = {
+  name: 'a fitted threshold',
+  timeShare: 0.2,
+  *propose({ file, best, isPlain }) {
+    const { answer, header } = best.choosing;
+    const hasLabel = hasOneLabel(header) ? header.settings.positive !== undefined : header.labels.length > 0;
+    // Precision or recall alone would be best at an end of the curve.
+    const isOneSided = header.settings.metric === 'precision' || header.settings.metric === 'recall';
+    if (isPlain || !hasLabel || isOneSided || answer.thresholds || answer.calibrate) return;
+    const text = withOwnSettings(file, best.text, { 'answer.threshold': 'best' });
+    yield [
+      { text, kind: 'threshold', description: 'Fit the threshold on the training rows (answer.threshold)' },
+    ];
   },
 };
 

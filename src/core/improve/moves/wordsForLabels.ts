@@ -1,6 +1,7 @@
 import { excess, wordsIn } from '../../analysis/words';
-import { groupBy, tally } from '../../counting';
+import { tally } from '../../counting';
 import { textOf } from '../../data/text';
+import { taskOf } from '../../runs/run';
 import type { Situation } from '../move';
 
 const wordsOfLabel = 12;
@@ -8,14 +9,16 @@ const leastRows = 2;
 
 /** Words that could be each label's answer, the most promising first. */
 export async function wordsForLabels({ best }: Situation): Promise<Map<string, string[]>> {
+  const task = taskOf(best.choosing.header);
   const rows = [...best.training, ...best.judged.map(({ row }) => row)].map((row) => ({
-    gold: row.gold,
+    labels: task.classesOf(row.gold),
     words: [...new Set(wordsIn(textOf(row, best.choosing.prompt.textColumns)))],
   }));
   const all = tally(rows.flatMap(({ words }) => words));
   const { stopWordsFor } = await import('../../analysis/stopWords');
   const stopWords = stopWordsFor((word) => all.get(word) ?? 0);
-  const lists = [...groupBy(rows, ({ gold }) => gold)].map(([label, own]): [string, string[]] => {
+  const lists = [...new Set(rows.flatMap(({ labels }) => labels))].map((label): [string, string[]] => {
+    const own = rows.filter(({ labels }) => labels.includes(label));
     const scored = [...tally(own.flatMap(({ words }) => words))]
       .filter(([word, amount]) => amount >= leastRows && !stopWords.has(word))
       .map(([word, amount]) => ({

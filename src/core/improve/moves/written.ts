@@ -2,7 +2,9 @@ import { byFrequency, groupBy } from '../../counting';
 import { seededOrder } from '../../data/hash';
 import { textOf } from '../../data/text';
 import type { JudgedRow } from '../../runs/judge';
+import { taskOf } from '../../runs/run';
 import { spliced } from '../../source';
+import { hasOneLabel } from '../../tasks/task';
 import { roleIn } from '../../template/messages';
 import { plainInstructions, withInstructions, withOwnSettings } from '../edits';
 import type { Candidate, Move, Situation } from '../move';
@@ -25,7 +27,10 @@ export const written: Move = {
     const judged = await studiedRows(situation);
     const mistakes = judged.filter(({ outcome }) => outcome === 'wrong' || outcome === 'unparsed');
     if (mistakes.length === 0) return;
-    const pairs = confusedPairs(mistakes).slice(0, pairsInCycle);
+    const pairs = confusedPairs(hasOneLabel(situation.best.choosing.header) ? mistakes : []).slice(
+      0,
+      pairsInCycle,
+    );
     const shown = showing(situation);
     // All in one batch, since a local writer and the measured model take turns in the engine.
     const replies = await writer(
@@ -77,25 +82,30 @@ function confusedPairs(mistakes: JudgedRow[]): [string, string][] {
 }
 
 interface Showing {
-  answers: string[];
+  /** What the model must do. */
+  job: string;
   answerOf: (label: string) => string;
   textIn: (row: JudgedRow) => string;
 }
 
 function showing({ best: { choosing } }: Situation): Showing {
-  const answers = new Map(choosing.header.labels.map(({ name, answers: [first] }) => [name, first!]));
+  const { header } = choosing;
+  const answers = header.labels.map((label) => label.answers[0]!).join(', ');
+  const amount = hasOneLabel(header) ? 'one' : 'any number';
   return {
-    answers: [...answers.values()],
-    answerOf: (label) => answers.get(label)!,
+    job: answers
+      ? `give each text ${amount} of these answers: ${answers}`
+      : 'extract an answer from each text',
+    answerOf: (value) => (taskOf(header).isGold(value) ? taskOf(header).expected(value) : value),
     textIn: ({ row }) => textOf(row, choosing.prompt.textColumns).replace(/\s+/g, ' ').slice(0, longestText),
   };
 }
 
 function askForInstructions({ file, best }: Situation, shown: Showing, mistakes: JudgedRow[]): string {
-  const { answers, answerOf, textIn } = shown;
+  const { job, answerOf, textIn } = shown;
   const current = plainInstructions(file, best.text)?.text;
   return [
-    `A model must give each text one of these answers: ${answers.join(', ')}.`,
+    `A model must ${job}.`,
     ...(current ? [`Its instructions are: ${current}`] : []),
     '',
     'It made these mistakes:',

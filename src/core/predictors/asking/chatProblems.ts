@@ -3,6 +3,7 @@ import { error, wholeLine, type Diagnostic } from '../../diagnostics';
 import { quote } from '../../names';
 import { messagesFor } from '../../prompt/boundPrompt';
 import { placeOf } from '../../source';
+import { hasOneLabel } from '../../tasks/task';
 import type { PredictorInput } from '../predictor';
 
 /** With a chat model, these prompts would run, and give a figure that means nothing. */
@@ -18,7 +19,7 @@ export function chatProblemsOf({
     ...notes.map(({ place, message, detail }) => error(place, message, detail)),
     ...prompt.parameters.problems,
   ];
-  if (prompt.labels.length < 2) {
+  if (hasOneLabel(prompt) && prompt.labels.length < 2) {
     problems.push(
       error(read.placeOf('labels'), 'With one label, every answer is right. List two or more under labels.'),
     );

@@ -6,6 +6,7 @@ import { examplesShownTo, messagesFor } from '../../prompt/boundPrompt';
 import { fitsRows, readList } from '../../replies/readList';
 import { withoutThinking } from '../../replies/thinking';
 import { Vocabulary } from '../../replies/vocabulary';
+import type { Message } from '../../template/messages';
 import type { Answered, AskOptions, Costs, OpenPredictor, PredictorPlan } from '../predictor';
 import type { PredictorServices } from '../services';
 import { typicalPromptCount } from './loading';
@@ -17,13 +18,15 @@ export async function openGenerated<R extends Row>(
   model: TextModel,
   services: PredictorServices,
   work: AskOptions,
+  /** Turns that follow the prompt's own. */
+  turnsAfter: (row: R) => Message[] = () => [],
 ): Promise<OpenPredictor<R>> {
   const { prompt, patternPlace } = plan;
   const generation = plan.answer.generate!;
   const { pattern, field, rowsPerRequest } = generation;
   const questionOf = (rows: R[]) => {
     const examples = examplesShownTo(prompt, ...rows);
-    return { examples, messages: messagesFor(prompt, rows, examples) };
+    return { examples, messages: [...messagesFor(prompt, rows, examples), ...turnsAfter(rows[0]!)] };
   };
   const costs: Costs = { loadingSeconds: 0 };
   const size = rowsPerRequest ?? 1;

@@ -11,7 +11,7 @@ export function loadingOnce(
   const load = async () => {
     const start = performance.now();
     await model.load(work);
-    costs.loadingSeconds = (performance.now() - start) / 1000;
+    costs.loadingSeconds += (performance.now() - start) / 1000;
   };
   return () => (loading ??= load());
 }

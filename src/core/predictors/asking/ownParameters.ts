@@ -2,6 +2,7 @@ import { diagnosticsIn, error, type DiagnosticDetail } from '../../diagnostics';
 import { wireValue, type OwnParameters, type Parameter } from '../../prompt/parameters';
 import type { Prompt } from '../../prompt/prompty';
 import type { ReadSettings } from '../../settings/read';
+import type { TaskShape } from '../../tasks/task';
 import type { PredictorTraits } from '../predictor';
 import { isGenerated } from './planAnswer';
 
@@ -9,16 +10,23 @@ import { isGenerated } from './planAnswer';
 const aboutSampling = /^(top_p|top_k|min_p|seed)$/;
 const aboutDecoding = /^(temperature|max_tokens|stop|frequency_penalty|presence_penalty|repetition_penalty)$/;
 
+interface Circumstances {
+  predictor: PredictorTraits;
+  shape: TaskShape;
+  /** The task's fields hold a reply to all that `response_format` asks for. */
+  holdsSchema: boolean;
+  include: (path: string) => string;
+}
+
 export function planParameters(
   prompt: Prompt,
   { settings }: ReadSettings,
-  predictor: PredictorTraits,
-  include: (path: string) => string,
+  { predictor, shape, holdsSchema, include }: Circumstances,
 ): OwnParameters {
   const { model, answer = {} } = settings;
   const own: OwnParameters = { request: {}, problems: [] };
   if (!model || predictor.reads !== 'prompt') return own;
-  const generates = isGenerated(settings, predictor);
+  const generates = isGenerated(settings, predictor, shape) || answer.reason !== undefined;
   const isVote = (answer.samples ?? 1) > 1;
   const refuse = ({ place, setting }: Parameter, cause: string, detail?: DiagnosticDetail) =>
     own.problems.push(error(place, `${setting} ${cause}`, detail));
@@ -53,7 +61,7 @@ export function planParameters(
       const hasEffect = aboutSampling.test(name)
         ? isSampled && name !== 'seed'
         : generates || !aboutDecoding.test(name);
-      if (hasEffect)
+      if (hasEffect && !(holdsSchema && name === 'response_format'))
         refuse(
           parameter,
           'changes the reply, and a model that runs on this machine cannot follow it. Evaluate on a server, with model.url, or remove it to measure the prompt without it.',

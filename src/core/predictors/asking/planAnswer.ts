@@ -1,31 +1,85 @@
-import { requireLabel, type Label } from '../../data/labels';
+import { requireLabel } from '../../data/labels';
 import { inputError, messageOf, warning, type Diagnostic } from '../../diagnostics';
 import type { AnswerPlan } from '../../models/answer';
 import type { OwnParameters } from '../../prompt/parameters';
 import { compilePattern } from '../../replies/pattern';
 import type { ReadSettings } from '../../settings/read';
 import type { Settings } from '../../settings/schema';
+import { taskFor } from '../../tasks/kinds/taskFor';
+import { hasOneLabel, type TaskShape } from '../../tasks/task';
 import type { PredictorTraits } from '../predictor';
+import { planDecision } from './planDecision';
 
 const impliesText = ['maxTokens', 'pattern', 'field', 'samples', 'rowsPerRequest'] as const;
 const forText = [...impliesText, 'temperature', 'seed'] as const;
 const mostLabelsFinished = 12;
-const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7 };
+const defaults = { maxTokens: 256, tokensInItem: 32, votingTemperature: 0.7, tokensAfterReasoning: 64 };
 
-export function isGenerated({ answer = {} }: Settings, { scores }: PredictorTraits): boolean {
+export function isGenerated(
+  { answer = {} }: Settings,
+  { scores }: PredictorTraits,
+  shape: TaskShape,
+): boolean {
+  const thinksAloud = answer.thinking === true && answer.reason === undefined;
   const needsText =
-    !scores || answer.thinking === true || impliesText.some((key) => answer[key] !== undefined);
+    !scores || !taskFor(shape).scoring || thinksAloud || impliesText.some((key) => answer[key] !== undefined);
   return (answer.mode ?? (needsText ? 'generate' : 'score')) === 'generate';
 }
 
-/** The answer settings with their defaults, checked against each other. `own` are the Prompty file's. */
+/** The answer settings with their defaults, checked against each other. */
 export function planAnswer(
+  read: ReadSettings,
+  prompt: TaskShape & { parameters: OwnParameters },
+  predictor: PredictorTraits,
+): { answer: AnswerPlan; warnings: Diagnostic[] } {
+  if (predictor.reads === 'prompt') refuseUnfitting(read, prompt, predictor);
+  const { answer, warnings } = planAsking(read, prompt, predictor);
+  const decision = planDecision(read, prompt, predictor, answer);
+  // A threshold can be on a small probability.
+  const { onlyLikeliest, ...whole } = answer;
+  return { answer: { ...(decision.thresholds ? whole : answer), ...decision }, warnings };
+}
+
+/** Settings that have no meaning for this task, or beside reasoning. */
+function refuseUnfitting(
   { settings, placeOf }: ReadSettings,
-  labels: Label[],
-  own: Pick<OwnParameters, 'temperature' | 'maxTokens'>,
+  shape: TaskShape,
+  predictor: PredictorTraits,
+): void {
+  const { answer = {} } = settings;
+  const refuse = (key: keyof typeof answer, cause: string, remedy = '') => {
+    if (answer[key] !== undefined && answer[key] !== 'none')
+      throw inputError(placeOf('answer', key), `answer.${key} ${cause}. Remove it${remedy}.`);
+  };
+  if (!hasOneLabel(shape)) {
+    const cause = 'is for a task with one label a row';
+    refuse('unparsed', cause);
+    refuse('rowsPerRequest', cause);
+    refuse('calibrate', cause, shape.labels.length ? ', and try answer.threshold: best' : '');
+  }
+  if (!taskFor(shape).scoring) {
+    if (answer.mode === 'score') refuse('mode', 'cannot be score, since this answer has to be written');
+    refuse(
+      'reason',
+      'is for labels that are scored after the reasoning',
+      shape.fields ? ', and put a first field for it, as in "reason: { label: [] }"' : '',
+    );
+  }
+  if (shape.fields && predictor.scores && answer.thinking)
+    refuse('thinking', 'leaves no room for a reply that is held to its fields');
+  if (answer.reason === undefined) return;
+  const generating = [...impliesText, ...(answer.mode === 'generate' ? (['mode'] as const) : [])];
+  for (const key of predictor.scores ? generating : (['samples', 'rowsPerRequest'] as const))
+    refuse(key, 'does not go with answer.reason, which takes one answer after the reasoning');
+}
+
+function planAsking(
+  { settings, placeOf }: ReadSettings,
+  prompt: TaskShape & { parameters: OwnParameters },
   predictor: PredictorTraits,
 ): { answer: AnswerPlan; warnings: Diagnostic[] } {
   const { answer: given = {} } = settings;
+  const { labels, parameters: own } = prompt;
   const refusal = (key: string, message: string) => inputError(placeOf('answer', key), message);
 
   const unparsed =
@@ -34,7 +88,13 @@ export function planAnswer(
       : requireLabel(labels, given.unparsed, placeOf('answer', 'unparsed'));
   if (predictor.reads !== 'prompt' || !settings.model) return { answer: { unparsed }, warnings: [] };
 
-  if (!isGenerated(settings, predictor)) {
+  const reasoning = given.reason !== undefined && {
+    reason: {
+      ...decodingOf(given.reason, given.temperature ?? own.temperature ?? 0, given.seed),
+      thinking: given.thinking,
+    },
+  };
+  if (!isGenerated(settings, predictor, prompt)) {
     if (!predictor.scores)
       throw refusal(
         'mode',
@@ -45,12 +105,12 @@ export function planAnswer(
         'mode',
         'A list of answers cannot be scored. Remove answer.mode or answer.rowsPerRequest.',
       );
-    if (given.thinking)
+    if (given.thinking && !reasoning)
       throw refusal(
         'mode',
         'Scoring leaves a model no room to think. Remove answer.mode or answer.thinking.',
       );
-    const warnings = forText.flatMap((key) =>
+    const warnings = (reasoning ? [] : forText).flatMap((key) =>
       given[key] === undefined
         ? []
         : warning(
@@ -58,16 +118,19 @@ export function planAnswer(
             `answer.${key} has no effect, since labels are scored. Set answer.mode to generate, or remove it.`,
           ),
     );
-    if (given.calibrate === 'batch') return { answer: { unparsed, calibrate: 'batch' }, warnings };
+    if (given.calibrate === 'batch')
+      return { answer: { unparsed, calibrate: 'batch', ...reasoning }, warnings };
     // Calibration and a readout need the small probabilities too.
-    const isPruned = labels.length > mostLabelsFinished && !predictor.fitsReadout;
-    return { answer: { unparsed, ...(isPruned && { onlyLikeliest: true }) }, warnings };
+    const isPruned = hasOneLabel(prompt) && labels.length > mostLabelsFinished && !predictor.fitsReadout;
+    return { answer: { unparsed, ...(isPruned && { onlyLikeliest: true }), ...reasoning }, warnings };
   }
 
-  const { samples = 1, seed = 0, pattern, field, thinking, rowsPerRequest } = given;
+  const { samples = 1, seed, pattern, field, thinking, rowsPerRequest } = given;
   const { temperature = own.temperature ?? (samples > 1 ? defaults.votingTemperature : 0) } = given;
   const {
-    maxTokens = own.maxTokens ?? Math.max(defaults.maxTokens, defaults.tokensInItem * (rowsPerRequest ?? 0)),
+    maxTokens = reasoning
+      ? defaults.tokensAfterReasoning
+      : (own.maxTokens ?? Math.max(defaults.maxTokens, defaults.tokensInItem * (rowsPerRequest ?? 0))),
   } = given;
   if (given.calibrate === 'batch')
     throw refusal(
@@ -96,10 +159,15 @@ export function planAnswer(
       `answer.pattern is not a regular expression: ${messageOf(error).split(': ').at(-1)!}. Correct it.`,
     );
   }
-  // At a temperature of 0 the seed changes nothing, and so must not be part of what a reply is cached under.
-  const decoding = { maxTokens, temperature, seed: temperature === 0 ? 0 : seed, thinking };
+  const form = taskFor(prompt).form?.();
+  const decoding = { ...decodingOf(maxTokens, temperature, seed), thinking, ...(form && { form }) };
   return {
-    answer: { unparsed, generate: { decoding, samples, pattern, field, rowsPerRequest } },
+    answer: { unparsed, generate: { decoding, samples, pattern, field, rowsPerRequest }, ...reasoning },
     warnings: [],
   };
+}
+
+/** At a temperature of 0 the seed changes nothing, and so must not be part of what a reply is cached under. */
+function decodingOf(maxTokens: number, temperature: number, seed = 0) {
+  return { maxTokens, temperature, seed: temperature === 0 ? 0 : seed };
 }

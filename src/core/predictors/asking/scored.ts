@@ -56,6 +56,6 @@ export interface Question {
 }
 
 /** What a model is asked about a row, and the candidate answers, which a classifier brings itself. */
-export interface Questions extends Pick<AskRequest, 'answers' | 'onlyLikeliest'> {
+export interface Questions extends Pick<AskRequest, 'answers' | 'leads' | 'onlyLikeliest'> {
   questionOf: (row: Row) => Question;
 }

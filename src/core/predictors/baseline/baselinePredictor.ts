@@ -1,13 +1,15 @@
 import { textOf } from '../../data/text';
 import { count } from '../../format';
 import type { BaselineIdentity } from '../../models/identity';
+import { shapeOf } from '../../tasks/task';
+import { requireChoices } from '../asking/choices';
 import { openKnown } from '../asking/known';
 import { unclearText } from '../asking/unclearText';
 import type { Predictor } from '../predictor';
 import type { BaselineRequest } from '../services';
 import { trainingFor } from './trainingRows';
 
-export interface BaselineModel extends Omit<BaselineRequest, 'texts'> {
+export interface BaselineModel extends Omit<BaselineRequest, 'texts' | 'shape'> {
   kind: 'baseline';
 }
 
@@ -25,6 +27,7 @@ export const baselinePredictor: Predictor<BaselineModel, BaselineIdentity> = {
   plan({ read, layout, bound, pool, rows, isMeasured }) {
     const name = read.settings.model!.baseline as BaselineModel['name'];
     const place = read.placeOf('model', 'baseline');
+    if (name === 'tfidf') requireChoices(bound, place);
     if (name === 'tfidf' && bound.isTextUnclear)
       throw unclearText(
         bound.textColumns.map((column) => layout.columns[column]!),
@@ -45,7 +48,7 @@ export const baselinePredictor: Predictor<BaselineModel, BaselineIdentity> = {
     const { name, training } = model;
     options.onActivity({ title: `Training the ${name} baseline` });
     const texts = rows.map((row) => textOf(row, prompt.textColumns, '\n'));
-    const labels = await services.predictBaseline({ name, training, texts }, options);
+    const labels = await services.predictBaseline({ name, training, texts, shape: shapeOf(prompt) }, options);
     const byIndex = new Map(rows.map(({ index }, i) => [index, labels[i]!]));
     return openKnown(identityOf(model), ({ index }) => byIndex.get(index)!);
   },

@@ -58,7 +58,7 @@ export function planPredictor(
 ): { asking: Asking; warnings: Diagnostic[] } {
   const { read, layout, bound } = input;
   const predictor = predictorFor(read.settings);
-  const common = planAnswer(read, bound.labels, bound.parameters, predictor);
+  const common = planAnswer(read, bound, predictor);
   const { model, answer, chatProblems = [], warnings = [] } = predictor.plan(input, files);
   return {
     asking: {

@@ -1,7 +1,6 @@
-import { max } from 'd3-array';
+import { max, range } from 'd3-array';
 import { groupBy } from '../../counting';
 import type { Row } from '../../data/dataset';
-import type { Label } from '../../data/labels';
 import { listIn } from '../../data/lists';
 import { unlessBroken } from '../../diagnostics';
 import type { LocalIdentity, ServerIdentity } from '../../models/identity';
@@ -9,7 +8,7 @@ import type { HiddenStates, Model } from '../../models/ports';
 import { examplesShownTo, messagesFor, type BoundPrompt } from '../../prompt/boundPrompt';
 import type { RowFeatures } from '../../readout/readout';
 import { taskFor } from '../../tasks/kinds/taskFor';
-import type { Reading } from '../../tasks/task';
+import type { Choices, Reading } from '../../tasks/task';
 import { loadingOnce } from '../asking/loading';
 import type { Question } from '../asking/scored';
 import type { Answered, AskOptions, OpenPredictor, PredictorPlan } from '../predictor';
@@ -35,11 +34,17 @@ const lowestWord = Math.log(1e-4);
 const mostLabelsScoredInFull = 20;
 const blankCell = '\uE000';
 
-/** The labels' log-probabilities, none lower than a floor. A reply that only names a label is taken for fairly sure. */
-function wordsOf({ probabilities, predicted, isUnread }: Reading, labels: readonly Label[]): Float32Array {
-  const shares = probabilities ?? labels.map(({ name }) => (name === predicted && !isUnread ? 1 : 0.1));
-  const top = max(shares) || 1;
-  return Float32Array.from(shares, (share) => Math.max(lowestWord, Math.log(share / top)));
+/** The options' log-probabilities, none lower than a floor. A reply that only names one is taken for fairly sure. */
+function wordsOf({ probabilities, predicted, isUnread }: Reading, choices: Choices): Float32Array {
+  const picks = predicted === null || isUnread ? [] : choices.picksIn(predicted);
+  const named = choices.sizes.map((size, choice) =>
+    range(size).map((option) => (option === picks[choice] ? 1 : 0.1)),
+  );
+  const logsOf = (shares: number[]) => {
+    const top = max(shares) || 1;
+    return shares.map((share) => Math.max(lowestWord, Math.log(share / top)));
+  };
+  return Float32Array.from(((probabilities && choices.sharesIn?.(probabilities)) ?? named).flatMap(logsOf));
 }
 
 /** For a readout on the embedding alone. */
@@ -57,6 +62,7 @@ export function fromAnswers(
   { prompt, answer: rules }: PredictorPlan,
 ): FeatureSource {
   const { identity, showsExamples, costs } = predictor;
+  const choices = taskFor(prompt).choices()!;
   const read = taskFor(prompt).readerFor({
     model: identity,
     answer: rules,
@@ -71,9 +77,7 @@ export function fromAnswers(
         yield answered.map(({ answer, ...rest }) => ({
           ...rest,
           features:
-            answer.kind === 'failed'
-              ? { failure: answer.reason }
-              : { words: wordsOf(read(answer), prompt.labels) },
+            answer.kind === 'failed' ? { failure: answer.reason } : { words: wordsOf(read(answer), choices) },
         }));
     },
   };
@@ -89,13 +93,16 @@ export function fromStates(
   const { identity, hiddenStates } = model;
   const { labels } = prompt;
   const task = taskFor(prompt);
-  const answers = task.candidates();
+  const choices = task.choices()!;
+  // Fields have no answers to score, so their states are those before the object begins.
+  const scoring = task.scoring?.() ?? { answers: ['{'] };
+  const scoreCount = scoring.answers.length * (scoring.leads?.length ?? 1);
   const read = task.readerFor({ model: identity, answer: {} });
-  const firstTokensOnly = labels.length > mostLabelsScoredInFull;
+  const firstTokensOnly = !scoring.leads && labels.length > mostLabelsScoredInFull;
   const cache = services.openStateCache(
     identity,
-    { answers, ...(firstTokensOnly && { firstTokensOnly }) },
-    answers.length + hiddenStates.width,
+    { ...scoring, ...(firstTokensOnly && { firstTokensOnly }) },
+    scoreCount + hiddenStates.width,
   );
   const costs = { loadingSeconds: 0 };
   const load = loadingOnce(model, costs, work);
@@ -115,12 +122,12 @@ export function fromStates(
     return { row, ...question, blank, key: JSON.stringify([question.messages, blank]) };
   };
   const featuresIn = (vector: Float32Array): RowFeatures => {
-    const logProbabilities = Array.from(vector.subarray(0, answers.length), (score) =>
+    const logProbabilities = Array.from(vector.subarray(0, scoreCount), (score) =>
       Number.isFinite(score) ? score : null,
     );
     return {
-      words: wordsOf(read({ kind: 'scores', logProbabilities }), labels),
-      states: vector.subarray(answers.length),
+      ...(task.scoring && { words: wordsOf(read({ kind: 'scores', logProbabilities }), choices) }),
+      states: vector.subarray(scoreCount),
     };
   };
   const ofTypical = typical.map(askedOf);
@@ -146,7 +153,7 @@ export function fromStates(
       blanks: missing.map(([first]) => first!.blank),
       typicalPrompts: ofTypical.map(({ messages }) => messages),
       typicalBlanks: ofTypical.map(({ blank }) => blank),
-      answers,
+      ...scoring,
       firstTokensOnly,
     };
     for await (const results of hiddenStates.ask(request, work))
@@ -156,9 +163,9 @@ export function fromStates(
           failure: 'failure' in result ? result.failure : 'The model gave numbers that are not finite.',
         };
         if (!('failure' in result) && result.states.every(Number.isFinite)) {
-          const vector = new Float32Array(answers.length + result.states.length);
+          const vector = new Float32Array(scoreCount + result.states.length);
           vector.set(result.scores.map((score) => score ?? -Infinity));
-          vector.set(result.states, answers.length);
+          vector.set(result.states, scoreCount);
           if (keeps) cache.put([[copies[0]!.key, vector]]);
           if (keeps) fresh.add(copies[0]!.key);
           features = featuresIn(vector);

@@ -3,6 +3,7 @@ import { inputError } from '../../diagnostics';
 import { count } from '../../format';
 import type { LearnedIdentity, LocalIdentity, ServerIdentity } from '../../models/identity';
 import type { LocalModel, ServerModel } from '../../models/ports';
+import { requireChoices } from '../asking/choices';
 import { typicalPromptCount } from '../asking/loading';
 import { withNearest } from '../asking/nearest';
 import { unclearText } from '../asking/unclearText';
@@ -46,6 +47,7 @@ export function learnedOn(base: Base | undefined): Predictor<LearnedModel, Learn
 
     plan(input, files) {
       const { read, layout, bound, isMeasured } = input;
+      requireChoices(bound, read.placeOf(read.settings.learn ? 'learn' : 'model'));
       if (base) refuseOtherAnswers(input);
       else if (bound.isTextUnclear)
         throw unclearText(
@@ -135,7 +137,9 @@ async function openFeatures(
   const { teaching, base: model } = plan.model;
   // The training rows come first, so that the engine finds the same shared prompt whichever rows are judged.
   const inner = { ...plan, model: model!, rows: [...teaching.rows, ...plan.rows] };
-  const checkpoint = plan.answer.generate ? undefined : base.checkpointOf?.(model!);
+  const { generate, reason } = plan.answer;
+  const checkpoint =
+    ((generate && !generate.decoding.form) ?? reason) ? undefined : base.checkpointOf?.(model!);
   if (checkpoint) {
     const opened = await services.openModel(checkpoint, {
       ...options,

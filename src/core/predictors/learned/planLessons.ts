@@ -8,6 +8,7 @@ import { inputError, warning, type Diagnostic } from '../../diagnostics';
 import { count } from '../../format';
 import { quoteAll } from '../../names';
 import { groupKeyOf, groupsOf, joinedGroups } from '../../parts/groups';
+import { taskFor } from '../../tasks/kinds/taskFor';
 import type { Lessons, PredictorInput } from '../predictor';
 import { inLayout, sourceColumns } from './sourceColumns';
 
@@ -75,7 +76,8 @@ export function planLessons(
       place,
       `There is too little to learn from in ${lessons.name}: it takes ${leastRows} labelled rows, with two labels and several distinct texts or groups. Label more rows, or name a file in learn.from.`,
     );
-  const absent = bound.labels.flatMap(({ name }) => (found.has(name) ? [] : name));
+  const classes = new Set([...found].flatMap(taskFor(bound).classesOf));
+  const absent = bound.labels.flatMap(({ name }) => (classes.has(name) ? [] : name));
   const notes = [
     absent.length > 0 &&
       `There is no row of ${quoteAll(absent)} to learn from in ${lessons.name}, so the readout will hardly ever answer that.`,

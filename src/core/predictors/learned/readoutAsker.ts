@@ -3,6 +3,7 @@ import { textOf } from '../../data/text';
 import { RunError } from '../../diagnostics';
 import type { Answer } from '../../models/answer';
 import { applyReadout, type FittedReadouts, type RowFeatures } from '../../readout/readout';
+import { taskFor } from '../../tasks/kinds/taskFor';
 import type { Message } from '../../template/messages';
 import type { Answered, AskOptions } from '../predictor';
 import type { PredictorServices } from '../services';
@@ -20,7 +21,8 @@ export async function readoutAsker(
   services: PredictorServices,
   options: AskOptions,
 ) {
-  const { labels, textColumns } = prompt;
+  const { textColumns } = prompt;
+  const choices = taskFor(prompt).choices()!;
   const needsEmbedding = [readouts.final, ...readouts.folds].some(({ weights }) => weights.embedding);
   // Where states are not kept, the answers are, so that an interrupted labelling can go on.
   const cache =
@@ -32,12 +34,10 @@ export async function readoutAsker(
 
   function answerTo(row: Row, features: RowFeatures): Answer {
     const fold = teaching.folds?.ofRow.get(row.index);
-    const byLabel = applyReadout(fold === undefined ? readouts.final : readouts.folds[fold]!, features);
+    const readout = fold === undefined ? readouts.final : readouts.folds[fold]!;
     return {
       kind: 'scores',
-      logProbabilities: labels.flatMap(({ answers }, label) =>
-        answers.map((_, i) => (i === 0 ? byLabel[label]! : null)),
-      ),
+      logProbabilities: choices.scoresOf(applyReadout(readout, features, choices.sizes)),
     };
   }
 

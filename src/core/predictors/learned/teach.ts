@@ -14,6 +14,7 @@ import {
   type FittingRequest,
   type RowFeatures,
 } from '../../readout/readout';
+import { taskFor } from '../../tasks/kinds/taskFor';
 import type { Work } from '../../work';
 import { timeLeftEstimator } from '../answerAll';
 import type { AskOptions } from '../predictor';
@@ -54,12 +55,12 @@ export async function teach(
   if (2 * kept.length < seen.length || folds.some(({ length }) => length === 0))
     throw new RunError(`${lost}, which leaves too few to learn from. Why the first did: ${failure!}`);
 
-  const indexOf = new Map(prompt.labels.map(({ name }, i) => [name, i]));
+  const choices = taskFor(prompt).choices()!;
   const texts = kept.map((i) => textOf(teaching.rows[i]!, prompt.textColumns, '\n'));
   const ofModel = kept.map((i) => seen[i]!.features as RowFeatures);
   const problem = {
-    gold: kept.map((i) => indexOf.get(teaching.rows[i]!.gold)!),
-    labelCount: prompt.labels.length,
+    gold: kept.map((i) => choices.picksIn(teaching.rows[i]!.gold)),
+    sizes: choices.sizes,
     groups: kept.map((i) => teaching.groups[i]!),
     folds,
   };

@@ -8,9 +8,13 @@ import type { ReadSettings } from '../../settings/read';
 import { chatProblemsOf } from '../asking/chatProblems';
 import { openGenerated } from '../asking/generated';
 import { withNearest } from '../asking/nearest';
+import { openReasoned, type ReasoningOf } from '../asking/reasoned';
 import { openScored } from '../asking/scored';
 import type { Predictor } from '../predictor';
 import { questionsFor } from './questions';
+
+// With fewer, each step of generation would have too few tokens to be quick.
+const reasoningAtOnce = 32;
 
 /** A checkpoint that the engine runs. Only once it is open is it known to be a chat model or a classifier. */
 export const localPredictor: Predictor<LocalModel, LocalIdentity> = {
@@ -51,9 +55,10 @@ export const localPredictor: Predictor<LocalModel, LocalIdentity> = {
     const { classes } = opened.identity;
     if (classes) return openScored(rows, questionsFor(plan, classes), opened, services, options);
     const asked = { ...plan, prompt: await withNearest(plan.prompt, rows, services, options) };
-    return answer.generate
-      ? openGenerated(asked, opened, services, options)
-      : openScored(rows, questionsFor(asked), opened, services, options);
+    if (answer.generate) return openGenerated(asked, opened, services, options);
+    const open = (reasoningOf: ReasoningOf) =>
+      openScored(rows, questionsFor(asked, undefined, reasoningOf), opened, services, options);
+    return openReasoned(asked, { model: opened, open, rowsAtOnce: reasoningAtOnce }, services, options);
   },
 
   describe: ({ name, revision, weights, device, classes }) => ({

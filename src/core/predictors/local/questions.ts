@@ -4,6 +4,8 @@ import type { LocalModel } from '../../models/ports';
 import { quoteAll } from '../../names';
 import { examplesShownTo, messagesFor } from '../../prompt/boundPrompt';
 import { taskFor } from '../../tasks/kinds/taskFor';
+import { hasOneLabel } from '../../tasks/task';
+import type { ReasoningOf } from '../asking/reasoned';
 import type { Questions } from '../asking/scored';
 import type { PredictorPlan } from '../predictor';
 
@@ -11,19 +13,30 @@ import type { PredictorPlan } from '../predictor';
 export function questionsFor(
   { prompt, columns, chatProblems, model, answer }: PredictorPlan<LocalModel>,
   classes?: string[],
+  reasoningOf?: ReasoningOf,
 ): Questions {
   if (!classes) {
     if (chatProblems.length) throw new InputError(chatProblems);
+    const scoring = taskFor(prompt).scoring?.() ?? { answers: [] };
+    const cued = answer.reason &&
+      !scoring.leads && { leads: ['Answer:'], answers: scoring.answers.map((one) => ` ${one}`) };
     return {
       questionOf(row) {
-        const examples = examplesShownTo(prompt, row);
-        return { messages: messagesFor(prompt, row, examples), examples };
+        const [examples, reasoning] = [examplesShownTo(prompt, row), reasoningOf?.(row)];
+        const begun = reasoning ? [{ role: 'assistant' as const, content: `${reasoning}\n\n` }] : [];
+        return { messages: [...messagesFor(prompt, row, examples), ...begun], examples };
       },
-      answers: taskFor(prompt).candidates(),
+      ...scoring,
+      ...cued,
       ...(answer.onlyLikeliest && { onlyLikeliest: true }),
     };
   }
 
+  if (!hasOneLabel(prompt) || answer.reason)
+    throw inputError(
+      model.place,
+      `This model is a classifier, which gives one label a row and writes nothing. Name a chat model${answer.reason ? ', or remove answer.reason' : ''}.`,
+    );
   const { textColumns, labels } = prompt;
   if (textColumns.length > 2) {
     const names = quoteAll(textColumns.map((column) => columns[column]!));

@@ -3,9 +3,12 @@ import { baseName } from '../../format';
 import { repliesOf } from '../../models/answer';
 import type { ServerIdentity } from '../../models/identity';
 import type { ServerModel } from '../../models/ports';
+import { hasOneLabel } from '../../tasks/task';
+import type { Message } from '../../template/messages';
 import { chatProblemsOf } from '../asking/chatProblems';
 import { openGenerated } from '../asking/generated';
 import { withNearest } from '../asking/nearest';
+import { openReasoned, type ReasoningOf } from '../asking/reasoned';
 import type { Predictor } from '../predictor';
 import { cautionsOnReplies } from './cautions';
 import { planServer } from './planServer';
@@ -31,7 +34,21 @@ export const serverPredictor: Predictor<ServerModel, ServerIdentity> = {
   async open(plan, services, options) {
     await services.requireFileConsent(plan.prompt.sentFiles, plan.model);
     const prompt = await withNearest(plan.prompt, plan.rows, services, options);
-    return openGenerated({ ...plan, prompt }, services.openServer(plan.model), services, options);
+    const [asked, model] = [{ ...plan, prompt }, services.openServer(plan.model)];
+    const answers = prompt.labels.map((label) => label.answers[0]!).join(', ');
+    const question = hasOneLabel(prompt)
+      ? `Now reply with your answer alone, one of: ${answers}.`
+      : `Now list only those that apply, with commas between them, or write "none": ${answers}.`;
+    const turnsAfter = (reasoning: string | undefined): Message[] =>
+      reasoning === undefined
+        ? []
+        : [
+            { role: 'assistant', content: reasoning || '…' },
+            { role: 'user', content: question },
+          ];
+    const open = (reasoningOf: ReasoningOf) =>
+      openGenerated(asked, model, services, options, (row) => turnsAfter(reasoningOf(row)));
+    return openReasoned(asked, { model, open, rowsAtOnce: 8 * plan.model.concurrency }, services, options);
   },
 
   describe: ({ name, url, request }) => ({

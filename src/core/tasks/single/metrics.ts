@@ -1,6 +1,8 @@
 import { greatest, least, range } from 'd3-array';
 import { shareOfRight, type Statistic, type Terms } from '../../statistics/statistic';
 
+import { hitStatistic, sharedTerms } from '../hits';
+
 /** Labels are known by their indices. A prediction may also be `labelCount` (unparsed) or `labelCount + 1` (failed). */
 export type SingleLabelStatistic = Statistic & { termsOf(gold: number, predicted: number): Terms };
 
@@ -12,9 +14,9 @@ const metrics = {
   kappa,
   mcc,
   weightedKappa,
-  f1,
-  precision,
-  recall,
+  f1: ofPositive('f1'),
+  precision: ofPositive('precision'),
+  recall: ofPositive('recall'),
 } satisfies Record<string, (labelCount: number, positive?: number) => SingleLabelStatistic>;
 
 export type SingleLabelMetric = keyof typeof metrics;
@@ -30,20 +32,12 @@ export function singleLabelStatistic(
 ): SingleLabelStatistic {
   const statistic = metrics[name](labelCount, positive);
   const cells = new Map<number, Terms>();
-  const distinct = new Map<string, Terms>();
+  const shared = sharedTerms();
   return {
     ...statistic,
     termsOf(gold, predicted) {
       const cell = gold * (labelCount + 2) + predicted;
-      let terms = cells.get(cell);
-      if (!terms) {
-        const made = statistic.termsOf(gold, predicted);
-        const key = made.join();
-        terms = distinct.get(key) ?? made;
-        distinct.set(key, terms);
-        cells.set(cell, terms);
-      }
-      return terms;
+      return cells.get(cell) ?? cells.set(cell, shared(statistic.termsOf(gold, predicted))).get(cell)!;
     },
   };
 }
@@ -52,61 +46,37 @@ function accuracy(): SingleLabelStatistic {
   return { ...shareOfRight, termsOf: (gold, predicted) => shareOfRight.termsOf(gold === predicted) };
 }
 
-function required(positive: number | undefined): number {
-  if (positive === undefined) throw new Error('Precision, recall and F1 need a positive label.');
-  return positive;
-}
-
-function recall(_labelCount: number, positive?: number): SingleLabelStatistic {
-  const label = required(positive);
-  return {
-    ...shareOfRight,
-    termsOf: (gold, predicted) => (gold === label ? shareOfRight.termsOf(predicted === label) : []),
+function ofPositive(name: 'f1' | 'precision' | 'recall') {
+  return (_labelCount: number, positive?: number): SingleLabelStatistic => {
+    if (positive === undefined) throw new Error('Precision, recall and F1 need a positive label.');
+    const statistic = hitStatistic(name);
+    return {
+      ...statistic,
+      termsOf: (gold, predicted) =>
+        statistic.termsOf({
+          hits: Number(gold === positive && predicted === positive),
+          support: Number(gold === positive),
+          predicted: Number(predicted === positive),
+        }),
+    };
   };
-}
-
-function precision(_labelCount: number, positive?: number): SingleLabelStatistic {
-  const label = required(positive);
-  return {
-    ...shareOfRight,
-    valueOf: (sums) => shareOfRight.valueOf(sums) ?? 0,
-    termsOf: (gold, predicted) => (predicted === label ? shareOfRight.termsOf(gold === label) : []),
-  };
-}
-
-/** F1 is twice the hits, of the gold rows and the predictions together. */
-const f1Terms = (hits: number, mentions: number): Terms => [
-  [0, 2 * hits],
-  [1, mentions],
-];
-
-function pooledF1(termsOf: SingleLabelStatistic['termsOf'], mentionsOfMiss: number): SingleLabelStatistic {
-  return {
-    size: 2,
-    range: [0, 1],
-    termsOf,
-    valueOf: (sums) => shareOfRight.valueOf(sums),
-    influentialRows: () => [f1Terms(1, 2), f1Terms(0, mentionsOfMiss)],
-  };
-}
-
-function f1(_labelCount: number, positive?: number): SingleLabelStatistic {
-  const label = required(positive);
-  return pooledF1((gold, predicted) => {
-    const mentions = Number(gold === label) + Number(predicted === label);
-    return mentions === 0 ? [] : f1Terms(Number(gold === predicted), mentions);
-  }, 1);
 }
 
 function microF1(labelCount: number): SingleLabelStatistic {
-  return pooledF1(
-    (gold, predicted) => f1Terms(Number(gold === predicted), predicted < labelCount ? 2 : 1),
-    2,
-  );
+  const statistic = hitStatistic('f1', 2);
+  return {
+    ...statistic,
+    termsOf: (gold, predicted) =>
+      statistic.termsOf({
+        hits: Number(gold === predicted),
+        support: 1,
+        predicted: Number(predicted < labelCount),
+      }),
+  };
 }
 
 /** Each label has three sums in a row. Unparsed and failed come last, as two classes that are only ever predicted. */
-const [hitsAt, supportAt, predictedAt] = [0, 1, 2];
+export const [hitsAt, supportAt, predictedAt] = [0, 1, 2];
 
 function fromLabelCounts(
   labelCount: number,
@@ -204,13 +174,15 @@ function mcc(labelCount: number): SingleLabelStatistic {
   });
 }
 
+export const farthestGrade = (gold: number, labelCount: number): number =>
+  gold > labelCount - 1 - gold ? 0 : labelCount - 1;
+
 /** With quadratic weights, kappa needs only the moments of the two grades, however many labels there are. */
 function weightedKappa(labelCount: number): SingleLabelStatistic {
   const [rowsAt, goldAt, gradeAt, squaresAt, squaredErrorAt] = [0, 1, 2, 3, 4];
   const top = labelCount - 1;
   const termsOf = (gold: number, predicted: number): Terms => {
-    const farthest = gold > top - gold ? 0 : top;
-    const grade = predicted < labelCount ? predicted : farthest;
+    const grade = predicted < labelCount ? predicted : farthestGrade(gold, labelCount);
     return [
       [rowsAt, 1],
       [goldAt, gold],

@@ -1,4 +1,3 @@
-import { commonest } from '../../counting';
 import { labelMatcher, relabeller, withDecimalPoint, type Label } from '../../data/labels';
 import { listIn, valuesIn } from '../../data/lists';
 import type { Answer, Reply } from '../../models/answer';
@@ -6,16 +5,8 @@ import { classesOf } from '../../models/identity';
 import { readReply } from '../../replies/readReply';
 import { tokenWeigher } from '../../replies/tokenProbabilities';
 import { Vocabulary } from '../../replies/vocabulary';
+import { nothing, voteOn } from '../readings';
 import type { Reading, ReadingRules } from '../task';
-
-const nothing: Reading = {
-  predicted: null,
-  isUnread: false,
-  probabilities: null,
-  confidence: null,
-  labelMass: null,
-  agreement: null,
-};
 
 export function labelReader(labels: readonly Label[], rules: ReadingRules): (answer: Answer) => Reading {
   const match = labelMatcher(labels);
@@ -56,7 +47,6 @@ function withDecimalKeys(relabel: Record<string, string> = {}): Record<string, s
   };
 }
 
-/** In a vote, unreadable samples abstain, and the earliest sample breaks a tie. */
 function repliesReader(labels: readonly Label[], rules: ReadingRules) {
   const vocabulary = new Vocabulary(labels, rules.data?.label);
   const aliased = labels.flatMap(({ name, aliases }) => (aliases ? { name, answers: aliases } : []));
@@ -71,13 +61,9 @@ function repliesReader(labels: readonly Label[], rules: ReadingRules) {
   const weigh = tokenWeigher(labels);
   return (given: Reply[]): Partial<Reading> => {
     const replies = given.map(read);
-    const votes = replies.flatMap(({ found }) => found?.label ?? []);
-    const [predicted] = commonest(votes);
-    if (predicted === undefined) return { replies };
-    if (given.length > 1) {
-      const agreement = votes.filter((vote) => vote === predicted).length / given.length;
-      return { replies, predicted, agreement, confidence: agreement };
-    }
+    const vote = voteOn(replies);
+    const { predicted } = vote;
+    if (predicted === undefined || given.length > 1) return vote;
     const weights = weigh(given[0]!, replies[0]!.found!);
     if (!weights) return { replies, predicted };
     const total = weights.reduce((sum, weight) => sum + weight);

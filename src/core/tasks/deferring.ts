@@ -1,0 +1,74 @@
+import type { Judgement, Task } from './task';
+
+/**
+ * A deferred row as it counts wherever prompts compete, so that deferring never gains anything: with its guess if that
+ * is wrong, and otherwise with no answer.
+ */
+export function asMistake<J extends Pick<Judgement, 'predicted' | 'outcome' | 'guess'>>(
+  task: Task,
+  gold: string,
+  one: J,
+): J {
+  if (one.guess === undefined) return one;
+  const isRight = task.isRight(gold, one.guess);
+  return {
+    ...one,
+    guess: undefined,
+    predicted: isRight ? null : one.guess,
+    outcome: isRight ? 'unparsed' : 'wrong',
+  };
+}
+
+/** A deferred row as it would be without `unsure`. */
+export function asAnswered<J extends Judgement>(task: Task, one: J): J {
+  if (one.guess === undefined) return one;
+  return {
+    ...one,
+    guess: undefined,
+    predicted: one.guess,
+    outcome: task.isRight(one.gold, one.guess) ? 'right' : 'wrong',
+  };
+}
+
+export const isAnswered = ({ outcome }: Pick<Judgement, 'outcome'>): boolean => outcome !== 'deferred';
+
+export const isMistake = ({ outcome }: Pick<Judgement, 'outcome'>): boolean =>
+  outcome !== 'right' && outcome !== 'deferred';
+
+/** Any task, with `unsure`. */
+export function withDeferring(task: Task): Task {
+  return {
+    ...task,
+    fit(readings, answer) {
+      const fitted = task.fit(readings, answer);
+      return answer.unsure === undefined ? fitted : { ...fitted, unsure: answer.unsure };
+    },
+    decide(reading, fitted) {
+      const decided = task.decide(reading, fitted);
+      const { predicted, confidence, isUnread } = decided;
+      // A row with no confidence cannot be shown to be sure.
+      const isUnsure =
+        fitted.unsure !== undefined && predicted !== null && !isUnread && (confidence ?? 0) < fitted.unsure;
+      return isUnsure ? { ...decided, predicted: null, guess: predicted } : decided;
+    },
+    metric() {
+      const metric = task.metric();
+      return { ...metric, termsOf: (gold, one) => metric.termsOf(gold, asMistake(task, gold, one)) };
+    },
+    figuresOf(judgements) {
+      if (judgements.every(isAnswered)) return task.figuresOf(judgements);
+      const figures = task.figuresOf(judgements.filter(isAnswered));
+      const [rows, deferred] = [judgements.length, judgements.length - figures.rows];
+      const groups = new Set(judgements.map(({ group }) => group)).size;
+      return { ...figures, rows, groups, deferred, metric: { ...figures.metric, deferred: deferred / rows } };
+    },
+    changesByLabel: (pairs) =>
+      task.changesByLabel(
+        pairs.map((pair) => ({
+          ...pair,
+          first: asMistake(task, pair.gold, pair.first),
+          second: asMistake(task, pair.gold, pair.second),
+        })),
+      ),
+  };
+}
