@@ -10,6 +10,7 @@ import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
 import { baseline, server } from './others';
 import { resultsPage } from './page';
+import { severalLabels, tagging } from './severalLabels';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, gguf, scoring, torch } from './speed';
 import { statistics } from './statistics';
@@ -39,6 +40,8 @@ const benchmarks = {
   baseline,
   learn,
   fitting,
+  labels: severalLabels,
+  tagging,
   improve,
   plain,
   setfit,

@@ -42,7 +42,7 @@ export function Headline({ run }: { run: RunView }) {
         <Figure
           name={metricTitle(companion)}
           value={metricValue(companion, figures[companion.name])}
-          note={[count(answeredRows(figures), 'row'), groups, describeAbsent(run.absentLabels)]
+          note={[count(answeredRows(figures), 'row'), groups, describeAbsent(run.absentLabels, figures)]
             .filter(Boolean)
             .join(', ')}
           explanation={explain(companion)}

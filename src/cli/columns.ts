@@ -16,8 +16,10 @@ export function alignColumns(rows: string[][], alignment: string): string {
 
 /** Empty if it has no rows. */
 export function alignTable({ header, rows, alignment }: Table): string {
+  // A table without a header is a list of figures, each with a note that pushes no other column aside.
+  const isNote = (i: number) => header.length === 0 && i === 2;
   const lines = (header.length ? [header, ...rows] : rows).map((cells) =>
-    cells.map((cell) => shorten(cell, widestCell)),
+    cells.map((cell, i) => shorten(cell, isNote(i) ? 2 * widestCell : widestCell)),
   );
   return rows.length ? alignColumns(lines, alignment) : '';
 }

@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import { whereIn } from '../core/data/table';
 import { count, percent } from '../core/format';
 import {
@@ -42,8 +41,7 @@ export function dataReport(inspection: Inspection): string {
     .join('\n\n');
 }
 
-function distribution({ labels }: Inspection): string {
-  const total = sum(labels, ({ rows }) => rows.total);
+function distribution({ labels, labelled: total }: Inspection): string {
   const most = Math.max(...labels.map(({ rows }) => rows.total));
   const lines = labels.map(({ name, rows: { total: rows } }) => [
     shorten(name, 40),

@@ -65,8 +65,9 @@ export function missedGates(run: RunJson, gates: Gate[]): string[] {
     ? ` That counts the ${percent(run.deferredShare)} of rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`
     : '';
   return gates.flatMap(({ figure, least }) => {
-    if (figure.endsWith('F1') && run.absentLabels.length)
-      return `${name}: --min ${figure} is missed, because no evaluated row has ${quoteAll(run.absentLabels)}. Evaluate more rows.`;
+    const absent = run.absentLabels.filter((label) => (strict ?? run).labels[label]!.support === 0);
+    if (figure.endsWith('F1') && absent.length)
+      return `${name}: --min ${figure} is missed, because no ${run.deferred ? 'answered' : 'evaluated'} row has ${quoteAll(absent)}. Evaluate more rows.`;
     const value = valueIn(strict ?? run, figure);
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && value >= least - 1e-12) return [];

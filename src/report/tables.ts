@@ -45,7 +45,7 @@ export function headlineTable(header: RunHeader, figures: Figures): Table {
     ]);
   const { metric, accuracy, majority, unparsed, failed, rows } = figures;
   const on = [subset ? 'a sample' : [], describeSplit(header) ?? []].flat().join(' of ');
-  const absent = describeAbsent(absentLabels(header, figures));
+  const absent = describeAbsent(absentLabels(header, figures), figures);
   const isOther = (name: MetricName) => metric.name !== name;
   const [hasLabels, hasMatrix] = [figures.labels.length > 0, figures.confusion.length > 0];
   const positive = figures.labels.find(({ name }) => name === settings.positive);

@@ -82,3 +82,12 @@ test.skipIf(!banking)("tfidf on Banking77 is within two points of scikit-learn's
   ];
   expect((await run({ set })).ending!.headline.accuracy).toBeGreaterThan(0.874);
 });
+
+test('a baseline learns from learn.from, as the readout that it is compared with does', async () => {
+  const result = await run({
+    files: { 'shown.csv': 'text,label\nw,good\n', 'train.csv': 'text,label\nx,bad\ny,bad\nz,good\n' },
+    data: 'text,label\na,good\nb,bad\n',
+    set: ['model={ baseline: majority }', 'examples=shown.csv', 'learn.from=train.csv'],
+  });
+  expect(summarize(result).judged.map(({ predicted }) => predicted)).toEqual(['bad', 'bad']);
+});

@@ -55,15 +55,24 @@ test.each(pages)('the commands and studies in $page run on the example', async (
   }
 });
 
+test.each(['tickets', 'orders'])('the prompts of %s have no error or warning', async (example) => {
+  const folder = copyOf(example);
+  const files = readdirSync(folder).filter((name) => name.endsWith('.prompty'));
+  expect(await assay(folder, ['check', ...files])).toMatchObject({ status: 0, stdout: '' });
+});
+
 const data = outsideFile('data');
 
-describe.skipIf(!data)('a recipe has no detail, given its data', () => {
-  test.each([['sexism', 'exist'], ['payees'], ['tweets'], ['relevance']])('%s', async (...sources) => {
-    const folder = copyOf(sources[0]);
-    for (const source of sources)
-      for (const name of readdirSync(path.join(data!, source)))
-        cpSync(path.join(data!, source, name), path.join(folder, 'data', name));
-    const files = readdirSync(folder).filter((name) => /\.(prompty|yaml)$/.test(name));
-    expect(await assay(folder, ['check', ...files])).toMatchObject({ status: 0, stdout: '' });
-  });
+describe.skipIf(!data)('a recipe has no error or warning, given its data', () => {
+  test.each([['sexism', 'exist'], ['payees'], ['tweets'], ['relevance'], ['emotions']])(
+    '%s',
+    async (...sources) => {
+      const folder = copyOf(sources[0]);
+      for (const source of sources)
+        for (const name of readdirSync(path.join(data!, source)))
+          cpSync(path.join(data!, source, name), path.join(folder, 'data', name));
+      const files = readdirSync(folder).filter((name) => /\.(prompty|yaml)$/.test(name));
+      expect(await assay(folder, ['check', ...files])).toMatchObject({ status: 0, stdout: '' });
+    },
+  );
 });

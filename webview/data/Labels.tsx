@@ -1,5 +1,4 @@
 import { useState } from 'preact/hooks';
-import { sum } from 'd3-array';
 import { count, percent } from '../../src/core/format';
 import { isRare, unlabelledKinds } from '../../src/core/inspection/describe';
 import type { Inspection } from '../../src/core/inspection/inspect';
@@ -7,13 +6,12 @@ import { RowList, type Source } from './RowList';
 
 /** Each label's share, and the rows that have none. Every count unfolds its rows. */
 export function Labels({
-  inspection: { labels, unlabelled },
+  inspection: { labels, labelled: total, unlabelled },
   source,
 }: {
   inspection: Inspection;
   source: Source;
 }) {
-  const total = sum(labels, ({ rows }) => rows.total);
   const most = Math.max(1, ...labels.map(({ rows }) => rows.total));
   return (
     <section>

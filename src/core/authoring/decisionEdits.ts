@@ -1,3 +1,4 @@
+import { labelMatcher } from '../data/labels';
 import { ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { withFrontMatter, withSettingAt } from '../prompt/settingEdit';
 import { entriesOf, find, mapOf, treeOf, type Tree } from '../settings/tree';
@@ -21,8 +22,14 @@ export function withThreshold(
   if (hasOneLabel(shape)) return withSetting(file, text, path, treeOf(threshold));
   const names = shape.labels.map(({ name }) => name);
   const written = find(parsePrompt(file, text).prompt.settings, path);
-  if ([...entriesOf(written).keys()].some((key) => names.includes(key)))
-    return withSetting(file, text, [...path, label], treeOf(threshold));
+  const [keys, match] = [[...entriesOf(written).keys()], labelMatcher(shape.labels)];
+  if (keys.some((key) => match(key) !== undefined))
+    return withSetting(
+      file,
+      text,
+      [...path, keys.find((key) => match(key) === label) ?? label],
+      treeOf(threshold),
+    );
   const ofAll =
     written && written.kind !== 'null' ? names.map((name): [string, Tree] => [name, written]) : [];
   return withSetting(file, text, path, mapOf([...ofAll, [label, treeOf(threshold)]]));

@@ -8,6 +8,7 @@ import { count } from '../format';
 import { quote, suggest } from '../names';
 import { scalarText } from '../settings/yamlText';
 import { votingRows } from './items';
+import { bitOf, bitsIn } from './bits';
 import { goldMatcher, groupByGold, type Votes } from './votes';
 
 // One label for each row, by the vote of its raters.
@@ -79,6 +80,8 @@ export type Strays = Map<string, { line: number; rows: number }>;
 
 export function refuseStrays(dataset: Dataset, strays: Strays, labels: readonly Label[]): never {
   const names = labels.map(({ name }) => name);
+  const isListAt = (line: number) =>
+    dataset.rows.some((row) => row.line === line && bitsIn(row.cells, dataset.gold).length === names.length);
   throw new InputError(
     [...strays].slice(0, mostReportedValues).map(([cell, { line, rows }]) => {
       const where = rows > 1 ? `, here and in ${count(rows - 1, 'more row')},` : '';
@@ -86,9 +89,13 @@ export function refuseStrays(dataset: Dataset, strays: Strays, labels: readonly 
       const remedy = meansNoValue(cell)
         ? `If it means that there is none, set data.relabel: { ${scalarText(cell)}: "" }. If it is one, add it to labels.`
         : `${advice} Correct the cell, add it to labels, or map it with data.relabel.`;
+      const ifPlaces =
+        bitOf(cell) === undefined || !isListAt(line)
+          ? ''
+          : ' If gold has a 0 or a 1 for each label, set task: multiple.';
       return error(
         wholeLine(dataset.file, line),
-        `The gold value ${quote(cell)}${where} is not a label. ${remedy}`,
+        `The gold value ${quote(cell)}${where} is not a label. ${remedy}${ifPlaces}`,
         { code: 'strayGold', value: cell, labels: names, meant },
       );
     }),

@@ -59,14 +59,19 @@ export function setFormOf(dataset: Dataset, labels: readonly Label[]): SetForm {
       item !== null && !isRejected(valuesIn([states[i] ?? '']).join());
     return items.filter(isKept).map((item) => valuesIn([item]));
   };
-  const isList = written.some(listOf);
+  // In a file of cells such as "a;b", only a row with no labels needs a list.
+  const isList = written.every(listOf) || written.some((cell) => listOf(cell)?.length);
+  const hasQuotes = written.some((cell) => /["']/.test(cell));
   const join = (values: string[]) => {
     if (values.length && !isList) return values.join(separator ?? ',');
-    return `[${values.map((value) => (/^(0|[1-9]\d*)$/.test(value) && !written.some((cell) => /["']/.test(cell)) ? value : JSON.stringify(value))).join(',')}]`;
+    const isBare = (value: string) => !hasQuotes && /^(?:(?:0|[1-9]\d*)(?:\.0?)?|true|false)$/i.test(value);
+    return `[${values.map((value) => (isBare(value) ? value : JSON.stringify(value))).join(',')}]`;
   };
 
   const all = samples.flatMap((row) => ratersIn(row).map((values) => ({ row, values })));
   const places = placesIn(dataset, all, labels)?.map(relabeller(dataset.relabel));
+  const spellings = () => byFrequency(all.flatMap(({ values }) => values));
+  const bitText = (bit: boolean) => spellings().find((value) => bitOf(value) === bit) ?? String(Number(bit));
   if (places)
     return {
       places: places.filter(Boolean),
@@ -74,10 +79,9 @@ export function setFormOf(dataset: Dataset, labels: readonly Label[]): SetForm {
       setsOf: (row) =>
         ratersIn(row).map((values) => places.filter((value, i) => value && bitOf(values[i] ?? ''))),
       cellsFor: (names) => [
-        [column, join(places.map((value) => String(Number(names.includes(match(value) ?? '')))))],
+        [column, join(places.map((value) => bitText(names.includes(match(value) ?? ''))))],
       ],
     };
-  const spellings = () => byFrequency(all.flatMap(({ values }) => values));
   return {
     reading: separator && `gold split at ${quote(separator)}`,
     setsOf: (row) =>

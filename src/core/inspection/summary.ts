@@ -20,6 +20,8 @@ export interface Summary {
   columns: (ColumnProfile & { role?: 'gold' | 'text' })[];
   /** The rows of `unlabelled.wrongGold` are in none of these but `read`. */
   counts: RowCounts;
+  /** How many rows have gold. One with several labels counts once. */
+  labelled: number;
   /** `rows` have the label, and `evaluated` of them are left after the split and the limit. */
   labels: { name: string; rows: Listing<ListedRow>; evaluated: number }[];
   /** The rows that count for no label, each with its gold as it is written. */
@@ -72,6 +74,7 @@ export function summarize({ opened, sound, shape, textColumns, profiles, index, 
     reading: dataset.table.reading,
     columns: profiles.map((profile, column) => ({ ...profile, role: roleOf(column) })),
     counts,
+    labelled: prepared.labelled.length,
     labels: [...byLabel].map(([name, own]) => ({
       name,
       rows: lister.list(['label', name], own, rowsAtFirst, (row) => lister.row(row, null)),

@@ -44,9 +44,9 @@ interface AddedColumn {
 }
 
 /** A deferred row has no prediction, so that nothing takes its guess for one. */
-const deferringColumns: AddedColumn[] = [
+const deferringColumns = (isJson: boolean): AddedColumn[] => [
   { name: 'deferred', isJson: true, valueOf: ({ reading }) => reading.guess !== undefined },
-  { name: 'guess', valueOf: ({ reading }) => reading.guess },
+  { name: 'guess', isJson, valueOf: ({ reading }) => reading.guess },
 ];
 
 /** The file to label as it was saved, with no column added yet. */
@@ -100,20 +100,23 @@ export async function labelAll(
     }
   }
 
-  const { task: kind } = plan.prompt;
+  const { task: kind, fields = [] } = plan.prompt;
+  const isJson = kind === 'multiple' || kind === 'fields';
   const columns: AddedColumn[] = [
     {
       name: 'predicted',
-      isJson: kind === 'multiple' || kind === 'fields',
+      isJson,
       valueOf: ({ reading }) => reading.predicted,
     },
     { name: 'confidence', isJson: true, valueOf: ({ reading }) => reading.confidence },
     ...Object.keys(task.extrasOf(nothing)).map((name): AddedColumn => ({
       name,
-      isJson: name === 'expectedGrade',
+      isJson:
+        name === 'expectedGrade' ||
+        fields.some((field) => field.task === 'multiple' && name === `predicted_${field.name}`),
       valueOf: ({ reading }) => task.extrasOf(reading)[name],
     })),
-    ...(plan.answer.unsure === undefined ? [] : deferringColumns),
+    ...(plan.answer.unsure === undefined ? [] : deferringColumns(isJson)),
     ...(totals.failed + totals.unparsed
       ? [{ name: 'failure', valueOf: ({ failure }) => failure } satisfies AddedColumn]
       : []),
@@ -131,7 +134,7 @@ export async function labelAll(
     columns: [...plan.columns, ...added],
     jsonColumns: [
       ...plan.jsonColumns,
-      ...columns.flatMap(({ isJson }, i) => (isJson ? plan.columns.length + i : [])),
+      ...columns.flatMap((column, i) => (column.isJson ? plan.columns.length + i : [])),
     ],
     rows: saved.rows.map((cells, i) => [
       ...cells,

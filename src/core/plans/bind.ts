@@ -65,9 +65,10 @@ export async function bindToDataset(
   const reading = <T>(source: RowSource, work: () => T | Promise<T>) =>
     withDataset(sourceDataset(read, source, index), work);
   const other = await reading('examples', () => openSource('examples', data, read, files));
-  const taught = predictor.fitsReadout
-    ? await reading('learn', () => openSource('learn', data, read, files))
-    : undefined;
+  const taught =
+    predictor.fitsReadout === true || predictor.reads === 'text'
+      ? await reading('learn', () => openSource('learn', data, read, files))
+      : undefined;
   // A file that is only to be labelled may hold any gold.
   const usesGold =
     needsGold || !settings.labels || data.settings.split !== undefined || predictor.fitsReadout;
@@ -94,10 +95,11 @@ export async function bindToDataset(
       checkGoldShape(opened, shape);
       return poolOf(opened, data, prepared, bound, allSettings);
     });
-  const pool = other ? await poolIn('examples', other) : trainingPool(data, prepared, bound);
-  const lessons = predictor.fitsReadout
-    ? lessonsOf(taught ? await poolIn('learn', taught) : pool, data, prepared, bound)
-    : undefined;
+  const ofExamples = other ? await poolIn('examples', other) : trainingPool(data, prepared, bound);
+  const toLearn = taught ? await poolIn('learn', taught) : ofExamples;
+  const lessons = predictor.fitsReadout ? lessonsOf(toLearn, data, prepared, bound) : undefined;
+  // A baseline learns from the same rows as the readout that it stands in for.
+  const pool = predictor.fitsReadout ? ofExamples : toLearn;
   if (lessons) bound.sentFiles = [...new Set([...bound.sentFiles, lessons.layout.file])];
   const trainsOnPool = (lessons && !taught) ?? asksToFitThresholds(settings);
   const isPrompted = predictor.reads === 'prompt';

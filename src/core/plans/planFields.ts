@@ -17,22 +17,40 @@ export interface StatedField extends Pick<Field, 'name' | 'columns' | 'type'> {
   labels?: LabelSetting[];
 }
 
-const plain = z.object({
+const anything = z.record(z.string(), z.unknown());
+const property = z.object({
   type: z.union([z.string(), z.array(z.string())]).optional(),
   enum: z.array(z.union([z.string(), z.number(), z.boolean(), z.null()])).optional(),
+  items: z.unknown().optional(),
+  anyOf: z.array(anything).optional(),
+  allOf: z.array(anything).optional(),
+  $ref: z.string().optional(),
 });
-// Pydantic writes an optional value as a choice between it and null.
-const property = plain.extend({ items: plain.optional(), anyOf: z.array(plain).optional() });
-const responseFormat = z.object({
-  json_schema: z.object({ schema: z.object({ properties: z.record(z.string(), property) }) }),
+type Property = z.infer<typeof property>;
+const schema = z.object({
+  properties: anything,
+  $defs: anything.optional(),
+  definitions: anything.optional(),
 });
+const responseFormat = z.object({ json_schema: z.object({ schema }) });
+const mostReferences = 8;
+
+/** Pydantic writes an enum as a reference, and an optional value as a choice between it and null. */
+function resolved(given: unknown, definitions: Record<string, unknown>, depth = 0): Property {
+  const own = property.safeParse(given).data ?? {};
+  const [inner] = own.$ref
+    ? [definitions[own.$ref.split('/').at(-1)!]]
+    : (own.anyOf ?? own.allOf ?? []).filter(({ type }) => type !== 'null');
+  if (inner === undefined) return own;
+  return depth < mostReferences ? resolved(inner, definitions, depth + 1) : {};
+}
 
 /** Without a task if it is nothing that a form can hold, such as an object. */
-function fieldOfProperty(name: string, given: z.infer<typeof property>): StatedField {
-  const own = given.anyOf?.find(({ type }) => type !== 'null') ?? given;
-  const kindOf = ({ type }: z.infer<typeof plain>) => [type].flat().find((one) => one !== 'null');
+function fieldOfProperty(name: string, given: unknown, definitions: Record<string, unknown>): StatedField {
+  const own = resolved(given, definitions);
+  const kindOf = ({ type }: Property) => [type].flat().find((one) => one !== 'null');
   const isList = kindOf(own) === 'array';
-  const item = isList ? (given.items ?? {}) : own;
+  const item = isList ? resolved(own.items, definitions) : own;
   const kind = kindOf(item);
   const choices = (item.enum ?? (kind === 'boolean' ? [true, false] : undefined))
     ?.filter((choice) => choice !== null)
@@ -53,8 +71,14 @@ export function fieldsOfSchema(prompt: Prompt, { settings }: ReadSettings, files
   const format =
     settings.model?.request?.response_format ??
     (parameter && unlessBroken(() => wireValue('response_format', parameter, include)));
-  const properties = responseFormat.safeParse(format).data?.json_schema.schema.properties ?? {};
-  return Object.entries(properties).map(([name, given]) => fieldOfProperty(name, given));
+  const {
+    properties = {},
+    $defs,
+    definitions,
+  } = responseFormat.safeParse(format).data?.json_schema.schema ?? {};
+  return Object.entries(properties).map(([name, given]) =>
+    fieldOfProperty(name, given, { ...definitions, ...$defs }),
+  );
 }
 
 /** Undefined for a prompt whose reply is one answer. Unless it `needsGold`, a file may lack the fields' columns. */
@@ -97,6 +121,11 @@ export async function statedFields(
   const fields = [...new Set([...ofSchema.map(({ name }) => name), ...given.keys()])].flatMap(
     (name): StatedField | [] => {
       const [own, usual] = [given.get(name), ofSchema.find((field) => field.name === name)];
+      if (!given.has(name) && usual!.task === undefined && has(name))
+        throw inputError(
+          placeOf('fields'),
+          `${baseName(file)} has gold for the field ${quote(name)}, and its schema is not a text, a number or a choice. List it under fields with its task, or with "label: []" to leave it unjudged.`,
+        );
       const isJudged =
         given.has(name) || (usual!.task !== undefined && (has(name) || (!settings.fields && !isAnyThere)));
       const field = {

@@ -1,3 +1,4 @@
+import { range } from 'd3-array';
 import { labelsFromGold, resolveLabels, statedLabels, type Label } from '../data/labels';
 import { InputError, inputError } from '../diagnostics';
 import { checkGoldLists, doubtsAbout, labelsFor, type LabelSource, type Opened } from '../gold/opened';
@@ -22,6 +23,18 @@ function oneLabel(opened: Opened, source: LabelSource): Label[] {
   return labels;
 }
 
+const longestScale = 100;
+
+/** A scale of whole numbers also has the grades that no row happens to have. */
+function withoutGaps(labels: Label[], numbers: number[]): Label[] {
+  const [lowest, highest] = [Math.min(...numbers), Math.max(...numbers)];
+  const isScale = numbers.every(Number.isInteger) && numbers.some((number) => numbers.includes(number + 1));
+  if (!isScale || highest - lowest > longestScale) return labels;
+  return range(lowest, highest + 1).map(
+    (number) => labels[numbers.indexOf(number)] ?? { name: String(number), answers: [String(number)] },
+  );
+}
+
 const labelFinders: Record<ValueTask, LabelFinder> = {
   single: oneLabel,
 
@@ -34,7 +47,8 @@ const labelFinders: Record<ValueTask, LabelFinder> = {
         source.placeOf('labels'),
         `The grades ${names} are not in order. List them from the lowest to the highest.`,
       );
-    if (numbers || source.settings.labels) return labels;
+    if (source.settings.labels) return labels;
+    if (numbers) return withoutGaps(labels, numbers);
     throw inputError(
       source.placeOf('task'),
       `The order of the grades cannot be told from ${names}. List them under labels, from the lowest to the highest.`,

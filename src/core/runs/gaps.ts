@@ -12,8 +12,8 @@ export function absentLabels({ labelsInFile = [], subset }: RunHeader, { labels 
 }
 
 /** To stand beside an average. Empty if no label is absent. */
-export function describeAbsent(names: string[]): string {
-  return names.length ? `with no row of ${quoteAll(names)}` : '';
+export function describeAbsent(names: string[], { deferred }: Figures): string {
+  return names.length ? `with no ${deferred ? 'answered ' : ''}row of ${quoteAll(names)}` : '';
 }
 
 /** For a run with failed rows. */

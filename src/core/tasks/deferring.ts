@@ -13,7 +13,7 @@ export function asMistake<J extends Pick<Judgement, 'predicted' | 'outcome' | 'g
   const isRight = task.isRight(gold, one.guess);
   return {
     ...one,
-    guess: undefined,
+    guess: isRight ? one.guess : undefined,
     predicted: isRight ? null : one.guess,
     outcome: isRight ? 'unparsed' : 'wrong',
   };

@@ -52,6 +52,7 @@ export function wholeReplyReader(
     if (reply.text.length > longestReply) return unread('tooLong');
     const { text, offset, matchOrigin } = withoutThinking(reply.text);
     if (text === '' && (reply.thinking ?? reply.text).trim()) return unread('onlyThinking');
+    if (text.trim() === '') return unread('empty');
     if (reply.match === null) return unread('noMatch');
     const [start, end] = reply.match?.map((place) => place + matchOrigin - offset) ?? [0, text.length];
     // What breaks off may have gone on, with another label or a longer value. A form is closed all the same.

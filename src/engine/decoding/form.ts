@@ -32,9 +32,15 @@ export interface FilledForm {
   probability: number;
 }
 
+const mostKeptTokens = 32;
+
 export function* fillForm(fields: FormField[], writer: FormWriter): Steps<FilledForm> {
   const filled: FilledForm = { text: '{', isCutOff: false, probability: 1 };
   let tokensLeft = writer.maxTokens;
+  // A field that runs on must leave room for those after it, which would otherwise seem to have no value.
+  const isFree = ({ choices }: FormField) => !choices;
+  const keptForEach = Math.min(mostKeptTokens, Math.floor(tokensLeft / fields.filter(isFree).length));
+  let kept = 0;
 
   /** Each ending runs on to the punctuation after it, since a quote and a comma are often one token. */
   function* choose(endings: string[]): Steps<string> {
@@ -53,8 +59,10 @@ export function* fillForm(fields: FormField[], writer: FormWriter): Steps<Filled
     for (let text = ''; ; tokensLeft--) {
       const value = whole.exec(text)?.[1];
       if (value !== undefined) return value;
-      if (tokensLeft === 0) filled.isCutOff = true;
-      if (tokensLeft === 0) return text;
+      if (tokensLeft <= kept) {
+        filled.isCutOff = true;
+        return text;
+      }
       const [distribution] = (yield [[...begun, ...tokens]]) as [Float32Array];
       const token = pickToken(distribution, writer.temperature, writer.random());
       if (writer.endTokens.has(token)) return text;
@@ -81,12 +89,13 @@ export function* fillForm(fields: FormField[], writer: FormWriter): Steps<Filled
   for (const [i, { name, choices, isList, isNumber }] of fields.entries()) {
     const end = i === fields.length - 1 ? '}' : ',';
     filled.text += `${i ? ' ' : ''}${JSON.stringify(name)}:`;
+    kept = keptForEach * fields.slice(i + 1).filter(isFree).length;
     let value = '';
     if (choices && isList) yield* listOf(choices, end);
     else if (choices) value = yield* choose(choices.map((choice) => ` ${choice}${end}`));
     else if (isNumber) {
       const written = (yield* write('', /^\s*(\S[^]*?)[\s,}]/)).trim().replaceAll('"', '');
-      value = ` ${/^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(written) ? written : 'null'}${end}`;
+      value = ` ${/^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(written) ? written : 'null'}${end}`;
     } else {
       const isNull = (yield* choose([' "', ' null'])) === ' null';
       value = ` ${isNull ? 'null' : JSON.stringify(unescaped(yield* write(' "', /^((?:[^"\\\n]|\\[^])*)["\n]/)))}${end}`;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, parseTree, type Node } from 'jsonc-parser';
 import { sum } from 'd3-array';
 import { cellsToCorrect, type Correction } from '../../core/correction/cellToCorrect';
@@ -8,6 +9,7 @@ import { literalPattern } from '../../core/names';
 import type { Run } from '../../core/runs/run';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { changedPart, spliced, type Span, type Splice } from '../../core/source';
+import { jsonIn } from '../../core/tasks/values';
 import { holdsJson, readTable } from './readTable';
 
 const mostAttempts = 12;
@@ -56,7 +58,7 @@ async function withCell(
     const isAsMeant = ({ cells }: TableRecord, i: number) =>
       cells.every((cell, j) =>
         i === record && j === column
-          ? cell.trim() === value
+          ? isSameCell(cell.trim(), value)
           : cell === table.records[i]!.cells[j] || (i === record && j === table.derived?.get(column)),
       );
     if (
@@ -70,6 +72,12 @@ async function withCell(
     undefined,
     `The gold cell on ${whereIn(table.file, found.line)} of ${baseName(table.file)} cannot be changed by itself. Edit it in the file.`,
   );
+}
+
+/** A JSON list is the same however it is spaced. */
+function isSameCell(first: string, second: string): boolean {
+  const list = first.startsWith('[') ? jsonIn(first) : undefined;
+  return first === second || (list !== undefined && isDeepStrictEqual(list, jsonIn(second)));
 }
 
 interface Target {
@@ -131,7 +139,7 @@ function jsonAttempts(text: string, span: Span, { table, found, column, value }:
     );
   const isLiteral = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value);
   return nodesIn(parseTree(record.slice(opening))!)
-    .filter((node) => node.type !== 'object' && cellOf(node) === found.cells[column])
+    .filter((node) => node.type !== 'object' && isSameCell(cellOf(node), found.cells[column]!))
     .sort((a, b) => isUnderKey(b) - isUnderKey(a))
     .map(({ type, offset, length }) => {
       const start = span.start + opening + offset;

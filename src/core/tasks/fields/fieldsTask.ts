@@ -1,6 +1,7 @@
 import { mean } from 'd3-array';
 import { inPieces } from '../../counting';
 import { repliesOf } from '../../models/answer';
+import { fold } from '../../names';
 import { withoutThinking } from '../../replies/thinking';
 import { changeOf } from '../labelChanges';
 import { accuracyMetric, measure } from '../measure';
@@ -126,12 +127,12 @@ function fieldsReader(parts: Part[], rules: ReadingRules): ReturnType<Task['read
   const ofScores = parts.map(({ task }) => task.readerFor({ model: rules.model, answer: {} }));
   const read = wholeReplyReader(rules, {
     json: () => null,
+    keyOf: fold,
     text(text) {
       const values = parts.map(({ field }, i) => valueAtPath(text, field.name, readers[i]!));
       if (values.every((value) => typeof value !== 'string' && value.reason === 'noField'))
         return {
-          reason:
-            text.trim() === '' ? 'empty' : text.includes('{') && !jsonIn(text) ? 'brokenJson' : 'noObject',
+          reason: text.includes('{') && !jsonIn(text) ? 'brokenJson' : 'noObject',
         };
       return fieldsText(
         values.map((value, i) => [parts[i]!.field, typeof value === 'string' ? value : null]),

@@ -3,7 +3,7 @@ import type { Label } from '../../data/labels';
 import { valueOn } from '../../statistics/statistic';
 import type { GradeFigures } from '../figures';
 import { divide } from '../hits';
-import { farthestGrade, singleLabelStatistic } from '../single/metrics';
+import { farthestGrade } from '../single/metrics';
 import { singleLabelTask } from '../single/singleLabelTask';
 import type { Task, TaskSettings } from '../task';
 
@@ -27,12 +27,17 @@ export function gradedTask(settings: TaskSettings): Task {
     distance: (gold, predicted) => Math.abs(placeOf(gold) - placeOf(predicted)),
     figuresOf(judgements) {
       const figures = single.figuresOf(judgements);
-      return { ...figures, grades: gradeFigures(figures.confusion, worths) };
+      const kappa = singleLabelTask({ ...settings, metric: 'weightedKappa' }).metric();
+      const weightedKappa = valueOn(
+        kappa.statistic,
+        judgements.map((one) => kappa.termsOf(one.gold, one)),
+      );
+      return { ...figures, grades: { weightedKappa, ...gradeFigures(figures.confusion, worths) } };
     },
   };
 }
 
-function gradeFigures(confusion: number[][], worths: number[]): GradeFigures {
+function gradeFigures(confusion: number[][], worths: number[]): Omit<GradeFigures, 'weightedKappa'> {
   const size = worths.length;
   const cells = confusion.flatMap((counts, gold) =>
     counts.flatMap((rows, column) =>
@@ -49,14 +54,7 @@ function gradeFigures(confusion: number[][], worths: number[]): GradeFigures {
   const spread = Math.sqrt(
     total(({ gold }) => goldRanks[gold]! ** 2) * total(({ grade }) => gradeRanks[grade]! ** 2),
   );
-  const kappa = singleLabelStatistic('weightedKappa', size);
   return {
-    weightedKappa: valueOn(
-      kappa,
-      cells.map((cell) =>
-        kappa.termsOf(cell.gold, cell.grade).map(([at, amount]) => [at, amount * cell.rows]),
-      ),
-    ),
     meanAbsoluteError: divide(
       total(({ gold, grade }) => Math.abs(worths[gold]! - worths[grade]!)),
       rows,

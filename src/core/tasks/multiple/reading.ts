@@ -14,6 +14,8 @@ import { setText } from '../values';
 /** A label's answers: the first half say yes, and the others no. */
 export const verdicts = [' yes', ' Yes', ' no', ' No'];
 
+type Verdict = [label: string, isGiven: boolean];
+
 const flags = new Map(Object.entries({ yes: true, true: true, 1: true, no: false, false: false, 0: false }));
 const meansNone = /^\W*(?:none(?: of (?:them|these|the above))?|no labels?|null)\W*$/i;
 const listKeys = ['labels', 'label', 'tags', 'categories', 'answer'];
@@ -42,19 +44,24 @@ export function setReaders(labels: readonly Label[], goldNames: readonly string[
   const vocabulary = new Vocabulary(labels, goldNames);
   const labelOf = (text: string) => labelOfValue(text, vocabulary).found?.label;
   const keys = [...vocabulary.goldNames, ...listKeys];
-  const setOf = (items: (string[] | undefined)[]) =>
-    items.includes(undefined) ? null : setText(items.flatMap((item) => item!));
-  /** As in "anger: yes". */
-  const flagged = (name: string, flag: string) => {
-    const [label, isGiven] = [labelOf(name), flags.get(fold(flag).replace(/\W/g, ''))];
-    return label === undefined || isGiven === undefined ? undefined : isGiven ? [label] : [];
+  const setOf = (items: (Verdict[] | undefined)[]) => {
+    if (items.includes(undefined)) return null;
+    const said = items.flatMap((item) => item!);
+    const given = said.flatMap(([label, isGiven]) => (isGiven ? label : []));
+    return said.some(([label, isGiven]) => !isGiven && given.includes(label)) ? null : setText(given);
   };
-  const itemsIn = (part: string): string[] | undefined => {
+  const named = (names: (string | undefined)[]) =>
+    names.includes(undefined) ? undefined : names.map((label): Verdict => [label!, true]);
+  /** As in "anger: yes". */
+  const flagged = (name: string, flag: string): Verdict[] | undefined => {
+    const [label, isGiven] = [labelOf(name), flags.get(fold(flag).replace(/^[\s"'*_]+|[\s"'*_.]+$/g, ''))];
+    return label === undefined || isGiven === undefined ? undefined : [[label, isGiven]];
+  };
+  const itemsIn = (part: string) => {
     const item = part.replace(/^\s*(?:[-*•]|\d+[.)]|and)\s+/, '');
     const [label, pair] = [labelOf(item), /^(.+):(.+)$/.exec(item)];
-    if (label !== undefined) return [label];
-    const joined = item.split(/ (?:and|&) /).map(labelOf);
-    return pair ? flagged(pair[1]!, pair[2]!) : joined.includes(undefined) ? undefined : (joined as string[]);
+    if (label !== undefined) return named([label]);
+    return pair ? flagged(pair[1]!, pair[2]!) : named(item.split(/ (?:and|&) /).map(labelOf));
   };
   const plain = (text: string) => {
     const whole = labelOf(text);
@@ -68,14 +75,10 @@ export function setReaders(labels: readonly Label[], goldNames: readonly string[
     if (!value.isClosed) return null;
     const textOf = (inner: JsonValue) => (inner.kind === 'scalar' ? inner.text : '');
     if (value.kind === 'list')
-      return setOf(
-        value.entries
-          .map((item) => labelOf(textOf(item.value)))
-          .map((label) => (label === undefined ? undefined : [label])),
-      );
-    const named = keys.flatMap((key) => value.entries.filter((entry) => nameOf(entry.key) === key))[0];
-    return named
-      ? json(named.value)
+      return setOf([named(value.entries.map((item) => labelOf(textOf(item.value))))]);
+    const [list] = keys.flatMap((key) => value.entries.filter((entry) => nameOf(entry.key) === key));
+    return list
+      ? json(list.value)
       : setOf(value.entries.map((entry) => flagged(entry.key, textOf(entry.value))));
   };
   const text: TextReader = (given) => {
@@ -84,7 +87,7 @@ export function setReaders(labels: readonly Label[], goldNames: readonly string[
     // As in "Labels: a, b", on the last line after any reasoning.
     const [, heading = '', rest = ''] =
       /(?:^|\n)\W*([^\n:]{1,40}):[*_]*((?:\s*\n\s*[-*•][^\n]*)+|[^\n]*)$/.exec(bare) ?? [];
-    const body = (keys.includes(nameOf(heading)) ? rest : bare).trim();
+    const body = (!/^[[{]/.test(bare) && keys.includes(nameOf(heading)) ? rest : bare).trim();
     const [first] = /^[[{]/.test(body)
       ? jsonValuesIn(body, body.startsWith('[') ? listOpening : objectOpening)
       : [];

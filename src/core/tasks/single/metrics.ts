@@ -3,7 +3,10 @@ import { shareOfRight, type Statistic, type Terms } from '../../statistics/stati
 
 import { hitStatistic, sharedTerms } from '../hits';
 
-/** Labels are known by their indices. A prediction may also be `labelCount` (unparsed) or `labelCount + 1` (failed). */
+/**
+ * Labels are known by their indices. A prediction may also be `labelCount` (unparsed) or `labelCount + 1` (failed). For
+ * `weightedKappa`, `labelCount + 2` is a right one that was deferred.
+ */
 export type SingleLabelStatistic = Statistic & { termsOf(gold: number, predicted: number): Terms };
 
 const metrics = {
@@ -36,7 +39,7 @@ export function singleLabelStatistic(
   return {
     ...statistic,
     termsOf(gold, predicted) {
-      const cell = gold * (labelCount + 2) + predicted;
+      const cell = gold * (labelCount + 3) + predicted;
       return cells.get(cell) ?? cells.set(cell, shared(statistic.termsOf(gold, predicted))).get(cell)!;
     },
   };
@@ -182,13 +185,15 @@ function weightedKappa(labelCount: number): SingleLabelStatistic {
   const [rowsAt, goldAt, gradeAt, squaresAt, squaredErrorAt] = [0, 1, 2, 3, 4];
   const top = labelCount - 1;
   const termsOf = (gold: number, predicted: number): Terms => {
-    const grade = predicted < labelCount ? predicted : farthestGrade(gold, labelCount);
+    const judged = predicted < labelCount ? predicted : farthestGrade(gold, labelCount);
+    // A far grade also raises what chance would get wrong, which can raise kappa. Deferring must not gain by that.
+    const grade = predicted === labelCount + 2 ? gold : judged;
     return [
       [rowsAt, 1],
       [goldAt, gold],
       [gradeAt, grade],
       [squaresAt, gold ** 2 + grade ** 2],
-      [squaredErrorAt, (gold - grade) ** 2],
+      [squaredErrorAt, (gold - judged) ** 2],
     ];
   };
   const middle = top >> 1;
@@ -201,7 +206,7 @@ function weightedKappa(labelCount: number): SingleLabelStatistic {
       const squares = rows * sums[squaresAt]!;
       const byChance = squares - 2 * sums[goldAt]! * sums[gradeAt]!;
       // Where both grades are one constant, the two products differ only by rounding.
-      return byChance > 1e-14 * squares ? 1 - (rows * sums[squaredErrorAt]!) / byChance : null;
+      return byChance > 1e-14 * squares ? Math.max(-1, 1 - (rows * sums[squaredErrorAt]!) / byChance) : null;
     },
     influentialRows: () => [termsOf(0, 0), termsOf(top, top), termsOf(top, middle), termsOf(middle, top)],
   };

@@ -109,10 +109,12 @@ function metricOf(settings: TaskSettings): Metric {
   return {
     ...choice,
     statistic,
-    termsOf: (gold, { predicted, outcome }) =>
-      statistic.termsOf(
+    termsOf(gold, { predicted, outcome, guess }) {
+      const without = choice.name === 'weightedKappa' && guess === gold ? 2 : Number(outcome === 'failed');
+      return statistic.termsOf(
         indexOf.get(gold)!,
-        predicted === null ? labels.length + Number(outcome === 'failed') : indexOf.get(predicted)!,
-      ),
+        predicted === null ? labels.length + without : indexOf.get(predicted)!,
+      );
+    },
   };
 }

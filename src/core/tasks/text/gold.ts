@@ -7,6 +7,7 @@ import { votingRows } from '../../gold/items';
 import { collectGold, type Gold } from '../../gold/majority';
 import { fold, quote } from '../../names';
 import type { GoldReader } from '../task';
+import { jsonIn } from '../values';
 
 /** How models, programs and people write that there is no value. */
 const meansNone = /^(?:none|null|nan|n\/a)\.?$/i;
@@ -28,8 +29,8 @@ const golds = memory();
 export function goldValuesOf(dataset: Dataset): Gold {
   const { rows, gold, table, itemColumn, relabel } = dataset;
   return golds(rows, [gold, itemColumn, relabel], () => {
-    for (const column of gold.filter((one) => table.jsonColumns.includes(one))) {
-      const row = rows.find(({ cells }) => /^[[{]/.test(cells[column]!));
+    for (const column of gold) {
+      const row = rows.find(({ cells }) => /^[[{]/.test(cells[column]!) && jsonIn(cells[column]!));
       if (row)
         throw inputError(
           wholeLine(dataset.file, row.line),

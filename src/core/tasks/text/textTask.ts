@@ -6,27 +6,32 @@ import type { ValueFigures } from '../figures';
 import { hitStatistic, ratiosOf, sharedTerms, type Hits } from '../hits';
 import { accuracyMetric, measure } from '../measure';
 import { valueAtPath, wholeReplyReader } from '../readings';
-import type { Judgement, Metric, Task, TaskSettings } from '../task';
+import type { Field, Judgement, Metric, Task, TaskSettings } from '../task';
 import { noText, someText } from '../values';
 import { goldValuesOf, valueIn, valueReaderOf } from './gold';
 
 // pandas saves a column of whole numbers in this way once one cell is blank.
-const withoutPoint = (gold: string) => gold.replace(/^(-?\d+)\.0$/, '$1');
+const withoutPoint = (value: string) => value.replace(/^(-?\d+)\.0$/, '$1');
 
-function isRight(gold: string, predicted: string | null): boolean {
-  return predicted !== null && (fold(gold) === fold(predicted) || withoutPoint(gold) === predicted);
+/** Only where a schema says that a value is a number is 12.50 the same as 12.5. Elsewhere it may be a version. */
+function keyOf(value: string, type?: Field['type']): string {
+  const isNumber = type === 'number' && /^-?\d+\.\d+$/.test(value);
+  return isNumber ? value.replace(/\.?0*$/, '') : withoutPoint(fold(value));
 }
 
-const hitsIn = (gold: string, predicted: string | null): Hits => ({
-  hits: Number(gold !== '' && isRight(gold, predicted)),
-  support: Number(gold !== ''),
-  predicted: Number(Boolean(predicted)),
-});
+type HitCounter = (gold: string, predicted: string | null) => Hits;
 
 const json = (value: JsonValue) => (value.kind === 'scalar' ? valueIn(value.text) : null);
 
 /** Each row has a short value to extract, or none. */
-export function textTask({ metric: name = 'accuracy' }: TaskSettings): Task {
+export function textTask({ metric: name = 'accuracy', type }: TaskSettings & Pick<Field, 'type'>): Task {
+  const isRight: Task['isRight'] = (gold, predicted) =>
+    predicted !== null && keyOf(gold, type) === keyOf(predicted, type);
+  const hitsIn: HitCounter = (gold, predicted) => ({
+    hits: Number(gold !== '' && isRight(gold, predicted)),
+    support: Number(gold !== ''),
+    predicted: Number(Boolean(predicted)),
+  });
   const metric = (): Metric => {
     if (name !== 'f1' && name !== 'precision' && name !== 'recall') return accuracyMetric(isRight);
     const [statistic, shared] = [hitStatistic(name, 2), sharedTerms()];
@@ -47,7 +52,7 @@ export function textTask({ metric: name = 'accuracy' }: TaskSettings): Task {
     readerFor: (rules) =>
       wholeReplyReader(rules, {
         json,
-        keyOf: fold,
+        keyOf,
         text(text) {
           // A JSON object is no short value, so it is read only by a key that is named like the gold column.
           if (!/^(?:```\w*\s*)?\{[^]*:/.test(text.trim())) return valueIn(text);
@@ -67,11 +72,14 @@ export function textTask({ metric: name = 'accuracy' }: TaskSettings): Task {
     metric,
     figuresOf: (judgements) => ({
       ...measure('text', metric(), judgements),
-      values: valueFigures(judgements),
+      values: valueFigures(judgements, hitsIn),
     }),
     changesByLabel(pairs) {
       const f1Of = (side: 'first' | 'second') =>
-        valueFigures(pairs.map((pair) => ({ ...pair[side], gold: pair.gold }))).f1;
+        valueFigures(
+          pairs.map((pair) => ({ ...pair[side], gold: pair.gold })),
+          hitsIn,
+        ).f1;
       const changed = (change: string) => pairs.filter((pair) => pair.change === change).length;
       const support = pairs.filter(({ gold }) => gold !== '').length;
       return [
@@ -88,7 +96,7 @@ export function textTask({ metric: name = 'accuracy' }: TaskSettings): Task {
   };
 }
 
-function valueFigures(judgements: readonly Judgement[]): ValueFigures {
+function valueFigures(judgements: readonly Judgement[], hitsIn: HitCounter): ValueFigures {
   const all = judgements.map(({ gold, predicted }) => ({
     ...hitsIn(gold, predicted),
     isRead: predicted !== null,
