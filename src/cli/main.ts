@@ -46,6 +46,8 @@ const otherData = new Option(
   '--data <file>',
   'judge the prompt on this file, with its own examples and labels',
 );
+const dryRunOption = () =>
+  new Option('--dry-run', 'say the requests, tokens, time and cost, and run nothing');
 const forceOption = ['--force', 'replace the output file even if it holds other work'] as const;
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
@@ -59,7 +61,7 @@ function promptCommand(usage: string, description: string, data = otherData): Co
 
 program
   .command('init <data>')
-  .description('write a first prompt for a labelled dataset')
+  .description('write a first prompt for a dataset')
   .option('--out <file>', "the prompt to write; by default beside the data, with the data's name")
   .option(...forceOption)
   .option(
@@ -75,6 +77,7 @@ program
       'text',
     ]),
   )
+  .option('--labels <a,b>', 'the labels, with commas between them, for a file that has no gold yet')
   .option('--text <column>', 'a column that the model should read (repeatable)', collect)
   .option('--model <id>', 'the model to name')
   .option(...setOption)
@@ -103,6 +106,7 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--rows <out>', "write each row's result to a .csv, .tsv, .jsonl or .xlsx file")
   .option(...forceOption)
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
+  .addOption(dryRunOption().conflicts(['rows', 'min']))
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
 
