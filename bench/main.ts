@@ -10,7 +10,9 @@ import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
 import { baseline, server } from './others';
 import { resultsPage } from './page';
+import { serving } from './serving';
 import { severalLabels, tagging } from './severalLabels';
+import { shares } from './shares';
 import { answers, cancel, edit, neighbours } from './sharing';
 import { generation, gguf, scoring, torch } from './speed';
 import { statistics } from './statistics';
@@ -48,10 +50,12 @@ const benchmarks = {
   mipro,
   gepa,
   statistics,
+  shares,
+  serving,
 };
 type Name = keyof typeof benchmarks;
 
-const withOwnData: Name[] = ['gpu', 'fitting', 'rows', 'limits', 'server', 'statistics'];
+const withOwnData: Name[] = ['gpu', 'fitting', 'rows', 'limits', 'server', 'statistics', 'shares'];
 
 interface Flags {
   data: string;

@@ -75,15 +75,14 @@ export async function tagging(options: Options): Promise<void> {
       console.log(`${name}: ${ratio(value)} (${interval!.map(ratio).join(' to ')}), ${seconds.toFixed(0)} s`);
       return value!;
     };
-    for (const [way, answer] of [
-      ['default thresholds', {}],
-      ['fitted thresholds', { threshold: 'best' }],
+    const promptWith = (answer: object) =>
+      promptOf('multiple', { metric: 'microF1', learn: { from: training }, answer });
+    const tfidf = await microF1('TF-IDF', await planOf(promptWith({}), 'x/y', 'model={ baseline: tfidf }'));
+    for (const [way, prompt] of [
+      ['default thresholds', promptWith({})],
+      ['fitted thresholds', promptWith({ threshold: 'best' })],
     ] as const) {
-      const prompt = promptOf('multiple', { metric: 'microF1', learn: { from: training }, answer });
-      const ofBaseline = async (name: string) =>
-        microF1(`${name}, ${way}`, await planOf(prompt, 'x/y', `model={ baseline: ${name} }`));
-      const tfidf = await ofBaseline('tfidf');
-      await ofBaseline('embedding');
+      await microF1(`Embedding, ${way}`, await planOf(prompt, 'x/y', 'model={ baseline: embedding }'));
       for (const size of options.models) {
         const value = await microF1(
           `${size}, ${way}`,

@@ -1,6 +1,6 @@
 import './install.mjs';
 import { createRequire } from 'node:module';
-import { rmSync, writeFileSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { nodeBundle } from './bundle.mjs';
 import { llamaCppApart, llamaCppBundle, writeLlamaCppFiles } from './llamaCpp.mjs';
@@ -37,6 +37,7 @@ const builds = [
     entryPoints: {
       extension: 'src/extension/extension.ts',
       cli: 'src/cli/main.ts',
+      index: 'src/library/index.ts',
       engine: 'src/node/engine/child.ts',
       'dataset-worker': 'src/api/datasetWorker.ts',
       'pattern-worker': 'src/node/threads/patternWorker.ts',
@@ -59,6 +60,7 @@ const builds = [
 // A copy left from packing would shadow the installed one.
 rmSync(path.join(root, 'dist', 'node_modules'), { recursive: true, force: true });
 writeLlamaCppFiles();
+cpSync(path.join(root, 'src', 'library', 'types.d.ts'), path.join(root, 'dist', 'index.d.ts'));
 if (process.argv.includes('--watch')) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {

@@ -9,16 +9,21 @@ import type { Host } from './host';
 import { needsEngine, withServices } from './withServices';
 
 export interface LabellingRequest {
+  /** A prompt, or a frozen file. */
   input: PromptInput;
   /** The file to label. */
   file: string;
   useCache: boolean;
+  /** Also estimates each label's share, if the task has labels. */
+  shares?: boolean;
 }
 
 export interface CheckedLabelling {
   warnings: Diagnostic[];
   /** The files that it reads or that the prompt names, which no output may replace. */
   inputs: string[];
+  /** Otherwise there are no shares. */
+  hasLabels: boolean;
   /** How the file was read, such as its format and encoding. */
   reading: string[];
   /** Throws if the labelled rows could not be written there, so that no model's work is wasted. */
@@ -36,13 +41,24 @@ export async function checkLabelling(request: LabellingRequest, host: Host): Pro
   return {
     warnings: diagnostics,
     inputs: [...plan.inputs, ...plan.named],
-    reading: plan.reading,
+    hasLabels: plan.prompt.labels.length > 0,
+    reading: plan.table.reading,
     checkOutput: (output) => checkTableOutput(output, savedSheetOf(plan)),
     run: (work) =>
-      withServices({ host, store, usesEngine: needsEngine(plan), work }, (all) =>
-        withoutReplacedAnswers({ store, input, labelling: plan.prompt.dataFile, useCache }, all, (services) =>
-          labelAll(plan, services, { ...work, useCache }),
-        ),
+      withServices(
+        {
+          host,
+          store,
+          usesEngine: needsEngine(plan),
+          work,
+          embeddingRevision: plan.frozen?.embeddingRevision,
+        },
+        (all) =>
+          withoutReplacedAnswers(
+            { store, input, labelling: plan.prompt.dataFile, useCache },
+            all,
+            (services) => labelAll(plan, services, { ...work, useCache }),
+          ),
       ),
   };
 }

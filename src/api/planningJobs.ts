@@ -1,8 +1,9 @@
 import { rowsAt } from '../core/authoring/findRow';
 import type { Files } from '../core/data/files';
 import { warning } from '../core/diagnostics';
+import { isFrozenFile } from '../core/frozen/fileName';
 import type { SearchRequest } from '../core/improve/planSearch';
-import { planRuns } from '../core/plans/plan';
+import { planRuns, type PromptInput } from '../core/plans/plan';
 import { mistakePlans, samplePlan } from '../core/plans/subsets';
 import { historyOf } from '../core/runs/history';
 import { outcomesOnly } from '../core/runs/outcome';
@@ -19,8 +20,12 @@ export const planningJobs = {
   planEvaluation,
   planStudy: ({ input }: EvaluationRequest, files: Files) => planStudy(input, files),
   planStep,
-  planLabelling: async ({ input, file }: LabellingRequest, files: Files) =>
-    (await import('../core/labelling/planLabelling')).planLabelling(input, file, files),
+  planLabelling: async ({ input, file, shares }: LabellingRequest, files: Files) =>
+    isFrozenFile(input.file)
+      ? (await import('../core/frozen/planFrozenLabelling')).planFrozenLabelling(input, file, files, shares)
+      : (await import('../core/labelling/planLabelling')).planLabelling(input, file, files, shares),
+  planFreezing: async (input: PromptInput, files: Files) =>
+    (await import('../core/frozen/planFreezing')).planFreezing(input, files),
   planSearch: async (request: SearchRequest, files: Files) =>
     (await import('../core/improve/planSearch')).planSearch(request, files),
   planCandidates: async (request: { file: string; texts: string[] }, files: Files) =>

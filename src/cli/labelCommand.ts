@@ -1,53 +1,51 @@
 import { checkLabelling } from '../api/label';
-import { count, duration, percent } from '../core/format';
-import { describeLabelled, isUnfinished } from '../core/labelling/labelAll';
-import { describeModel } from '../core/predictors/kinds/predictorFor';
-import { describeUsage } from '../core/runs/describe';
+import { inputError } from '../core/diagnostics';
+import { isUnfinished } from '../core/labelling/labelAll';
 import { writeTable } from '../node/outputs/writeTable';
-import { alignColumns, shorten } from './columns';
-import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
-import { diagnosticLines, exitStatus, print, warn } from './terminal';
+import { shorten } from './columns';
+import { labelJson, labelReport } from './labelReport';
+import { agreedFiles, promptOrFrozenInput, type OverrideFlags } from './promptInput';
+import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
 import { TerminalHost } from './terminalHost';
+
+interface LabelFlags extends OverrideFlags {
+  data: string;
+  out?: string;
+  force?: boolean;
+  cache: boolean;
+  shares?: boolean;
+  json?: boolean;
+  allowRemote?: string[];
+}
 
 export async function labelCommand(
   file: string,
-  {
-    data,
-    out,
-    force,
-    cache,
-    allowRemote,
-    ...flags
-  }: OverrideFlags & { data: string; out: string; force?: boolean; cache: boolean; allowRemote?: string[] },
+  { data, out, force, cache, shares, json, allowRemote, ...flags }: LabelFlags,
 ): Promise<number> {
-  const input = promptInput(file, flags);
+  if (out === undefined && !shares) throw inputError(undefined, 'Name the file to write, with --out.');
+  const input = promptOrFrozenInput(file, flags);
   const host = new TerminalHost(input.file, { allowRemote, agreedFiles: agreedFiles({ ...flags, data }) });
-  const checked = await checkLabelling({ input, file: data, useCache: cache }, host);
-  const output = { file: out, force, inputs: checked.inputs };
-  await checked.checkOutput(output);
+  const checked = await checkLabelling({ input, file: data, useCache: cache, shares }, host);
+  if (shares && !checked.hasLabels)
+    throw inputError(
+      undefined,
+      '--shares is for a task with labels, and this one has text or fields. Remove it.',
+    );
+  const output = out === undefined ? undefined : { file: out, force, inputs: checked.inputs };
+  if (output) await checked.checkOutput(output);
   diagnosticLines(checked.warnings).forEach(warn);
 
   const labelled = await host.withProgress({ command: 'label', useCache: cache }, (work) =>
     checked.run(work),
   );
-  const { rows, labels, model, withoutText, computed, cached, seconds, usage } = labelled;
-  await writeTable(output, labelled);
-  const shares = labels.map(([name, amount]) => [
-    shorten(name, 40),
-    count(amount),
-    percent(amount / (rows.length - withoutText)),
-  ]);
-  print([describeLabelled(labelled, out), ...labelled.serverNotes].join('\n'));
-  print(`${data} was read as ${checked.reading.join(', ')}.`);
-  print(
-    `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(cached)} from the cache.`,
-  );
-  if (usage) print(`${describeUsage(usage)}.`);
-  print(`\n${alignColumns([['Label', 'Rows', 'Share'], ...shares], 'lr')}`);
+  if (output) await writeTable(output, labelled);
+  if (json) printJson(labelJson(labelled, { data, out }));
+  else print(labelReport(labelled, { ...checked, data, out }));
   if (!isUnfinished(labelled)) return exitStatus.done;
-  const fault = labelled.failed + labelled.unparsed ? rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
+  const fault =
+    labelled.failed + labelled.unparsed ? labelled.rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
   warn(
-    `${out} is written, but rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
+    `${out === undefined ? 'Some' : `${out} is written, but`} rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
   );
   return exitStatus.unfinished;
 }

@@ -128,15 +128,41 @@ program
 
 promptCommand(
   'label <file>',
-  "write a file's rows with the prompt's label for each",
+  "label a file's rows, with a prompt or a frozen classifier",
   new Option('--data <in>', 'the file to label').makeOptionMandatory(),
 )
-  .requiredOption('--out <out>', 'the .csv, .tsv, .jsonl or .xlsx file to write')
+  .option('--out <out>', 'the .csv, .tsv, .jsonl or .xlsx file to write')
+  .option('--shares', "estimate each label's true share, from the model's mistakes on the labelled rows")
+  .option('--json', 'print the summary as JSON')
   .option(...forceOption)
   .option('--no-cache', 'ask the model afresh')
   .option(...remoteOption)
   .option(...readOption)
   .action(lazily(async () => (await import('./labelCommand')).labelCommand));
+
+program
+  .command('freeze <file>')
+  .description('write the classifier that was measured into one file, which needs no dataset')
+  .requiredOption('--out <file>', 'the .assay.json file to write')
+  .option('--model <id>', "use this model in place of the prompt's")
+  .option(...setOption)
+  .option(...forceOption)
+  .option(...remoteOption)
+  .option(...readOption)
+  .action(lazily(async () => (await import('./freezeCommand')).freezeCommand));
+
+program
+  .command('serve <file>')
+  .description('answer over HTTP with a frozen classifier')
+  .option('--port <n>', 'the port; with 0, the system chooses', '8642')
+  .option(
+    '--host <address>',
+    'the address to listen on; beyond this machine, ASSAY_SERVE_KEY must be set',
+    '127.0.0.1',
+  )
+  .option('--allow-host <name>', 'a further name that it is reached by (repeatable)', collect)
+  .option(...remoteOption)
+  .action(lazily(async () => (await import('./serveCommand')).serveCommand));
 
 program
   .command('data <file>')

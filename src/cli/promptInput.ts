@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { inputError } from '../core/diagnostics';
+import { isFrozenFile } from '../core/frozen/fileName';
 import { quote } from '../core/names';
 import type { PromptInput } from '../core/plans/plan';
 import { isPromptFile } from '../core/prompt/prompty';
@@ -24,19 +25,37 @@ export function wholeNumberFlag(flag: string, given: string, least: number): num
   );
 }
 
-export function promptInput(
+/** What a command may take in place of a prompt. */
+const otherKinds = {
+  study: { is: isStudyFile, names: 'a prompt or a study. Name a .prompty or .assay.yaml' },
+  frozen: { is: isFrozenFile, names: 'a prompt or a frozen classifier. Name a .prompty or .assay.json' },
+};
+
+export function frozenFile(given: string): string {
+  if (isFrozenFile(given)) return path.resolve(given);
+  throw inputError(
+    undefined,
+    `${given} is not a frozen classifier. Make one with "assay freeze", and name its .assay.json file.`,
+  );
+}
+
+export function promptInput(given: string, flags: OverrideFlags, takesStudy = false): PromptInput {
+  return inputOf(given, flags, takesStudy ? otherKinds.study : undefined);
+}
+
+export function promptOrFrozenInput(given: string, flags: OverrideFlags): PromptInput {
+  return inputOf(given, flags, otherKinds.frozen);
+}
+
+function inputOf(
   given: string,
   { model, data, limit, set = [] }: OverrideFlags,
-  takesStudy = false,
+  kind?: typeof otherKinds.study,
 ): PromptInput {
   const file = path.resolve(given);
   const text = diskFiles(process.cwd()).readText(file, undefined);
-  if (!isPromptFile(file) && !(takesStudy && isStudyFile(file))) {
-    const kinds = takesStudy
-      ? 'a prompt or a study. Name a .prompty or .assay.yaml'
-      : 'a prompt. Name a .prompty';
-    throw inputError(undefined, `${given} is not ${kinds} file.`);
-  }
+  if (!isPromptFile(file) && !kind?.is(file))
+    throw inputError(undefined, `${given} is not ${kind?.names ?? 'a prompt. Name a .prompty'} file.`);
   const flags = { model, data, 'data.limit': limit };
   const overrides: Override[] = Object.entries(flags).flatMap(([key, value]) =>
     value === undefined ? [] : { ...textOverride(key, value), isHeldOut: key === 'data' },

@@ -80,7 +80,7 @@ export class TerminalHost implements Host {
 
   /** Does work that may need a model, until it ends or is interrupted. `command` is what resumes it. */
   async withProgress<T>(
-    { command, useCache = true }: { command: string; useCache?: boolean },
+    { command, useCache = true, keepsEngine }: { command: string; useCache?: boolean; keepsEngine?: boolean },
     job: (work: Work) => Promise<T>,
   ): Promise<T> {
     const interruption = new AbortController();
@@ -99,7 +99,7 @@ export class TerminalHost implements Host {
       for (const name of signals) process.off(name, interrupt);
       progress.stop();
       this.progress = undefined;
-      this.engine.stop();
+      if (!keepsEngine) this.engine.stop();
     }
   }
 }

@@ -43,9 +43,15 @@ beforeAll(() => {
   run(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@localhost', 'commit', '-m', 'test');
 });
 
+function packed(): string {
+  const file = path.join(clone, `${name}-${version}.tgz`);
+  if (!existsSync(file)) run(clone, 'npm', 'pack');
+  return file;
+}
+
 test.each([
   ['a git address', () => `git+${pathToFileURL(clone).href}`],
-  ['npm pack', () => (run(clone, 'npm', 'pack'), path.join(clone, `${name}-${version}.tgz`))],
+  ['npm pack', packed],
 ])(
   "installed from %s, assay evaluates the example, and needs no package but llama.cpp's builds",
   (_, source) => {
@@ -64,6 +70,35 @@ test.each([
     }
   },
 );
+
+test('the library works from the packed package, in plain JavaScript and in strict TypeScript', () => {
+  const frozen = readFileSync(path.join(repository, 'test', 'fixtures', 'frozen', 'learned.assay.json'));
+  const script = `import { evaluate, InputError, load } from 'prompt-assay';
+const classifier = await load('p.assay.json');
+const [first] = await classifier.classify([{ message: 'The soup was cold' }]);
+const { runs } = await evaluate('node_modules/${name}/examples/tickets/zero-shot.prompty', { set: { model: 'model', 'data.limit': 5 } });
+const refused = await classifier.classify([{}]).catch((error) => error instanceof InputError);
+console.log(JSON.stringify([first?.predicted, runs[0]?.rows, refused]));
+`;
+  const project = scratchFolder({
+    'package.json': '{}',
+    'p.assay.json': frozen,
+    'plain.mjs': script,
+    'plain.cjs': `require('${name}').load('p.assay.json').then(({ labels }) => console.log(labels.join()));`,
+    'typed.mts': `${script}const label: string | null = (await (await load<string>('')).classify([]))[0]!.predicted;
+// @ts-expect-error The rows are objects.
+await classifier.classify([label]);`,
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { strict: true, module: 'nodenext', target: 'es2022', noEmit: true, types: [] },
+    }),
+  });
+  cpSync(referenceModel('llama'), path.join(project, 'model'), { recursive: true });
+  run(project, 'npm', 'install', '--omit=optional', packed());
+  // Neither closes its classifier, and each must end all the same.
+  expect(run(project, 'node', 'plain.mjs')).toBe('["food",5,true]\n');
+  expect(run(project, 'node', 'plain.cjs')).toBe('food,travel\n');
+  expect(run(project, 'node', path.join(repository, 'node_modules', 'typescript', 'bin', 'tsc'))).toBe('');
+});
 
 test('each VSIX holds its own native files, an icon and the notices', () => {
   run(clone, 'npm', 'run', 'package');

@@ -1,23 +1,20 @@
 import { tally } from '../counting';
 import { sheetOfRecords, type Sheet } from '../data/table';
-import { RunError } from '../diagnostics';
 import { count } from '../format';
-import { outputOf, type Usage } from '../models/answer';
+import type { Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import { fold, quote } from '../names';
-import { answerAll } from '../predictors/answerAll';
-import { openPredictor } from '../predictors/kinds/predictorFor';
 import type { AskOptions } from '../predictors/predictor';
-import { whyUnparsed } from '../replies/whyUnparsed';
-import { fitOn } from '../runner/fitting';
 import type { Services } from '../runner/services';
 import { notesOnServerModels, reportedModelsIn } from '../runs/serverModels';
 import { taskFor } from '../tasks/kinds/taskFor';
-import { nothing } from '../tasks/readings';
 import type { Reading } from '../tasks/task';
+import { addedColumnsOf, type AddedColumn } from './addedColumns';
+import { openClassifier } from './classify';
+import { evidenceOn, type Evidence } from './evidence';
 import type { LabellingPlan } from './planLabelling';
 
-export interface Labelled extends Sheet {
+export interface Labelled extends Sheet, Evidence {
   /** The columns after the user's own: the label, its confidence, any that the task adds and, last, why a row has no answer. */
   added: string[];
   model: ModelIdentity;
@@ -37,22 +34,10 @@ export interface Labelled extends Sheet {
   serverNotes: string[];
 }
 
-interface AddedColumn {
-  name: string;
-  isJson?: boolean;
-  valueOf: (result: { reading: Reading; failure: string }) => string | number | boolean | null | undefined;
-}
-
-/** A deferred row has no prediction, so that nothing takes its guess for one. */
-const deferringColumns = (isJson: boolean): AddedColumn[] => [
-  { name: 'deferred', isJson: true, valueOf: ({ reading }) => reading.guess !== undefined },
-  { name: 'guess', isJson, valueOf: ({ reading }) => reading.guess },
-];
-
 /** The file to label as it was saved, with no column added yet. */
 export function savedSheetOf(plan: LabellingPlan): Sheet {
   return sheetOfRecords(
-    plan,
+    plan.table,
     plan.rows.map(({ saved }) => saved),
   );
 }
@@ -63,64 +48,29 @@ export async function labelAll(
   services: Services,
   options: AskOptions,
 ): Promise<Labelled> {
-  const fitted = plan.fittedOn && (await fitOn(plan.fittedOn, services, options));
-  if (plan.answer.calibrate && !fitted?.bias)
-    throw new RunError(
-      "Calibration takes its bias from the prompt's own rows, and none of them gave scores. Evaluate the prompt to see why.",
-    );
   const asked = plan.rows.filter(({ hasText }) => hasText);
-  const predictor = await openPredictor({ ...plan, rows: asked }, services, options);
-  const { identity: model } = predictor;
-  const task = taskFor(plan.prompt);
-  const read = task.readerFor({
-    model,
-    answer: plan.answer,
-    data: { label: plan.prompt.goldNames, relabel: plan.relabel, separator: plan.separator },
-  });
+  const { model, costs, results: classified } = await openClassifier(plan, asked, services, options);
   const start = performance.now();
-  const decision = fitted ?? task.fit([], plan.answer) ?? {};
   const results = plan.rows.map((): { reading: Reading; failure: string } | undefined => undefined);
   const totals = { unparsed: 0, failed: 0, computed: 0, cached: 0 };
   const models = new Set<string>();
-  for await (const answered of answerAll(predictor, asked, options)) {
-    for (const name of reportedModelsIn(answered) ?? []) models.add(name);
-    for (const { row, answer, cached } of answered) {
-      const reading = task.decide(read(answer), decision);
-      let failure = '';
-      if (answer.kind === 'failed') {
-        failure = `failed: ${answer.reason}`;
-        totals.failed++;
-      } else if (reading.isUnread) {
-        const why = whyUnparsed(reading);
-        failure = `unparsed: ${[outputOf(model, answer)].flat().join('\n')}${why ? ` (the reply ${why})` : ''}`;
-        totals.unparsed++;
-      }
-      if (answer.kind !== 'failed') totals[cached ? 'cached' : 'computed']++;
+  for await (const some of classified) {
+    for (const name of reportedModelsIn(some) ?? []) models.add(name);
+    for (const { row, answer, cached, reading, failure } of some) {
+      totals[answer.kind === 'failed' ? 'failed' : cached ? 'cached' : 'computed']++;
+      totals.unparsed += Number(reading.isUnread);
       results[row.index] = { reading, failure };
     }
   }
+  const seconds = Math.max(0, (performance.now() - start) / 1000 - costs.loadingSeconds);
+  const evidence = await evidenceOn(
+    plan,
+    { model, readingOf: ({ index }) => results[index]!.reading },
+    services,
+    options,
+  );
 
-  const { task: kind, fields = [] } = plan.prompt;
-  const isJson = kind === 'multiple' || kind === 'fields';
-  const columns: AddedColumn[] = [
-    {
-      name: 'predicted',
-      isJson,
-      valueOf: ({ reading }) => reading.predicted,
-    },
-    { name: 'confidence', isJson: true, valueOf: ({ reading }) => reading.confidence },
-    ...Object.keys(task.extrasOf(nothing)).map((name): AddedColumn => ({
-      name,
-      isJson:
-        name === 'expectedGrade' ||
-        fields.some((field) => field.task === 'multiple' && name === `predicted_${field.name}`),
-      valueOf: ({ reading }) => task.extrasOf(reading)[name],
-    })),
-    ...(plan.answer.unsure === undefined ? [] : deferringColumns(isJson)),
-    ...(totals.failed + totals.unparsed
-      ? [{ name: 'failure', valueOf: ({ failure }) => failure } satisfies AddedColumn]
-      : []),
-  ];
+  const columns = addedColumnsOf(plan, totals.failed + totals.unparsed > 0);
   const cellOf = (value: ReturnType<AddedColumn['valueOf']>) =>
     String(typeof value === 'number' ? Number(value.toFixed(6)) : (value ?? ''));
   const predictions = results.flatMap((result) => result?.reading.predicted ?? []);
@@ -131,10 +81,10 @@ export async function labelAll(
   );
   return {
     ...saved,
-    columns: [...plan.columns, ...added],
+    columns: [...saved.columns, ...added],
     jsonColumns: [
-      ...plan.jsonColumns,
-      ...columns.flatMap((column, i) => (column.isJson ? plan.columns.length + i : [])),
+      ...saved.jsonColumns,
+      ...columns.flatMap((column, i) => (column.isJson ? saved.columns.length + i : [])),
     ],
     rows: saved.rows.map((cells, i) => [
       ...cells,
@@ -144,12 +94,13 @@ export async function labelAll(
     done: predictions.length,
     deferred: results.filter((result) => result?.reading.guess !== undefined).length,
     model,
-    labels: [...tally(predictions.flatMap(task.classesOf))].sort((a, b) => b[1] - a[1]),
+    labels: [...tally(predictions.flatMap(taskFor(plan.prompt).classesOf))].sort((a, b) => b[1] - a[1]),
     withoutText: plan.rows.length - asked.length,
     ...totals,
-    seconds: Math.max(0, (performance.now() - start) / 1000 - predictor.costs.loadingSeconds),
-    usage: predictor.costs.usage,
-    serverNotes: notesOnServerModels({ ...predictor.costs, reportedModels: [...models].sort() }),
+    ...evidence,
+    seconds,
+    usage: costs.usage,
+    serverNotes: notesOnServerModels({ ...costs, reportedModels: [...models].sort() }),
   };
 }
 

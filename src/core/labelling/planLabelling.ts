@@ -1,48 +1,40 @@
-import { requireComputed, type Dataset, type Row } from '../data/dataset';
+import { requireComputed, type Dataset } from '../data/dataset';
 import type { Files } from '../data/files';
-import type { Table, TableRecord } from '../data/table';
+import type { Table } from '../data/table';
 import { cleanRows } from '../data/text';
-import { lookOf } from '../data/textColumns';
 import { distinct, inputError, type Diagnostic } from '../diagnostics';
 import { openLabelled } from '../gold/opened';
 import { fitsThresholds, type AnswerPlan } from '../models/answer';
 import { selectRows } from '../parts/prepare';
 import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
+import { fingerprintOf } from '../plans/fingerprint';
 import { columnSettingsOf, sourceSettings } from '../plans/namedDatasets';
 import { blamingFile, fitsOwnData } from '../plans/otherFile';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
 import { withGoldOf } from '../plans/planFields';
 import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
 import { planWarnings } from '../plans/warnings';
-import { planPredictor, predictorFor, type Asking } from '../predictors/kinds/predictorFor';
-import type { BoundPrompt } from '../prompt/boundPrompt';
+import { planPredictor, predictorFor } from '../predictors/kinds/predictorFor';
 import type { Prompt } from '../prompt/prompty';
 import { applyOverrides, textOverride } from '../settings/overrides';
 import { readSettings, type ReadSettings } from '../settings/read';
 import { find } from '../settings/tree';
 import { namedFiles } from '../studies/namedFiles';
+import type { Classifying } from './classify';
+import type { EvidencePlan } from './evidence';
+import { fittedTextsOf } from './goldSample';
+import { columnsWithText, rowsToLabel, type RowToLabel } from './rowsToLabel';
 import { checkDefaults, columnsGiven, requireColumnsGiven } from './sameInputs';
 
-export interface RowToLabel extends Row {
-  /** As the file has it, before cleaning. */
-  saved: Pick<TableRecord, 'cells' | 'json'>;
-  /** One without text only keeps its place, and no model is asked about it. */
-  hasText: boolean;
-}
-
 /** Plain data, so that it can cross from a worker. */
-export interface LabellingPlan extends Asking, Pick<Table, 'jsonColumns' | 'wantsMark' | 'reading'> {
+export interface LabellingPlan extends Classifying, EvidencePlan {
+  table: Pick<Table, 'columns' | 'jsonColumns' | 'wantsMark' | 'reading'>;
   /** Every row of the file, in order, empty ones included. */
   rows: RowToLabel[];
   /** The files that it reads. */
   inputs: string[];
   /** What the prompt and the flags name, read or not. */
   named: string[];
-  /** The run on the prompt's own rows that gives its bias or its threshold. */
-  fittedOn?: Plan;
-  /** For predictions in a column. */
-  relabel?: Record<string, string>;
-  separator?: string;
 }
 
 /**
@@ -54,6 +46,7 @@ export async function planLabelling(
   input: PromptInput,
   file: string,
   files: Files,
+  wantsShares = false,
 ): Promise<{ plans: [LabellingPlan]; diagnostics: Diagnostic[] }> {
   const { form, others } = splitFormFlags(input.overrides);
   const fileFlag = textOverride('data', file);
@@ -83,7 +76,12 @@ export async function planLabelling(
   bound.fitsOwnData =
     path !== own.data.dataset.file && predictorFor(read.settings).reads === 'prompt' && fitsOwnData(own);
   const ofDefaults = checkDefaults(bound, own, hasOwnData);
-  const rows = rowsToLabel(dataset, bound, read, own);
+  const needsText = predictorFor(read.settings).reads !== 'predictions';
+  const rows = rowsToLabel(
+    dataset.table,
+    cleanRows(dataset.rows, bound.textColumns, read.settings.data[0]!.clean, own.pool?.settings.clean),
+    needsText ? columnsWithText(dataset.table, bound.textColumns) : [],
+  );
   const { asking, warnings: ofAsking } = planPredictor(
     {
       prompt,
@@ -101,13 +99,17 @@ export async function planLabelling(
     },
     files,
   );
-  const { jsonColumns, wantsMark, reading } = dataset.table;
-  const plan = {
+  const { columns, jsonColumns, wantsMark, reading } = dataset.table;
+  const plan: LabellingPlan = {
     ...asking,
     rows,
-    jsonColumns,
-    wantsMark,
-    reading,
+    table: { columns, jsonColumns, wantsMark, reading },
+    measured: {
+      fingerprint: fingerprintOf(prompt, own),
+      answer: asking.answer,
+      sources: own.sources.map((source) => ({ file: source, digest: files.digestOf(source) })),
+    },
+    sample: wantsShares && labels.length ? await planSample(prompt, ownRead, own, files) : undefined,
     inputs: [dataset.file, ...own.sources],
     named: namedFiles(input, files),
     fittedOn: await planFitting(prompt, ownRead, own, asking.answer, files),
@@ -155,31 +157,13 @@ async function openToLabel(read: ReadSettings, given: SavedForm, own: Bound, fil
   return dataset;
 }
 
-function rowsToLabel(
-  dataset: Dataset,
-  { textColumns }: BoundPrompt,
-  read: ReadSettings,
-  own: Bound,
-): RowToLabel[] {
-  const { records, emptyRecords = [] } = dataset.table;
-  const { data } = read.settings;
-  const needsText = predictorFor(read.settings).reads !== 'predictions' && textColumns.length > 0;
-  // A channel or a date beside an empty message is no text.
-  const prose = textColumns.filter((column) => lookOf(records, dataset.columns, column).isProse);
-  const needed = prose.length ? prose : textColumns;
-  const filled = cleanRows(dataset.rows, textColumns, data[0]!.clean, own.pool?.settings.clean).map((row) => {
-    const { cells, json } = records[row.index]!;
-    const hasText = !needsText || needed.some((column) => /\S/.test(row.cells[column]!));
-    return { ...row, saved: { cells, json }, hasText };
-  });
-  const empty = emptyRecords.map(({ line, cells }) => ({
-    id: '',
-    line,
-    cells,
-    saved: { cells },
-    hasText: false,
-  }));
-  return [...filled, ...empty].sort((a, b) => a.line - b.line).map((row, index) => ({ ...row, index }));
+/** Both judged parts, since every labelled row narrows the estimate, and no figure of the test part is shown. */
+async function planSample(prompt: Prompt, read: ReadSettings, own: Bound, files: Files) {
+  const { evaluated, otherPart } = own.prepared;
+  const parts = [...(evaluated.length ? [undefined] : []), ...(otherPart?.length ? ['test' as const] : [])];
+  const plans = [];
+  for (const part of parts) plans.push((await planRun(prompt, read, 0, files, part)).plan);
+  return { plans, fittedTexts: fittedTextsOf(own, read) };
 }
 
 /** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */

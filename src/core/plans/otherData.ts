@@ -117,7 +117,8 @@ async function asSaved(
   return { ...written, ...form };
 }
 
-function fittedRows(
+/** The rows that the classifier learns from, or is shown. */
+export function fittedRows(
   { data, prepared, pool, lessons, prompt }: Bound,
   { settings }: ReadSettings,
 ): { rows: LabelledRow[]; textColumns: number[]; layout?: Layout }[] {

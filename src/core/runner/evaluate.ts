@@ -76,6 +76,12 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
   return run;
 }
 
+/** The same run, which is not stored. After an evaluation, its answers all come from the cache. */
+export function evaluateUnstored(plan: Plan, services: Services, options: AskOptions): Promise<Run> {
+  const nowhere: RunWriter = { append: () => undefined, close: () => undefined };
+  return evaluate(plan, { ...services, createRun: () => nowhere }, options);
+}
+
 /** A row lists its examples only where they are not the run's own. */
 function runRowOf(
   { row, messages, examples, answer, cached }: Answered<LabelledRow>,

@@ -6,13 +6,21 @@ const mostCharacters = 16 * mostTokens;
 const charactersInBatch = 2000;
 const queriesAtOnce = 64;
 
-/** Yields unit vectors for the texts, a few at a time, each with its text's index. `folder` holds an ONNX export. */
-export async function* embed(folder: string, texts: string[]): AsyncGenerator<[number, Float32Array][]> {
-  if (texts.length === 0) return;
+async function load(folder: string) {
   const options = { local_files_only: true };
   const tokenizer = await AutoTokenizer.from_pretrained(folder, options);
   // The quantized export scales a whole batch alike, so a text's vector would depend on its neighbours.
   const model = await AutoModel.from_pretrained(folder, { ...options, dtype: 'fp32', device: 'cpu' });
+  return { folder, tokenizer, model };
+}
+
+let loaded: Awaited<ReturnType<typeof load>> | undefined;
+
+/** Yields unit vectors for the texts, a few at a time, each with its text's index. `folder` holds an ONNX export. */
+export async function* embed(folder: string, texts: string[]): AsyncGenerator<[number, Float32Array][]> {
+  if (texts.length === 0) return;
+  if (loaded?.folder !== folder) loaded = await load(folder);
+  const { tokenizer, model } = loaded;
   // Texts of like length need little padding.
   const queue = [...texts.keys()].sort((a, b) => texts[a]!.length - texts[b]!.length);
   while (queue.length) {

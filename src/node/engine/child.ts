@@ -36,7 +36,7 @@ process.on('message', (message: ToEngine) => {
   });
 });
 
-// Ctrl+C reaches the whole process group, and the parent decides what it means.
-process.on('SIGINT', () => undefined);
+// Ctrl+C and a service manager's stop reach the whole process group, and the parent decides what they mean.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 // An orderly exit can hang or abort inside ONNX Runtime's threads, and there is nothing to save.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));

@@ -24,3 +24,25 @@ export async function* nearestOperation(
   const vectorsOf = (texts: string[]) => texts.map((text) => cache.get(text)!);
   yield { nearest: await nearestOf(vectorsOf(queries), vectorsOf(candidates), groupSizes, amount) };
 }
+
+export async function vectorsOf(checkpoint: string, texts: string[]): Promise<Float32Array[]> {
+  const all: Float32Array[] = [];
+  for await (const vectors of embed(checkpoint, texts))
+    for (const [index, vector] of vectors) all[index] = vector;
+  return all;
+}
+
+let kept: { key: string; vectors: Float32Array[] } | undefined;
+
+/** The candidates' vectors stay in memory for the next request, and the queries' do not. */
+export async function nearestOfKept({
+  checkpoint,
+  candidates,
+  queries,
+  groupSizes,
+  amount,
+}: Operations['nearestKept']['request']): Promise<number[][]> {
+  const key = JSON.stringify([checkpoint, candidates]);
+  if (kept?.key !== key) kept = { key, vectors: await vectorsOf(checkpoint, candidates) };
+  return nearestOf(await vectorsOf(checkpoint, queries), kept.vectors, groupSizes, amount);
+}

@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { EventEmitter, on } from 'node:events';
+import type { Socket } from 'node:net';
 import { RunError } from '../../core/diagnostics';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { FromEngine, ModelOperation, Operation, Operations, ToEngine, Usage } from './protocol';
@@ -33,6 +34,11 @@ export class EngineProcess {
     return this.child?.process.pid;
   }
 
+  /** An engine with a process of its own, which starts when it is first used. */
+  another(): EngineProcess {
+    return new EngineProcess(this.options);
+  }
+
   /** Does work that needs no model in a process of its own, which gives its memory back. Returns its last update. */
   async alone<Name extends Exclude<Operation, ModelOperation | 'load'>>(
     kind: Name,
@@ -42,7 +48,7 @@ export class EngineProcess {
   ): Promise<Operations[Name]['update'] | undefined> {
     // A build needs the memory that a loaded model holds.
     if (kind === 'build') this.stop();
-    const other = new EngineProcess(this.options);
+    const other = this.another();
     try {
       return await other.perform(kind, request, signal, onUpdate);
     } finally {
@@ -110,10 +116,12 @@ export class EngineProcess {
       child.replies.on('reply', function untilOver(reply: FromEngine) {
         if (reply.kind === 'update') return;
         progress.isOver = true;
+        keepProgramAlive(child, false);
         child.replies.off('reply', untilOver);
         resolve();
       });
     });
+    keepProgramAlive(child, true);
     send(child, { kind, request } as ToEngine);
     try {
       for await (const [reply] of replies) {
@@ -164,6 +172,12 @@ export class EngineProcess {
     });
     return child;
   }
+}
+
+/** An idle engine lets a program that has nothing else to do end, and then ends with it. */
+function keepProgramAlive({ process }: Child, isBusy: boolean): void {
+  for (const handle of [process, process.channel, process.stderr as Socket | null])
+    handle?.[isBusy ? 'ref' : 'unref']();
 }
 
 function send({ process }: Child, message: ToEngine): void {

@@ -9,7 +9,7 @@ import { countTokens } from '../../engine/models/tokenCounts';
 import { tryOut } from '../../engine/models/trial';
 import type { Update } from '../../engine/models/updates';
 import { findWebGpu } from '../../engine/runtime/findGpu';
-import { embedMissing, nearestOperation } from './embeddingOperations';
+import { embedMissing, nearestOfKept, nearestOperation, vectorsOf } from './embeddingOperations';
 import type { Operations, Request } from './protocol';
 import { readoutOperation } from './readoutOperation';
 
@@ -39,6 +39,12 @@ export async function* perform({ kind, request }: Request): AsyncGenerator {
       break;
     case 'embed':
       yield* embedMissing(request, request.texts);
+      break;
+    case 'vectors':
+      yield (await vectorsOf(request.checkpoint, request.texts)).map((vector) => [...vector]);
+      break;
+    case 'nearestKept':
+      yield await nearestOfKept(request);
       break;
     case 'fitReadouts':
       yield* readoutOperation(request);

@@ -32,6 +32,9 @@ export interface Operations {
     update: { done: number; total: number } | { nearest: number[][] };
   };
   embed: { request: EmbeddingModel & { texts: string[] }; update: { done: number; total: number } };
+  // These two store nothing, and are for a process that stays.
+  vectors: { request: { checkpoint: string; texts: string[] }; update: number[][] };
+  nearestKept: { request: NearestRequest & { checkpoint: string }; update: number[][] };
   /** Features are too large for a message, so they come in files. Sends the share done. */
   fitReadouts: {
     request: Omit<FittingRequest, 'features'> & {

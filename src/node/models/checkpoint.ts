@@ -18,6 +18,8 @@ export interface ModelHost {
   engine: EngineProcess;
   locations: ModelLocations;
   hubToken: string | undefined;
+  /** The commit of the sentence embedding, where a frozen classifier names one. */
+  embeddingRevision?: string;
   /** Tells the user, before any weights are fetched. It throws if they decline. */
   beforeDownload?: (id: string, bytes: number) => Promise<void> | void;
 }

@@ -16,19 +16,18 @@ import { requireDisk } from './room';
 const embeddingModel = 'Xenova/all-MiniLM-L6-v2';
 const embeddingWidth = 384;
 
-async function obtain(
-  store: string,
-  { locations, hubToken, beforeDownload }: ModelHost,
+export async function obtainEmbedding(
+  { locations, hubToken, beforeDownload, embeddingRevision: revision }: ModelHost,
   work: Work,
-): Promise<EmbeddingModel> {
-  const source = await hubSource({ kind: 'local', id: embeddingModel }, locations, hubToken, work);
+): Promise<Omit<EmbeddingModel, 'store'>> {
+  const source = await hubSource({ kind: 'local', id: embeddingModel, revision }, locations, hubToken, work);
   const files = [...descriptionFiles(source.names), onnxExports.float32.file];
   const title = `Downloading ${embeddingModel}, which compares texts by their meaning`;
   const missing = await source.missingBytes(files);
   requireDisk(locations.hubCache, missing, title, 'HF_HOME');
   if (missing) await beforeDownload?.(embeddingModel, missing);
   await source.fetch(files, title);
-  return { checkpoint: source.folder, revision: await source.revision(files), store };
+  return { checkpoint: source.folder, revision: await source.revision(files) };
 }
 
 function showProgress({ onActivity }: Work, { done, total }: { done: number; total: number }): void {
@@ -42,7 +41,7 @@ export async function findNearest(
   work: Work,
 ): Promise<number[][]> {
   if (request.candidates.length === 0) return request.queries.map(() => []);
-  const model = await obtain(store, host, work);
+  const model = { ...(await obtainEmbedding(host, work)), store };
   work.onActivity({ title: 'Finding the nearest examples' });
   const last = await host.engine.alone('nearest', { ...request, ...model }, work.signal, (update) => {
     if ('done' in update) showProgress(work, update);
@@ -51,7 +50,7 @@ export async function findNearest(
 }
 
 export async function openEmbedder(store: string, host: ModelHost, work: Work): Promise<Embedder> {
-  const model = await obtain(store, host, work);
+  const model = { ...(await obtainEmbedding(host, work)), store };
   const openCache = () => openEmbeddingCache(store, model.revision, embeddingWidth);
   let cache = openCache();
   return {

@@ -13,13 +13,15 @@ import type { PredictorServices } from '../services';
 import { fromAnswers, fromStates, withoutModel, type FeatureSource } from './features';
 import { planLessons, type Teaching } from './planLessons';
 import { readoutAsker } from './readoutAsker';
-import { teach } from './teach';
+import { teach, type Taught } from './teach';
 
 export interface LearnedModel {
   kind: 'learned';
   /** Absent for a readout on the embedding alone. */
   base?: LocalModel | ServerModel;
   teaching: Teaching;
+  /** For a frozen classifier, which learns nothing. The `teaching` rows then only stand for those that it learned from. */
+  taught?: Taught;
   /** The rows are judged. Those of a file that is only labelled may be too many to keep the states of. */
   isMeasured: boolean;
 }
@@ -79,7 +81,7 @@ export function learnedOn(base: Base | undefined): Predictor<LearnedModel, Learn
       const source = await openFeatures(plan, base, services, options);
       const classroom = { teaching, prompt, source, embedder: await services.openEmbedder(options) };
       const start = performance.now();
-      const { readouts, id, rows, warnings } = await teach(classroom, services, options);
+      const { readouts, id, rows, warnings } = model.taught ?? (await teach(classroom, services, options));
       // Cross-validated rows are computed as training rows, and a model that is loaded by now is no part of their time.
       const earlier = teaching.folds ? (performance.now() - start) / 1000 : source.costs.loadingSeconds;
       return {
