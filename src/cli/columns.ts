@@ -15,7 +15,11 @@ export function alignColumns(rows: string[][], alignment: string): string {
 }
 
 /** Empty if it has no rows. */
-export function alignTable({ header, rows, alignment }: Table): string {
+export function alignTable({
+  header,
+  rows,
+  alignment,
+}: Pick<Table, 'header' | 'rows' | 'alignment'>): string {
   // A table without a header is a list of figures, each with a note that pushes no other column aside.
   const isNote = (i: number) => header.length === 0 && i === 2;
   const lines = (header.length ? [header, ...rows] : rows).map((cells) =>

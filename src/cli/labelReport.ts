@@ -1,11 +1,10 @@
 import type { CheckedLabelling } from '../api/label';
-import { count, duration, interval, percent } from '../core/format';
+import { count, duration } from '../core/format';
 import { describeLabelled, type Labelled } from '../core/labelling/labelAll';
-import { describeMeasured } from '../core/labelling/measured';
-import { describeShares, plainCountWarning } from '../core/labelling/shares';
+import { describeShares } from '../core/labelling/shares';
 import { aboutModel, describeModel } from '../core/predictors/kinds/predictorFor';
 import { describeUsage } from '../core/runs/describe';
-import { alignColumns, shorten } from './columns';
+import { describeCounts } from '../report/labelCounts';
 
 interface Files {
   data: string;
@@ -17,37 +16,14 @@ export function labelReport(
   { data, out, reading, hasLabels }: Files & CheckedLabelling,
 ): string {
   const { model, computed, cached, seconds, usage, shares } = labelled;
-  const advice = hasLabels
-    ? `${plainCountWarning} For an estimate of that, add --shares.`
-    : plainCountWarning;
   return [
     ...(out === undefined ? [] : [describeLabelled(labelled, out)]),
     ...labelled.serverNotes,
     `${data} was read as ${reading.join(', ')}.`,
     `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(cached)} from the cache.`,
     ...(usage ? [`${describeUsage(usage)}.`] : []),
-    describeMeasured(labelled.measured),
-    '',
-    alignColumns(tableOf(labelled), 'lr'),
-    shares ? describeShares(shares) : advice,
+    describeCounts(labelled) + (hasLabels && !shares ? ' For an estimate of that, add --shares.' : ''),
   ].join('\n');
-}
-
-function tableOf({ labels, shares }: Labelled): string[][] {
-  if (!shares || shares.obstacle)
-    return [['Label', 'Rows given it'], ...labels.map(([name, rows]) => [shorten(name, 40), count(rows)])];
-  const given = new Map(labels);
-  return [
-    ['Label', 'Rows given it', 'Estimated true share', '95% interval'],
-    ...shares.byLabel
-      .toSorted((a, b) => b[1].estimate! - a[1].estimate!)
-      .map(([name, share]) => [
-        shorten(name, 40),
-        count(given.get(name) ?? 0),
-        percent(share.estimate),
-        interval(share.interval!),
-      ]),
-  ];
 }
 
 export function labelJson(labelled: Labelled, { data, out }: Files) {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { assay, evalJson, startAssay } from '../support/cli';
+import { servedFolder } from '../support/labelling';
 import { promptText } from '../support/prompts';
 import { referenceModel } from '../support/reference';
 import { rowsOf } from '../support/rows';
@@ -103,4 +104,20 @@ test('after a kill there is no file, and labelling again continues to the same o
   await whole.label('in.csv', 'out.csv');
   expect(broken.read('out.csv')).toBe(whole.read('out.csv'));
   expect(readdirSync(broken.folder).filter((name) => name.includes('partial'))).toEqual([]);
+});
+
+test('a field that could not be read is named, and does not pass for no value', async () => {
+  const { label, read } = await servedFolder(
+    { 'gold.csv': 'text,team,order\na,x,1\nb,y,\n', 'new.csv': 'text\nfirst\nsecond\n' },
+    {
+      settings: 'data: gold.csv\nfields: { team: {}, order: { task: text } }',
+      script: ({ said }) => (said === 'first' ? '{"team": "x"}' : '{"team": "y", "order": null}'),
+    },
+  );
+  expect((await label('new.csv', 'out.jsonl')).stdout).toContain('1 could not be read');
+  expect(
+    read('out.jsonl')
+      .split('\n')
+      .map((line) => line.includes('has no valid \\"order\\"')),
+  ).toEqual([true, false, false]);
 });

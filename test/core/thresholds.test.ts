@@ -42,7 +42,8 @@ describe('a threshold that is fitted', () => {
 
   test('reaches a precision with the most rows found, or says that none does', () => {
     check((rows, precision) => {
-      const enough = everyCut(rows).filter((cut) => cut.precision >= precision);
+      const leastGiven = Math.min(10, rows.filter(({ isPositive }) => isPositive).length / 4);
+      const enough = everyCut(rows).filter((cut) => cut.precision >= precision && cut.given >= leastGiven);
       const fit = () => at(fitThreshold('a', { precision }, rows), rows);
       if (enough.length === 0) expect(fit).toThrow(/none reaches a precision/);
       else {

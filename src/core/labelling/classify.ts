@@ -69,8 +69,10 @@ export async function openClassifier<R extends Row>(
   function classified(one: Answered<R>): Classified<R> {
     const reading = task.decide(read(one.answer), decision);
     if (one.answer.kind === 'failed') return { ...one, reading, failure: `failed: ${one.answer.reason}` };
-    if (!reading.isUnread) return { ...one, reading, failure: '' };
-    const [said, why] = [[outputOf(model, one.answer)].flat().join('\n'), whyUnparsed(reading)];
+    const lacking = (reading.predicted === null ? undefined : task.unreadPartsOf?.(reading.predicted)) ?? [];
+    if (!reading.isUnread && lacking.length === 0) return { ...one, reading, failure: '' };
+    const why = lacking.length ? `has no valid ${quoteAll(lacking)}` : whyUnparsed(reading);
+    const said = [outputOf(model, one.answer)].flat().join('\n');
     return { ...one, reading, failure: `unparsed: ${said}${why ? ` (the reply ${why})` : ''}` };
   }
 

@@ -58,7 +58,7 @@ export async function labelAll(
     for (const name of reportedModelsIn(some) ?? []) models.add(name);
     for (const { row, answer, cached, reading, failure } of some) {
       totals[answer.kind === 'failed' ? 'failed' : cached ? 'cached' : 'computed']++;
-      totals.unparsed += Number(reading.isUnread);
+      totals.unparsed += Number(answer.kind !== 'failed' && failure !== '');
       results[row.index] = { reading, failure };
     }
   }

@@ -94,7 +94,7 @@ export function describeMeasured(all: readonly Measurement[]): string {
       ? ` (95% interval ${metricInterval(metric, one.metricInterval)})`
       : '';
     const notes = [
-      one.deferredShare > 0 && `with ${percent(one.deferredShare, 0)} deferred`,
+      one.deferredShare > 0 && `leaving out the ${percent(one.deferredShare, 0)} that were deferred`,
       one.failed > 0 && `of which ${count(one.failed)} failed`,
       one.isCrossValidated && 'by cross-validation',
     ].filter(Boolean);

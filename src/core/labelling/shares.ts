@@ -1,5 +1,5 @@
 import { tally } from '../counting';
-import { count, interval, percent } from '../format';
+import { count } from '../format';
 import { homogeneityPValue } from '../statistics/homogeneity';
 import { poweredShare } from '../statistics/poweredShare';
 import { taskFor } from '../tasks/kinds/taskFor';
@@ -89,9 +89,4 @@ export function describeShares({ obstacle, checkedRows }: Shares): string {
   return obstacle
     ? `${plainCountWarning} No share can be estimated, since ${obstacle}`
     : `The estimates correct the model's answers by its mistakes on ${count(checkedRows, 'labelled row')}. They hold if those are a random sample of this file.`;
-}
-
-/** As in "7.2% (4.1–10.3)". Undefined where there is no estimate. */
-export function describeEstimate(share: Share): string | undefined {
-  return share.interval ? `${percent(share.estimate)} (${interval(share.interval)})` : undefined;
 }

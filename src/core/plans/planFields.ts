@@ -7,6 +7,7 @@ import { wireValue } from '../prompt/parameters';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
 import type { DatasetSettings, LabelSetting, ValueTask } from '../settings/schema';
+import { entriesOf, find, type Tree } from '../settings/tree';
 import type { Field } from '../tasks/task';
 
 // Which fields a reply has: those under `fields`, with defaults from the Prompty file's own JSON schema.
@@ -65,6 +66,22 @@ function fieldOfProperty(name: string, given: unknown, definitions: Record<strin
   };
 }
 
+/** In Prompty's first version, `outputs` maps each name to its type, and is not sent to the model. */
+function describedOutputs({ frontMatter }: Prompt): Record<string, unknown> {
+  const textOf = (tree: Tree | undefined) => (tree?.kind === 'text' ? tree.text : undefined);
+  const entries = [...entriesOf(find(frontMatter, ['outputs']))].map(([name, own]) => {
+    const [type, choices] = [textOf(find(own, ['type']) ?? find(own, ['kind'])), find(own, ['enum'])];
+    return [
+      name,
+      {
+        type: type === 'int' ? 'integer' : type === 'float' ? 'number' : type,
+        enum: choices?.kind === 'list' ? choices.items.map(textOf) : undefined,
+      },
+    ] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
 export function fieldsOfSchema(prompt: Prompt, { settings }: ReadSettings, files: Files): StatedField[] {
   const parameter = prompt.parameters.get('response_format');
   const include = (path: string) => files.readText(files.resolveInside(path, prompt.source.file), undefined);
@@ -72,7 +89,7 @@ export function fieldsOfSchema(prompt: Prompt, { settings }: ReadSettings, files
     settings.model?.request?.response_format ??
     (parameter && unlessBroken(() => wireValue('response_format', parameter, include)));
   const {
-    properties = {},
+    properties = describedOutputs(prompt),
     $defs,
     definitions,
   } = responseFormat.safeParse(format).data?.json_schema.schema ?? {};

@@ -1,4 +1,4 @@
-import { range } from 'd3-array';
+import { greatest, median, range } from 'd3-array';
 import { labelsFromGold, resolveLabels, statedLabels, type Label } from '../data/labels';
 import { InputError, inputError } from '../diagnostics';
 import { checkGoldLists, doubtsAbout, labelsFor, type LabelSource, type Opened } from '../gold/opened';
@@ -23,13 +23,18 @@ function oneLabel(opened: Opened, source: LabelSource): Label[] {
   return labels;
 }
 
-const longestScale = 100;
-
 /** A scale of whole numbers also has the grades that no row happens to have. */
-function withoutGaps(labels: Label[], numbers: number[]): Label[] {
+function withoutGaps(labels: Label[], numbers: number[], source: LabelSource): Label[] {
   const [lowest, highest] = [Math.min(...numbers), Math.max(...numbers)];
   const isScale = numbers.every(Number.isInteger) && numbers.some((number) => numbers.includes(number + 1));
-  if (!isScale || highest - lowest > longestScale) return labels;
+  if (!isScale) return labels;
+  if (highest - lowest >= 2 * numbers.length) {
+    const odd = greatest(numbers, (number) => Math.abs(number - median(numbers)!))!;
+    throw inputError(
+      source.placeOf('task'),
+      `The grade ${odd} is far from the others. If it means that there is none, set data.relabel: { ${odd}: "" }. Otherwise list the whole scale under labels.`,
+    );
+  }
   return range(lowest, highest + 1).map(
     (number) => labels[numbers.indexOf(number)] ?? { name: String(number), answers: [String(number)] },
   );
@@ -48,7 +53,7 @@ const labelFinders: Record<ValueTask, LabelFinder> = {
         `The grades ${names} are not in order. List them from the lowest to the highest.`,
       );
     if (source.settings.labels) return labels;
-    if (numbers) return withoutGaps(labels, numbers);
+    if (numbers) return withoutGaps(labels, numbers, source);
     throw inputError(
       source.placeOf('task'),
       `The order of the grades cannot be told from ${names}. List them under labels, from the lowest to the highest.`,

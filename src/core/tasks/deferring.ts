@@ -1,8 +1,8 @@
 import type { Judgement, Task } from './task';
 
 /**
- * A deferred row as it counts wherever prompts compete, so that deferring never gains anything: with its guess if that
- * is wrong, and otherwise with no answer.
+ * A deferred row as it counts wherever prompts compete, so that deferring never gains anything: it keeps what is wrong
+ * in its guess, and loses what is right.
  */
 export function asMistake<J extends Pick<Judgement, 'predicted' | 'outcome' | 'guess'>>(
   task: Task,
@@ -10,13 +10,8 @@ export function asMistake<J extends Pick<Judgement, 'predicted' | 'outcome' | 'g
   one: J,
 ): J {
   if (one.guess === undefined) return one;
-  const isRight = task.isRight(gold, one.guess);
-  return {
-    ...one,
-    guess: isRight ? one.guess : undefined,
-    predicted: isRight ? null : one.guess,
-    outcome: isRight ? 'unparsed' : 'wrong',
-  };
+  const predicted = task.isRight(gold, one.guess) ? null : (task.wrongPartOf?.(gold, one.guess) ?? one.guess);
+  return { ...one, predicted, outcome: predicted === null ? 'unparsed' : 'wrong' };
 }
 
 /** A deferred row as it would be without `unsure`. */

@@ -193,6 +193,10 @@ export interface Task {
   decide(reading: Reading, fitted: Fitted): Reading;
 
   isRight(gold: string, predicted: string | null): boolean;
+  /** For a task whose predictions can be partly right: a wrong one, without that part. */
+  wrongPartOf?: (gold: string, predicted: string) => string;
+  /** The parts of a prediction that could not be read, if it can lack some. */
+  unreadPartsOf?: (predicted: string) => string[];
   /** How far off a wrong prediction is, from 1 up. */
   distance(gold: string, predicted: string): number;
   metrics: readonly MetricName[];

@@ -75,7 +75,10 @@ export function fitThreshold(
   merit = ({ f1 }: Cut) => f1,
 ): number {
   if (typeof rule === 'number') return rule;
-  const cuts = cutsOf(rows);
+  // A precision on a handful of rows is luck.
+  const support = rows.filter(({ isPositive }) => isPositive).length;
+  const leastRows = rule !== 'best' && 'precision' in rule ? Math.min(10, support / 4) : 0;
+  const cuts = cutsOf(rows).filter(({ predicted }) => predicted >= leastRows);
   const refusal = (cause: string) =>
     inputError(undefined, `No threshold can be fitted for ${quote(label)}, since ${cause}`);
   if (rows.every(({ probability }) => probability === null))

@@ -2,16 +2,19 @@ import * as vscode from 'vscode';
 import type { Host } from '../../api/host';
 import { checkLabelling } from '../../api/label';
 import { formatDiagnostic } from '../../core/diagnostics';
-import { baseName } from '../../core/format';
-import { describeLabelled, isUnfinished } from '../../core/labelling/labelAll';
-import type { Activity } from '../../core/work';
+import { baseName, interval, percent } from '../../core/format';
+import { describeLabelled, isUnfinished, type Labelled } from '../../core/labelling/labelAll';
+import { describeMeasured } from '../../core/labelling/measured';
 import { writeTable } from '../../node/outputs/writeTable';
+import { describeCounts } from '../../report/labelCounts';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
 import { isTrustedFor, newestInputOf } from '../editor/workspace';
+import { readOnlyDocument } from '../page/readOnlyDocuments';
 import { askingHowToRead } from '../start/questions';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
+import { withRowProgress } from './rowProgress';
 
 const title = 'Label Dataset';
 
@@ -26,7 +29,7 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
   const input = await newestInputOf(await vscode.workspace.openTextDocument(prompt));
   const file = dataset.fsPath;
   const checked = await askingHowToRead(file, title, (overrides) =>
-    checkLabelling({ input: { ...input, overrides }, file, useCache: true }, host),
+    checkLabelling({ input: { ...input, overrides }, file, useCache: true, shares: true }, host),
   );
   if (!checked) return;
   for (const diagnostic of checked.warnings)
@@ -35,26 +38,11 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
   if (!output) return;
   await checked.checkOutput(output);
 
-  const heading = plainText(`Labelling ${baseName(file)} with ${baseName(input.file)}`);
-  const options = { location: vscode.ProgressLocation.Notification, title: heading, cancellable: true };
-  const labelled = await vscode.window.withProgress(options, async (progress, token) => {
-    const controller = new AbortController();
-    const { signal } = controller;
-    token.onCancellationRequested(() => controller.abort());
-    let shown = 0;
-    const onActivity = ({ title: message, step, isCalibrating }: Activity) => {
-      const done = step?.code === 'rows' && !isCalibrating ? step.done / step.total : shown;
-      progress.report({ message: plainText(message), increment: 100 * (done - shown) });
-      shown = done;
-    };
-    try {
-      const result = await checked.run({ signal, onActivity });
-      await writeTable(output, result);
-      return result;
-    } catch (error) {
-      if (signal.aborted) return undefined;
-      throw error;
-    }
+  const heading = `Labelling ${baseName(file)} with ${baseName(input.file)}`;
+  const labelled = await withRowProgress(heading, async (work) => {
+    const result = await checked.run(work);
+    await writeTable(output, result);
+    return result;
   });
   if (!labelled) {
     void vscode.window.showInformationMessage(
@@ -62,12 +50,34 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
     );
     return;
   }
+  const name = baseName(output.file);
   const message = plainText(
-    [describeLabelled(labelled, baseName(output.file)), ...labelled.serverNotes].join(' '),
+    [describeLabelled(labelled, name), ...labelled.serverNotes, describeEvidence(labelled)].join(' '),
   );
+  const actions = ['Open', ...(labelled.shares ? ['Show Shares'] : [])];
   const choice =
     isUnfinished(labelled) || labelled.unparsed
-      ? vscode.window.showWarningMessage(message, 'Open')
-      : vscode.window.showInformationMessage(message, 'Open');
-  void choice.then((open) => open && openOutput(output.file));
+      ? vscode.window.showWarningMessage(message, ...actions)
+      : vscode.window.showInformationMessage(message, ...actions);
+  void choice.then((action) => {
+    if (action !== 'Show Shares') return action && openOutput(output.file);
+    return vscode.window.showTextDocument(
+      readOnlyDocument(`Shares in ${name}.txt`, describeCounts(labelled)),
+      { preview: false },
+    );
+  });
+}
+
+// A notification has room for no more.
+const mostSharesShown = 4;
+
+function describeEvidence({ measured, shares }: Labelled): string {
+  const estimates = (shares?.byLabel ?? []).flatMap(([label, share]) =>
+    share.interval ? `${label} ${percent(share.estimate)} (${interval(share.interval)})` : [],
+  );
+  const isShown = estimates.length > 0 && estimates.length <= mostSharesShown;
+  return (
+    describeMeasured(measured) +
+    (isShown ? ` Estimated true shares, with 95% intervals: ${estimates.join(', ')}.` : '')
+  );
 }

@@ -3,6 +3,7 @@ import { inPieces } from '../../counting';
 import { repliesOf } from '../../models/answer';
 import { fold } from '../../names';
 import { withoutThinking } from '../../replies/thinking';
+import { asMistake } from '../deferring';
 import { changeOf } from '../labelChanges';
 import { accuracyMetric, measure } from '../measure';
 import { valueAtPath, wholeReplyReader } from '../readings';
@@ -59,6 +60,17 @@ export function fieldsTask({ fields = [] }: TaskSettings, taskFor: (shape: TaskS
     decide: (reading) => reading,
 
     isRight,
+    wrongPartOf(gold, predicted) {
+      const [has, given] = [fieldsIn(gold), fieldsIn(predicted)];
+      return fieldsText(
+        parts.map(({ field, task }) => {
+          const one = { predicted: null, outcome: 'deferred', guess: given.get(field.name) } as const;
+          return [field, asMistake(task, has.get(field.name)!, one).predicted];
+        }),
+      );
+    },
+    unreadPartsOf: (predicted) =>
+      parts.map(({ field }) => field.name).filter((name) => !fieldsIn(predicted).has(name)),
     distance: wrongIn,
     metrics: ['accuracy'],
     metric,

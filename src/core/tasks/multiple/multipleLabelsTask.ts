@@ -73,6 +73,7 @@ export function multipleLabelsTask(settings: TaskSettings): Task {
         : reading,
 
     isRight: (gold, predicted) => gold === predicted,
+    wrongPartOf: (gold, predicted) => setText(errorsIn(gold, predicted).added),
     distance: (gold, predicted) => Object.values(errorsIn(gold, predicted)).flat().length,
     metrics: ['accuracy', 'microF1', 'macroF1', 'weightedF1', ...positiveMetrics],
     metric: () => setMetric(settings),

@@ -120,7 +120,7 @@ export function setReader(labels: readonly Label[], rules: ReadingRules) {
       const ways = items
         ? [valuesIn(items)]
         : (separator === undefined ? separators : [separator]).map((one) => partsOf(cell, one));
-      return (cell.trim() ? ways : []).flatMap(setOf)[0] ?? null;
+      return (cell.trim() ? ways : []).flatMap(setOf)[0] ?? (meansNone.test(cell) ? setText([]) : null);
     },
     scores(scores) {
       const probabilities = labels.map((_, i) => {

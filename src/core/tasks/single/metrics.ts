@@ -5,7 +5,7 @@ import { hitStatistic, sharedTerms } from '../hits';
 
 /**
  * Labels are known by their indices. A prediction may also be `labelCount` (unparsed) or `labelCount + 1` (failed). For
- * `weightedKappa`, `labelCount + 2` is a right one that was deferred.
+ * `weightedKappa`, `labelCount + 2 + guess` is a deferred one.
  */
 export type SingleLabelStatistic = Statistic & { termsOf(gold: number, predicted: number): Terms };
 
@@ -39,7 +39,7 @@ export function singleLabelStatistic(
   return {
     ...statistic,
     termsOf(gold, predicted) {
-      const cell = gold * (labelCount + 3) + predicted;
+      const cell = gold * (2 * labelCount + 2) + predicted;
       return cells.get(cell) ?? cells.set(cell, shared(statistic.termsOf(gold, predicted))).get(cell)!;
     },
   };
@@ -187,7 +187,7 @@ function weightedKappa(labelCount: number): SingleLabelStatistic {
   const termsOf = (gold: number, predicted: number): Terms => {
     const judged = predicted < labelCount ? predicted : farthestGrade(gold, labelCount);
     // A far grade also raises what chance would get wrong, which can raise kappa. Deferring must not gain by that.
-    const grade = predicted === labelCount + 2 ? gold : judged;
+    const grade = predicted >= labelCount + 2 ? predicted - labelCount - 2 : judged;
     return [
       [rowsAt, 1],
       [goldAt, gold],

@@ -110,10 +110,11 @@ function metricOf(settings: TaskSettings): Metric {
     ...choice,
     statistic,
     termsOf(gold, { predicted, outcome, guess }) {
-      const without = choice.name === 'weightedKappa' && guess === gold ? 2 : Number(outcome === 'failed');
+      if (choice.name === 'weightedKappa' && guess !== undefined)
+        return statistic.termsOf(indexOf.get(gold)!, labels.length + 2 + indexOf.get(guess)!);
       return statistic.termsOf(
         indexOf.get(gold)!,
-        predicted === null ? labels.length + without : indexOf.get(predicted)!,
+        predicted === null ? labels.length + Number(outcome === 'failed') : indexOf.get(predicted)!,
       );
     },
   };

@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import { checkFreezing } from '../../api/freeze';
+import type { Host } from '../../api/host';
+import { baseName } from '../../core/format';
+import { describeFrozen } from '../../core/frozen/describe';
+import { frozenEnding } from '../../core/frozen/fileName';
+import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
+import { plainText } from '../editor/errors';
+import { isTrustedFor, newestInputOf } from '../editor/workspace';
+import { chooseOutput } from './chooseOutput';
+import { withRowProgress } from './rowProgress';
+
+const title = 'Freeze Classifier';
+
+export async function freezeClassifier(given: PromptArgument, host: Host): Promise<void> {
+  const prompt = (await isTrustedFor('Freezing')) && (await choosePrompt(given, title));
+  if (!prompt) return;
+  const input = await newestInputOf(await vscode.workspace.openTextDocument(prompt));
+  const checked = await checkFreezing(input, host);
+  const defaultUri = vscode.Uri.file(input.file.replace(/\.prompty$/i, '') + frozenEnding);
+  const output = await chooseOutput({ title, defaultUri }, checked.inputs);
+  const frozen =
+    output &&
+    (await withRowProgress(`Freezing ${baseName(input.file)}`, (work) => checked.run(output, work)));
+  if (!frozen) return;
+  const name = baseName(output.file);
+  void vscode.window.showInformationMessage(
+    plainText([...describeFrozen(frozen, name), `To answer over HTTP, run: assay serve ${name}`].join(' ')),
+  );
+}
