@@ -1,6 +1,7 @@
 import type { Row } from '../core/data/dataset';
 import { inputError } from '../core/diagnostics';
-import { Batcher } from '../core/frozen/batcher';
+import { Batcher, type Batching } from '../core/frozen/batcher';
+import type { Frozen } from '../core/frozen/format';
 import { predictionOf, rowsOfObjects, type Prediction } from '../core/frozen/objects';
 import { thaw } from '../core/frozen/thaw';
 import { openClassifier } from '../core/labelling/classify';
@@ -36,6 +37,14 @@ export interface LoadedClassifier {
 // Enough to fill the engine's packs, and few enough that a request which comes just after does not wait long.
 const rowsInBatch = 64;
 
+function batchingOf({ answer: { generate }, model, location }: Frozen): Batching {
+  // Rows in one prompt can sway each other's answers, so those of two callers never share one.
+  if (generate?.rowsPerRequest !== undefined) return { size: null, lanes: 1 };
+  if (model.kind !== 'server') return { size: rowsInBatch, lanes: 1 };
+  // A server takes a row at a time anyway, and a slow one then holds up no other.
+  return { size: 1, lanes: Math.max(1, Math.floor((location.concurrency ?? 1) / generate!.samples)) };
+}
+
 /** Opens a frozen file and loads its model. It reads no dataset, and stores nothing. `work` is for the loading. */
 export async function loadClassifier(file: string, host: Host, work: Work): Promise<LoadedClassifier> {
   const files = diskFiles('.');
@@ -69,12 +78,7 @@ export async function loadClassifier(file: string, host: Host, work: Work): Prom
     throw error;
   }
 
-  // Rows in one prompt can sway each other's answers, so those of two callers never share one.
-  const sharesPrompts = plan.answer.generate?.rowsPerRequest !== undefined;
-  const batcher = new Batcher(
-    answer,
-    sharesPrompts ? null : Math.max(rowsInBatch, 8 * (frozen.location.concurrency ?? 0)),
-  );
+  const batcher = new Batcher(answer, batchingOf(frozen));
   const { name, task = 'single', labels, inputs, measured } = frozen;
   let isClosed = false;
   return {

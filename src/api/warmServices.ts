@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { RunError } from '../core/diagnostics';
 import type { Model, TextModel } from '../core/models/ports';
 import { trainBaseline } from '../core/predictors/baseline/training';
@@ -22,6 +23,8 @@ function kept<Arguments extends unknown[], T>(get: (...given: Arguments) => Prom
 export function warmServices(host: ServiceOptions): PredictorServices & { stop(): void } {
   const [{ engine }, embeddingEngine] = [host, host.engine.another()];
   const embedding = kept((work: Work) => obtainEmbedding(host, work));
+  // The embedding's process and the pattern's thread each take one request at a time.
+  const [inTurn, matchPattern] = [pLimit(1), patternMatcher(host.bundleFolder)];
   let server: TextModel | undefined;
   let baseline: ReturnType<typeof trainBaseline> | undefined;
   const noFitting = () => Promise.reject(new RunError('A frozen classifier fits nothing.'));
@@ -51,25 +54,24 @@ export function warmServices(host: ServiceOptions): PredictorServices & { stop()
       return {
         revision,
         embed: async (texts, { signal }) =>
-          (await embeddingEngine.perform('vectors', { checkpoint, texts }, signal))!.map((vector) =>
-            Float32Array.from(vector),
+          (await inTurn(() => embeddingEngine.perform('vectors', { checkpoint, texts }, signal)))!.map(
+            (vector) => Float32Array.from(vector),
           ),
       };
     },
     async findNearest(request, work) {
       if (request.candidates.length === 0 || request.queries.length === 0)
         return request.queries.map(() => []);
-      return (await embeddingEngine.perform(
-        'nearestKept',
-        { ...request, ...(await embedding(work)) },
-        work.signal,
+      const { checkpoint } = await embedding(work);
+      return (await inTurn(() =>
+        embeddingEngine.perform('nearestKept', { ...request, checkpoint }, work.signal),
       ))!;
     },
     readReadouts: noFitting,
     fitReadouts: noFitting,
     predictBaseline: ({ texts, ...request }) =>
       Promise.resolve((baseline ??= trainBaseline(request, true))(texts)),
-    matchPattern: patternMatcher(host.bundleFolder),
+    matchPattern: (...given) => inTurn(() => matchPattern(...given)),
     stop() {
       engine.stop();
       embeddingEngine.stop();

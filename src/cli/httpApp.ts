@@ -126,9 +126,6 @@ export function httpApp(
       note(1);
       try {
         return context.json({ rows: await classify(context.req.raw.signal) });
-      } catch (error) {
-        if (context.req.raw.signal.aborted) return refuse(context, 400, 'The caller has left.');
-        throw error;
       } finally {
         note(-1);
       }
@@ -139,9 +136,13 @@ export function httpApp(
     app.all(path, (context) => refuse(context, 405, `Use ${method} ${path}.`, { Allow: method }));
   app.notFound((context) => refuse(context, 404, 'There are POST /classify and GET /health.'));
   app.onError((error, context) => {
+    if (context.req.raw.signal.aborted || (error as NodeJS.ErrnoException).code === 'ECONNRESET')
+      return refuse(context, 400, 'The caller has left.');
     report(messageOf(error));
-    return error instanceof RunError || error instanceof InputError
-      ? refuse(context, 503, error.message)
+    if (error instanceof InputError) return refuse(context, 503, error.message);
+    // What a model's server says of a fault is not for every caller to read.
+    return error instanceof RunError
+      ? refuse(context, 503, "The model failed, and the server's log says why. Try again.")
       : refuse(context, 500, 'The server failed. Its log says why.');
   });
   return app;

@@ -1,5 +1,6 @@
 import { checkLabelling } from '../api/label';
 import { inputError } from '../core/diagnostics';
+import { count } from '../core/format';
 import { isUnfinished } from '../core/labelling/labelAll';
 import { writeTable } from '../node/outputs/writeTable';
 import { shorten } from './columns';
@@ -45,7 +46,7 @@ export async function labelCommand(
   const fault =
     labelled.failed + labelled.unparsed ? labelled.rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
   warn(
-    `${out === undefined ? 'Some' : `${out} is written, but`} rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
+    `${out === undefined ? `${count(labelled.rows.length - labelled.done)} of the` : `${out} is written, but`} rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
   );
   return exitStatus.unfinished;
 }

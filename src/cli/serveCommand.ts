@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
@@ -8,6 +7,7 @@ import { inputError, messageOf } from '../core/diagnostics';
 import { describeMeasured } from '../core/labelling/measured';
 import { quote } from '../core/names';
 import { isLoopback } from '../core/settings/origins';
+import { gracefulServer } from './gracefulServer';
 import { httpApp } from './httpApp';
 import { frozenFile, wholeNumberFlag } from './promptInput';
 import { exitStatus, print, warn } from './terminal';
@@ -49,11 +49,7 @@ export async function serveCommand(given: string, flags: ServeFlags): Promise<nu
   const listener = getRequestListener(httpApp(classifier, { key, isPublic, hosts }, warn).fetch, {
     overrideGlobalObjects: false,
   });
-  const server = createServer((request, response) => {
-    // A connection that is kept alive would hold up the end.
-    response.on('finish', () => server.listening || request.socket.end());
-    void listener(request, response);
-  });
+  const { server, stop: finish } = gracefulServer((request, response) => void listener(request, response));
   try {
     await once(server.listen(port, flags.host), 'listening').catch((error: unknown) => {
       throw inputError(
@@ -64,7 +60,7 @@ export async function serveCommand(given: string, flags: ServeFlags): Promise<nu
     const stop = () => {
       if (!server.listening) process.exit(exitStatus.unfinished);
       warn('Finishing the open requests.');
-      server.close();
+      finish();
     };
     for (const signal of signals) process.on(signal, stop);
     print(`http://${name}:${(server.address() as AddressInfo).port}`);

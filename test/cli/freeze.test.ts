@@ -96,9 +96,9 @@ test.each([
 );
 
 test('a frozen file holds no row that it does not need, and freezing stores no run', async () => {
-  const folder = project(`${data}\nlearn: { from: train.csv }`);
+  const folder = project(`${data}\nlearn: { from: train.csv } # a secret`);
   const text = readFileSync(path.join(await frozenFrom(folder), 'p.assay.json'), 'utf8');
-  expect(text).not.toMatch(/secret|private/i);
+  expect(text).not.toMatch(/soup|secret|private/i);
   expect(readdirSync(path.join(folder, '.assay'))).not.toContain('runs');
 });
 

@@ -1,4 +1,5 @@
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { assay } from '../support/cli';
 import { frozenFrom, startServing } from '../support/frozen';
@@ -39,6 +40,7 @@ test('it answers rows in order, says what is wrong with a request, and goes on',
   expect(await post({ rows: [{ text: 'a' }, { txt: 'b' }] })).toEqual(error(400, 'rows[1] has no "text"'));
   expect(await post({ rows: ['nice'] })).toEqual(error(400, 'rows[0] must be an object'));
   expect(await post({ rows: [{ text: {} }] })).toEqual(error(400, 'neither a text'));
+  expect(await post('{"rows": [{"text": 12345678901234567890}]}')).toEqual(error(400, 'keep its digits'));
   expect(await post(rowsOf(1001, 'a'))).toEqual(error(413, '1,000 rows'));
   expect(await post(rowsOf(1, 'a'.repeat(5e6)))).toEqual(error(413, '5 MB'));
   expect([(await fetch(`${url}/classify`)).status, (await fetch(`${url}/other`)).status]).toEqual([405, 404]);
@@ -90,7 +92,9 @@ test('it refuses a foreign Host or Origin, and a caller without the key', async 
 
 test('with a full queue it says 503, and on SIGTERM it finishes the requests that it has', async () => {
   const { folder, said, release } = await frozenServer();
-  const { post, child, output, ended } = await startServing(folder);
+  const { post, url, child, output, ended } = await startServing(folder);
+  // A connection that never sends anything.
+  connect(Number(new URL(url).port), '127.0.0.1').on('error', () => undefined);
   const open = [post(rowsOf(1000, 'wait, nice')), post(rowsOf(1000, 'wait, dull'))];
   await expect.poll(() => said().some((text) => text.includes('wait')), { timeout: 60_000 }).toBe(true);
   const third = post(rowsOf(1000, 'wait, more'));

@@ -72,3 +72,19 @@ test('labelling says how this very prompt measured, and when that no longer hold
   writeFileSync(at('p.prompty'), `${read('p.prompty')}Be brief.\n`);
   expect(await said()).toContain('never been measured');
 });
+
+test('the test figure of other gold is neither frozen nor reported', async () => {
+  const { label, run, read } = await servedFolder(files, {
+    settings: 'data: { file: gold.csv, split: { dev: 0.4, test: 0.4 } }',
+  });
+  await run('eval', 'p.prompty', '--test');
+  const partsWith = async (...flags: string[]) => {
+    await run('freeze', 'p.prompty', '--out', 'p.assay.json', ...flags);
+    return (JSON.parse(read('p.assay.json')) as { measured: { split: string }[] }).measured.map(
+      ({ split }) => split,
+    );
+  };
+  const swapped = ['--set', 'data.relabel={ good: bad, bad: good }'];
+  expect([await partsWith(), await partsWith(...swapped)]).toEqual([['dev', 'test'], ['dev']]);
+  expect((await label('new.csv', 'out.csv', ...swapped)).stdout).toContain('never been measured');
+});

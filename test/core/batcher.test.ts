@@ -3,13 +3,16 @@ import { Batcher } from '../../src/core/frozen/batcher';
 
 function batcherOf(size: number | null) {
   const batches: string[][] = [];
-  const batcher = new Batcher<string, string>(async function* (items) {
-    batches.push(items);
-    await new Promise(setImmediate);
-    if (items.includes('!')) throw new Error('No');
-    // The last first, since rows finish in any order.
-    for (const [place, item] of [...items.entries()].reverse()) yield [[place, item.toUpperCase()]];
-  }, size);
+  const batcher = new Batcher<string, string>(
+    async function* (items) {
+      batches.push(items);
+      await new Promise(setImmediate);
+      if (items.includes('!')) throw new Error('No');
+      // The last first, since rows finish in any order.
+      for (const [place, item] of [...items.entries()].reverse()) yield [[place, item.toUpperCase()]];
+    },
+    { size, lanes: 1 },
+  );
   return {
     batches,
     add: (items: string, signal?: AbortSignal) => batcher.add([...items], signal).then((all) => all.join('')),
@@ -33,4 +36,19 @@ test('a batch that fails takes only its own requests, and a cancelled request is
   const results = await Promise.allSettled([add('!a'), add('b', AbortSignal.abort()), add('c')]);
   expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected', 'fulfilled']);
   expect([batches.flat().join(''), await add('d')]).toEqual(['!c', 'D']);
+});
+
+test('with several lanes a slow item holds up no other, and its request can be cancelled at once', async () => {
+  const batcher = new Batcher<string, string>(
+    async function* ([item]) {
+      if (item === 'slow') await new Promise(() => undefined);
+      yield [[0, item!]];
+    },
+    { size: 1, lanes: 2 },
+  );
+  const cancel = new AbortController();
+  const slow = batcher.add(['slow'], cancel.signal);
+  expect(await batcher.add(['a', 'b'])).toEqual(['a', 'b']);
+  cancel.abort();
+  await expect(slow).rejects.toThrow('aborted');
 });

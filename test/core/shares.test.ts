@@ -47,10 +47,13 @@ describe("a file's shares", () => {
     rows: cells
       .flatMap(([amount, gold, predicted]) => times(amount, [gold, predicted] as const))
       .map((row, i) => [...row, i]),
-    fittedTexts: [],
+    fitted: [
+      ['known', 'a'],
+      ['known', 'b'],
+    ],
   });
-  const file = (...cells: [number, string | null, boolean?][]) =>
-    cells.flatMap(([amount, predicted, wasFittedOn = false]) => times(amount, { predicted, wasFittedOn }));
+  const file = (...cells: [number, string | null, string?][]) =>
+    cells.flatMap(([amount, predicted, text = '']) => times(amount, { predicted, text }));
   const skewed = sample([14, 'a', 'a'], [38, 'b', 'a'], [148, 'b', 'b']);
 
   test('correct a count of 26% to the 7% that is true', () => {
@@ -73,9 +76,18 @@ describe("a file's shares", () => {
     );
   });
 
-  test('leave out the rows of the file that the classifier was fitted on', () => {
-    const { byLabel } = sharesOf({ labels }, file([520, 'a'], [1480, 'b'], [2000, 'a', true]), skewed);
-    expect(byLabel[0]![1]).toMatchObject({ predicted: 0.63, estimate: expect.closeTo(0.07) as number });
+  test('count a text that the classifier was fitted on by its gold', () => {
+    const { byLabel } = sharesOf({ labels }, file([520, 'a'], [1480, 'b'], [2000, 'a', 'known']), skewed);
+    expect(byLabel[0]![1]).toMatchObject({ predicted: 0.63, estimate: expect.closeTo(0.285, 5) as number });
+  });
+
+  test('leave out the rows that failed', () => {
+    const rows = [
+      ...file([520, 'a'], [1480, 'b']),
+      ...times(60, { predicted: null, text: '', isFailed: true }),
+    ];
+    const { byLabel, failedRows } = sharesOf({ labels }, rows, skewed);
+    expect([byLabel[0]![1].estimate, failedRows]).toEqual([expect.closeTo(0.07, 5), 60]);
   });
 
   test('count each of several labels by itself', () => {

@@ -27,3 +27,12 @@ export function seededOrder<T>(items: readonly T[], seed: string | number, idOf:
     .sort((a, b) => (a.rank < b.rank ? -1 : Number(a.rank > b.rank)))
     .map(({ item }) => item);
 }
+
+/** JSON that does not depend on the order of keys. Those that are `ignored` are left out at any depth. */
+export function sortedJson(data: unknown, ignored: readonly string[] = []): string {
+  return JSON.stringify(data, (key, value: unknown) => {
+    if (ignored.includes(key)) return undefined;
+    const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
+    return isObject ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  });
+}

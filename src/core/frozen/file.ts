@@ -1,4 +1,4 @@
-import { hash } from '../data/hash';
+import { hash, sortedJson } from '../data/hash';
 import { inputError, wholeLine } from '../diagnostics';
 import { baseName } from '../format';
 import { jsonIn } from '../tasks/values';
@@ -8,11 +8,7 @@ const bulky = ['data', 'examples', 'readout', 'typicalRows', 'goldSample'];
 
 /** Of all but `location`. A formatter may change the spacing, and the order of keys. */
 function checksumOf({ location, checksum, ...rest }: Record<string, unknown>): string {
-  const inOrder = (_: string, value: unknown) =>
-    value && typeof value === 'object' && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-  return hash(JSON.stringify(rest, inOrder));
+  return hash(sortedJson(rest));
 }
 
 /** What people read is indented, and the rest takes a line each. */

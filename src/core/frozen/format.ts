@@ -136,12 +136,8 @@ export const frozenSchema = z
         }),
       )
       .optional(),
-    prompt: z.object({
-      text: z.string(),
-      included: z.record(z.string(), z.string()),
-      areLabelsSet: z.boolean(),
-      isScored: z.boolean(),
-    }),
+    /** `constants` is YAML, which unlike JSON keeps the order of keys that are numbers. */
+    prompt: z.object({ template: z.string(), constants: z.string(), isScored: z.boolean() }),
     answer,
     fitted: z
       .object({
@@ -186,7 +182,7 @@ export const frozenSchema = z
     typicalRows: z.array(texts),
     goldSample: z.object({
       rows: z.array(z.tuple([z.string(), z.string().nullable(), z.int()])),
-      fittedTexts: texts,
+      fitted: z.array(z.tuple([z.string(), z.string()])),
     }),
   })
   .superRefine(({ model: own, location: { url = '' } }, context) => {

@@ -22,7 +22,7 @@ export interface FreezingContext extends Pick<Files, 'relative'> {
 
 /** Measures the prompt, which after an evaluation computes nothing, and keeps all that gave those figures. */
 export async function freeze(
-  { run: plan, known, fittedTexts }: FreezingPlan,
+  { run: plan, known, fitted: fittedGold }: FreezingPlan,
   context: FreezingContext,
   services: Services,
   options: AskOptions,
@@ -40,13 +40,11 @@ export async function freeze(
     );
 
   // The test part is never evaluated here. Its figures are kept if the user has asked for them.
-  const key = { fingerprint: header.prompt.fingerprint, answer: plan.answer, sources: header.sources };
-  const test = lastMeasured(key, header.model, await services.listRuns()).find(
+  const test = lastMeasured(header, header.model, await services.listRuns()).find(
     (other) =>
       isFinalTest(other.header) &&
-      !hasOtherSources(key, other) &&
-      JSON.stringify([other.header.settings.data.split, other.ending!.reportedModels]) ===
-        JSON.stringify([header.settings.data.split, run.ending!.reportedModels]),
+      !hasOtherSources(header, other) &&
+      other.ending!.reportedModels?.join() === run.ending!.reportedModels?.join(),
   );
   const runs = [run, ...(test ? [await context.readRun(test.header.id)] : [])];
 
@@ -65,6 +63,6 @@ export async function freeze(
       trainedOn: 'trainedOn' in header.model ? header.model.trainedOn : 0,
       ...readouts.final,
     },
-    goldSample: known.labels.length ? goldSampleOf(runs, fittedTexts) : { rows: [], fittedTexts: [] },
+    goldSample: known.labels.length ? goldSampleOf(runs, fittedGold) : { rows: [], fitted: [] },
   };
 }

@@ -32,6 +32,14 @@ function valueAt(object: Record<string, unknown>, name: string): unknown {
   return undefined;
 }
 
+function listText(list: unknown[], refusal: () => Error): string {
+  try {
+    return JSON.stringify(list);
+  } catch {
+    throw refusal();
+  }
+}
+
 /** Throws for the first row that the classifier cannot take, so that it spoils no other's batch. */
 export function rowsOfObjects(frozen: Frozen, { prompt }: Classifying, objects: unknown): Row[] {
   const example = `{ ${frozen.inputs.map((name) => `${JSON.stringify(name)}: "…"`).join(', ')} }`;
@@ -44,7 +52,14 @@ export function rowsOfObjects(frozen: Frozen, { prompt }: Classifying, objects: 
       if (value === undefined)
         throw refusal(`has no ${quote(name)}. Each row needs ${quoteAll(frozen.inputs)}.`);
       if (value === null || typeof value === 'string') return value ?? '';
-      if (Array.isArray(value)) return JSON.stringify(value);
+      if (Array.isArray(value))
+        return listText(value, () =>
+          refusal(`has a list in ${quote(name)} that is too deep, or is not JSON.`),
+        );
+      if (Number.isInteger(value) && !Number.isSafeInteger(value))
+        throw refusal(
+          `has a number in ${quote(name)} that is too long to keep its digits. Give it as a text.`,
+        );
       if (
         typeof value === 'boolean' ||
         typeof value === 'bigint' ||

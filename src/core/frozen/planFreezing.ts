@@ -1,7 +1,7 @@
 import type { Layout } from '../data/dataset';
 import type { Files } from '../data/files';
 import { inputError, unlessBroken, type Diagnostic } from '../diagnostics';
-import { fittedTextsOf } from '../labelling/goldSample';
+import { fittedGoldOf, type GoldSample } from '../labelling/goldSample';
 import { columnsWithText } from '../labelling/rowsToLabel';
 import { bindToDataset, type Bound } from '../plans/bind';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
@@ -10,11 +10,10 @@ import { typicalPromptCount } from '../predictors/asking/loading';
 import { checkpointOf, predictorOf } from '../predictors/kinds/predictorFor';
 import { messagesFor } from '../prompt/boundPrompt';
 import type { Cleaning } from '../settings/schema';
-import { normalizeLineEnds } from '../source';
 import { namedFiles } from '../studies/namedFiles';
 import { shapeOf } from '../tasks/task';
 import type { Frozen, FrozenLayout } from './format';
-import { boundPromptOf, type FrozenTemplate } from './template';
+import { boundPromptOf, frozenPromptOf, type FrozenTemplate } from './template';
 import { beginningsOf } from './typicalRows';
 
 /** Plain data, so that it can cross from a worker. */
@@ -23,7 +22,7 @@ export interface FreezingPlan {
   run: Plan;
   /** All that is known before that run. */
   known: FrozenTemplate & Pick<Frozen, 'name' | 'inputs' | 'typicalRows'>;
-  fittedTexts: string[];
+  fitted: GoldSample['fitted'];
   /** The files that it reads or names. */
   inputs: string[];
   warnings: Diagnostic[];
@@ -43,15 +42,9 @@ export async function planFreezing(input: PromptInput, files: Files): Promise<Fr
   const { dataset, settings } = own.data;
   const { textColumns, bindings, isScored, goldNames } = own.prompt;
   const isPrompted = reads === 'prompt';
-  const included: Record<string, string> = {};
   const template: FrozenTemplate = {
     ...shapeOf(own.prompt),
-    prompt: {
-      text: isPrompted ? plan.header.prompt.text : '',
-      included,
-      areLabelsSet: read.settings.labels !== undefined,
-      isScored,
-    },
+    prompt: isPrompted ? frozenPromptOf(prompt, own.prompt) : { template: '', constants: '{}', isScored },
     answer: plan.answer,
     data: {
       ...layoutOf(dataset, textColumns, settings.clean),
@@ -60,11 +53,7 @@ export async function planFreezing(input: PromptInput, files: Files): Promise<Fr
     },
     examples: examplesOf(own),
   };
-  const thawed = boundPromptOf(input.file, template, (path) => {
-    return (included[path] = normalizeLineEnds(
-      files.readText(files.resolveInside(path, input.file), undefined),
-    ));
-  });
+  const thawed = boundPromptOf(input.file, template);
 
   const columns = [...new Set([...textColumns, ...(isPrompted ? bindings.columnsRead : [])])];
   const first = (plan.model.kind === 'learned' ? plan.model.teaching.rows : plan.rows).slice(
@@ -83,7 +72,7 @@ export async function planFreezing(input: PromptInput, files: Files): Promise<Fr
       inputs: columns.map((column) => dataset.columns[column]!),
       typicalRows,
     },
-    fittedTexts: fittedTextsOf(own, read),
+    fitted: fittedGoldOf(own, read),
     inputs: [...own.sources, ...namedFiles(input, files)],
     warnings,
   };

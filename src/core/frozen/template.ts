@@ -1,13 +1,15 @@
+import { parse, stringify } from 'yaml';
 import type { Layout } from '../data/dataset';
-import { InputError, isError } from '../diagnostics';
+import { InputError, inputError, isError } from '../diagnostics';
 import type { ExampleSource } from '../examples/examples';
+import { quote } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
-import { parsePrompt } from '../prompt/prompty';
+import { parsePrompt, type Prompt } from '../prompt/prompty';
 import { bindVariables } from '../prompt/variables';
 import { shapeOf } from '../tasks/task';
 import type { Frozen, FrozenLayout } from './format';
 
-// A frozen file has the prompt's text and the layout of its data. Tying them together again gives the same messages.
+// A frozen file has the template and the layout of its data. Tying them together again gives the same messages.
 
 export type FrozenTemplate = Pick<
   Frozen,
@@ -26,22 +28,39 @@ function layoutIn(file: string, { columns, gold, variables, lists, nested }: Fro
   };
 }
 
-/** `include` gives the text of a file that an input's default names. */
-export function boundPromptOf(
-  file: string,
-  frozen: FrozenTemplate,
-  include = (path: string) => frozen.prompt.included[path] ?? '',
-): BoundPrompt {
+/** Only what the messages are made of. The front matter may hold a sample row, or a key in a comment. */
+export function frozenPromptOf(
+  { source, bodyStart, inputs }: Prompt,
+  { bindings, isScored }: BoundPrompt,
+): Frozen['prompt'] {
+  const constants = new Map<string, unknown>([...inputs.keys()].map((name) => [name, null]));
+  for (const [name, binding] of bindings.variables)
+    if (binding.kind === 'constant') constants.set(name, binding.value);
+  return {
+    template: source.text.slice(bodyStart),
+    constants: stringify(constants, { aliasDuplicateObjects: false, lineWidth: 0 }),
+    isScored,
+  };
+}
+
+export function boundPromptOf(file: string, frozen: FrozenTemplate): BoundPrompt {
   const { data, answer } = frozen;
-  const { prompt, diagnostics: ofText } = parsePrompt(file, frozen.prompt.text);
+  const { prompt, diagnostics: ofText } = parsePrompt(file, `---\n---\n${frozen.prompt.template}`);
+  const constants = parse(frozen.prompt.constants, { mapAsMap: true }) as Map<string, unknown>;
+  prompt.inputs = new Map([...constants].map(([name, value]) => [name, { default: value ?? undefined }]));
   const examples = frozen.examples && examplesIn(file, frozen.examples);
   const { bindings, diagnostics } = bindVariables(prompt, {
     ...shapeOf(frozen),
     data: layoutIn(file, data),
     examples: examples?.layout,
-    areLabelsSet: frozen.prompt.areLabelsSet,
+    areLabelsSet: false,
     hasRows: answer.generate?.rowsPerRequest !== undefined,
-    include,
+    include(path) {
+      throw inputError(
+        undefined,
+        `A frozen classifier reads no other file, such as ${quote(path)}. Remove the reference.`,
+      );
+    },
   });
   const errors = [...ofText, ...diagnostics].filter(isError);
   if (errors.length) throw new InputError(errors);

@@ -28,7 +28,7 @@ export interface Evidence {
 /** A frozen file holds its evidence. A prompt's is in the store, and in its own labelled rows. */
 export interface EvidencePlan {
   measured: Measurement[] | ClassifierKey;
-  sample?: GoldSample | { plans: Plan[]; fittedTexts: string[] };
+  sample?: GoldSample | { plans: Plan[]; fitted: GoldSample['fitted'] };
 }
 
 export async function evidenceOn<R extends Row & { hasText: boolean }>(
@@ -50,13 +50,13 @@ export async function evidenceOn<R extends Row & { hasText: boolean }>(
   const runs = [];
   for (const plan of 'plans' in sample ? sample.plans : [])
     runs.push(await evaluateUnstored(plan, services, { ...options, onActivity }));
-  const fitted = new Set(sample.fittedTexts);
   const predictions = rows
     .filter(({ hasText }) => hasText)
-    .map((row) => ({
-      predicted: readingOf(row).guess ?? readingOf(row).predicted,
-      wasFittedOn: fitted.size > 0 && fitted.has(textHashOf(row, prompt.textColumns)),
-    }));
-  const gold = 'plans' in sample ? goldSampleOf(runs, sample.fittedTexts) : sample;
+    .map((row) => {
+      const { predicted, guess, isUnread } = readingOf(row);
+      const text = sample.fitted.length ? textHashOf(row, prompt.textColumns) : '';
+      return { predicted: guess ?? predicted, text, isFailed: (guess ?? predicted) === null && !isUnread };
+    });
+  const gold = 'plans' in sample ? goldSampleOf(runs, sample.fitted) : sample;
   return { measured, shares: sharesOf(prompt, predictions, gold) };
 }

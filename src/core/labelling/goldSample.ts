@@ -12,28 +12,33 @@ import type { ReadSettings } from '../settings/read';
 export interface GoldSample {
   /** `predicted` is null for a row without an answer. Rows with one `group` are not independent. */
   rows: [gold: string, predicted: string | null, group: number][];
-  /** A hash of each text that anything was fitted on. */
-  fittedTexts: string[];
+  /** For each row that anything was fitted on, a hash of its text, and its gold. */
+  fitted: [text: string, gold: string][];
 }
 
 export const textHashOf = (row: Row, textColumns: number[]): string =>
   hash(copyKeyOf(row, textColumns)).slice(0, 12);
 
-export function fittedTextsOf(own: Bound, read: ReadSettings): string[] {
+export function fittedGoldOf(own: Bound, read: ReadSettings): GoldSample['fitted'] {
   const all = fittedRows(own, read).flatMap(({ rows, textColumns }) =>
-    rows.map((row) => textHashOf(row, textColumns)),
+    rows.map((row): [string, [string, string]] => {
+      const text = textHashOf(row, textColumns);
+      // One row can be both an example and a lesson.
+      return [`${text} ${row.index}`, [text, row.gold]];
+    }),
   );
-  return [...new Set(all)].sort();
+  return [...new Map(all).values()].sort();
 }
 
-export function goldSampleOf(runs: readonly Run[], fittedTexts: string[]): GoldSample {
-  const fitted = new Set(fittedTexts);
+/** A row that failed says nothing about the model's mistakes. */
+export function goldSampleOf(runs: readonly Run[], fitted: GoldSample['fitted']): GoldSample {
+  const texts = new Set(fitted.map(([text]) => text));
   const rows = runs.flatMap((run) => {
     const { textColumns, split, settings } = run.header;
     // Copies of a text were drawn one by one, unless a split took them together.
     const areGrouped = split !== undefined || settings.data.group !== undefined;
     return judgeRun(run)
-      .filter(({ row }) => fitted.size === 0 || !fitted.has(textHashOf(row, textColumns)))
+      .filter(({ row, outcome }) => outcome !== 'failed' && !texts.has(textHashOf(row, textColumns)))
       .sort((a, b) => a.row.index - b.row.index)
       .map(({ gold, predicted, guess, group, row }): GoldSample['rows'][number] => [
         gold,
@@ -41,5 +46,5 @@ export function goldSampleOf(runs: readonly Run[], fittedTexts: string[]): GoldS
         areGrouped ? group : row.index,
       ]);
   });
-  return { rows, fittedTexts };
+  return { rows, fitted };
 }

@@ -1,5 +1,5 @@
+import { sortedJson } from '../data/hash';
 import { baseName, count, percent } from '../format';
-import type { AnswerPlan } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import { isPrompted } from '../predictors/kinds/predictorFor';
 import { isFinalTest, type RunHeader, type RunSummary } from '../runs/run';
@@ -27,10 +27,10 @@ export interface Measurement {
   isStale?: boolean;
 }
 
-/** What makes two runs of the same classifier, besides the model. */
+/** What makes a run one of this classifier on this gold, besides the model. */
 export interface ClassifierKey extends Pick<RunHeader, 'sources'> {
-  fingerprint: string;
-  answer: AnswerPlan;
+  prompt: Pick<RunHeader['prompt'], 'fingerprint'>;
+  settings: Pick<RunHeader['settings'], 'data' | 'examples' | 'learn' | 'answer'>;
 }
 
 export function measurementOf({ header, ending }: RunSummary): Measurement {
@@ -58,21 +58,19 @@ export function lastMeasured<R extends RunSummary>(
   model: ModelIdentity,
   runs: readonly R[],
 ): R[] {
-  const textOf = (value: unknown) =>
-    JSON.stringify(value, (name, inner: unknown) =>
-      /^(device|engine|folds|trainedOn)$/.test(name) ? undefined : inner,
+  const textOf = (
+    { prompt, settings: { data, examples, learn, answer } }: ClassifierKey,
+    identity: ModelIdentity,
+  ) =>
+    sortedJson(
+      [isPrompted(identity) && prompt.fingerprint, identity, data, examples?.from, learn?.from, answer],
+      ['device', 'engine', 'folds', 'limit'],
     );
   const isTrial = ({ header }: R) =>
-    Number(header.subset !== undefined || header.overrides.some((flag) => /^data\.(limit|where)/.test(flag)));
+    Number(header.subset !== undefined || header.settings.data.limit !== key.settings.data.limit);
   const own = runs
     .filter(({ header, ending }) => ending?.status === 'finished' && header.subset !== 'mistakes')
-    .filter(
-      ({ header }) =>
-        (isPrompted(model)
-          ? header.prompt.fingerprint === key.fingerprint
-          : header.sources?.[0]?.file === key.sources?.[0]?.file) &&
-        textOf([header.model, header.settings.answer]) === textOf([model, key.answer]),
-    )
+    .filter(({ header }) => textOf(header, header.model) === textOf(key, model))
     .sort((a, b) => isTrial(b) - isTrial(a) || a.header.started.localeCompare(b.header.started));
   return [false, true].flatMap(
     (isTest) => own.findLast(({ header }) => isFinalTest(header) === isTest) ?? [],
@@ -87,7 +85,7 @@ export function hasOtherSources({ sources = [] }: ClassifierKey, { header }: Run
 
 export function describeMeasured(all: readonly Measurement[]): string {
   if (all.length === 0)
-    return 'This prompt has never been measured with this model, so nothing says how often these labels are right. Evaluate it first.';
+    return 'This prompt has never been measured with this model and these settings, so nothing says how often these labels are right. Evaluate it first.';
   const sentenceOf = (one: Measurement) => {
     const metric = { name: one.metric, positive: one.positive ?? undefined };
     const interval = one.metricInterval

@@ -10,7 +10,7 @@ import { bindTemplate, bindToDataset, type Bound } from '../plans/bind';
 import { fingerprintOf } from '../plans/fingerprint';
 import { columnSettingsOf, sourceSettings } from '../plans/namedDatasets';
 import { blamingFile, fitsOwnData } from '../plans/otherFile';
-import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
+import { planRun, readPrompt, sourcesOf, type Plan, type PromptInput } from '../plans/plan';
 import { withGoldOf } from '../plans/planFields';
 import { formGivenBy, formHint, savedFormOf, splitFormFlags, type SavedForm } from '../plans/savedForm';
 import { planWarnings } from '../plans/warnings';
@@ -22,7 +22,7 @@ import { find } from '../settings/tree';
 import { namedFiles } from '../studies/namedFiles';
 import type { Classifying } from './classify';
 import type { EvidencePlan } from './evidence';
-import { fittedTextsOf } from './goldSample';
+import { fittedGoldOf } from './goldSample';
 import { columnsWithText, rowsToLabel, type RowToLabel } from './rowsToLabel';
 import { checkDefaults, columnsGiven, requireColumnsGiven } from './sameInputs';
 
@@ -105,8 +105,8 @@ export async function planLabelling(
     rows,
     table: { columns, jsonColumns, wantsMark, reading },
     measured: {
-      fingerprint: fingerprintOf(prompt, own),
-      answer: asking.answer,
+      prompt: { fingerprint: fingerprintOf(prompt, own) },
+      settings: { ...sourcesOf(own, ownRead), answer: asking.answer },
       sources: own.sources.map((source) => ({ file: source, digest: files.digestOf(source) })),
     },
     sample: wantsShares && labels.length ? await planSample(prompt, ownRead, own, files) : undefined,
@@ -163,7 +163,7 @@ async function planSample(prompt: Prompt, read: ReadSettings, own: Bound, files:
   const parts = [...(evaluated.length ? [undefined] : []), ...(otherPart?.length ? ['test' as const] : [])];
   const plans = [];
   for (const part of parts) plans.push((await planRun(prompt, read, 0, files, part)).plan);
-  return { plans, fittedTexts: fittedTextsOf(own, read) };
+  return { plans, fitted: fittedGoldOf(own, read) };
 }
 
 /** The file's own mean would be another classifier than the one that was measured, and would depend on its mix of labels. */

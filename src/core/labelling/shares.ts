@@ -1,4 +1,5 @@
-import { tally } from '../counting';
+import { mean, sum } from 'd3-array';
+import { groupBy, tally } from '../counting';
 import { count } from '../format';
 import { homogeneityPValue } from '../statistics/homogeneity';
 import { poweredShare } from '../statistics/poweredShare';
@@ -20,6 +21,8 @@ export interface Shares {
   byLabel: [label: string, share: Share][];
   /** How many labelled rows the estimates rest on. */
   checkedRows: number;
+  /** Rows of the file that failed, and so are left out. */
+  failedRows: number;
   /** Why there are no estimates. */
   obstacle?: string;
 }
@@ -27,7 +30,9 @@ export interface Shares {
 export interface PredictedRow {
   /** A deferred row's guess counts. */
   predicted: string | null;
-  wasFittedOn: boolean;
+  /** Its hash, as in `GoldSample`. */
+  text: string;
+  isFailed?: boolean;
 }
 
 const leastRows = 10;
@@ -35,12 +40,15 @@ const mismatchLevel = 0.001;
 const remedy =
   'Label a random sample of this file, with Label Rows or "assay data --sample", and name it in the prompt\'s data.';
 
-export function sharesOf(shape: TaskShape, all: readonly PredictedRow[], sample: GoldSample): Shares {
+export function sharesOf(shape: TaskShape, asked: readonly PredictedRow[], sample: GoldSample): Shares {
+  const all = asked.filter(({ isFailed }) => !isFailed);
+  const fitted = groupBy(sample.fitted, ([text]) => text);
+  const known = [...tally(all.flatMap(({ text }) => (fitted.has(text) ? text : [])))];
   const { classesOf } = taskFor(shape);
   const has = (value: string | null, label: string) => value !== null && classesOf(value).includes(label);
   const countsIn = (values: (string | null)[]) =>
     tally(values.flatMap((value) => (value === null ? [] : classesOf(value))));
-  const unseen = all.filter(({ wasFittedOn }) => !wasFittedOn).map(({ predicted }) => predicted);
+  const unseen = all.filter(({ text }) => !fitted.has(text)).map(({ predicted }) => predicted);
   const checked = sample.rows.map(([, predicted]) => predicted);
   const [inAll, inUnseen, inChecked] = [
     countsIn(all.map(({ predicted }) => predicted)),
@@ -61,9 +69,10 @@ export function sharesOf(shape: TaskShape, all: readonly PredictedRow[], sample:
 
   let obstacle: string | undefined;
   if (checked.length < leastRows)
-    obstacle = sample.fittedTexts.length
+    obstacle = fitted.size
       ? `it takes ${leastRows} labelled rows that the classifier was not fitted on, and there are ${count(checked.length)}. Keep some apart, with data.split or a file of its own to learn from.`
       : `it takes ${leastRows} labelled rows, and the prompt has ${count(checked.length)}. ${remedy}`;
+  else if (all.length === 0) obstacle = 'no row of this file got an answer.';
   else if (unseen.length === 0)
     obstacle = 'the classifier was fitted on every row of this file. Count its gold.';
   else if (pValue() < mismatchLevel)
@@ -77,16 +86,27 @@ export function sharesOf(shape: TaskShape, all: readonly PredictedRow[], sample:
       isGiven: has(given, name),
       group,
     }));
-    return [name, { predicted, ...poweredShare(rows, inUnseen.get(name) ?? 0, unseen.length) }];
+    const { estimate, interval } = poweredShare(rows, inUnseen.get(name) ?? 0, unseen.length);
+    // A text that was fitted on counts with its own gold, since one common text can be much of a file.
+    const having = sum(
+      known,
+      ([text, copies]) => copies * mean(fitted.get(text)!, ([, gold]) => Number(has(gold, name)))!,
+    );
+    const ofAll = (share: number) => (share * unseen.length + having) / all.length;
+    return [
+      name,
+      { predicted, estimate: ofAll(estimate), interval: [ofAll(interval[0]), ofAll(interval[1])] },
+    ];
   });
-  return { byLabel, checkedRows: checked.length, obstacle };
+  return { byLabel, checkedRows: checked.length, failedRows: asked.length - all.length, obstacle };
 }
 
 export const plainCountWarning =
   "The model makes mistakes, so its counts can be far from each label's true share.";
 
-export function describeShares({ obstacle, checkedRows }: Shares): string {
+export function describeShares({ obstacle, checkedRows, failedRows }: Shares): string {
+  const without = failedRows ? ` They leave out the ${count(failedRows, 'row')} that failed.` : '';
   return obstacle
     ? `${plainCountWarning} No share can be estimated, since ${obstacle}`
-    : `The estimates correct the model's answers by its mistakes on ${count(checkedRows, 'labelled row')}. They hold if those are a random sample of this file.`;
+    : `The estimates correct the model's answers by its mistakes on ${count(checkedRows, 'labelled row')}. They hold if those are a random sample of this file.${without}`;
 }

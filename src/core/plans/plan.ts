@@ -102,6 +102,15 @@ export async function planRun(
   return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
 }
 
+/** Where a run's rows, examples and lessons come from, as its header has them. */
+export function sourcesOf({ data, pool, lessons }: Bound, { settings }: ReadSettings) {
+  return {
+    data: data.settings,
+    examples: settings.examples && { ...settings.examples, from: pool!.settings },
+    learn: lessons && { ...settings.learn, from: lessons.settings },
+  };
+}
+
 interface Planning {
   prompt: Prompt;
   read: ReadSettings;
@@ -133,9 +142,7 @@ export function planBound(planning: Planning, files: Files): Planned {
       fingerprint: fingerprintOf(prompt, bound),
     },
     settings: {
-      data: data.settings,
-      examples: read.settings.examples && { ...read.settings.examples, from: pool!.settings },
-      learn: lessons && { ...read.settings.learn, from: lessons.settings },
+      ...sourcesOf(bound, read),
       answer: asking.answer,
       model: read.settings.model!,
       ...planMetric(read, bound.prompt),
