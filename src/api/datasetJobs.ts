@@ -11,6 +11,7 @@ import { predictBaseline } from '../core/predictors/baseline/training';
 import { namedFiles } from '../core/studies/namedFiles';
 import { compareStoredRuns } from './compare';
 import { locateMistakes, locateRow, planLabelCorrection, readCurrentGold } from './correctionJobs';
+import { draftUnlabelledPrompt, listPromptDatasets, planLabels, readRowsToLabel } from './labelRowJobs';
 import { planningJobs } from './planningJobs';
 import type { ReportRequest } from './report';
 import { readOutcomes, type RunAddress } from './storedRuns';
@@ -42,6 +43,11 @@ export const datasetJobs = {
   locateMistakes,
   readCurrentGold,
   planLabelCorrection,
+
+  draftUnlabelledPrompt,
+  listPromptDatasets,
+  readRowsToLabel,
+  planLabels,
 };
 
 type Jobs = typeof datasetJobs;

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { draftUnlabelledPrompt } from '../api/labelRowJobs';
 import { firstModel, firstPrompt, likeliestGold, surveyOf } from '../core/authoring/firstPrompt';
+import { columnForNewGold, labelsIn } from '../core/authoring/unlabelledPrompt';
 import { unpackedName } from '../core/data/table';
 import { diagnosticsIn, InputError, inputError } from '../core/diagnostics';
+import { count } from '../core/format';
 import { settlements } from '../core/gold/doubtfulGold';
 import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
@@ -20,6 +23,7 @@ export interface InitFlags {
   out?: string;
   force?: boolean;
   label?: string[];
+  labels?: string;
   task?: ValueTask;
   text?: string[];
   model?: string;
@@ -47,6 +51,11 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
       undefined,
       `Here --set takes the data's settings only. Write ${quote(stray.key)} into the prompt afterwards.`,
     );
+  const labels = flags.labels === undefined ? undefined : labelsIn(flags.labels);
+  if (labels && flags.task === 'text')
+    throw inputError(undefined, 'With --task text, any value can be the answer. Remove --labels or --task.');
+  if (labels && flags.label && flags.label.length > 1)
+    throw inputError(undefined, 'With --labels, gold goes into one column. Give --label once.');
   const given = overrides.findLast(({ key }) => key === 'data.label')?.value;
 
   const named = flags.label === undefined ? [] : [textOverride('data.label', flags.label[0]!)];
@@ -55,6 +64,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
   const gold =
     flags.label ??
     (given?.kind === 'text' ? [given.text] : undefined) ??
+    (labels && [names.find((name) => /^(label|gold)$/i.test(name)) ?? columnForNewGold(survey)]) ??
     (survey.isGoldSure
       ? survey.gold.slice(0, 1)
       : await choose('the gold label', '--label', likeliestGold(survey), names));
@@ -81,6 +91,20 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     model,
     modelAdvice: adviceOnLargerModel(model),
   };
+  if (labels) {
+    const { text: prompt, labelled, total } = await draftUnlabelledPrompt({ ...choices, labels }, files);
+    await writeOutput(output, { parts: [prompt] });
+    print(showPath(promptFile));
+    const state = labelled ? `${count(labelled)} of ${count(total, 'row')} have gold` : 'No row has gold yet';
+    const next =
+      labelled < total
+        ? 'Open the prompt in VS Code, and click Label Rows above its first line. Then'
+        : 'To run it';
+    warn(
+      `It reads ${quoteAll(text)}. ${state} in the column ${quoteAll(gold)}. ${next}: assay eval ${showPath(promptFile)}`,
+    );
+    return exitStatus.done;
+  }
   const written = await firstPrompt(choices, files).catch(withFlagsToSettle);
   await writeOutput(output, { parts: [written.text] });
   print(showPath(promptFile));
@@ -125,6 +149,6 @@ async function choose(what: string, flag: string, guess: string[], columns: stri
   if (guess.length) return guess;
   throw inputError(
     undefined,
-    `No column looks like ${what}. Name it with ${flag}. ${known} For a file with no labels yet, "assay data --sample" draws rows to label.`,
+    `No column looks like ${what}. Name it with ${flag}. ${known} For a file with no gold yet, list the labels that you will give, as in --labels spam,other.`,
   );
 }

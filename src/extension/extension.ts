@@ -9,6 +9,8 @@ import { Evaluations, type EvaluationChoices } from './evaluate/evaluations';
 import { showStatus } from './evaluate/statusItem';
 import { EditorHost } from './host/editorHost';
 import { ImprovePanels } from './improve/improvePanel';
+import { LabelRowsPanel } from './labelRows/labelRowsPanel';
+import { LabelSaver } from './labelRows/labelSaver';
 import { Checker } from './language/checker';
 import { FileDiagnostics } from './language/fileDiagnostics';
 import { registerLanguage } from './language/register';
@@ -48,6 +50,18 @@ export function activate(context: vscode.ExtensionContext): void {
   const study = own(new StudyPanel(extensionUri, results));
   own(onDidChangeFiles(study.checkStaleness));
   const dataPanel = own(new DataPanel(extensionUri, onDidChangeFiles));
+  const saver = own(
+    new LabelSaver(vscode.Uri.joinPath(context.globalStorageUri, 'labels').fsPath, onDidChangeFiles),
+  );
+  const labelRows = own(
+    new LabelRowsPanel({
+      extensionUri,
+      saver,
+      runsOf: (prompt) => catalog.ofPrompt(prompt),
+      changes: [onDidChangeFiles, catalog.onDidChange],
+    }),
+  );
+  void saver.recover();
   const improvements = own(new ImprovePanels(extensionUri, host));
   const tree = own(new PromptTree(catalog, evaluations, onDidChangeFiles));
   const evaluating = { evaluations, panels: { results, study } };
@@ -73,6 +87,7 @@ export function activate(context: vscode.ExtensionContext): void {
     exportPrompt,
     checkQuantization,
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
+    labelRows: (subject: PromptArgument) => labelRows.label(subject),
     // These two bring libraries that activation should not wait for.
     labelDataset: async (subject: PromptArgument) =>
       (await import('./data/labelDataset')).labelDataset(subject, host),
@@ -99,7 +114,7 @@ export function activate(context: vscode.ExtensionContext): void {
       catalog.refresh();
     }),
     vscode.window.createTreeView('assay.prompts', { treeDataProvider: tree, canSelectMany: true }),
-    ...[results, study, preview].map((one) =>
+    ...[results, study, preview, labelRows].map((one) =>
       vscode.window.registerWebviewPanelSerializer(one.viewType, one),
     ),
     ...Object.entries(commands).map(([name, act]) =>

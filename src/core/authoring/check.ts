@@ -1,5 +1,9 @@
+import type { Row } from '../data/dataset';
 import type { Files } from '../data/files';
+import { opensAsText } from '../data/table';
 import { diagnosticsIn, distinct, hint, isError, type Diagnostic } from '../diagnostics';
+import { asksForGold } from '../gold/noGoldYet';
+import { openSubject } from '../inspection/subject';
 import { planRuns, type PromptInput } from '../plans/plan';
 import { hasOwnSettings, ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { entriesOf, find } from '../settings/tree';
@@ -15,6 +19,8 @@ export interface Checked {
   lengths: LengthCheck[];
   /** Of a study with no error. */
   size?: { runs: number; description: string };
+  /** Set for a prompt whose data has rows that Label Rows could give gold. */
+  hasRowsToLabel?: true;
 }
 
 /** The editor's squiggles and `assay check`: all that can be said of a prompt or a study without asking a model. */
@@ -44,10 +50,29 @@ async function checkPrompt(input: PromptInput, files: Files): Promise<Checked> {
     return { diagnostics: [...syntax, ...prompt.notes, ...advice], lengths: [] };
   }
   const { plans, diagnostics } = await planRuns(input, files);
+  const hasRowsToLabel =
+    diagnostics.some(asksForGold) ||
+    // Too few labelled rows can leave a part or the examples empty, which is an error too.
+    (plans.length === 0 && (await hasBlankGold(input, files))) ||
+    plans.some(
+      ({ header: { counts, settings } }) => counts.withoutGold > 0 && opensAsText(settings.data.file),
+    );
   return {
     diagnostics,
     lengths: plans.flatMap((plan) => lengthCheckFor(plan) ?? []),
+    ...(hasRowsToLabel && { hasRowsToLabel }),
   };
+}
+
+async function hasBlankGold(input: PromptInput, files: Files): Promise<boolean> {
+  try {
+    const { dataset } = (await openSubject(input, files)).opened;
+    const isBlank = ({ cells }: Row) => dataset.gold.every((column) => !cells[column]!.trim());
+    return opensAsText(dataset.file) && dataset.rows.some(isBlank);
+  } catch (thrown) {
+    diagnosticsIn(thrown);
+    return false;
+  }
 }
 
 export async function checkLengths(lengths: LengthCheck[], countTokens: TokenCounter): Promise<Diagnostic[]> {

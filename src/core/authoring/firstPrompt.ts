@@ -2,8 +2,16 @@ import { extent } from 'd3-array';
 import { tally } from '../counting';
 import { contentColumns, type LabelledRow } from '../data/dataset';
 import type { Files } from '../data/files';
+import { labelsFromGold } from '../data/labels';
 import { diagnosticsIn, InputError, isError } from '../diagnostics';
-import { guessGold, guessText, profileColumns, type ColumnProfile } from '../gold/guessColumns';
+import {
+  guessGold,
+  guessText,
+  isGoldName,
+  mostGuessedLabels,
+  profileColumns,
+  type ColumnProfile,
+} from '../gold/guessColumns';
 import { openSubject } from '../inspection/subject';
 import { findName } from '../names';
 import { likelyGroupColumn } from '../parts/groups';
@@ -28,6 +36,8 @@ export interface Survey {
   labelColumns: string[];
   /** Columns whose values stand in the text, and so may be gold to extract. */
   extracted: string[];
+  /** Columns that look like gold and have blank cells, each with the labels that it has so far. */
+  begun: { name: string; labels: string[] }[];
 }
 
 export interface Beginning {
@@ -54,11 +64,11 @@ export const firstModel = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 // So that a first result takes about a minute on a laptop.
 const firstRows = 200;
 // Each part then has 80 rows, which measure accuracy to about 10 points.
-const leastRowsForBothParts = 200;
+export const leastRowsForBothParts = 200;
 /** How many times the rarest label's rows the commonest must have, for accuracy to be a poor guide. */
 const leastSkew = 3;
 /** Each with the share of the rows that an evaluation takes. */
-const splits = {
+export const splits = {
   both: {
     share: 0.4,
     entry: '{ dev: 0.4, test: 0.4 } # Work on the dev part, and keep the test part for the end.',
@@ -66,6 +76,9 @@ const splits = {
   forExamples: { share: 0.8, entry: '{ test: 0.8 } # Examples come from the other rows.' },
   none: { share: 1, entry: undefined },
 };
+
+export const groupEntry = (column: string) =>
+  `${scalarText(column)} # Rows that share this text belong together.`;
 
 export async function surveyOf(subject: Beginning, files: Files): Promise<Survey> {
   const { table } = (await openSubject(subject, files)).opened.dataset;
@@ -76,7 +89,17 @@ export async function surveyOf(subject: Beginning, files: Files): Promise<Survey
   const others = contentColumns({ ...table, gold: [] });
   const extracted = others.filter((column) => isExtracted(table, column, profiles[column]!, texts));
   const labelColumns = isSure ? [] : labelColumnsIn(table, others);
+  const isBegun = (column: number) => {
+    const { name, blank, distinct } = profiles[column]!;
+    return blank > 0 && (gold.includes(column) || (isGoldName(name) && distinct <= mostGuessedLabels));
+  };
   return {
+    begun: others
+      .filter(isBegun)
+      .map((column) => ({
+        name: table.columns[column]!,
+        labels: labelsFromGold(table.records.map(({ cells }) => cells[column]!)),
+      })),
     labelColumns: namesOf(labelColumns),
     extracted: namesOf(extracted),
     columns: [...contentColumns({ ...table, gold: [] }), ...(table.derived?.keys() ?? [])].map(
@@ -202,10 +225,7 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPromp
     const { share, entry } = hasBothParts ? splits.both : examples.setting ? splits.forExamples : splits.none;
     const entries = {
       text: texts.length > 1 ? `[${texts.join(', ')}]` : texts[0],
-      group:
-        group === undefined
-          ? undefined
-          : `${scalarText(header.columns[group]!)} # Rows that share this text belong together.`,
+      group: group === undefined ? undefined : groupEntry(header.columns[group]!),
       split: entry,
       limit:
         rows.length * share > firstRows

@@ -6,7 +6,7 @@ export interface TextFix {
   isPreferred?: boolean;
 }
 
-export type Fix = TextFix | { title: string; asks: 'data' | 'model'; isPreferred?: boolean };
+export type Fix = TextFix | { title: string; asks: 'data' | 'model' | 'gold'; isPreferred?: boolean };
 
 /** Of columns or labels, in a menu of fixes. */
 export const mostChoices = 8;

@@ -1,5 +1,6 @@
 import type { Diagnostic, SettingChoice } from '../diagnostics';
 import { settlements } from '../gold/doubtfulGold';
+import { asksForGold } from '../gold/noGoldYet';
 import { nearestName, quote } from '../names';
 import { withSettingAt } from '../prompt/settingEdit';
 import { find, treeOf, type Path, type Tree } from '../settings/tree';
@@ -22,6 +23,10 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       return draft.isStudy ? [] : [{ title: 'Choose a dataset…', asks: 'data', isPreferred: true }];
     case 'noModel':
       return draft.isStudy ? [] : [{ title: 'Choose a model…', asks: 'model', isPreferred: true }];
+    case 'needsSetting':
+      return !draft.isStudy && asksForGold(diagnostic)
+        ? [{ title: 'Label Rows…', asks: 'gold', isPreferred: true }]
+        : [];
     case 'unknownVariable': {
       if (place?.file !== draft.source.file) return [];
       const { start, end } = spanOf(draft.source, place);

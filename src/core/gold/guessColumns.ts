@@ -37,12 +37,14 @@ const goldName = /label|gold|categor|class|sentiment|intent|target|judg|topic|tr
 const annotationName = /^annotations?$/i;
 export const mostGuessedLabels = 200;
 
+export const isGoldName = (name: string): boolean => goldName.test(name) || annotationName.test(name);
+
 /** The columns that look like gold, the likeliest first: few values that repeat, and best of all a name that says so. */
 export function guessGold(table: Table, profiles: ColumnProfile[]): { columns: number[]; isSure: boolean } {
   const fitting = contentColumns({ ...table, gold: [] }).filter((column) => {
     const { name, distinct, blank } = profiles[column]!;
     const filled = table.records.length - blank;
-    const isNamed = goldName.test(name) || annotationName.test(name);
+    const isNamed = isGoldName(name);
     return (
       distinct > 1 &&
       distinct <= Math.min(mostGuessedLabels, filled / (isNamed ? 1 : 3)) &&

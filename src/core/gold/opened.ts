@@ -20,6 +20,7 @@ import type { DatasetSettings, LabelSetting } from '../settings/schema';
 import { oneHotPlaces } from './bits';
 import { doubtsAboutGold } from './doubtfulGold';
 import { refuseOtherLists } from './goldShape';
+import { refuseUnlabelled } from './noGoldYet';
 import { refuseIgnoredGold, refuseRejectedGold, type DatasetRole } from './reviews';
 import { isStatedValue, votesIn, type Votes } from './votes';
 
@@ -45,7 +46,10 @@ export async function openLabelled(
 ): Promise<Opened> {
   const place = placeOf('file');
   const settings = { ...given, file: files.resolve(given.file, place?.file) };
-  const dataset = openDataset(await files.readTable(settings, place), settings, placeOf, needsGold);
+  const table = await files.readTable(settings, place);
+  if (needsGold && labels.length && table.records.length)
+    refuseUnlabelled(table, settings, labels, placeOf('label', 0));
+  const dataset = openDataset(table, settings, placeOf, needsGold);
   const known = statedLabels(labels);
   return { settings, dataset, votesOf: votesIn(dataset, settings.relabel, known), known, placeOf };
 }

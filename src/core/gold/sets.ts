@@ -164,7 +164,10 @@ function columnsForm(dataset: Dataset, labels: readonly Label[]): SetForm {
   const written = byFrequency(
     groupByGold(dataset).groups.flatMap(({ first }) => gold.map((column) => first.cells[column]!.trim())),
   );
-  const [yes = '1', no = ''] = [true, false].map((mark) => written.find((cell) => markOf(cell) === mark));
+  // In a file with no gold yet, a row with no labels must not come out blank.
+  const [yes = '1', no = written.some(Boolean) ? '' : '0'] = [true, false].map((mark) =>
+    written.find((cell) => markOf(cell) === mark),
+  );
   const match = labelMatcher(labels);
   return {
     places: places.filter(Boolean),

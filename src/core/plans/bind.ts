@@ -179,7 +179,7 @@ function asksForExamples({ count, perLabel }: ExampleSettings): boolean {
   return (count ?? perLabel) !== 0;
 }
 
-function openSource(source: RowSource, { settings }: Opened, read: ReadSettings, files: Files) {
+export function openSource(source: RowSource, { settings }: Opened, read: ReadSettings, files: Files) {
   const given = sourceSettings(read, source, settings);
   if (!given) return undefined;
   return openLabelled(given, (...path) => read.placeOf(source, 'from', ...path), files, {

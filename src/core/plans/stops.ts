@@ -5,6 +5,7 @@ import { error, inputError, warning, wholeLine, type Diagnostic, type SettingCho
 import { baseName, count } from '../format';
 import { labelsByValue } from '../gold/guessColumns';
 import { requireOneValue } from '../gold/items';
+import { labelRowsAdvice } from '../gold/noGoldYet';
 import { quoteGoldColumns } from '../gold/opened';
 import { votesIn } from '../gold/votes';
 import { findName, nearestName, quote } from '../names';
@@ -132,7 +133,7 @@ export function requireRows({ data, prompt, prepared: { labelled, tied, evaluate
     const ties = tied.length ? `, once ${count(tied.length, 'tie')} are left out` : '';
     throw inputError(
       data.placeOf('label'),
-      `No row of ${file} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. Label some rows, or set data.label.`,
+      `No row of ${file} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. ${labelRowsAdvice} If the gold is in another column, name it in data.label.`,
       needsDataSetting('label'),
     );
   }

@@ -21,8 +21,8 @@ const tokenizerTime = 25;
 
 /** The squiggles of the prompts and studies in sight, as they are typed, with their quick fixes. */
 export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Disposable {
-  private readonly resized = new vscode.EventEmitter<void>();
-  readonly onDidResizeStudy = this.resized.event;
+  private readonly lensesChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeLenses = this.lensesChanged.event;
   private readonly collection = vscode.languages.createDiagnosticCollection('assay');
   private readonly findings = new Map<vscode.TextDocument, Findings>();
   /** Each is tried before it is offered, which is too slow to repeat whenever the cursor moves. */
@@ -48,7 +48,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
       vscode.window.visibleTextEditors.forEach(({ document }) => this.checkSoon(document));
     this.subscriptions = vscode.Disposable.from(
       this.collection,
-      this.resized,
+      this.lensesChanged,
       onDidChangeFiles(checkVisible),
       vscode.window.onDidChangeVisibleTextEditors(checkVisible),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.checkSoon(document)),
@@ -61,6 +61,10 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
 
   sizeOf(study: vscode.TextDocument): Checked['size'] {
     return this.findings.get(study)?.size;
+  }
+
+  hasRowsToLabel(prompt: vscode.TextDocument): boolean {
+    return this.findings.get(prompt)?.hasRowsToLabel === true;
   }
 
   /** Shows what an evaluation found, until the document is edited or evaluated again. */
@@ -107,7 +111,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
 
   private async check(document: vscode.TextDocument): Promise<void> {
     const { version } = document;
-    const { diagnostics, lengths, size } = await this.checker
+    const { diagnostics, lengths, size, hasRowsToLabel } = await this.checker
       .ask('checkFile', inputOf(document))
       .catch((thrown: unknown): Checked => ({ diagnostics: diagnosticsOf(thrown), lengths: [] }));
     const isCurrent = () => document.version === version && !document.isClosed;
@@ -115,9 +119,16 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
       if (!isCurrent()) return;
       const known = this.findings.get(document);
       const reported = known?.version === version ? known.reported : [];
-      this.findings.set(document, { version, size, diagnostics: [...diagnostics, ...more], reported });
+      this.findings.set(document, {
+        version,
+        size,
+        hasRowsToLabel,
+        diagnostics: [...diagnostics, ...more],
+        reported,
+      });
       this.publish();
-      if (size?.description !== known?.size?.description) this.resized.fire();
+      if (size?.description !== known?.size?.description || hasRowsToLabel !== known?.hasRowsToLabel)
+        this.lensesChanged.fire();
     };
     if (!isCurrent()) return;
     const counted = (this.counting = this.counting.then(() =>
@@ -156,7 +167,12 @@ function actionFor(document: vscode.TextDocument, fix: Fix, squiggle: vscode.Dia
   const action = new vscode.CodeAction(fix.title, vscode.CodeActionKind.QuickFix);
   action.diagnostics = [squiggle];
   action.isPreferred = fix.isPreferred;
-  if ('asks' in fix) action.command = { title: fix.title, command: 'assay.setUp', arguments: [document.uri] };
+  if ('asks' in fix)
+    action.command = {
+      title: fix.title,
+      command: fix.asks === 'gold' ? 'assay.labelRows' : 'assay.setUp',
+      arguments: [document.uri],
+    };
   else (action.edit = new vscode.WorkspaceEdit()).set(document.uri, [editTo(document, fix.text)]);
   return action;
 }

@@ -12,6 +12,13 @@ const promptActions = ({ uri }: vscode.TextDocument): vscode.Command[] => [
   { title: 'Improve', tooltip: 'Search for a better prompt', command: 'assay.improve', arguments: [uri] },
 ];
 
+const labelRowsAction = ({ uri }: vscode.TextDocument): vscode.Command => ({
+  title: 'Label Rows',
+  tooltip: 'Give gold to the rows that have none',
+  command: 'assay.labelRows',
+  arguments: [uri],
+});
+
 export function registerLenses(
   catalog: RunCatalog,
   evaluations: Evaluations,
@@ -34,14 +41,18 @@ export function registerLenses(
   };
   return vscode.Disposable.from(
     changed,
-    ...[catalog.onDidChange, diagnostics.onDidResizeStudy, onDidChangeFiles].map((event) =>
+    ...[catalog.onDidChange, diagnostics.onDidChangeLenses, onDidChangeFiles].map((event) =>
       event(() => changed.fire()),
     ),
     vscode.languages.registerCodeLensProvider([promptSelector, studySelector], {
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses(document) {
         const results = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
-        const actions = [evaluateLens(document), ...(isPrompt(document) ? promptActions(document) : [])];
+        const actions = [
+          evaluateLens(document),
+          ...(diagnostics.hasRowsToLabel(document) ? [labelRowsAction(document)] : []),
+          ...(isPrompt(document) ? promptActions(document) : []),
+        ];
         const above = (line: number, command: vscode.Command) =>
           new vscode.CodeLens(document.lineAt(Math.min(line, document.lineCount - 1)).range, command);
         // Lenses above one line share a row, whose end is cut off in a narrow editor. So each result takes a line.

@@ -1,4 +1,4 @@
-import { access, constants, readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
 import type { RunAddress } from '../../api/storedRuns';
@@ -9,6 +9,7 @@ import { quote } from '../../core/names';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { spliced, type Splice } from '../../core/source';
 import { decode } from '../../node/datasets/decode';
+import { isWritable } from '../../node/datasets/replaceDataset';
 import { plainText, reportingErrors } from '../editor/errors';
 import { openDocumentOf, runDatasetJob } from '../editor/workspace';
 
@@ -48,14 +49,8 @@ export async function correctLabel(
   else throw changedMeanwhile(file);
 }
 
-/** The superuser may write to any file, and replacing one needs only its folder, so the file's own mode is checked too. */
 async function requireWritable(file: string): Promise<void> {
-  const { mode } = await stat(file);
-  const mayWrite = await access(file, constants.W_OK).then(
-    () => true,
-    () => false,
-  );
-  if (!mayWrite || (mode & 0o222) === 0)
+  if (!(await isWritable(file)))
     throw inputError(
       undefined,
       `Nothing was corrected, since ${baseName(file)} is read-only. Make it writable, or evaluate a copy.`,

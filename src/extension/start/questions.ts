@@ -4,6 +4,7 @@ import { neededDataSetting } from '../../core/data/neededSetting';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
 import { settlements } from '../../core/gold/doubtfulGold';
+import { isGoldName } from '../../core/gold/guessColumns';
 import { quote } from '../../core/names';
 import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
 import { plainText } from '../editor/errors';
@@ -107,29 +108,60 @@ export async function askForGold(survey: Survey, title: string): Promise<string 
   if (survey.isGoldSure) return survey.gold[0];
   const placeHolder = survey.gold.length
     ? 'Which column holds the right label?'
-    : 'No column looks like labels. Choose one, or draw a sample to label with Inspect Dataset';
+    : 'No column looks like labels. Choose one, or give the file some with Label Rows';
   const items = columnItems(survey, survey.gold);
   return (await vscode.window.showQuickPick(items, { title: titleOver(items, title), placeHolder }))?.label;
 }
 
-/** The same, where several columns can be gold: as JSON fields, or as a column for each label. */
+const noGoldYet = {
+  label: 'No Column Yet',
+  description: 'Name the labels, and give them to rows yourself',
+  alwaysShow: true,
+};
+
+/** The same, where several columns can be gold: as JSON fields, or as a column for each label. None, if there is no gold yet. */
 export async function askForGoldColumns(survey: Survey, title: string): Promise<string[] | undefined> {
   const { labelColumns, gold, extracted, isGoldSure } = survey;
   if (labelColumns.length + extracted.length === 0) {
-    const one = await askForGold(survey, title);
-    return one === undefined ? undefined : [one];
+    // In a file without gold, a language or a country is the one column with few values.
+    if (isGoldSure && isGoldName(gold[0]!)) return gold.slice(0, 1);
+    if (survey.columns.every(({ name, distinct }) => distinct === 0 || survey.text.includes(name))) return [];
+    const columns = columnItems(survey, gold);
+    const one = await vscode.window.showQuickPick(
+      gold.length ? [...columns, noGoldYet] : [noGoldYet, ...columns],
+      {
+        title: titleOver(columns, title),
+        placeHolder: 'Which column holds the right label?',
+      },
+    );
+    return one && (one === noGoldYet ? [] : [one.label]);
   }
   const items = columnItems(
     survey,
     labelColumns.length ? labelColumns : [...gold.slice(0, isGoldSure ? 1 : 0), ...extracted],
   );
-  const chosen = await vscode.window.showQuickPick(items, {
+  const chosen = await vscode.window.showQuickPick([...items, noGoldYet], {
     title: titleOver(items, title),
     placeHolder:
       'Which columns hold the right answers? Several become the labels, or the fields of a JSON reply',
     canPickMany: true,
   });
+  if (chosen?.includes(noGoldYet)) return [];
   return chosen?.length ? chosen.map(({ label }) => label) : undefined;
+}
+
+/** For Label Rows: the column whose blank cells to fill, or none for a new one. */
+export async function askForBegunGold({ begun }: Survey, title: string): Promise<string[] | undefined> {
+  const items = begun
+    .filter(({ labels }) => labels.length)
+    .map(({ name, labels }) => ({ label: name, description: labels.join(', ') }));
+  if (items.length === 0) return [];
+  const fresh = { label: 'A New Column', description: '' };
+  const chosen = await vscode.window.showQuickPick([...items, fresh], {
+    title,
+    placeHolder: 'Which column should your labels go into?',
+  });
+  return chosen && (chosen === fresh ? [] : [chosen.label]);
 }
 
 export async function askForTexts(

@@ -75,7 +75,7 @@ async function withCell(
 }
 
 /** A JSON list is the same however it is spaced. */
-function isSameCell(first: string, second: string): boolean {
+export function isSameCell(first: string, second: string): boolean {
   const list = first.startsWith('[') ? jsonIn(first) : undefined;
   return first === second || (list !== undefined && isDeepStrictEqual(list, jsonIn(second)));
 }

@@ -37,7 +37,10 @@ export function tableOfGrid(
   settings: GridSettings,
   remedy: { advice: string; detail?: DiagnosticDetail },
   formatTools: HeaderTool[] = [],
-): Pick<Table, 'columns' | 'records' | 'emptyRecords' | 'reading'> & { origins: number[] } {
+): Pick<Table, 'columns' | 'records' | 'emptyRecords' | 'reading'> & {
+  origins: number[];
+  header?: TableRecord;
+} {
   const { file } = settings;
   const start = headerIndex(all, settings) + 1;
   const header = all[start - 1];
@@ -98,7 +101,7 @@ export function tableOfGrid(
     ...(more ? [`${count(extraRows, 'more header row')} of ${more.tool} skipped`] : []),
     ...(repeats ? [`${count(repeats, 'repeat')} of it skipped`] : []),
   ];
-  return { columns: kept.map((i) => names[i]!), records, emptyRecords, reading, origins: kept };
+  return { columns: kept.map((i) => names[i]!), records, emptyRecords, reading, origins: kept, header };
 }
 
 /** -1 if there is none. */

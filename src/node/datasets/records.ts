@@ -17,16 +17,29 @@ const mostRecords = 2 * limits.rows + 100;
 // Room for the longest cell in any script, and more.
 const longestRecord = 5 * limits.cellLength;
 
+/** The unusual ways of reading quotes, each as it is described. */
+export const quotings = {
+  none: 'all quotes read as text',
+  backslash: 'quotes escaped with a backslash',
+  stray: 'stray quotes read as text',
+} as const;
+
+export type Quoting = keyof typeof quotings;
+
+/** Where the first line has a space after every delimiter, such spaces are layout and no part of a cell. */
+export function isSpaced(text: string, delimiter: string): boolean {
+  const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
+  return delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+}
+
 /** Splits delimited text into records that know their lines. Blank ones are left out. `quoting` says if it was unusual. */
 export function readRecords(
   file: string,
   text: string,
   delimiter: string,
   firstLine: number,
-): { records: FilledRecords; quoting?: string } {
-  // Where the first line has a space after every delimiter, such spaces are layout and no part of a cell.
-  const [, ...later] = text.split(lineBreak, 1)[0]!.split(delimiter);
-  const ltrim = delimiter !== '\t' && later.length > 0 && later.every((cell) => cell.startsWith(' '));
+): { records: FilledRecords; quoting?: Quoting } {
+  const ltrim = isSpaced(text, delimiter);
   // The lines of the whole records before the one that the parser failed in.
   const linesIn = ({ records }: CsvError) =>
     (records
@@ -64,9 +77,7 @@ export function readRecords(
     const suspects = delimiter === '\t' || !isRectangular(strict) ? strict.filter(isSuspect) : [];
     const byLine =
       suspects.length && hasEvenLines(text, delimiter) ? (attempt({ quote: false }) as TableRecord[]) : [];
-    return hidesRows(suspects, byLine)
-      ? { records: byLine, quoting: 'all quotes read as text' }
-      : { records: strict };
+    return hidesRows(suspects, byLine) ? { records: byLine, quoting: 'none' } : { records: strict };
   }
 
   if (hasBackslashedQuotes(text, delimiter)) {
@@ -75,7 +86,7 @@ export function readRecords(
     const records = attempt({ escape: '\\' }, guarded);
     if (Array.isArray(records)) {
       for (const record of records) record.cells = record.cells.map((cell) => cell.replaceAll('\0', '\\'));
-      return { records, quoting: 'quotes escaped with a backslash' };
+      return { records, quoting: 'backslash' };
     }
     if (delimiter !== '\t')
       throw inputError(
@@ -94,8 +105,8 @@ export function readRecords(
   const unquoted = attempt({ quote: false }) as TableRecord[];
   const isSoundRelaxed = Array.isArray(relaxed) && !unsound;
   if (isSoundRelaxed && (isRectangular(relaxed) || !isRectangular(unquoted)))
-    return { records: relaxed, quoting: 'stray quotes read as text' };
-  if (isRectangular(unquoted)) return { records: unquoted, quoting: 'all quotes read as text' };
+    return { records: relaxed, quoting: 'stray' };
+  if (isRectangular(unquoted)) return { records: unquoted, quoting: 'none' };
 
   throw inputError(
     wholeLine(file, unsound?.line ?? firstLine + linesIn(relaxed as CsvError)),

@@ -46,7 +46,7 @@ export async function readXlsx(bytes: Buffer, settings: SheetSettings): Promise<
     Infinity,
   );
   if (margin > 0) for (const record of records) record.cells = record.cells.slice(margin);
-  const { origins, ...grid } = tableOfGrid(
+  const { origins, header, ...grid } = tableOfGrid(
     records,
     settings,
     { advice: 'Name every column that has values.' },
