@@ -94,12 +94,10 @@ export async function surveyOf(subject: Beginning, files: Files): Promise<Survey
     return blank > 0 && (gold.includes(column) || (isGoldName(name) && distinct <= mostGuessedLabels));
   };
   return {
-    begun: others
-      .filter(isBegun)
-      .map((column) => ({
-        name: table.columns[column]!,
-        labels: labelsFromGold(table.records.map(({ cells }) => cells[column]!)),
-      })),
+    begun: others.filter(isBegun).map((column) => ({
+      name: table.columns[column]!,
+      labels: labelsFromGold(table.records.map(({ cells }) => cells[column]!)),
+    })),
     labelColumns: namesOf(labelColumns),
     extracted: namesOf(extracted),
     columns: [...contentColumns({ ...table, gold: [] }), ...(table.derived?.keys() ?? [])].map(

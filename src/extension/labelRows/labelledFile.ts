@@ -22,6 +22,8 @@ export interface Surroundings {
 
 /** Labels that come within this time of each other are saved together. */
 const savingDelay = 300;
+/** A smaller run can be all right by luck, and would promise too narrow an interval. */
+const leastRowsToGoBy = 30;
 
 /** A prompt's dataset while it is labelled. It follows both files, whoever edits them. */
 export class LabelledFile {
@@ -149,7 +151,8 @@ export class LabelledFile {
     const run = lastResults(await runsOf(this.prompt)).find(
       ({ header }) => !isFinalTest(header) && isSameDataset(header, { settings: { data } }),
     );
-    this.accuracy = run?.ending?.headline.accuracy ?? undefined;
+    const { rows = 0, accuracy } = run?.ending?.headline ?? {};
+    this.accuracy = rows >= leastRowsToGoBy ? (accuracy ?? undefined) : undefined;
     const earlier = this.sitting && { ...this.sitting.progress(), upcoming: this.sitting.nextRows() };
     const waiting = [...waitingBefore, ...journal.waiting(data.file)];
     this.sitting = new Sitting(snapshot, waiting, earlier ?? bookmark.progress);

@@ -4,7 +4,6 @@ import { neededDataSetting } from '../../core/data/neededSetting';
 import { diagnosticsIn } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
 import { settlements } from '../../core/gold/doubtfulGold';
-import { isGoldName } from '../../core/gold/guessColumns';
 import { quote } from '../../core/names';
 import { parseOverride, textOverride, type Override } from '../../core/settings/overrides';
 import { plainText } from '../editor/errors';
@@ -123,8 +122,7 @@ const noGoldYet = {
 export async function askForGoldColumns(survey: Survey, title: string): Promise<string[] | undefined> {
   const { labelColumns, gold, extracted, isGoldSure } = survey;
   if (labelColumns.length + extracted.length === 0) {
-    // In a file without gold, a language or a country is the one column with few values.
-    if (isGoldSure && isGoldName(gold[0]!)) return gold.slice(0, 1);
+    if (isGoldSure) return gold.slice(0, 1);
     if (survey.columns.every(({ name, distinct }) => distinct === 0 || survey.text.includes(name))) return [];
     const columns = columnItems(survey, gold);
     const one = await vscode.window.showQuickPick(
