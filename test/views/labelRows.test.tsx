@@ -1,4 +1,4 @@
-import { fireEvent, render, screen } from '@testing-library/preact';
+import { act, fireEvent, render, screen } from '@testing-library/preact';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { FromLabelRowsPage, LabelRowsView } from '../../src/core/labelRows/page';
 import type { TaskShape } from '../../src/core/tasks/task';
@@ -62,6 +62,17 @@ test('a key that was meant for a row that has just gone does not label the next'
   expect(actions()).toEqual(['step two b']);
 });
 
+test('the page says so while the extension does not answer', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { rerender } = render(page());
+  press('1', '2');
+  await act(() => void vi.advanceTimersByTime(5000));
+  expect(screen.getByRole('alert').textContent).toContain('has not kept your last 2 choices');
+  rerender(page({ upcoming: rowsOf('three') }, acts()[1]!.number));
+  expect(screen.queryByRole('alert')).toBeNull();
+});
+
 test('several labels are switched by their keys, and saved by Enter', () => {
   render(page({ shape: { task: 'multiple', labels: labelsOf('a', 'b', 'c') } }));
   press('3', '2', '1', '2', 'Enter', 'Enter');
@@ -99,6 +110,6 @@ test('a row is text, and the end says what is left', () => {
   expect(shown()).toBe('<img src=x>');
   rerender(page({ upcoming: [], labelled: 3, skipped: 1 }));
   expect(screen.getByLabelText('Row').textContent).toBe(
-    'Only the 1 row that you skipped can still be labelled.',
+    'Every row has gold, apart from the 1 that you skipped.',
   );
 });

@@ -13,7 +13,7 @@ import { ValueForm } from './ValueForm';
 /** The row, and all that can be done with it. The row's box has one height, so that no button moves under the pointer. */
 export function Desk({ view, handled }: { view: LabelRowsView; handled: number }) {
   const { shape, columns, total, labelled, skipped } = view;
-  const { queue, label, skip, undo } = useQueue(view, handled);
+  const { queue, overdue, label, skip, undo } = useQueue(view, handled);
   const [row] = queue.upcoming;
   const moves: Partial<Record<string, () => void>> = { ArrowRight: skip, ArrowLeft: undo };
   useKeys((event) => (fieldOf(event)?.value || event.shiftKey ? undefined : moves[event.key]));
@@ -37,7 +37,7 @@ export function Desk({ view, handled }: { view: LabelRowsView; handled: number }
         ) : (
           <p>
             {skipped
-              ? `Only the ${count(skipped, 'row')} that you skipped can still be labelled.`
+              ? `Every row has gold, apart from the ${count(skipped)} that you skipped.`
               : 'Every row has gold.'}
           </p>
         )}
@@ -64,6 +64,12 @@ export function Desk({ view, handled }: { view: LabelRowsView; handled: number }
           <Button onClick={() => send({ kind: 'showSkipped' })}>Show {count(skipped)} Skipped</Button>
         )}
       </div>
+      {overdue > 0 && (
+        <p class="notice error" role="alert">
+          Assay is not answering, and has not kept your last {count(overdue, 'choice')}. If this stays, reload
+          the window.
+        </p>
+      )}
       <p class="last-step quiet">
         {last && (
           <>

@@ -18,7 +18,10 @@ export function LabelRowsPage({
         <div class="actions">
           {problems.length > 0 && <Button onClick={() => send({ kind: 'tryAgain' })}>Try Again</Button>}
           {view && (
-            <Button disabled={view.labelled === 0} onClick={() => send({ kind: 'evaluate' })}>
+            <Button
+              disabled={view.labelled === 0 || view.caution !== undefined}
+              onClick={() => send({ kind: 'evaluate' })}
+            >
               Evaluate Prompt
             </Button>
           )}

@@ -1,4 +1,4 @@
-import { useReducer, useRef } from 'preact/hooks';
+import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
 import type { LabelRowsView } from '../../src/core/labelRows/page';
 import { advanced, type Action, type Queue } from '../../src/core/labelRows/queue';
 import { send } from '../host';
@@ -6,11 +6,15 @@ import { send } from '../host';
 /** A press this soon after the row changed by itself was meant for the row before. */
 const timeToSee = 600;
 
+const longestWait = 3000;
+
 // Outside any component, since the extension's count lasts as long as the page does.
 let lastNumber = 0;
 
 export interface Moves {
   queue: Queue;
+  /** How many actions the extension has not answered, once that is taking too long. */
+  overdue: number;
   label: (gold: string) => void;
   skip: () => void;
   undo: () => void;
@@ -30,6 +34,13 @@ export function useQueue(view: LabelRowsView, handled: number): Moves {
   if (expected !== undefined && expected !== queue.upcoming[0]?.key) own.heldUntil = Date.now() + timeToSee;
   own.queue = queue;
 
+  const oldest = own.sent[0]?.number;
+  const [late, setLate] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setLate(oldest), longestWait);
+    return () => clearTimeout(timer);
+  }, [oldest]);
+
   const act = (action: Action) => {
     own.sent.push({ action, number: ++lastNumber });
     own.queue = advanced(own.queue, action);
@@ -42,6 +53,7 @@ export function useQueue(view: LabelRowsView, handled: number): Moves {
   };
   return {
     queue,
+    overdue: late === oldest ? own.sent.length : 0,
     label: step,
     skip: () => step(),
     undo() {

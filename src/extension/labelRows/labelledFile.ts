@@ -159,7 +159,7 @@ export class LabelledFile {
     this.read = { prompt: input.text, stamp };
     if (data.file === file) return;
     if (file !== undefined) void saver.finish(file);
-    // Labels may be waiting for this file from before.
+    // Labels may be waiting for this file from before, and it may have changed while it was read.
     this.refresh();
   }
 }
