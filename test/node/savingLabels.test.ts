@@ -76,6 +76,7 @@ describe('only the gold cells change', () => {
       '{"label":NaN,"n":NaN,"text":"one"}\n{"text":"x"}',
       '{"label":"a","n":NaN,"text":"one"}\n{"text":"x"}',
     ],
+    ['d.jsonl', '{"text":"one","n":NaN,}', '{"text":"one","n":NaN,"label":"a",}'],
     ['d.json', '[\n  {\n    "text": "one"\n  }\n]', '[\n  {\n    "text": "one",\n    "label": "a"\n  }\n]'],
   ])('in %s: %j', async (name, before, after) => {
     const { label, save, saved } = await startLabelling(name, before, `data: ${name}\n${labels}`);

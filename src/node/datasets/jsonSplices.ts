@@ -17,14 +17,12 @@ export function jsonSplices(text: string, table: Table, changes: CellChange[]): 
     if (object?.type !== 'object') return [];
     const written = jsonFor(value, table, findName(table.columns, column));
     const { parent, name, found } = placeOf(object, column);
-    if (found) {
-      const length = /^(NaN|-?Infinity)/.exec(source.slice(found.offset))?.[0].length ?? found.length;
-      return { start: start + found.offset, end: start + found.offset + length, text: written };
-    }
-    const [first, last] = [parent.children![0], parent.children!.at(-1)];
-    const close = parent.offset + parent.length - 1;
-    const end = start + source.slice(0, close).trimEnd().length;
-    if (!first || !last) return { start: end, end, text: `${JSON.stringify(name)}: ${written}` };
+    if (found)
+      return { start: start + found.offset, end: start + found.offset + found.length, text: written };
+    const first = parent.children![0];
+    const last = parent.children!.at(-1)?.children![1];
+    const end = start + (last ? last.offset + last.length : parent.offset + 1);
+    if (!first) return { start: end, end, text: `${JSON.stringify(name)}: ${written}` };
     // The new field is spaced like the first one.
     const [key, inner] = first.children as [Node, Node];
     const colon = source.slice(key.offset + key.length, inner.offset);
@@ -36,7 +34,7 @@ export function jsonSplices(text: string, table: Table, changes: CellChange[]): 
 /** Python writes these, and the parser knows only numbers. Every offset stays as it is. */
 function withoutPythonNumbers(source: string): string {
   return source.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g, (token) =>
-    token.startsWith('"') ? token : '0'.padEnd(token.length),
+    token.startsWith('"') ? token : '1'.repeat(token.length),
   );
 }
 
