@@ -32,7 +32,7 @@ export async function startLabelling(
     saved: (encoding: BufferEncoding = 'utf8') => readFileSync(file, encoding),
     /** The first open row that has this text. */
     label(text: string, gold: string) {
-      const row = sitting.view().upcoming.find(({ cells }) => cells.join().includes(text))!;
+      const row = sitting.nextRows().find(({ cells }) => cells.join().includes(text))!;
       sitting.act({ kind: 'step', row, gold }, keep);
     },
     undo: () => sitting.act({ kind: 'undo', ...sitting.view().steps.at(-1)! }, keep),

@@ -6,8 +6,11 @@ import type { LabelRowsView, Progress } from './page';
 import { advanced, type Action, type Queue } from './queue';
 import type { Snapshot } from './snapshot';
 
-/** How many rows the page holds, so that it never waits for the next. */
-const rowsOnPage = 60;
+/** What the page holds, so that it never waits for the next row. They are sent after each label, so long rows are fewer. */
+const onPage = { leastRows: 20, mostRows: 300, characters: 100_000 };
+
+/** Above this, the forecast takes long and one label hardly moves it, so it waits for the next reading of the file. */
+const mostRowsForecastAtOnce = 2000;
 
 /** One person's way through a dataset: the file as it was last read, and the labels that it does not have yet. */
 export class Sitting {
@@ -16,6 +19,7 @@ export class Sitting {
   /** The latest for each key. */
   private readonly unsaved = new Map<string, GivenLabel>();
   private readonly open: Map<string, RowToLabel>;
+  private outlook: string[] | undefined;
   readonly destination: string;
 
   /** `earlier` is the sitting before the file was read again. Its next rows stay next, so that none changes unasked. */
@@ -65,7 +69,11 @@ export class Sitting {
   }
 
   nextRows(): RowToLabel[] {
-    return this.queue.upcoming.slice(0, rowsOnPage);
+    let characters = 0;
+    return this.queue.upcoming.slice(0, onPage.mostRows).filter(({ cells }, place) => {
+      characters += cells.join('').length;
+      return place < onPage.leastRows || characters <= onPage.characters;
+    });
   }
 
   /** `accuracy` is that of the last run. */
@@ -86,6 +94,8 @@ export class Sitting {
       }
     }
     const coming = this.queue.upcoming.map(({ group }) => group);
+    if (!this.outlook || evaluated.length <= mostRowsForecastAtOnce)
+      this.outlook = describeForecast({ evaluated, coming, limit: data.limit, accuracy }, part);
     const isMisleading = countsBlankAsGold(shape) && labelled < total;
     return {
       destination: this.destination,
@@ -100,7 +110,7 @@ export class Sitting {
       labelled,
       skipped: this.skipped.size,
       unsaved: this.unsaved.size,
-      outlook: isMisleading ? [] : describeForecast({ evaluated, coming, limit: data.limit, accuracy }, part),
+      outlook: isMisleading ? [] : this.outlook,
       caution: isMisleading
         ? `For a value to extract, blank gold means that there is none. An evaluation would count the ${count(total - labelled, 'blank row')} in that way. Label every row, or draw a sample with Inspect Dataset and label all of that.`
         : undefined,
