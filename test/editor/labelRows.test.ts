@@ -10,9 +10,12 @@ function killExtensionHosts(editor: Editor): void {
   const [server] = editor.processes();
   const all = execFileSync('ps', ['-eww', '-o', 'pid=,sid=,args='], { encoding: 'utf8' })
     .split('\n')
-    .flatMap((line) => /^\s*(?<pid>\d+)\s+(?<session>\d+) (?<command>.*)/.exec(line)?.groups ?? []);
+    .map((line) => {
+      const [, pid, session, command = ''] = /^\s*(\d+)\s+(\d+) (.*)/.exec(line) ?? [];
+      return { pid, session, command };
+    });
   const { session } = all.find(({ command }) => command === server)!;
-  const hosts = all.filter((one) => one.session === session && one.command!.includes('--type=extensionHost'));
+  const hosts = all.filter((one) => one.session === session && one.command.includes('--type=extensionHost'));
   expect(hosts).not.toEqual([]);
   for (const { pid } of hosts) process.kill(Number(pid), 'SIGKILL');
 }

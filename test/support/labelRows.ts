@@ -31,13 +31,13 @@ export async function startLabelling(
     read,
     saved: (encoding: BufferEncoding = 'utf8') => readFileSync(file, encoding),
     /** The first open row that has this text. */
-    label(text: string, gold: string) {
+    label: (text: string, gold: string) => {
       const row = sitting.nextRows().find(({ cells }) => cells.join().includes(text))!;
       sitting.act({ kind: 'step', row, gold }, keep);
     },
     undo: () => sitting.act({ kind: 'undo', ...sitting.view().steps.at(-1)! }, keep),
     /** Gives the refusals. */
-    async save(changes: Partial<Saving> = {}) {
+    save: async (changes: Partial<Saving> = {}) => {
       const refusals: string[] = [];
       const onRefusal = (message: string) => refusals.push(message);
       await saveLabels(file, {

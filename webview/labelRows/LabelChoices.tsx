@@ -30,9 +30,9 @@ export function LabelChoices({ names, takesSeveral, rowKey, onGold }: Props) {
     onGold(gold);
   };
   const choose = (name: string) => {
-    if (!takesSeveral) return give(name);
     const now = chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name];
-    setDraft({ ...empty, chosen: now });
+    if (takesSeveral) setDraft({ ...empty, chosen: now });
+    else give(name);
   };
   const finish = () => give(setText(chosen));
   useKeys((event) => {

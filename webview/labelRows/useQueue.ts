@@ -23,9 +23,9 @@ export interface Moves {
 /** The extension's queue, with the actions that it has not answered yet. So the next row never waits for it. */
 export function useQueue(view: LabelRowsView, handled: number): Moves {
   const [, redraw] = useReducer((times: number) => times + 1, 0);
-  const own = useRef({
-    sent: [] as { action: Action; number: number }[],
-    queue: view as Queue,
+  const own = useRef<{ sent: { action: Action; number: number }[]; queue: Queue; heldUntil: number }>({
+    sent: [],
+    queue: view,
     heldUntil: 0,
   }).current;
   own.sent = own.sent.filter(({ number }) => number > handled);

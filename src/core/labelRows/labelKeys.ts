@@ -1,4 +1,4 @@
-const keys = [...'123456789abcdefghijklmnopqrstuvwxyz'];
+const keys = Array.from('123456789abcdefghijklmnopqrstuvwxyz');
 
 /** The key of each label. There are none where the keyboard has too few, and labels are then found by typing. */
 export function keysFor(names: string[]): string[] {

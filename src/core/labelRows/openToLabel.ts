@@ -3,7 +3,7 @@ import type { Files } from '../data/files';
 import { labelMatcher } from '../data/labels';
 import { holdsLabels, isNamedLikePrediction } from '../data/sideColumns';
 import { opensAsText } from '../data/table';
-import { inputError } from '../diagnostics';
+import { inputError, type Place } from '../diagnostics';
 import { baseName } from '../format';
 import { openLabelled, type Opened } from '../gold/opened';
 import { findName, quote } from '../names';
@@ -38,11 +38,7 @@ export async function openToLabel(input: PromptInput, index: number, files: File
       undefined,
       `${baseName(input.file)} no longer lists this dataset. Run Label Rows again.`,
     );
-  if (!opensAsText(named.file))
-    throw inputError(
-      placeOf('file'),
-      `Label Rows cannot write to ${baseName(named.file)}. Save it as CSV, TSV or JSON Lines, and label that file.`,
-    );
+  requireTextFile(named.file, placeOf('file'));
   const fields = await statedFields(prompt, written, index, files, false);
   const read = withGoldOf(fields, written);
   const given = read.settings.data[index]!;
@@ -64,6 +60,14 @@ export async function openToLabel(input: PromptInput, index: number, files: File
     read.settings.examples && ((await openSource('examples', data, read, files)) ?? data).dataset;
   const { bound } = bindTemplate(prompt, read, { data: data.dataset, examples, shape }, files);
   return { data, shape, prompt: bound, shown: shownColumns(data.dataset, bound, read), added };
+}
+
+export function requireTextFile(file: string, place?: Place): void {
+  if (!opensAsText(file))
+    throw inputError(
+      place,
+      `Label Rows cannot write to ${baseName(file)}. Save it as CSV, TSV or JSON Lines, and label that file.`,
+    );
 }
 
 function requireOneRater({ dataset, settings, placeOf }: Opened, shape: TaskShape): void {

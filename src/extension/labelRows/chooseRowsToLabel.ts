@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import { opensAsText } from '../../core/data/table';
-import { inputError } from '../../core/diagnostics';
-import { baseName } from '../../core/format';
+import { requireTextFile } from '../../core/labelRows/openToLabel';
 import type { LabelRowsBookmark } from '../../core/labelRows/page';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
@@ -33,11 +31,7 @@ export async function chooseRowsToLabel(given: PromptArgument): Promise<LabelRow
     return chosen && { prompt: file, index: chosen.index };
   }
 
-  if (!opensAsText(file))
-    throw inputError(
-      undefined,
-      `Label Rows cannot write to ${baseName(file)}. Save it as CSV, TSV or JSON Lines, and label that file.`,
-    );
+  requireTextFile(file);
   const users = (await datasetsOf(await findFiles(promptPattern))).filter((dataset) => dataset.file === file);
   if (users.length === 0) {
     const written = await writeNewPrompt(uri, title, true);
