@@ -87,7 +87,10 @@ export async function surveyOf(subject: Beginning, files: Files): Promise<Survey
   const namesOf = (columns: number[]) => columns.map((column) => table.columns[column]!);
   const texts = guessText(table, profiles, gold.slice(0, 1));
   const others = contentColumns({ ...table, gold: [] });
-  const extracted = others.filter((column) => isExtracted(table, column, profiles[column]!, texts));
+  // A row's own number often stands in its text too, and is no gold.
+  const extracted = others.filter(
+    (column) => !/^id$/i.test(table.columns[column]!) && isExtracted(table, column, profiles[column]!, texts),
+  );
   const labelColumns = isSure ? [] : labelColumnsIn(table, others);
   const isBegun = (column: number) => {
     const { name, blank, distinct } = profiles[column]!;
