@@ -3,6 +3,7 @@ import { hasCutOffReply, outputOf } from '../core/models/answer';
 import { aboutModel } from '../core/predictors/kinds/predictorFor';
 import { whyUnparsed } from '../core/replies/whyUnparsed';
 import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
+import { costOfRun } from '../core/runs/cost';
 import { describeMajorityUnbeaten, workOf } from '../core/runs/describe';
 import { absentLabels } from '../core/runs/gaps';
 import { judgeRun } from '../core/runs/judge';
@@ -164,6 +165,7 @@ export function runJson(run: Run) {
     calibration,
     learning: header.learning ?? null,
     usage: run.ending?.usage ?? null,
+    cost: costOfRun(run) ?? null,
     warnings: [
       ...notesOnServerModels(run.ending),
       describeMajorityUnbeaten(header, figures.metric) ?? [],

@@ -1,3 +1,4 @@
+import { spendingOf } from '../core/runs/cost';
 import type { RunOutcomes } from '../core/runs/outcome';
 import { describeFailure, failuresAmong } from '../core/studies/failures';
 import { rank } from '../core/studies/ranking';
@@ -14,6 +15,7 @@ export function studyReport(runs: RunOutcomes[]): string {
     .flatMap((view) => [
       `${name}, on ${[view.dataset, ...view.common].join(', ')}\n${view.verdict}`,
       alignTable(rankingTable(view)),
+      ...(view.cost ? [view.cost] : []),
       ...view.cautions.map((caution) => `Note: ${caution}`),
     ]);
   const failures = failuresAmong(runs).map(describeFailure);
@@ -34,6 +36,7 @@ export function studyJson(runs: RunOutcomes[]) {
         accuracy,
         macroF1,
         unparsed,
+        costPerThousandRows,
         deferred,
         standing,
         pValue,
@@ -49,6 +52,7 @@ export function studyJson(runs: RunOutcomes[]) {
         accuracy,
         macroF1,
         unparsedShare: unparsed,
+        costPerThousandRows,
         deferredShare: deferred?.share ?? 0,
         metricOnAnswered: deferred ? deferred.score : (score?.mean ?? null),
         standing,
@@ -62,6 +66,7 @@ export function studyJson(runs: RunOutcomes[]) {
     id,
     name,
     ranking,
+    cost: spendingOf(runs) ?? null,
     failures: failures.flatMap(({ runs: own, reason }) => own.map((run) => ({ ...run, reason }))),
     warnings: [
       ...failures.map(describeFailure),

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { withoutSecrets } from '../core/prompt/secrets';
+import { differOnlyInPrice } from '../core/studies/priceEdit';
 import type { RunHeader, RunSummary } from '../core/runs/run';
 import type { Staleness } from '../core/runs/staleness';
 import { sourceOf } from '../core/source';
@@ -58,7 +59,8 @@ async function changeSince(
     // A study need never have had a file, as with --quantization.
     if (now === undefined && file === study?.file) continue;
     if (now === undefined) return { role, file, isMissing: true };
-    if ((file === study?.file ? sourceOf(file, now).text : withoutSecrets(now)) !== text)
+    const asStored = file === study?.file ? sourceOf(file, now).text : withoutSecrets(now);
+    if (asStored !== text && !differOnlyInPrice(file, text, asStored))
       return { role, file, isMissing: false };
   }
   for (const { file, digest } of sources) {

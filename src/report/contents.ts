@@ -8,6 +8,7 @@ import { describeDifference, describeVerdict, notesOn, whyNoVerdict } from '../c
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
+import { describeCost } from '../core/runs/cost';
 import { describeMistakeOrder, describeSample, describeVaried, markOfDeferred } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
 import { describeDataset } from '../core/runs/listing';
@@ -84,6 +85,7 @@ function rankingsOf(runs: RunOutcomes[]): Block[] {
     .flatMap((view): Block[] => [
       paragraph(`On ${[view.dataset, ...view.common].join(', ')}. ${view.verdict}`),
       rankingTable(view),
+      ...(view.cost ? [paragraph(view.cost)] : []),
       ...view.cautions.map(caution),
       {
         kind: 'charts',
@@ -127,6 +129,7 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     model,
     generation,
     examples?.summary,
+    describeCost(run),
     overrides.length > 0 && `With the flags ${overrides.join(', ')}`,
     `Run ${id}, ${started.slice(0, 10)}`,
   ];

@@ -2,6 +2,7 @@ import { sum } from 'd3-array';
 import type { ConfidenceReport } from '../core/analysis/confidence';
 import type { LabelWords, WordCount } from '../core/analysis/words';
 import { count, interval, noValue, percent, ratio } from '../core/format';
+import { dollars } from '../core/runs/cost';
 import {
   describeDeferred,
   describeGroups,
@@ -16,9 +17,11 @@ import type { MetricName } from '../core/settings/schema';
 import {
   byScore,
   companionIn,
+  costColumn,
   describeEntryDeferred,
   describeReach,
   describeStanding,
+  hasCosts,
   type RankingView,
 } from '../core/studies/view';
 import type { Figures } from '../core/tasks/figures';
@@ -197,6 +200,7 @@ export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: Ra
     count(entry.rows),
     metricValue(metric, entry.score?.mean ?? null),
     describeReach(entry, metric),
+    ...(hasCosts(entries) ? [dollars(entry.costPerThousandRows)] : []),
     ...(hasDeferred ? [describeEntryDeferred(entry, metric)] : []),
     ...(companion ? [metricValue(companion, entry[companion.name]?.mean ?? null)] : []),
     percent(entry.unparsed?.mean ?? null),
@@ -207,6 +211,7 @@ export function rankingTable({ dataset, metric, columns, entries, hasSeeds }: Ra
     'Rows',
     metricTitle(metric),
     hasSeeds ? 'Range or 95% interval' : '95% interval',
+    ...(hasCosts(entries) ? [costColumn] : []),
     ...(hasDeferred ? ['Deferred'] : []),
     ...(companion ? [metricTitle(companion)] : []),
     'Unparsed',

@@ -1,8 +1,9 @@
 import { useState } from 'preact/hooks';
 import { describeP } from '../../src/core/comparison/describe';
 import { count, percent } from '../../src/core/format';
+import { dollars } from '../../src/core/runs/cost';
 import type { EntryRunView, EntryView } from '../../src/core/studies/entry';
-import { describeEntryDeferred, standingInWords } from '../../src/core/studies/view';
+import { costColumn, describeEntryDeferred, standingInWords } from '../../src/core/studies/view';
 import {
   companionOf,
   metricInterval,
@@ -19,6 +20,7 @@ export interface Layout {
   columns: string[];
   best: EntryView | undefined;
   companion: MetricChoice | undefined;
+  hasCosts: boolean;
   hasDeferred: boolean;
   hasUnparsed: boolean;
   hasOwnRows: boolean;
@@ -72,6 +74,7 @@ export function EntryRows({ entry, layout }: Props) {
         </td>
         <OtherFigures
           layout={layout}
+          cost={entry.costPerThousandRows}
           deferred={describeEntryDeferred(entry, metric)}
           companion={entry[companionOf(metric).name]?.mean ?? null}
           unparsed={entry.unparsed?.mean ?? null}
@@ -110,6 +113,7 @@ function SeedRow({ entry, layout, run }: Props & { run: EntryRunView }) {
       </td>
       <OtherFigures
         {...{ layout, companion, rows, failed }}
+        cost={run.costPerThousandRows}
         deferred={percent(rows ? run.figures.deferred / rows : null)}
         unparsed={rows ? unparsed / rows : null}
       />
@@ -123,14 +127,16 @@ function SeedRow({ entry, layout, run }: Props & { run: EntryRunView }) {
 
 interface OtherFiguresProps extends Pick<EntryView, 'rows' | 'failed'> {
   layout: Layout;
+  cost: number | null;
   deferred: string;
   companion: number | null;
   unparsed: number | null;
 }
 
-function OtherFigures({ layout, deferred, companion, unparsed, rows, failed }: OtherFiguresProps) {
+function OtherFigures({ layout, cost, deferred, companion, unparsed, rows, failed }: OtherFiguresProps) {
   return (
     <>
+      {layout.hasCosts && <td data-column={costColumn}>{dollars(cost)}</td>}
       {layout.hasDeferred && <td data-column="Deferred">{deferred}</td>}
       {layout.companion && (
         <td data-column={metricTitle(layout.companion)}>{metricValue(layout.companion, companion)}</td>

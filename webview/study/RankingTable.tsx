@@ -1,6 +1,6 @@
 import { count } from '../../src/core/format';
 import type { EntryView } from '../../src/core/studies/entry';
-import { companionIn, type RankingView } from '../../src/core/studies/view';
+import { companionIn, costColumn, hasCosts, type RankingView } from '../../src/core/studies/view';
 import { companionOf, metricTitle, type MetricChoice } from '../../src/core/tasks/metricNames';
 import { explanations } from '../explanations';
 import { useSorting } from '../sorting';
@@ -11,6 +11,7 @@ function figuresBy(metric: MetricChoice): Record<string, (entry: EntryView) => n
   return {
     [metricTitle(metric)]: ({ score }) => score?.mean ?? null,
     [metricTitle(companion)]: (entry) => entry[companion.name]?.mean ?? null,
+    [costColumn]: ({ costPerThousandRows }) => costPerThousandRows,
     Deferred: ({ deferred }) => deferred?.share ?? 0,
     Unparsed: ({ unparsed }) => unparsed?.mean ?? null,
     Rows: ({ rows }) => rows,
@@ -19,7 +20,7 @@ function figuresBy(metric: MetricChoice): Record<string, (entry: EntryView) => n
 }
 
 export function RankingTable({
-  ranking: { metric, columns, entries, hasSeeds },
+  ranking: { metric, columns, entries, hasSeeds, cost },
   isRunning,
 }: {
   ranking: RankingView;
@@ -35,6 +36,7 @@ export function RankingTable({
     columns,
     best: entries.find(({ standing }) => standing === 'best'),
     companion,
+    hasCosts: hasCosts(entries),
     hasDeferred: entries.some(({ deferred }) => deferred),
     hasUnparsed: entries.some(({ unparsed }) => unparsed?.mean),
     hasOwnRows: entries.some(({ rows, failed }) => failed > 0 || rows !== entries[0]!.rows),
@@ -50,6 +52,11 @@ export function RankingTable({
               <td />
               {columns.map((name) => header(name, undefined, 'text'))}
               {header(metricTitle(metric), explain(metric))}
+              {layout.hasCosts &&
+                header(
+                  costColumn,
+                  'What 1,000 rows like these cost at model.price. Cached replies count as if they were new, and training rows are left out.',
+                )}
               {layout.hasDeferred &&
                 header(
                   'Deferred',
@@ -72,6 +79,7 @@ export function RankingTable({
         its 95% interval{layout.hasOwnRows ? '' : `, on ${count(entries[0]!.rows, 'row')}`}.
         {hasSeeds && ' A line with seeds shows their mean.'}
         {entries.length > 2 && ' Each p is adjusted for the number of lines, unlike that of a comparison.'}
+        {cost && ` ${cost}`}
       </p>
     </>
   );

@@ -14,6 +14,7 @@ import { taskFor } from '../tasks/kinds/taskFor';
 import { shapeOf, type Fitted, type TaskShape } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Listing } from './listing';
+import type { Measurement } from './measurement';
 
 export interface ShownExample {
   id: string;
@@ -126,8 +127,12 @@ export interface RunEnding {
   reason?: string;
   /** Without loading the model. */
   seconds: number;
-  /** Of a server, for the replies that were not cached. */
+  /** Of a server, for the replies that were not cached, those about training rows included. */
   usage?: Usage;
+  /** For all the replies that the evaluated rows rest on, cached or not. Only a finished run with a price has it. */
+  usageOfRows?: Usage;
+  /** What the model was asked, for estimates of later work. The first release stored none. */
+  measured?: Measurement[];
   /** The models that a server said wrote the replies. */
   reportedModels?: string[];
   /** Says why, if cached replies were used whose model may no longer be the server's. */

@@ -244,7 +244,7 @@ const answerSchema = group({
 
 export const keysOfModel = {
   local: ['id', 'revision', 'weights', 'device'],
-  server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout'],
+  server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout', 'price'],
   baseline: ['baseline'],
   column: ['column', 'relabel'],
 };
@@ -256,6 +256,16 @@ export function kindOfModel({
 }: Partial<Record<'column' | 'baseline' | 'url', unknown>> = {}) {
   return column ? 'column' : baseline ? 'baseline' : url ? 'server' : 'local';
 }
+
+const dollars = number(
+  (value) => value >= 0,
+  'must be the dollars for a million tokens, with no sign, as in 0.15',
+);
+
+const priceSchema = group({
+  input: dollars.describe('The US dollars that a million tokens of prompts cost.'),
+  output: dollars.describe('The US dollars that a million tokens of replies cost, thinking included.'),
+});
 
 const modelSchema = group({
   id: text
@@ -294,6 +304,11 @@ const modelSchema = group({
   timeout: wholeNumber(1, 86_400)
     .optional()
     .describe("How many seconds to wait for a server's reply. By default, 120."),
+  price: priceSchema
+    .optional()
+    .describe(
+      "A server's price, as in `{ input: 0.15, output: 0.6 }`. Estimates, runs and studies then show the cost. It is no part of the cache key.",
+    ),
   baseline: oneOf(['majority', 'tfidf', 'embedding'])
     .optional()
     .describe(
@@ -400,6 +415,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 export type DatasetSettings = z.infer<typeof datasetSchema>;
 export type ExampleSettings = z.infer<typeof examplesSchema>;
 export type ModelSettings = z.infer<typeof modelSchema>;
+export type Price = z.infer<typeof priceSchema>;
 export type LabelSetting = z.infer<typeof labelSchema>;
 export type Cleaning = (typeof cleanings)[number];
 export type MetricName = (typeof metricNames)[number];

@@ -12,6 +12,7 @@ export interface EntryRun {
   figures: Figures;
   /** As in "examples.seed 1". Empty if no seed is varied. */
   seed: string;
+  costPerThousandRows: number | null;
 }
 
 /** A line of a study's table: one run, or several that differ only in their seeds. */
@@ -25,6 +26,8 @@ export interface Entry {
   accuracy: Spread | null;
   macroF1: Spread | null;
   unparsed: Spread | null;
+  /** In dollars, cached replies included. Null without a price, or without the server's counts of tokens. */
+  costPerThousandRows: number | null;
   /** If any row was deferred: their share, and the metric on the others. The figures above count them as mistakes. */
   deferred?: { share: number; score: number | null };
   /** Null without a result, or without a row in common with the best. */
@@ -42,6 +45,7 @@ export interface EntryRunView {
   /** As in "examples.seed 1". Empty if no seed is varied. */
   seed: string;
   figures: Figures;
+  costPerThousandRows: number | null;
 }
 
 export interface EntryView extends Pick<
@@ -50,6 +54,7 @@ export interface EntryView extends Pick<
   | 'accuracy'
   | 'macroF1'
   | 'unparsed'
+  | 'costPerThousandRows'
   | 'deferred'
   | 'standing'
   | 'pValue'

@@ -5,6 +5,7 @@ import { distinct, InputError, inputError, warning, wholeLine, type Diagnostic }
 import { baseName, count } from '../format';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
 import { checkpointOf } from '../predictors/kinds/predictorFor';
+import { mayBePaid } from '../runs/cost';
 import type { RunHeader, StudyMark } from '../runs/run';
 import { overrideText } from '../settings/overrides';
 import { readSettings } from '../settings/read';
@@ -36,6 +37,8 @@ export interface StudyPlan {
   models: number;
   /** The first step of each model that runs on this machine. */
   localModels: StudyStep[];
+  /** Some run's server may charge for it. */
+  mayBePaid: boolean;
   /** The datasets that it reads. */
   inputs: string[];
   warnings: Diagnostic[];
@@ -49,6 +52,8 @@ interface Candidate {
   sources: RunHeader['sources'];
   modelKey: string;
   isLocal: boolean;
+  mayBePaid: boolean;
+  hasPrice: boolean;
   textKey: string;
   /** Those that are the same run, itself first. */
   alike: Combination[];
@@ -108,6 +113,8 @@ export async function planStudy(
         sources: planned.plan.header.sources,
         modelKey: modelKey(planned.plan),
         isLocal: checkpointOf(planned.plan) !== undefined,
+        mayBePaid: mayBePaid(planned.plan),
+        hasPrice: read.settings.model?.price !== undefined,
         textKey: textKey(planned.plan),
         alike: [combination],
       };
@@ -162,9 +169,11 @@ export async function planStudy(
     if (values.length > 1 && steps.every(({ mark }) => !(key in mark.vary)))
       warnings.push(warning(place, `Varying ${key} changes no run. Use it in a prompt, or remove it.`));
   }
+  warnings.push(...warningOfOnePrice(study, kept));
   return {
     name: study.name,
     steps,
+    mayBePaid: kept.some((candidate) => candidate.mayBePaid),
     combinations,
     models: byModel.size,
     localModels: steps.filter(
@@ -173,6 +182,18 @@ export async function planStudy(
     inputs: [...inputs],
     warnings: distinct(warnings),
   };
+}
+
+/** Models that are varied by name all get the one price that is written. */
+function warningOfOnePrice({ vary }: Study, candidates: Candidate[]): Diagnostic[] {
+  const varied = vary.find(({ key, values }) => ['model.id', 'model.url'].includes(key) && values.length > 1);
+  if (!varied || !candidates.some(({ hasPrice }) => hasPrice)) return [];
+  return [
+    warning(
+      varied.place,
+      `Every value of ${varied.key} gets the same model.price. If their prices differ, list them under models, each with its own.`,
+    ),
+  ];
 }
 
 /** A varied setting is left out where every one of its values gives this same run. */

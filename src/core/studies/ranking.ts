@@ -3,6 +3,7 @@ import { commonTask, compareRuns, type Comparison } from '../comparison/compare'
 import { groupBy } from '../counting';
 import { baseName } from '../format';
 import { describeModel } from '../predictors/kinds/predictorFor';
+import { costOfRun, spendingOf, type Spending } from '../runs/cost';
 import { describeSplit, describeVaried } from '../runs/describe';
 import { datasetKey, describeDataset } from '../runs/listing';
 import type { RunOutcomes } from '../runs/outcome';
@@ -30,6 +31,8 @@ export interface Ranking {
   missingRuns: number;
   /** Says so if a server's name stood for several models, or a cache could not be checked. */
   serverNotes: string[];
+  /** Of all runs on the dataset, the failed ones too. Undefined if none has a price. */
+  spending?: Spending;
   /** If there are just two runs, the second against the first. */
   comparison?: Comparison;
 }
@@ -47,7 +50,8 @@ export function rank(runs: readonly RunOutcomes[]): Ranking[] {
     ? Math.min(...runs.map(({ header }) => header.study!.runs)) - runs.length
     : 0;
   const ranked = runs.filter((run) => !isFailure(run));
-  return [...groupBy(ranked, (run) => datasetOf(run) + taskKey(run.header)).values()].map((own) => {
+  const keyOf = (run: RunOutcomes) => datasetOf(run) + taskKey(run.header);
+  return [...groupBy(ranked, keyOf)].map(([key, own]) => {
     const groups = [...groupBy(own, ({ header }) => entryKey(header)).values()];
     const headers = own.map(({ header }) => header);
     const { settings } = greatest(headers, ({ settings, started }) => (settings.metric ? started : ''))!;
@@ -70,6 +74,7 @@ export function rank(runs: readonly RunOutcomes[]): Ranking[] {
       hasOtherRows,
       missingRuns,
       serverNotes: notesOnServerModelsOf(own),
+      spending: spendingOf(runs.filter((run) => keyOf(run) === key)),
       comparison,
     };
   });
@@ -89,7 +94,7 @@ function entryOf(
   group: RunOutcomes[],
   { metric, positive }: Pick<TaskSettings, 'metric' | 'positive'>,
 ): Entry {
-  const runs = group.map(({ header, outcomes }) => {
+  const runs = group.map(({ header, ending, outcomes }) => {
     const task = taskFor({ ...shapeOf(header), metric, positive });
     const answered = task.figuresOf(outcomes);
     const whole = answered.deferred
@@ -99,6 +104,7 @@ function entryOf(
       header,
       figures: { ...answered, metric: whole.metric, accuracy: whole.accuracy, macroF1: whole.macroF1 },
       ofAnswered: answered.metric,
+      costPerThousandRows: costOfRun({ header, ending })?.perThousandRows ?? null,
       seed: describeVaried({ vary: Object.fromEntries(settingsOf(header, true)) }),
     };
   });
@@ -112,6 +118,7 @@ function entryOf(
       high: Math.max(...values),
     };
   };
+  const costs = runs.flatMap(({ costPerThousandRows }) => costPerThousandRows ?? []);
   const { header } = runs[0]!;
   return {
     prompt: header.study ? header.study.prompt : baseName(header.prompt.file),
@@ -122,6 +129,7 @@ function entryOf(
     accuracy: spread(({ accuracy }) => accuracy),
     macroF1: spread(({ macroF1 }) => macroF1),
     unparsed: spread(({ unparsed, rows }) => (rows ? unparsed / rows : null)),
+    costPerThousandRows: costs.length === runs.length ? mean(costs)! : null,
     ...(share > 0 && {
       deferred: { share, score: mean(runs, ({ ofAnswered }) => ofAnswered.value) ?? null },
     }),

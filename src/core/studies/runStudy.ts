@@ -4,7 +4,8 @@ import { classesOf } from '../models/identity';
 import type { Plan } from '../plans/plan';
 import { aboutModel, checkpointOf } from '../predictors/kinds/predictorFor';
 import { questionsFor } from '../predictors/local/questions';
-import { evaluate, type EvaluationOptions } from '../runner/evaluate';
+import type { EvaluationOptions } from '../runner/evaluate';
+import { evaluateMetered } from '../runner/metered';
 import type { Services } from '../runner/services';
 import type { Run, RunHeader } from '../runs/run';
 import type { Work } from '../work';
@@ -72,7 +73,7 @@ export async function* runStudy(
     const plan = await planOf(step);
     requireUnchanged(plan, step);
     let begun: Run | undefined;
-    const run = await evaluate(plan, services, {
+    const run = await evaluateMetered(plan, services, {
       ...options,
       onActivity: ({ title, share = 0, ...activity }) =>
         options.onActivity({
@@ -99,7 +100,7 @@ function requireUnchanged({ header }: Plan, { sources }: StudyStep): void {
     );
 }
 
-function reasonFor(thrown: unknown): string {
+export function reasonFor(thrown: unknown): string {
   return thrown instanceof InputError
     ? thrown.diagnostics.map((one) => formatDiagnostic(one, baseName)).join(' ')
     : messageOf(thrown);

@@ -55,7 +55,8 @@ export function withSettingsOfRun(header: RunHeader, text: string, paths: Paths)
   const after = settingsIn(file, edited);
   const result = mapOf([...entriesOf(after), ['data', find(after, ['data', own ?? 0]) ?? mapOf([])]]);
   const ignored = [...indifferent, ...pacing.map((key) => `model.${key}`)];
-  return { text: edited, differing: differences(result, wanted).filter((key) => !ignored.includes(key)) };
+  const matters = (key: string) => !ignored.includes(key) && !key.startsWith('model.price.');
+  return { text: edited, differing: differences(result, wanted).filter(matters) };
 }
 
 function settingsIn(file: string, text: string): Tree {

@@ -2,6 +2,7 @@ import { describeP } from '../comparison/describe';
 import { groupBy } from '../counting';
 import { count, noValue, percent } from '../format';
 import { aboutModel, predictorOf } from '../predictors/kinds/predictorFor';
+import { describeSpending } from '../runs/cost';
 import { describeSplit } from '../runs/describe';
 import { companionOf, metricInterval, metricValue, type MetricChoice } from '../tasks/metricNames';
 import type { Entry, EntryView, Spread } from './entry';
@@ -25,6 +26,8 @@ export interface RankingView {
   entries: EntryView[];
   hasSeeds: boolean;
   verdict: string;
+  /** What the runs cost, if any has a price. */
+  cost?: string;
   cautions: string[];
   sweeps: Sweep[];
 }
@@ -36,6 +39,7 @@ export function viewRanking({
   hasOtherRows,
   missingRuns,
   serverNotes,
+  spending,
   comparison,
 }: Ranking): RankingView {
   const keys = [...new Set(entries.flatMap(({ vary }) => Object.keys(vary)))];
@@ -79,12 +83,18 @@ export function viewRanking({
         deferred,
         standing,
         pValue,
+        costPerThousandRows: entries[i]!.costPerThousandRows,
         isUnranked: entries[i]!.isUnranked,
         decidedByFailures: entries[i]!.decidedByFailures,
         reach: runs.length > 1 ? score && [score.low, score.high] : figures.metric.interval,
         rows: Math.min(...runs.map((run) => run.figures.rows)),
         failed: Math.max(...runs.map((run) => run.figures.failed)),
-        runs: runs.map((run) => ({ id: run.header.id, seed: run.seed, figures: run.figures })),
+        runs: runs.map(({ header, seed, figures, costPerThousandRows }) => ({
+          id: header.id,
+          seed,
+          figures,
+          costPerThousandRows,
+        })),
         canBeUsed: header.study !== undefined && header.study.prompt !== null,
       };
     },
@@ -114,6 +124,7 @@ export function viewRanking({
       (comparison
         ? ` The two runs give the same label on ${count(comparison.rows - comparison.disagreed)} of ${count(comparison.rows, 'row')}.`
         : ''),
+    cost: spending && describeSpending(spending),
     cautions: [
       ...serverNotes,
       ...(missingRuns > 0
@@ -167,6 +178,12 @@ export function companionIn({ metric, entries }: Pick<RankingView, 'metric' | 'e
   return entries.some(({ runs }) => runs[0]!.figures.labels.length) || metric.name !== 'accuracy'
     ? companionOf(metric)
     : undefined;
+}
+
+export const costColumn = 'Cost of 1,000 rows';
+
+export function hasCosts(entries: EntryView[]): boolean {
+  return entries.some(({ costPerThousandRows }) => costPerThousandRows !== null);
 }
 
 export function standingInWords({ standing, decidedByFailures }: EntryView): string {

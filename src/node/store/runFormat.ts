@@ -117,6 +117,21 @@ export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
 
+const usage = z.object({
+  requests: z.int(),
+  promptTokens: z.int().nullable(),
+  replyTokens: z.int().nullable(),
+});
+
+const measurement = usage.extend({
+  way: z.string(),
+  maxTokens: z.int().optional(),
+  pace: z.string().optional(),
+  size: z.int(),
+  cutOff: z.int(),
+  seconds: z.number(),
+});
+
 export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
   ending: z.object({
     status: z.enum(['finished', 'cancelled', 'failed']),
@@ -124,9 +139,9 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     seconds: z.number(),
     reportedModels: z.array(z.string()).optional(),
     uncheckedCache: z.string().optional(),
-    usage: z
-      .object({ requests: z.int(), promptTokens: z.int().nullable(), replyTokens: z.int().nullable() })
-      .optional(),
+    usage: usage.optional(),
+    usageOfRows: usage.optional(),
+    measured: z.array(measurement).optional(),
     fitted: fitted.optional(),
     headline: z.object({
       rows: z.int(),

@@ -4,15 +4,20 @@ import { quote } from '../../names';
 import type { OwnParameters } from '../../prompt/parameters';
 import { isSecretName } from '../../prompt/secrets';
 import type { ReadSettings } from '../../settings/read';
-import type { ModelSettings } from '../../settings/schema';
+import type { ModelSettings, Price } from '../../settings/schema';
+
+/** The price changes no reply, so it is in neither the model's key nor its identity. */
+export interface PricedServer extends ServerModel {
+  price?: Price;
+}
 
 /** A server's settings with their defaults, checked against the others. */
 export function planServer(
   model: ModelSettings & { id: string; url: string },
   { settings: { answer = {} }, placeOf }: ReadSettings,
   own: OwnParameters,
-): ServerModel {
-  const { id, url, service, concurrency = 4, requestsPerMinute, timeout = 120 } = model;
+): PricedServer {
+  const { id, url, service, concurrency = 4, requestsPerMinute, timeout = 120, price } = model;
   const request = { ...own.request, ...model.request };
   const secret = Object.keys(request).find(isSecretName);
   if (secret !== undefined)
@@ -42,6 +47,7 @@ export function planServer(
     concurrency,
     requestsPerMinute,
     timeout,
+    price,
     isTemperatureGiven: (answer.temperature ?? own.temperature) !== undefined,
   };
 }
