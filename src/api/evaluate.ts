@@ -1,14 +1,16 @@
 import { InputError, isError, type Diagnostic } from '../core/diagnostics';
 import type { PromptInput } from '../core/plans/plan';
 import type { Subset } from '../core/plans/subsets';
-import { evaluate } from '../core/runner/evaluate';
+import { evaluateMetered } from '../core/runner/metered';
 import type { Services } from '../core/runner/services';
+import { mayBePaid } from '../core/runs/cost';
 import type { Run } from '../core/runs/run';
 import { describePlan, type StudyStep } from '../core/studies/planStudy';
 import { runStudy, type StudyOptions } from '../core/studies/runStudy';
 import { isStudyFile } from '../core/studies/studyFile';
 import type { Work } from '../core/work';
 import { withoutReplacedAnswers } from '../node/store/afresh';
+import { estimateRuns, estimateStudy, type Estimate, type EstimatedWork } from './estimate';
 import type { Host } from './host';
 import { needsEngine, withServices } from './withServices';
 
@@ -32,6 +34,10 @@ export interface CheckedEvaluation {
   inputs: string[];
   /** `size` is as in "12 runs on 2 models, 3,600 rows in all". */
   study?: { name: string; size: string };
+  /** It asks a server that has a price, or one on another machine that has none. */
+  mayBePaid: boolean;
+  /** What `run` would ask, take and cost. */
+  estimate(work: Work): Promise<Estimate>;
   /** Stores each run as it goes. A study goes on after a run has failed, and a prompt's evaluation throws. */
   run(work: EvaluationWork): Promise<void>;
 }
@@ -74,23 +80,27 @@ async function plannedPrompt(
     warnings: diagnostics,
     inputs: plans.flatMap(({ header }) => header.sources!.map(({ file }) => file)),
     usesEngine: plans.some(needsEngine),
+    mayBePaid: plans.some(mayBePaid),
+    estimate: (work) => estimateRuns(plans, workOf(request), host, work),
     async *runs(services, options) {
-      for (const plan of plans) yield await evaluate(plan, services, options);
+      for (const plan of plans) yield await evaluateMetered(plan, services, options);
     },
   };
 }
 
 async function plannedStudy(request: EvaluationRequest, host: Host, signal?: AbortSignal): Promise<Planned> {
   const study = await host.runDatasetJob('planStudy', request, signal);
+  const plannerFor = (work: Work) => async (step: StudyStep) =>
+    (await host.runDatasetJob('planStep', step, work.signal)).plans[0];
   return {
     warnings: study.warnings,
     inputs: study.inputs,
     study: { name: study.name, size: describePlan(study) },
     usesEngine: study.localModels.length > 0,
-    runs(services, options) {
-      const planOf = async (step: StudyStep) =>
-        (await host.runDatasetJob('planStep', step, options.signal)).plans[0];
-      return runStudy(study, planOf, services, options);
-    },
+    mayBePaid: study.mayBePaid,
+    estimate: (work) => estimateStudy(study.steps, plannerFor(work), workOf(request), host, work),
+    runs: (services, options) => runStudy(study, plannerFor(options), services, options),
   };
 }
+
+const workOf = ({ input, useCache }: EvaluationRequest): EstimatedWork => ({ file: input.file, useCache });

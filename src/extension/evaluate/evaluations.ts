@@ -2,12 +2,15 @@ import * as vscode from 'vscode';
 import type { EvaluationRequest, EvaluationWork } from '../../api/evaluate';
 import type { Host } from '../../api/host';
 import { InputError } from '../../core/diagnostics';
+import { baseName } from '../../core/format';
 import type { PromptInput } from '../../core/plans/plan';
 import type { Subset } from '../../core/plans/subsets';
 import { outcomesOnly } from '../../core/runs/outcome';
 import type { RunHeader } from '../../core/runs/run';
+import type { Work } from '../../core/work';
 import { diagnosticsOf } from '../editor/errors';
 import { newestInputOf, storeOf } from '../editor/workspace';
+import { confirmCost } from '../host/confirmCost';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import { Result } from '../page/result';
 
@@ -114,11 +117,14 @@ export class Evaluations implements vscode.Disposable {
     const checked = await checkEvaluation(request, this.host, signal);
     // A prompt's warnings are shown with its run.
     if (checked.study) result.update({ study: { ...checked.study, runs: [] }, problems: checked.warnings });
-    await checked.run({
-      signal,
-      onActivity: (activity) => result.update({ activity }),
-      ...(checked.study ? this.followStudy(result) : this.followPrompt(result)),
-    });
+    const work: Work = { signal, onActivity: (activity) => result.update({ activity }) };
+    if (checked.mayBePaid) {
+      const estimate = await checked.estimate(work);
+      signal.throwIfAborted();
+      if (!(await confirmCost(estimate, 'Evaluate', baseName(request.input.file)))) return;
+      signal.throwIfAborted();
+    }
+    await checked.run({ ...work, ...(checked.study ? this.followStudy(result) : this.followPrompt(result)) });
   }
 
   private followPrompt(result: Result): Partial<EvaluationWork> {

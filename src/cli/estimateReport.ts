@@ -1,0 +1,31 @@
+import { describeEstimate, type Estimate } from '../api/estimate';
+import { count, noValue } from '../core/format';
+import { describeModel } from '../core/predictors/kinds/predictorFor';
+import type { RunEstimate } from '../core/runs/estimate';
+import { describeCostEstimate, describeTime, roughly } from '../core/runs/estimateWords';
+import { alignColumns } from './columns';
+
+/** Each with the runs that it applies to. */
+const columns: [string, (run: RunEstimate) => string | false | undefined][] = [
+  ['Rows', ({ rows }) => count(rows)],
+  ['Cached', ({ cachedRows }) => cachedRows > 0 && count(cachedRows)],
+  ['Requests', ({ server, requests }) => server && count(requests)],
+  ['Tokens in', ({ requests, promptTokens }) => requests > 0 && `about ${roughly(promptTokens)}`],
+  ['Time', (run) => run.requests + run.localPrompts > 0 && describeTime(run)],
+  ['Cost', ({ server, cost }) => server?.price && describeCostEstimate(cost!)],
+];
+
+/** What `--dry-run` prints. */
+export function estimateReport(estimate: Estimate): string {
+  const { runs } = estimate;
+  const subject = runs.length > 1 ? tableOf(runs) : runs.map(({ model }) => describeModel(model)).join();
+  return ['A dry run: nothing was sent, downloaded or stored.', subject, describeEstimate(estimate)]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function tableOf(runs: RunEstimate[]): string {
+  const shown = columns.filter(([, cellOf]) => runs.some(cellOf));
+  const lines = runs.map((run) => [run.name, ...shown.map(([, cellOf]) => cellOf(run) || noValue)]);
+  return alignColumns([['Run', ...shown.map(([title]) => title)], ...lines], 'lr');
+}
