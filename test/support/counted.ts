@@ -69,7 +69,8 @@ export async function counted({ settings, body, model, files, reply = replyTo }:
     const tokens = { prompt: Math.ceil(characters / 3), reply: Math.ceil(content.length / 3) };
     if (request.said !== 'Hello') billed.push(tokens);
     const usage = { prompt_tokens: tokens.prompt, completion_tokens: tokens.reply };
-    return respond(response, 200, { model: 'm-1', choices: [{ message: { content } }], usage });
+    respond(response, 200, { model: 'm-1', choices: [{ message: { content } }], usage });
+    return undefined;
   });
   onTestFinished(() => mock.close());
   const folder = scratchFolder({
@@ -91,7 +92,7 @@ export async function counted({ settings, body, model, files, reply = replyTo }:
     estimate: async (set: string[] = [], options: Options = {}) =>
       estimateJson(await (await check(set, options)).estimate(quietly)),
     /** Gives the runs as they were stored, and what the server charged for. */
-    async evaluate(set: string[] = [], options: Options = {}) {
+    evaluate: async (set: string[] = [], options: Options = {}) => {
       billed.length = 0;
       const ended: Run[] = [];
       await (await check(set, options)).run({ ...quietly, onRunEnd: (run) => ended.push(run) });
