@@ -47,7 +47,11 @@ export function Page({ state }: { state: PageState }) {
             )}
           </p>
         )}
-        {run && !activity && <p class="quiet">{run.accounts}.</p>}
+        {run && !activity && (
+          <p class="quiet">
+            {run.accounts}.{run.cost && ` ${run.cost}.`}
+          </p>
+        )}
         {datasets.length > 1 && (
           <DatasetButtons
             names={datasets.map(({ name }) => name)}

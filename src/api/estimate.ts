@@ -21,26 +21,30 @@ export { estimateJson } from './estimateJson';
 
 // An estimate sends nothing, downloads nothing and stores no run or answer. It needs no key and no consent.
 
-/** Of asking about all of a plan's `rows`, and first those of its `fittedOn`. */
-export function estimatePlan(
-  plan: EstimablePlan,
+/** Of asking about each plan's `rows` in turn, and first those of its `fittedOn`. Each is named after its dataset. */
+export function estimatePlans(
+  plans: EstimablePlan[],
   of: EstimatedWork,
   host: Host,
   work: Work,
 ): Promise<Estimate> {
-  return estimating(of, host, work, async (estimate) => ({
-    runs: [await estimate(plan, of.file, baseName(of.file))],
-    failures: [],
-  }));
+  return estimating(of, host, work, async (estimate) => {
+    const runs = [];
+    for (const plan of plans) runs.push(await estimate(plan, of.file, baseName(plan.prompt.dataFile)));
+    return { runs, failures: [] };
+  });
 }
 
 /** Of a prompt's runs, one for each dataset. */
-export function estimateRuns(plans: Plan[], of: EstimatedWork, host: Host, work: Work): Promise<Estimate> {
-  return estimating(of, host, work, async (estimate) => {
-    const [names, runs] = [runNames(plans.map((plan, i) => headerOf(plan, i))), [] as RunEstimate[]];
-    for (const [i, plan] of plans.entries()) runs.push(await estimate(plan, of.file, names[i]!));
-    return { runs, failures: [] };
-  });
+export async function estimateRuns(
+  plans: Plan[],
+  of: EstimatedWork,
+  host: Host,
+  work: Work,
+): Promise<Estimate> {
+  const names = runNames(plans.map(headerOf));
+  const { runs, failures } = await estimatePlans(plans, of, host, work);
+  return { runs: runs.map((run, i) => ({ ...run, name: names[i]! })), failures };
 }
 
 /** As in the study itself, a run that fails does not stop the others. */

@@ -1,8 +1,8 @@
-import type { Lookups } from '../core/runner/rehearsal';
-import type { RunSummary } from '../core/runs/run';
 import type { LocalIdentity } from '../core/models/identity';
 import type { LocalModel } from '../core/models/ports';
+import type { Lookups } from '../core/runner/rehearsal';
 import type { Services } from '../core/runner/services';
+import type { RunSummary } from '../core/runs/run';
 import type { Work } from '../core/work';
 import { NetworkError } from '../node/models/hubConnection';
 import { modelLocations } from '../node/models/locations';
@@ -19,13 +19,15 @@ export interface EstimatedWork {
   /** The file that would be labelled. */
   labelling?: string;
   useCache: boolean;
+  /** Where a frozen classifier names one. */
+  embeddingRevision?: string;
 }
 
 const embeddingWidth = 384;
 
 /** Does `job` with what can be learned from this machine alone. It has no key, asks no consent, and reaches no hub. */
 export async function withLookups<T>(
-  { file, labelling, useCache }: EstimatedWork,
+  { file, labelling, useCache, embeddingRevision }: EstimatedWork,
   host: Host,
   job: (lookups: Lookups, earlier: RunSummary[]) => Promise<T>,
 ): Promise<T> {
@@ -36,6 +38,7 @@ export async function withLookups<T>(
     bundleFolder: host.bundleFolder,
     locations: { ...modelLocations(process.env), isOffline: true },
     hubToken: undefined,
+    embeddingRevision,
     servers: { keyFor: refuse, requireConsent: refuse, requireFileConsent: refuse, hasConsent: () => false },
   });
   const earlier = await offline.listRuns();

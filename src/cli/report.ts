@@ -13,6 +13,7 @@ import { textOf } from '../core/data/text';
 import { count, noValue, percent } from '../core/format';
 import { describeModel } from '../core/predictors/kinds/predictorFor';
 import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
+import { describeCost } from '../core/runs/cost';
 import {
   describeCounts,
   describeExamples,
@@ -70,13 +71,14 @@ export function report(
   change = '',
 ): string {
   const { header } = run;
-  const status = statusOf(run);
+  const [status, cost] = [statusOf(run), describeCost(run)];
   const about = [
     `${header.prompt.name}, on ${showDataset(header)} (${header.reading.join(', ')})`,
     [describeModel(header.model), describeGeneration(header), header.study && describeVaried(header.study)]
       .filter(Boolean)
       .join('. '),
     `${describeCounts(header, figures)}. ${describeWork(run)}.`,
+    ...(cost ? [`${cost}.`] : []),
     ...examples(run),
     ...(!header.study && header.overrides.length
       ? [`With the flags ${header.overrides.join(', ')}, so it does not become the prompt's last run.`]

@@ -8,7 +8,6 @@ import { describeDifference, describeVerdict, notesOn, whyNoVerdict } from '../c
 import { hasLines } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { baseName, count, noValue, percent } from '../core/format';
-import { describeCost } from '../core/runs/cost';
 import { describeMistakeOrder, describeSample, describeVaried, markOfDeferred } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
 import { describeDataset } from '../core/runs/listing';
@@ -123,13 +122,14 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     majorityUnbeaten,
     learning,
     thresholds,
+    cost,
   } = outlineOf(run, summary);
   const about = [
     `${dataset}: ${accounts}`,
     model,
     generation,
     examples?.summary,
-    describeCost(run),
+    cost,
     overrides.length > 0 && `With the flags ${overrides.join(', ')}`,
     `Run ${id}, ${started.slice(0, 10)}`,
   ];

@@ -5,7 +5,9 @@ import { studyJson, studyReport } from '../../src/cli/studyReport';
 import { costOfRun, describeCost, dollars, spendingOf } from '../../src/core/runs/cost';
 import { sizeOf } from '../../src/core/runs/measurement';
 import { outcomesOf } from '../../src/core/runs/outcome';
+import { summarize } from '../../src/core/runs/summary';
 import { differOnlyInPrice } from '../../src/core/studies/priceEdit';
+import { outlineOf } from '../../src/core/views/runView';
 import { stalenessOf } from '../../src/node/staleness';
 import { counted, listPrompt, price } from '../support/counted';
 import { planned, promptText } from '../support/prompts';
@@ -46,6 +48,7 @@ test('training rows are in what a run cost, and not in the cost of further rows'
 
 test('a cost that is not known is never taken for nothing', async () => {
   const { run, bill } = await (await counted()).evaluate();
+  expect(outlineOf(run, summarize(run)).cost).toContain(`this run cost ${dollars(bill)}`);
   const usage = { requests: 20, promptTokens: null, replyTokens: null };
   const uncounted = { ...run, ending: { ...run.ending!, usage, usageOfRows: usage } };
   expect(costOfRun(uncounted)).toMatchObject({ spent: null, perThousandRows: null });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { estimatePlan } from '../../src/api/estimate';
+import { estimatePlans } from '../../src/api/estimate';
 import { checkLabelling } from '../../src/api/label';
 import { workOf } from '../../src/core/runs/describe';
 import { contentsOf, counted, listPrompt, replyTo } from '../support/counted';
@@ -230,9 +230,25 @@ describe('a local model', () => {
     };
     const [plan] = (await host.runDatasetJob('planLabelling', request)).plans;
     const estimate = async () =>
-      (await estimatePlan(plan, { file, labelling, useCache: true }, host, quietly)).runs;
+      (await estimatePlans([plan], { file, labelling, useCache: true }, host, quietly)).runs;
     expect(await estimate()).toMatchObject([{ rows: 12, localPrompts: 32, forFitting: 20 }]);
     await (await checkLabelling(request, host)).run(quietly);
     expect(await estimate()).toMatchObject([{ cachedRows: 12, localPrompts: 0 }]);
   });
+});
+
+test("a labelling with shares also asks about the prompt's labelled rows", async () => {
+  const { host, folder, mock } = await counted({ files: training });
+  const [file, labelling] = [path.join(folder, 'p.prompty'), path.join(folder, 'train.csv')];
+  const input = { file, text: readFileSync(file, 'utf8'), overrides: [] };
+  const request = { input, file: labelling, useCache: true, shares: true };
+  const [plan] = (await host.runDatasetJob('planLabelling', request)).plans;
+  const plans = [plan, ...(plan.sample && 'plans' in plan.sample ? plan.sample.plans : [])];
+  const { runs } = await estimatePlans(plans, { file, labelling, useCache: true }, host, quietly);
+  expect(runs.map(({ name, requests }) => [name, requests])).toEqual([
+    ['train.csv', 12],
+    ['data.csv', 20],
+  ]);
+  await (await checkLabelling(request, host)).run(quietly);
+  expect(mock.requests).toHaveLength(32);
 });

@@ -7,7 +7,6 @@ import { answeredRows, type Figures, type MetricFigure } from '../tasks/figures'
 import { beatsMajority } from '../tasks/measure';
 import { metricInterval, metricName, metricValue } from '../tasks/metricNames';
 import type { Fitted } from '../tasks/task';
-import { describeCost } from './cost';
 import { isFinalTest, type Run, type RunHeader, type RunRow, type RunSummary, type StudyMark } from './run';
 import { markOfSeveralModels } from './serverModels';
 
@@ -259,6 +258,5 @@ export function describeWork(run: Run): string {
       ? ` at ${rowsPerSecond.toFixed(rowsPerSecond < 1 ? 2 : 1)} rows a second`
       : '';
   const usage = run.ending?.usage ? `. ${describeUsage(run.ending.usage)}` : '';
-  const cost = describeCost(run);
-  return `${count(computed)} computed${speed}, ${count(cached)} from the cache${usage}${cost ? `. ${cost}` : ''}`;
+  return `${count(computed)} computed${speed}, ${count(cached)} from the cache${usage}`;
 }

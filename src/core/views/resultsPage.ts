@@ -132,6 +132,8 @@ export interface RunOutline {
   reading: string;
   examples?: { summary: string; file: string; fixed: ShownExample[] };
   work: string;
+  /** Set if the model has a price. */
+  cost?: string;
   cautions: string[];
   /** Labels of the file that no evaluated row has. */
   absentLabels: string[];

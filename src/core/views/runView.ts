@@ -6,6 +6,7 @@ import { describeModel, isPrompted } from '../predictors/kinds/predictorFor';
 import { whyUnparsed } from '../replies/whyUnparsed';
 import { answerDetailsOf } from '../runs/answerDetails';
 import { cautionsFor, noteOnThinLabels } from '../runs/cautions';
+import { describeCost } from '../runs/cost';
 import {
   describeCounts,
   describeExamples,
@@ -83,6 +84,7 @@ export function outlineOf(run: Run, { judged, figures, fitted, calibration }: Su
             fixed: header.examples.map((one) => ({ ...one, gold: shownValue(header.task, one.gold) })),
           },
     work: describeWork(run),
+    cost: describeCost(run),
     absentLabels: run.ending ? absentLabels(header, figures) : [],
     overrides: header.study ? (header.study.flags ?? []) : header.overrides,
     cautions: [
