@@ -84,6 +84,7 @@ function rankingsOf(runs: RunOutcomes[]): Block[] {
     .flatMap((view): Block[] => [
       paragraph(`On ${[view.dataset, ...view.common].join(', ')}. ${view.verdict}`),
       rankingTable(view),
+      ...(view.cost ? [paragraph(view.cost)] : []),
       ...view.cautions.map(caution),
       {
         kind: 'charts',
@@ -121,12 +122,14 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     majorityUnbeaten,
     learning,
     thresholds,
+    cost,
   } = outlineOf(run, summary);
   const about = [
     `${dataset}: ${accounts}`,
     model,
     generation,
     examples?.summary,
+    cost,
     overrides.length > 0 && `With the flags ${overrides.join(', ')}`,
     `Run ${id}, ${started.slice(0, 10)}`,
   ];
