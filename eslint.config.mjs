@@ -34,7 +34,7 @@ const wiring = [
 const folderOrders = {
   'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/graded tasks/multiple tasks/text tasks/fields tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/learned predictors/kinds
-    runs comparison plans runner analysis correction labelRows studies labelling inspection authoring improve improve/moves views`,
+    runs comparison plans runner analysis correction labelRows studies labelling frozen inspection authoring improve improve/moves views`,
   'src/engine': '. checkpoint text runtime weights graph decoding gguf build models',
   'src/extension':
     'editor models servers host language page start labelRows data preview reports runs results study improve evaluate lens sidebar .',
@@ -102,6 +102,13 @@ export default defineConfig(
   forbid(['src/node/**'], vscode, runtime, ...['api', 'extension', 'cli', 'webview'].map(layer)),
   forbid(['src/api/**'], vscode, runtime, ...['engine', 'extension', 'cli', 'webview'].map(layer)),
   forbid(['src/cli/**'], vscode, runtime, ...wiring, ...['engine', 'extension', 'webview'].map(layer)),
+  forbid(
+    ['src/library/**'],
+    vscode,
+    runtime,
+    ...wiring,
+    ...['engine', 'extension', 'cli', 'webview'].map(layer),
+  ),
   forbid(['src/extension/**'], runtime, ...wiring, ...['engine', 'cli', 'webview'].map(layer)),
   forbid(['webview/**'], ...pageLimits, toolkit),
   forbid(['webview/controls.tsx'], ...pageLimits),

@@ -5,6 +5,7 @@ import { Argument, Command } from 'commander';
 import { gpuCounts } from './gpuCounts';
 import { gepa, improve, mipro, plain, setfit } from './improving';
 import { fitting, learn } from './learning';
+import { labelRows } from './labelRows';
 import { limits } from './limits';
 import { manyRows } from './manyRows';
 import { building, large, longPrompt } from './memory';
@@ -52,10 +53,20 @@ const benchmarks = {
   statistics,
   shares,
   serving,
+  labelRows,
 };
 type Name = keyof typeof benchmarks;
 
-const withOwnData: Name[] = ['gpu', 'fitting', 'rows', 'limits', 'server', 'statistics', 'shares'];
+const withOwnData: Name[] = [
+  'gpu',
+  'fitting',
+  'rows',
+  'limits',
+  'server',
+  'statistics',
+  'shares',
+  'labelRows',
+];
 
 interface Flags {
   data: string;

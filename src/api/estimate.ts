@@ -14,10 +14,17 @@ import type { Work } from '../core/work';
 import type { Host } from './host';
 import type { EstimatedWork } from './lookups';
 
-export type { Estimate, EstimablePlan, EstimatedWork };
-export { mayBePaid } from '../core/runs/cost';
+export type { Estimate, EstimatedWork };
 export { describeEstimate } from '../core/runs/estimateWords';
 export { estimateJson } from './estimateJson';
+
+/** A checked job whose cost can be told before it runs. */
+export interface Estimable {
+  /** It asks a server that has a price, or one on another machine that has none. */
+  mayBePaid: boolean;
+  /** What running it would ask, take and cost. */
+  estimate(work: Work): Promise<Estimate>;
+}
 
 // An estimate sends nothing, downloads nothing and stores no run or answer. It needs no key and no consent.
 

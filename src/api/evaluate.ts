@@ -10,7 +10,7 @@ import { runStudy, type StudyOptions } from '../core/studies/runStudy';
 import { isStudyFile } from '../core/studies/studyFile';
 import type { Work } from '../core/work';
 import { withoutReplacedAnswers } from '../node/store/afresh';
-import { estimateRuns, estimateStudy, type Estimate, type EstimatedWork } from './estimate';
+import { estimateRuns, estimateStudy, type Estimable, type EstimatedWork } from './estimate';
 import type { Host } from './host';
 import { needsEngine, withServices } from './withServices';
 
@@ -28,16 +28,12 @@ export interface EvaluationWork extends Work, Pick<StudyOptions, 'onProgress' | 
   onRunEnd?: (run: Run) => void;
 }
 
-export interface CheckedEvaluation {
+export interface CheckedEvaluation extends Estimable {
   warnings: Diagnostic[];
   /** The files that it reads, which no output may replace. */
   inputs: string[];
   /** `size` is as in "12 runs on 2 models, 3,600 rows in all". */
   study?: { name: string; size: string };
-  /** It asks a server that has a price, or one on another machine that has none. */
-  mayBePaid: boolean;
-  /** What `run` would ask, take and cost. */
-  estimate(work: Work): Promise<Estimate>;
   /** Stores each run as it goes. A study goes on after a run has failed, and a prompt's evaluation throws. */
   run(work: EvaluationWork): Promise<void>;
 }

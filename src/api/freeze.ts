@@ -6,16 +6,18 @@ import { frozenEnding, isFrozenFile } from '../core/frozen/fileName';
 import type { Frozen } from '../core/frozen/format';
 import { freeze } from '../core/frozen/freeze';
 import type { PromptInput } from '../core/plans/plan';
+import { mayBePaid } from '../core/runs/cost';
 import type { Work } from '../core/work';
 import { checkOutput, type Output } from '../node/outputs/checkOutput';
 import { writeOutput } from '../node/outputs/writeOutput';
 import { diskPaths } from '../node/paths';
 import { withoutReplacedAnswers } from '../node/store/afresh';
+import { estimatePlans, type Estimable } from './estimate';
 import type { Host } from './host';
 import { readRun } from './storedRuns';
 import { needsEngine, withServices } from './withServices';
 
-export interface CheckedFreezing {
+export interface CheckedFreezing extends Estimable {
   warnings: Diagnostic[];
   /** The files that it reads or that the prompt names, which no output may replace. */
   inputs: string[];
@@ -30,6 +32,8 @@ export async function checkFreezing(input: PromptInput, host: Host): Promise<Che
   return {
     warnings: plan.warnings,
     inputs: plan.inputs,
+    mayBePaid: mayBePaid(plan.run),
+    estimate: (work) => estimatePlans([plan.run], { file: input.file, useCache: true }, host, work),
     async run(output, work) {
       if (!isFrozenFile(output.file))
         throw inputError(undefined, `A frozen classifier needs a name that ends in ${frozenEnding}.`);

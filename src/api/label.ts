@@ -1,10 +1,12 @@
 import type { Diagnostic } from '../core/diagnostics';
-import { labelAll, savedSheetOf, type Labelled } from '../core/labelling/labelAll';
+import { askedFor, labelAll, savedSheetOf, type Labelled } from '../core/labelling/labelAll';
 import type { PromptInput } from '../core/plans/plan';
+import { mayBePaid } from '../core/runs/cost';
 import type { Work } from '../core/work';
 import type { Output } from '../node/outputs/checkOutput';
 import { checkTableOutput } from '../node/outputs/writeTable';
 import { withoutReplacedAnswers } from '../node/store/afresh';
+import { estimatePlans, type Estimable } from './estimate';
 import type { Host } from './host';
 import { needsEngine, withServices } from './withServices';
 
@@ -18,7 +20,7 @@ export interface LabellingRequest {
   shares?: boolean;
 }
 
-export interface CheckedLabelling {
+export interface CheckedLabelling extends Estimable {
   warnings: Diagnostic[];
   /** The files that it reads or that the prompt names, which no output may replace. */
   inputs: string[];
@@ -38,27 +40,22 @@ export async function checkLabelling(request: LabellingRequest, host: Host): Pro
   const store = host.storeOf(input.file);
   const { plans, diagnostics } = await host.runDatasetJob('planLabelling', request);
   const [plan] = plans;
+  const labelling = plan.prompt.dataFile;
+  const embeddingRevision = plan.frozen?.embeddingRevision;
   return {
     warnings: diagnostics,
     inputs: [...plan.inputs, ...plan.named],
     hasLabels: plan.prompt.labels.length > 0,
     reading: plan.table.reading,
     checkOutput: (output) => checkTableOutput(output, savedSheetOf(plan)),
+    mayBePaid: mayBePaid(plan),
+    estimate: (work) =>
+      estimatePlans(askedFor(plan), { file: input.file, labelling, useCache, embeddingRevision }, host, work),
     run: (work) =>
-      withServices(
-        {
-          host,
-          store,
-          usesEngine: needsEngine(plan),
-          work,
-          embeddingRevision: plan.frozen?.embeddingRevision,
-        },
-        (all) =>
-          withoutReplacedAnswers(
-            { store, input, labelling: plan.prompt.dataFile, useCache },
-            all,
-            (services) => labelAll(plan, services, { ...work, useCache }),
-          ),
+      withServices({ host, store, usesEngine: needsEngine(plan), work, embeddingRevision }, (all) =>
+        withoutReplacedAnswers({ store, input, labelling, useCache }, all, (services) =>
+          labelAll(plan, services, { ...work, useCache }),
+        ),
       ),
   };
 }

@@ -8,7 +8,7 @@ import { NetworkError } from '../node/models/hubConnection';
 import { modelLocations } from '../node/models/locations';
 import { withoutReplacedAnswers } from '../node/store/afresh';
 import { RunStore } from '../node/store/runStore';
-import { openEmbeddingCache } from '../node/store/vectorCache';
+import { embeddingWidth, openEmbeddingCache } from '../node/store/vectorCache';
 import type { Host } from './host';
 import { createServices } from './services';
 
@@ -22,8 +22,6 @@ export interface EstimatedWork {
   /** Where a frozen classifier names one. */
   embeddingRevision?: string;
 }
-
-const embeddingWidth = 384;
 
 /** Does `job` with what can be learned from this machine alone. It has no key, asks no consent, and reaches no hub. */
 export async function withLookups<T>(

@@ -16,7 +16,7 @@ import { describeSample } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
 import { columnName, noAnswer, predictionOf, type Prediction } from '../core/tasks/single/confusion';
-import { alignColumns, shorten } from './columns';
+import { alignColumns, shorten } from '../report/columns';
 import { nearestStore } from './runsCommand';
 import { exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
 

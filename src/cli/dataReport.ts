@@ -12,7 +12,7 @@ import type { Inspection } from '../core/inspection/inspect';
 import type { ListedRow, Listing } from '../core/inspection/listing';
 import { quote } from '../core/names';
 import { leastRowsToMeasure } from '../core/tasks/figures';
-import { alignColumns, shorten } from './columns';
+import { alignColumns, shorten } from '../report/columns';
 import { showPath } from './terminal';
 
 const longestBar = 30;

@@ -6,7 +6,7 @@ import { bytes } from '../core/format';
 import { isHubId } from '../core/models/identity';
 import type { LocalModel } from '../core/models/ports';
 import { quote } from '../core/names';
-import { alignColumns } from './columns';
+import { alignColumns } from '../report/columns';
 import { exitStatus, print, printJson } from './terminal';
 import { TerminalHost } from './terminalHost';
 

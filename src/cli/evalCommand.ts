@@ -1,12 +1,11 @@
-import { estimateJson } from '../api/estimate';
-import { checkEvaluation, type CheckedEvaluation, type EvaluationRequest } from '../api/evaluate';
+import { checkEvaluation, type EvaluationRequest } from '../api/evaluate';
 import { InputError, RunError } from '../core/diagnostics';
 import type { PromptInput } from '../core/plans/plan';
 import { outcomesOf } from '../core/runs/outcome';
 import type { Run } from '../core/runs/run';
 import { isFailure } from '../core/studies/failures';
 import { quantizationStudy } from '../core/studies/quantization';
-import { estimateReport } from './estimateReport';
+import { dryRun } from './dryRun';
 import { missedGates, parseGate } from './gates';
 import { runJson } from './json';
 import { agreedFiles, promptInput, type OverrideFlags } from './promptInput';
@@ -47,7 +46,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   const rowsOutput = await checkedRowsOutput(file, flags, checked.inputs);
   diagnosticLines(checked.warnings).forEach(warn);
   if (checked.study) warn(`${checked.study.size}.`);
-  if (flags.dryRun) return dryRun(checked, host, flags);
+  if (flags.dryRun) return dryRun(checked, host, flags.json);
 
   const ended: Run[] = [];
   const faults: unknown[] = [];
@@ -82,11 +81,4 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
   if (results.some(({ rows, failed }) => failed === rows))
     throw new RunError('Every row of a run failed, so its figures say nothing about the prompt.');
   return exitStatus.done;
-}
-
-async function dryRun(checked: CheckedEvaluation, host: TerminalHost, { json }: EvalFlags): Promise<number> {
-  const estimate = await host.withProgress({ command: 'estimate' }, (work) => checked.estimate(work));
-  if (json) printJson(estimateJson(estimate));
-  else print(estimateReport(estimate));
-  return estimate.failures.length ? exitStatus.badInput : exitStatus.done;
 }

@@ -13,7 +13,7 @@ import { isPromptFile } from '../core/prompt/prompty';
 import { checkOutput } from '../node/outputs/checkOutput';
 import { writeOutput } from '../node/outputs/writeOutput';
 import { diskPaths } from '../node/paths';
-import { alignColumns } from './columns';
+import { alignColumns } from '../report/columns';
 import { agreedFiles, promptInput, wholeNumberFlag, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
 import { TerminalHost } from './terminalHost';

@@ -3,7 +3,8 @@ import { inputError } from '../core/diagnostics';
 import { count } from '../core/format';
 import { isUnfinished } from '../core/labelling/labelAll';
 import { writeTable } from '../node/outputs/writeTable';
-import { shorten } from './columns';
+import { shorten } from '../report/columns';
+import { dryRun } from './dryRun';
 import { labelJson, labelReport } from './labelReport';
 import { agreedFiles, promptOrFrozenInput, type OverrideFlags } from './promptInput';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
@@ -16,6 +17,7 @@ interface LabelFlags extends OverrideFlags {
   cache: boolean;
   shares?: boolean;
   json?: boolean;
+  dryRun?: boolean;
   allowRemote?: string[];
 }
 
@@ -23,7 +25,8 @@ export async function labelCommand(
   file: string,
   { data, out, force, cache, shares, json, allowRemote, ...flags }: LabelFlags,
 ): Promise<number> {
-  if (out === undefined && !shares) throw inputError(undefined, 'Name the file to write, with --out.');
+  if (out === undefined && !shares && !flags.dryRun)
+    throw inputError(undefined, 'Name the file to write, with --out.');
   const input = promptOrFrozenInput(file, flags);
   const host = new TerminalHost(input.file, { allowRemote, agreedFiles: agreedFiles({ ...flags, data }) });
   const checked = await checkLabelling({ input, file: data, useCache: cache, shares }, host);
@@ -35,6 +38,7 @@ export async function labelCommand(
   const output = out === undefined ? undefined : { file: out, force, inputs: checked.inputs };
   if (output) await checked.checkOutput(output);
   diagnosticLines(checked.warnings).forEach(warn);
+  if (flags.dryRun) return dryRun(checked, host, json);
 
   const labelled = await host.withProgress({ command: 'label', useCache: cache }, (work) =>
     checked.run(work),

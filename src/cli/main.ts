@@ -133,6 +133,7 @@ promptCommand(
 )
   .option('--out <out>', 'the .csv, .tsv, .jsonl or .xlsx file to write')
   .option('--shares', "estimate each label's true share, from the model's mistakes on the labelled rows")
+  .addOption(dryRunOption())
   .option('--json', 'print the summary as JSON')
   .option(...forceOption)
   .option('--no-cache', 'ask the model afresh')

@@ -3,7 +3,7 @@ import { bytes } from '../core/format';
 import { modelsOnOffer, removeModel, storedModels } from '../node/models/inventory';
 import { modelLocations } from '../node/models/locations';
 import { machineMemory } from '../node/models/room';
-import { alignColumns } from './columns';
+import { alignColumns } from '../report/columns';
 import { exitStatus, print, printJson, warn } from './terminal';
 
 export async function listModels(flags: { json?: boolean }): Promise<number> {

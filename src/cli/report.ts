@@ -36,7 +36,7 @@ import { shownValue } from '../core/tasks/values';
 import { sortRows } from '../core/views/rowList';
 import { stalenessOf } from '../node/staleness';
 import { breakdownOf, headlineTable } from '../report/tables';
-import { alignColumns, alignTable, shorten } from './columns';
+import { alignColumns, alignTable, shorten } from '../report/columns';
 import { showDataset, showPath, warn } from './terminal';
 
 const shownMistakes = 5;

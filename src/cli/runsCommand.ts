@@ -8,7 +8,7 @@ import { isFailure } from '../core/studies/failures';
 import { chosenMetric } from '../core/tasks/metricNames';
 import { findStore } from '../node/store/location';
 import { RunStore } from '../node/store/runStore';
-import { alignColumns, shorten } from './columns';
+import { alignColumns, shorten } from '../report/columns';
 import { headerJson, metricJson, runJson } from './json';
 import { noteStaleness, report } from './report';
 import { studyJson, studyReport } from './studyReport';

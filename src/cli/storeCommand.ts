@@ -1,7 +1,7 @@
 import { inputError } from '../core/diagnostics';
 import { bytes, count } from '../core/format';
 import { clearCache, keptByDefault, olderRuns, requireClearable, sizeOf } from '../node/store/upkeep';
-import { alignColumns } from './columns';
+import { alignColumns } from '../report/columns';
 import { wholeNumberFlag } from './promptInput';
 import { nearestStore } from './runsCommand';
 import { exitStatus, print, printJson, showPath, warn } from './terminal';

@@ -4,7 +4,7 @@ import { describeFailure, failuresAmong } from '../core/studies/failures';
 import { rank } from '../core/studies/ranking';
 import { viewRanking } from '../core/studies/view';
 import { rankingTable } from '../report/tables';
-import { alignTable } from './columns';
+import { alignTable } from '../report/columns';
 import { variedJson } from './json';
 
 /** `runs` are those of one evaluation of a study. */

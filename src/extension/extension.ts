@@ -88,9 +88,11 @@ export function activate(context: vscode.ExtensionContext): void {
     checkQuantization,
     inspectDataset: (subject: PromptArgument) => dataPanel.inspect(subject),
     labelRows: (subject: PromptArgument) => labelRows.label(subject),
-    // These two bring libraries that activation should not wait for.
+    // These bring libraries that activation should not wait for.
     labelDataset: async (subject: PromptArgument) =>
       (await import('./data/labelDataset')).labelDataset(subject, host),
+    freeze: async (prompt: PromptArgument) =>
+      (await import('./data/freezeClassifier')).freezeClassifier(prompt, host),
     chooseModel: async (prompt: PromptArgument) =>
       (await import('./models/chooseModel')).chooseModel(prompt, host.whileUnloaded),
     setHubToken: () => setHubToken(secrets),

@@ -2,7 +2,7 @@ import { count, interval, percent } from '../core/format';
 import type { Labelled } from '../core/labelling/labelAll';
 import { describeMeasured } from '../core/labelling/measured';
 import { describeShares, plainCountWarning } from '../core/labelling/shares';
-import { alignTable } from '../cli/columns';
+import { alignTable } from './columns';
 
 /** What a labelled file's labels come to, as plain text. A count is never shown as a share, unless it is corrected. */
 export function describeCounts({ labels, shares, measured }: Labelled): string {

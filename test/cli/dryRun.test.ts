@@ -114,3 +114,26 @@ test('a baseline asks nothing', async () => {
   const { folder } = await counted({ settings, model: '{ baseline: tfidf }' });
   expect((await dryRun(folder)).stdout).toMatch(/Rows: \d+\n\nNo row needs a model to be asked/);
 });
+
+test.each(['p.prompty', 'p.assay.json'])(
+  'labelling with %s sends the requests that its dry run counts',
+  async (file) => {
+    const { folder, mock } = await counted();
+    if (file !== 'p.prompty') await assay(folder, ['freeze', 'p.prompty', '--out', file]);
+    writeFileSync(path.join(folder, 'new.csv'), 'text,note\nfirst,\nsecond,\nsecond,\n,empty\n');
+    const label = async (...flags: string[]) =>
+      JSON.parse(
+        (await assay(folder, ['label', file, '--data', 'new.csv', '--shares', '--json', ...flags])).stdout,
+      ) as EstimateJson & { usage: { requests: number }; cost: { spent: number } };
+    const before = mock.requests.length;
+    const estimate = await label('--dry-run');
+    // A frozen file already holds its answers for the 20 labelled rows.
+    const requests = file === 'p.prompty' ? 22 : 2;
+    expect([estimate.requests, mock.requests.length]).toEqual([requests, before]);
+    expect(estimate.cost!.ofPrompts).toBeGreaterThan(0);
+    const labelled = await label();
+    expect(labelled.usage.requests).toBe(requests);
+    expect(labelled.cost.spent).toBeGreaterThan(0);
+    expect((await label('--dry-run')).requests).toBe(0);
+  },
+);

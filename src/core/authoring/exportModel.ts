@@ -16,6 +16,7 @@ const assayKeys = [
   'concurrency',
   'requestsPerMinute',
   'timeout',
+  'price',
 ];
 const otherModelKeys = ['provider', 'connection', 'configuration'];
 const tokenLimits = [

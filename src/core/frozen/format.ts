@@ -97,6 +97,7 @@ const location = z.strictObject({
   concurrency: z.int().min(1).max(1024).optional(),
   requestsPerMinute: z.number().positive().optional(),
   timeout: z.int().min(1).optional(),
+  price: z.strictObject({ input: z.number().min(0), output: z.number().min(0) }).optional(),
 });
 
 const measurement = z.object({

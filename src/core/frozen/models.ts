@@ -3,8 +3,9 @@ import type { Files } from '../data/files';
 import { hash } from '../data/hash';
 import { inputError, wholeLine } from '../diagnostics';
 import type { LocalIdentity } from '../models/identity';
-import type { LocalModel, ServerModel } from '../models/ports';
+import type { LocalModel } from '../models/ports';
 import type { PlannedModel } from '../predictors/kinds/predictorFor';
+import type { PricedServer } from '../predictors/server/planServer';
 import type { RunSummary } from '../runs/run';
 import type { Frozen } from './format';
 
@@ -28,10 +29,10 @@ export function frozenModelOf(
     return { model: { ...model, training }, location: {} };
   }
   if (model?.kind === 'server') {
-    const { url, concurrency, requestsPerMinute, timeout, ...rest } = model;
+    const { url, concurrency, requestsPerMinute, timeout, price, ...rest } = model;
     return {
       model: { ...rest, reportedModels: ending!.reportedModels },
-      location: { url, concurrency, requestsPerMinute, timeout },
+      location: { url, concurrency, requestsPerMinute, timeout, price },
     };
   }
   if (model?.kind !== 'local') return { model: { kind: 'embedding' }, location: {} };
@@ -72,11 +73,11 @@ function baseOf(
   file: string,
   { model, location }: Frozen,
   files: Files,
-): LocalModel | ServerModel | undefined {
+): LocalModel | PricedServer | undefined {
   if (model.kind === 'server') {
     const { reportedModels, ...rest } = model;
-    const { url, concurrency = 4, requestsPerMinute, timeout = 120 } = location;
-    return { ...rest, url: url!.replace(/\/+$/, ''), concurrency, requestsPerMinute, timeout };
+    const { url, concurrency = 4, requestsPerMinute, timeout = 120, price } = location;
+    return { ...rest, url: url!.replace(/\/+$/, ''), concurrency, requestsPerMinute, timeout, price };
   }
   if (model.kind !== 'local') return undefined;
   const [{ id, revision }, { device, paths }, place] = [model, location, wholeLine(file, 1)];

@@ -52,6 +52,7 @@ export function setFormOf(dataset: Dataset, labels: readonly Label[]): SetForm {
   const ratersIn = ({ cells }: Pick<Row, 'cells'>): string[][] => {
     const cell = cells[column]!.trim();
     const items = listOf(cell);
+    if (!items && fold(cell) === 'none' && !isValue(cell) && match(cell) === undefined) return [[]];
     if (!items) return cell ? [isValue(cell) ? [cell] : partsOf(cell, separator)] : [];
     if (!items.some(Array.isArray)) return [valuesIn(items)];
     const states = listIn(cells[status] ?? '') ?? [];
@@ -88,7 +89,7 @@ export function setFormOf(dataset: Dataset, labels: readonly Label[]): SetForm {
       ratersIn(row).flatMap((values) => {
         const kept = values.flatMap(valuesOf);
         // A cell such as "N/A" that is mapped to nothing is no gold, which is not the same as no labels.
-        return kept.length || listOf(row.cells[column]!) ? [kept] : [];
+        return kept.length || values.length === 0 || listOf(row.cells[column]!) ? [kept] : [];
       }),
     cellsFor: (names) => [
       [
@@ -165,14 +166,20 @@ function columnsForm(dataset: Dataset, labels: readonly Label[]): SetForm {
     groupByGold(dataset).groups.flatMap(({ first }) => gold.map((column) => first.cells[column]!.trim())),
   );
   // In a file with no gold yet, a row with no labels must not come out blank.
-  const [yes = '1', no = written.some(Boolean) ? '' : '0'] = [true, false].map((mark) =>
+  const [yes = '1', no = written.some(markOf) ? '' : '0'] = [true, false].map((mark) =>
     written.find((cell) => markOf(cell) === mark),
   );
   const match = labelMatcher(labels);
   return {
     places: places.filter(Boolean),
     setsOf({ cells, line }) {
-      if (gold.every((column) => !cells[column]!.trim())) return [];
+      if (gold.every((column) => !cells[column]!.trim())) {
+        if (no) return [];
+        throw inputError(
+          wholeLine(file, line),
+          `All of this row's label columns are blank, which could mean no labels or no gold. In each labelled row, put 0 in the blank label cells. A row that stays all blank then has no gold.`,
+        );
+      }
       // Where no cell says "no", a blank one does.
       const odd = gold.find((column) => markOf(cells[column]!) === undefined && cells[column]!.trim() !== no);
       if (odd === undefined) return [places.filter((value, i) => value && markOf(cells[gold[i]!]!))];

@@ -5,7 +5,11 @@ import type { Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import { fold, quote } from '../names';
 import type { AskOptions } from '../predictors/predictor';
+import { Meter } from '../runner/meter';
+import type { EstimablePlan } from '../runner/rehearsal';
 import type { Services } from '../runner/services';
+import { costOfUsage, serverOf } from '../runs/cost';
+import { totalUsage } from '../runs/measurement';
 import { notesOnServerModels, reportedModelsIn } from '../runs/serverModels';
 import { taskFor } from '../tasks/kinds/taskFor';
 import type { Reading } from '../tasks/task';
@@ -29,7 +33,10 @@ export interface Labelled extends Sheet, Evidence {
   computed: number;
   cached: number;
   seconds: number;
+  /** Of a server, for the labelled rows too. */
   usage?: Usage;
+  /** In dollars, if the server has a price. Null if it did not count its tokens. */
+  spent?: number | null;
   /** Says so if the answers are from several of a server's models, or from a cache that could not be checked. */
   serverNotes: string[];
 }
@@ -42,12 +49,23 @@ export function savedSheetOf(plan: LabellingPlan): Sheet {
   );
 }
 
+/** All that labelling asks a model about, in order: the file's rows, and then the labelled rows that correct its shares. */
+export function askedFor(plan: LabellingPlan): EstimablePlan[] {
+  const { rows, sample } = plan;
+  return [
+    { ...plan, rows: rows.filter(({ hasText }) => hasText) },
+    ...(sample && 'plans' in sample ? sample.plans : []),
+  ];
+}
+
 /** Nothing is stored but the answers, in the cache, which is how an interrupted labelling goes on. */
 export async function labelAll(
   plan: LabellingPlan,
-  services: Services,
+  unmetered: Services,
   options: AskOptions,
 ): Promise<Labelled> {
+  const meter = new Meter(plan);
+  const services = meter.around(unmetered);
   const asked = plan.rows.filter(({ hasText }) => hasText);
   const { model, costs, results: classified } = await openClassifier(plan, asked, services, options);
   const start = performance.now();
@@ -75,6 +93,8 @@ export async function labelAll(
     String(typeof value === 'number' ? Number(value.toFixed(6)) : (value ?? ''));
   const predictions = results.flatMap((result) => result?.reading.predicted ?? []);
   const saved = savedSheetOf(plan);
+  const server = serverOf(plan);
+  const usage = server && totalUsage(meter.measurements);
   const added = unusedNames(
     columns.map(({ name }) => name),
     saved,
@@ -99,7 +119,8 @@ export async function labelAll(
     ...totals,
     ...evidence,
     seconds,
-    usage: costs.usage,
+    usage,
+    spent: server?.price && costOfUsage(server.price, usage!),
     serverNotes: notesOnServerModels({ ...costs, reportedModels: [...models].sort() }),
   };
 }

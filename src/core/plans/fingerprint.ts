@@ -1,5 +1,7 @@
 import { hash } from '../data/hash';
 import type { Prompt } from '../prompt/prompty';
+import { withoutSecrets } from '../prompt/secrets';
+import type { PromptRecord } from '../runs/promptRecord';
 import { hasOneLabel } from '../tasks/task';
 import { jsonOfData } from '../template/values';
 import type { Bound } from './bind';
@@ -24,4 +26,14 @@ export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: B
     ...(hasOneLabel(prompt) ? [] : [prompt.task, prompt.fields]),
   ];
   return hash(source.text.slice(bodyStart), jsonOfData(parts));
+}
+
+export function recordOf(prompt: Prompt, bound: Bound): PromptRecord {
+  const { source, name } = prompt;
+  return {
+    file: source.file,
+    name,
+    text: withoutSecrets(source.text),
+    fingerprint: fingerprintOf(prompt, bound),
+  };
 }

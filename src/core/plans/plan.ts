@@ -10,7 +10,6 @@ import { copiedColumns, groupsOf } from '../parts/groups';
 import { selectRows } from '../parts/prepare';
 import { planPredictor, predictorOf, type Asking } from '../predictors/kinds/predictorFor';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
-import { withoutSecrets } from '../prompt/secrets';
 import { listingOf } from '../runs/listing';
 import { isFinalTest, type RunHeader } from '../runs/run';
 import { overrideText, type Override } from '../settings/overrides';
@@ -18,7 +17,7 @@ import { readSettings, type ReadSettings } from '../settings/read';
 import { taskFor } from '../tasks/kinds/taskFor';
 import { shapeOf } from '../tasks/task';
 import { bindToDataset, type Bound } from './bind';
-import { fingerprintOf } from './fingerprint';
+import { recordOf } from './fingerprint';
 import { evaluatedDataset, ofDataset, withDataset } from './namedDatasets';
 import { planMetric } from './planMetric';
 import { doubtsAboutPlan, requireRows, requireTestPart } from './stops';
@@ -135,12 +134,7 @@ export function planBound(planning: Planning, files: Files): Planned {
   const { asking, warnings: more } = planPredictor(input, files);
   const warnings = [...planWarnings(bound, read, rows), ...doubts, ...more];
   const header: Plan['header'] = {
-    prompt: {
-      file: prompt.source.file,
-      name: prompt.name,
-      text: withoutSecrets(prompt.source.text),
-      fingerprint: fingerprintOf(prompt, bound),
-    },
+    prompt: recordOf(prompt, bound),
     settings: {
       ...sourcesOf(bound, read),
       answer: asking.answer,

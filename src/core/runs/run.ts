@@ -15,6 +15,7 @@ import { shapeOf, type Fitted, type TaskShape } from '../tasks/task';
 import type { Message } from '../template/messages';
 import type { Listing } from './listing';
 import type { Measurement } from './measurement';
+import type { PromptRecord } from './promptRecord';
 
 export interface ShownExample {
   id: string;
@@ -62,8 +63,7 @@ export interface RunHeader extends TaskShape {
   overrides: string[];
   /** The files that were read, to tell when one has changed. */
   sources?: { file: string; digest: string }[];
-  /** Two prompts with one `fingerprint` ask the same of any row. */
-  prompt: { file: string; name: string; text: string; fingerprint: string };
+  prompt: PromptRecord;
   settings: {
     data: DatasetSettings;
     /** `from` is the evaluated dataset, if they come from its training part. */

@@ -76,6 +76,11 @@ const datasetSchema = group({
     .describe(
       'The column with the gold label. A list of columns, or a cell that holds a list, is several raters: the commonest label wins, and ties are left out.',
     ),
+  raters: oneColumn
+    .optional()
+    .describe(
+      'The column that says who gave each vote: a list beside a list of votes, or one name with `item`. By default, raters are named by their column or their position.',
+    ),
   separator: text
     .optional()
     .describe(
@@ -361,6 +366,18 @@ export const settingsSchema = group({
     .array(datasetSchema, 'is missing. Name a labelled file under metadata.assay, as in "data: tickets.csv"')
     .min(1, 'must name at least one dataset')
     .describe('One dataset, or a list that gives a run each. A path alone is short for `{ file }`.'),
+  template: group({
+    file: text.describe(
+      "The application's own prompt file, relative to this one: text, or a JSON or YAML list of `{ role, content }`.",
+    ),
+    syntax: oneOf(['jinja', 'format'])
+      .optional()
+      .describe("`jinja`, the default, or `format` for Python's `{name}`."),
+  })
+    .optional()
+    .describe(
+      'Takes the messages from another file, so that this one holds only settings. A path alone is short for `{ file }`.',
+    ),
   task: oneOf(valueTasks)
     .optional()
     .describe(
@@ -405,6 +422,12 @@ export const settingsSchema = group({
     .optional()
     .describe(
       'Leaves doubtful rows for a person. The figures are then on the other rows, with the share deferred beside them.',
+    ),
+  pair: z
+    .tuple([text, text], 'must name two inputs, as in [answer_a, answer_b]')
+    .optional()
+    .describe(
+      'The two inputs that a judge compares. The first label stands for the first input, and the second for the second. A stability check swaps them.',
     ),
   model: modelSchema
     .optional()

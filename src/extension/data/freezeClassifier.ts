@@ -7,6 +7,7 @@ import { frozenEnding } from '../../core/frozen/fileName';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
 import { isTrustedFor, newestInputOf } from '../editor/workspace';
+import { confirmCost } from '../host/confirmCost';
 import { chooseOutput } from './chooseOutput';
 import { withRowProgress } from './rowProgress';
 
@@ -19,9 +20,12 @@ export async function freezeClassifier(given: PromptArgument, host: Host): Promi
   const checked = await checkFreezing(input, host);
   const defaultUri = vscode.Uri.file(input.file.replace(/\.prompty$/i, '') + frozenEnding);
   const output = await chooseOutput({ title, defaultUri }, checked.inputs);
-  const frozen =
-    output &&
-    (await withRowProgress(`Freezing ${baseName(input.file)}`, (work) => checked.run(output, work)));
+  if (!output) return;
+  const subject = baseName(input.file);
+  const frozen = await withRowProgress(
+    `Freezing ${subject}`,
+    async (work) => (await confirmCost(checked, 'Freeze', subject, work)) && checked.run(output, work),
+  );
   if (!frozen) return;
   const name = baseName(output.file);
   void vscode.window.showInformationMessage(

@@ -11,6 +11,7 @@ import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
 import { isTrustedFor, newestInputOf } from '../editor/workspace';
+import { confirmCost } from '../host/confirmCost';
 import { readOnlyDocument } from '../page/readOnlyDocuments';
 import { askingHowToRead } from '../start/questions';
 import { chooseOutput, openOutput, tableDialog } from './chooseOutput';
@@ -40,10 +41,12 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
 
   const heading = `Labelling ${baseName(file)} with ${baseName(input.file)}`;
   const labelled = await withRowProgress(heading, async (work) => {
+    if (!(await confirmCost(checked, 'Label', baseName(file), work))) return 'declined';
     const result = await checked.run(work);
     await writeTable(output, result);
     return result;
   });
+  if (labelled === 'declined') return;
   if (!labelled) {
     void vscode.window.showInformationMessage(
       'Labelling was cancelled. Finished rows are kept: label again to continue.',

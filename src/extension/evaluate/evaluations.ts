@@ -118,12 +118,7 @@ export class Evaluations implements vscode.Disposable {
     // A prompt's warnings are shown with its run.
     if (checked.study) result.update({ study: { ...checked.study, runs: [] }, problems: checked.warnings });
     const work: Work = { signal, onActivity: (activity) => result.update({ activity }) };
-    if (checked.mayBePaid) {
-      const estimate = await checked.estimate(work);
-      signal.throwIfAborted();
-      if (!(await confirmCost(estimate, 'Evaluate', baseName(request.input.file)))) return;
-      signal.throwIfAborted();
-    }
+    if (!(await confirmCost(checked, 'Evaluate', baseName(request.input.file), work))) return;
     await checked.run({ ...work, ...(checked.study ? this.followStudy(result) : this.followPrompt(result)) });
   }
 

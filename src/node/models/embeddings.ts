@@ -5,7 +5,7 @@ import type { NearestRequest } from '../../core/predictors/services';
 import type { Work } from '../../core/work';
 import { onnxExports } from '../../engine/checkpoint/exports';
 import type { EmbeddingModel } from '../engine/protocol';
-import { openEmbeddingCache } from '../store/vectorCache';
+import { embeddingWidth, openEmbeddingCache } from '../store/vectorCache';
 import type { ModelHost } from './checkpoint';
 import { descriptionFiles } from './checkpointFiles';
 import { hubSource } from './hubSource';
@@ -14,7 +14,6 @@ import { requireDisk } from './room';
 // The sentence embedding runs in a process of its own, so the chat model stays loaded.
 
 const embeddingModel = 'Xenova/all-MiniLM-L6-v2';
-const embeddingWidth = 384;
 
 export async function obtainEmbedding(
   { locations, hubToken, beforeDownload, embeddingRevision: revision }: ModelHost,

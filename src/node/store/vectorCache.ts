@@ -64,6 +64,9 @@ export function openVectorCache(store: string, folder: string, width: number): V
   };
 }
 
+/** The numbers in a sentence embedding. */
+export const embeddingWidth = 384;
+
 export function openEmbeddingCache(store: string, revision: string, width: number): VectorCache {
   return openVectorCache(store, path.join(store, 'embeddings', revision), width);
 }

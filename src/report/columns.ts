@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { isRightAligned, type Table } from '../report/document';
+import { isRightAligned, type Table } from './document';
 
 const widestCell = 48;
 

@@ -1,9 +1,11 @@
-import { describeEstimate, type Estimate } from '../api/estimate';
+import { describeEstimate, estimateJson, type Estimable, type Estimate } from '../api/estimate';
 import { count, noValue } from '../core/format';
 import { describeModel } from '../core/predictors/kinds/predictorFor';
 import type { RunEstimate } from '../core/runs/estimate';
 import { describeCostEstimate, describeTime, roughly } from '../core/runs/estimateWords';
-import { alignColumns } from './columns';
+import { alignColumns } from '../report/columns';
+import { exitStatus, print, printJson } from './terminal';
+import type { TerminalHost } from './terminalHost';
 
 /** Each with the runs that it applies to. */
 const columns: [string, (run: RunEstimate) => string | false | undefined][] = [
@@ -15,8 +17,15 @@ const columns: [string, (run: RunEstimate) => string | false | undefined][] = [
   ['Cost', ({ server, cost }) => server?.price && describeCostEstimate(cost!)],
 ];
 
-/** What `--dry-run` prints. */
-export function estimateReport(estimate: Estimate): string {
+/** Prints what the job would take, and gives the exit status. */
+export async function dryRun(job: Estimable, host: TerminalHost, asJson = false): Promise<number> {
+  const estimate = await host.withProgress({ command: 'estimate' }, (work) => job.estimate(work));
+  if (asJson) printJson(estimateJson(estimate));
+  else print(estimateReport(estimate));
+  return estimate.failures.length ? exitStatus.badInput : exitStatus.done;
+}
+
+function estimateReport(estimate: Estimate): string {
   const { runs } = estimate;
   const subject = runs.length > 1 ? tableOf(runs) : runs.map(({ model }) => describeModel(model)).join();
   return ['A dry run: nothing was sent, downloaded or stored.', subject, describeEstimate(estimate)]
