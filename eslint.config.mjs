@@ -34,7 +34,7 @@ const wiring = [
 const folderOrders = {
   'src/core': `. statistics template settings data gold readout models replies tasks tasks/single tasks/graded tasks/multiple tasks/text tasks/fields tasks/kinds parts examples prompt
     predictors predictors/asking predictors/local predictors/server predictors/baseline predictors/column predictors/learned predictors/kinds
-    runs comparison plans runner analysis correction labelRows studies labelling frozen inspection authoring improve improve/moves views`,
+    runs comparison plans stability runner analysis correction labelRows studies labelling frozen inspection authoring improve improve/moves views`,
   'src/engine': '. checkpoint text runtime weights graph decoding gguf build models',
   'src/extension':
     'editor models servers host language page start labelRows data preview reports runs results study improve evaluate lens sidebar .',

@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import { createServices } from '../src/api/services';
 import { InputError } from '../src/core/diagnostics';
-import type { LocalModel } from '../src/core/models/ports';
+import { checkpointOf } from '../src/core/predictors/kinds/predictorFor';
 import { planRuns, type Plan } from '../src/core/plans/plan';
 import { evaluate } from '../src/core/runner/evaluate';
 import { workOf } from '../src/core/runs/describe';
@@ -73,11 +73,11 @@ export class Workbench {
   }
 
   checkpoint(plan: Plan) {
-    return openCheckpoint(plan.model as LocalModel, this.host, quietly, () => undefined);
+    return openCheckpoint(checkpointOf(plan)!, this.host, quietly, () => undefined);
   }
 
   async load(plan: Plan): Promise<void> {
-    const model = await openLocalModel(plan.model as LocalModel, this.host, {
+    const model = await openLocalModel(checkpointOf(plan)!, this.host, {
       ...quietly,
       accept: () => undefined,
     });

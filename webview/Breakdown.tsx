@@ -1,9 +1,8 @@
-import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { noText, someText } from '../src/core/tasks/values';
 import type { Narrowing } from '../src/core/views/rowList';
-import type { Table } from '../src/report/document';
 import { fieldsTable, labelErrorsTable, valueOutcomes, valuesTable } from '../src/report/taskTables';
+import { FigureTable } from './FigureTable';
 import { LabelTable } from './LabelTable';
 import { Matrix } from './Matrix';
 import { showing, type BreakdownProps } from './queries';
@@ -35,7 +34,7 @@ export function Breakdown(props: Props) {
         {confusion.length > 0 && <Matrix {...props} />}
         {labels.length > 0 && isFair && <LabelTable {...props} />}
         {labelErrors && labelErrors.length > 0 && (
-          <Linked
+          <FigureTable
             table={labelErrorsTable(labelErrors)}
             link={(i, text) =>
               link({ missed: labelErrors[i]!.missed, added: labelErrors[i]!.added, isRead: true }, text)
@@ -43,10 +42,13 @@ export function Breakdown(props: Props) {
           />
         )}
         {values && (
-          <Linked table={valuesTable(values)} link={(i, text) => link(rowsOfOutcomes[outcomes[i]!], text)} />
+          <FigureTable
+            table={valuesTable(values)}
+            link={(i, text) => link(rowsOfOutcomes[outcomes[i]!], text)}
+          />
         )}
         {fields && (
-          <Linked
+          <FigureTable
             table={fieldsTable(fields)}
             link={(_, name) => link({ field: name, isWrong: true }, name)}
           />
@@ -73,43 +75,6 @@ function Fields({ figures, query, isFair }: Props) {
         />
       </div>
       <Breakdown key={name} figures={own} query={query} field={name} isFair={isFair} />
-    </section>
-  );
-}
-
-function Linked({
-  table: { title, header, rows },
-  link,
-}: {
-  table: Table;
-  link: (row: number, text: string) => ComponentChildren;
-}) {
-  return (
-    <section class="labels">
-      <h2>{title}</h2>
-      <div class="scrolls">
-        <table class="figures" aria-label={title}>
-          <thead>
-            <tr>
-              {header.map((name) => (
-                <th scope="col">{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map(([name, ...cells], i) => (
-              <tr>
-                <th scope="row" title={name}>
-                  {link(i, name!)}
-                </th>
-                {cells.map((cell) => (
-                  <td>{cell}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
     </section>
   );
 }

@@ -13,6 +13,7 @@ import { explanations } from './explanations';
 import { Headline, MistakesHeadline } from './Headline';
 import { send } from './host';
 import { Insights } from './insights/Insights';
+import { Stability } from './insights/Stability';
 import { Learning } from './Learning';
 import { Problems, Progress } from './Notices';
 import type { Circumstances } from './Row';
@@ -132,6 +133,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
       )}
       {!isRunning && run.cautions.map((caution) => <p class="notice warning">{caution}</p>)}
       {run.thresholds && <p class="notice">{run.thresholds}</p>}
+      <Stability run={run} />
       <Breakdown
         figures={figures}
         query={run.query}

@@ -34,6 +34,7 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
     whyUnparsed,
     isCutOff,
     before,
+    flip,
     goldWas,
     agreeingModels,
     details,
@@ -99,6 +100,11 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
                 , previously <bdi>{before}</bdi>
               </>
             )}
+            {flip && (
+              <>
+                , after the change <bdi>{flip.predicted === null ? 'unparsed' : shown(flip.predicted)}</bdi>
+              </>
+            )}
             {isCutOff && !whyUnparsed && ', cut off'}
             {agreeingModels !== undefined && `, and ${agreeingModels} models agree`}
           </span>
@@ -135,6 +141,11 @@ export function Row({ row, run, onToggle, isRunning, isDataUnsaved }: Props) {
             </button>
           </span>
         </div>
+        {flip?.text !== undefined && (
+          <div class="said quiet" dir="auto">
+            Changed to “{flip.text}”
+          </div>
+        )}
         {said !== undefined && !details && (
           <div class="said quiet" dir="auto">
             {said.trim() ? `“${said}”` : 'Nothing was said.'}

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../src/core/format';
+import { changeTitles } from '../src/core/runs/further';
 import { columnName, predictedColumns, type Prediction } from '../src/core/tasks/single/confusion';
 import { noLabels, noText, someText } from '../src/core/tasks/values';
 import type { RowQuery, RunView } from '../src/core/views/resultsPage';
@@ -67,7 +68,8 @@ const confidences: [string | undefined, string][] = [
 
 export function RowFilters({ run }: { run: RunView }) {
   const { query, hasConfidence, columns } = run;
-  const { field, gold, predicted, missed, added, isWrong, before, confidence, word, slice } = query.narrowing;
+  const { field, gold, predicted, missed, added, isWrong, before, confidence, word, slice, flippedBy } =
+    query.narrowing;
   const figures = run.figures.fields?.find(({ name }) => name === field)?.figures ?? run.figures;
   const classes = figures.values
     ? [someText, noText]
@@ -101,6 +103,7 @@ export function RowFilters({ run }: { run: RunView }) {
     ['isWrong', isWrong !== undefined && (isWrong ? 'Wrong' : 'Right')],
     ['word', word && `Word: ${word}`],
     ['slice', slice && `${slice.by === 'length' ? 'Length' : columns[slice.by]!}: ${slice.name}`],
+    ['flippedBy', flippedBy && `Flipped by: ${changeTitles[flippedBy]}`],
     ['before', before !== undefined && `Previously ${columnName(run.figures, before)}`],
   ];
   const isNarrowed = Object.values<unknown>({ ...query.narrowing }).some((value) => value !== undefined);

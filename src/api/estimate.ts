@@ -3,6 +3,7 @@ import { baseName } from '../core/format';
 import { classesOf } from '../core/models/identity';
 import type { Plan } from '../core/plans/plan';
 import { predictorOf } from '../core/predictors/kinds/predictorFor';
+import { withFurtherWork } from '../core/runner/further';
 import { Rehearsal, type EstimablePlan } from '../core/runner/rehearsal';
 import { serverOf } from '../core/runs/cost';
 import { estimateRun, type Estimate, type RunEstimate } from '../core/runs/estimate';
@@ -50,7 +51,7 @@ export async function estimateRuns(
   work: Work,
 ): Promise<Estimate> {
   const names = runNames(plans.map(headerOf));
-  const { runs, failures } = await estimatePlans(plans, of, host, work);
+  const { runs, failures } = await estimatePlans(plans.map(withFurtherWork), of, host, work);
   return { runs: runs.map((run, i) => ({ ...run, name: names[i]! })), failures };
 }
 
@@ -69,7 +70,7 @@ export function estimateStudy(
     for (const step of steps) {
       if (classified.has(step.textKey)) continue;
       const plan = await planOf(step);
-      const result = await estimate(plan, step.input.file, '').catch((thrown: unknown) => {
+      const result = await estimate(withFurtherWork(plan), step.input.file, '').catch((thrown: unknown) => {
         if (work.signal.aborted || !(thrown instanceof InputError || thrown instanceof RunError))
           throw thrown;
         return { reason: reasonFor(thrown) };

@@ -1,6 +1,7 @@
-import { InputError, isError, type Diagnostic } from '../core/diagnostics';
+import { InputError, inputError, isError, type Diagnostic } from '../core/diagnostics';
 import type { PromptInput } from '../core/plans/plan';
 import type { Subset } from '../core/plans/subsets';
+import { blankRun } from '../core/runner/evaluate';
 import { evaluateMetered } from '../core/runner/metered';
 import type { Services } from '../core/runner/services';
 import { mayBePaid } from '../core/runs/cost';
@@ -20,6 +21,8 @@ export interface EvaluationRequest {
   input: PromptInput;
   /** Of a prompt's rows. By default, all of them. */
   subset?: Subset;
+  /** Also asks about each row after changes that should not matter. */
+  stability?: boolean;
   useCache: boolean;
 }
 
@@ -34,6 +37,8 @@ export interface CheckedEvaluation extends Estimable {
   inputs: string[];
   /** `size` is as in "12 runs on 2 models, 3,600 rows in all". */
   study?: { name: string; size: string };
+  /** Each run with no answers, to check what is asked of its figures before any work is done. */
+  blankRuns(): AsyncIterable<Run> | Iterable<Run>;
   /** Stores each run as it goes. A study goes on after a run has failed, and a prompt's evaluation throws. */
   run(work: EvaluationWork): Promise<void>;
 }
@@ -78,6 +83,7 @@ async function plannedPrompt(
     usesEngine: plans.some(needsEngine),
     mayBePaid: plans.some(mayBePaid),
     estimate: (work) => estimateRuns(plans, workOf(request), host, work),
+    blankRuns: () => plans.map(blankRun),
     async *runs(services, options) {
       for (const plan of plans) yield await evaluateMetered(plan, services, options);
     },
@@ -85,6 +91,11 @@ async function plannedPrompt(
 }
 
 async function plannedStudy(request: EvaluationRequest, host: Host, signal?: AbortSignal): Promise<Planned> {
+  if (request.stability)
+    throw inputError(
+      undefined,
+      'A stability check is for one prompt, and this is a study. Name a .prompty file.',
+    );
   const study = await host.runDatasetJob('planStudy', request, signal);
   const plannerFor = (work: Work) => async (step: StudyStep) =>
     (await host.runDatasetJob('planStep', step, work.signal)).plans[0];
@@ -95,6 +106,10 @@ async function plannedStudy(request: EvaluationRequest, host: Host, signal?: Abo
     usesEngine: study.localModels.length > 0,
     mayBePaid: study.mayBePaid,
     estimate: (work) => estimateStudy(study.steps, plannerFor(work), workOf(request), host, work),
+    async *blankRuns() {
+      for (const step of study.steps)
+        yield blankRun((await host.runDatasetJob('planStep', step, signal)).plans[0]);
+    },
     runs: (services, options) => runStudy(study, plannerFor(options), services, options),
   };
 }

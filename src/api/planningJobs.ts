@@ -4,9 +4,11 @@ import { warning } from '../core/diagnostics';
 import { isFrozenFile } from '../core/frozen/fileName';
 import type { SearchRequest } from '../core/improve/planSearch';
 import { planRuns, type PromptInput } from '../core/plans/plan';
+import { withRaters } from '../core/plans/planRaters';
 import { mistakePlans, samplePlan } from '../core/plans/subsets';
 import { historyOf } from '../core/runs/history';
 import { outcomesOnly } from '../core/runs/outcome';
+import { withStability } from '../core/stability/changes';
 import { planStep, planStudy } from '../core/studies/planStudy';
 import { RunStore } from '../node/store/runStore';
 import type { JobRequest, JobResult } from './datasetJobs';
@@ -46,10 +48,12 @@ export function runOnThisThread<Name extends PlanningJobName>(
 
 /** `planRuns`, for all rows or some of them. The last runs are in `store`. */
 async function planEvaluation(
-  { input, subset, store }: EvaluationRequest & { store: string },
+  { input, subset, stability, store }: EvaluationRequest & { store: string },
   files: Files,
 ): ReturnType<typeof planRuns> {
-  const { plans, diagnostics } = await planRuns(input, files);
+  const { plans, diagnostics } = await planRuns(input, files, (plan, bound, read) =>
+    withRaters(stability ? withStability(plan, bound, read) : plan, bound),
+  );
   if (!subset || plans.length === 0) return { plans, diagnostics };
   if (subset === 'sample') return { plans: plans.map(samplePlan), diagnostics };
   const { runs } = await new RunStore(store).list();

@@ -8,6 +8,7 @@ export interface Bar {
   /** Drawn as a whisker. */
   reach?: [number, number] | null;
   note?: string;
+  isBad?: boolean;
 }
 
 export interface BarChartProps {
@@ -31,7 +32,7 @@ export function BarChart({ title, bars, isBad, mark, format = percent }: BarChar
         aria-label={title}
         style={{ display: 'grid', gridTemplateColumns: columns, alignItems: 'center', rowGap: 3 }}
       >
-        {bars.map(({ name, share, reach, note }) => (
+        {bars.map(({ name, share, reach, note, isBad: isOwnBad = isBad }) => (
           <div role="row" style={{ display: 'contents' }}>
             <span
               role="rowheader"
@@ -40,7 +41,7 @@ export function BarChart({ title, bars, isBad, mark, format = percent }: BarChar
             >
               {name}
             </span>
-            <Track share={share} reach={reach} isBad={isBad} mark={mark} />
+            <Track share={share} reach={reach} isBad={isOwnBad} mark={mark} />
             <span role="cell" style={{ paddingLeft: 10, textAlign: 'right' }}>
               {format(share)}
             </span>

@@ -14,9 +14,10 @@ import { count, noValue, ratio } from '../core/format';
 import { describeModel } from '../core/predictors/kinds/predictorFor';
 import { describeSample } from '../core/runs/describe';
 import type { JudgedRow } from '../core/runs/judge';
-import { statusOf, type Run, type RunHeader } from '../core/runs/run';
-import { columnName, noAnswer, predictionOf, type Prediction } from '../core/tasks/single/confusion';
+import { statusOf, type RunHeader } from '../core/runs/run';
+import { columnName, predictionOf, type Prediction } from '../core/tasks/single/confusion';
 import { alignColumns, shorten } from '../report/columns';
+import { comparisonFigures } from './comparisonJson';
 import { nearestStore } from './runsCommand';
 import { exitStatus, print, printJson, showDataset, showPath, warn } from './terminal';
 
@@ -43,32 +44,14 @@ export async function compareCommand(
       warn(
         `Run ${run.header.id} is not complete (${statusOf(run)}), so only the rows that it reached are compared.`,
       );
-  if (flags.json) printJson(comparisonJson(first, second, comparison));
+  if (flags.json)
+    printJson({
+      runs: [first.header.id, second.header.id],
+      ...comparisonFigures(comparison),
+      changes: changesBetween(first.header, second.header, comparison),
+    });
   else print(report(first.header, second.header, comparison, pairs));
   return exitStatus.done;
-}
-
-// These fields are public. One that was released keeps its name and meaning.
-function comparisonJson({ header: first }: Run, { header: second }: Run, whole: Comparison) {
-  const { labels, hasOtherLabels, disagreements, metric, undefinedMetric, ...comparison } = whole;
-  const labelOf = (predicted: Prediction) => (typeof predicted === 'string' ? predicted : null);
-  return {
-    runs: [first.id, second.id],
-    ...comparison,
-    metric: metric.name,
-    metricValues: metric.values,
-    disagreements: disagreements.map((one) => ({
-      first: labelOf(one.first),
-      second: labelOf(one.second),
-      rows: one.rows,
-      ...([one.first, one.second].includes(noAnswer) && {
-        failed: one.first === noAnswer ? 'first' : 'second',
-      }),
-    })),
-    labels: Object.fromEntries(labels.map(({ name, ...changes }) => [name, changes])),
-    changes: changesBetween(first, second, whole),
-    warnings: notesOn(whole),
-  };
 }
 
 function report(

@@ -1,76 +1,98 @@
 import { inputError } from '../core/diagnostics';
 import { count, percent } from '../core/format';
-import { quote, quoteAll, unknownName } from '../core/names';
+import { quote, quoteAll } from '../core/names';
+import { taskOf, type Run } from '../core/runs/run';
+import { summarize } from '../core/runs/summary';
 import { metricNames } from '../core/settings/schema';
-import type { FiguresJson, RunJson } from './json';
-
-/** `coverage` is the share of the rows that are not deferred. */
-const figureNames = [...metricNames, 'coverage'] as const;
+import { asMistake } from '../core/tasks/deferring';
+import { figureAt } from './figurePath';
+import { runJson, type RunJson } from './json';
 
 export interface Gate {
-  figure: (typeof figureNames)[number];
-  least: number;
+  flag: '--min' | '--max';
+  /** A path in the run's JSON, or one of the short names in `withShortNames`. */
+  figure: string;
+  bound: number;
 }
 
-export function parseGate(given: string): Gate {
-  const [, name, value] = /^(\w+)=(-?\d*\.?\d+)$/.exec(given) ?? [];
-  if (name === undefined || Math.abs(Number(value)) > 1) {
+const upToOne = new RegExp(
+  `(^|\\.)(${[...metricNames, 'coverage', 'metricValue', 'flipped', 'withinOne', 'spearman', 'validJson', 'deferredShare'].join('|')})$`,
+);
+
+export function parseGate(given: string, flag: Gate['flag'] = '--min'): Gate {
+  const [, figure, value] = /^(.+)=(-?\d*\.?\d+)$/s.exec(given) ?? [];
+  if (figure === undefined || (upToOne.test(figure) && Math.abs(Number(value)) > 1))
     throw inputError(
       undefined,
-      `--min needs a figure and a number up to 1, as in macroF1=0.8, not ${quote(given)}.`,
+      `${flag} needs a figure and a number${figure ? ' up to 1' : ''}, as in macroF1=0.8, not ${quote(given)}.`,
     );
-  }
-  const figure = figureNames.find((known) => known === name);
-  if (!figure)
-    throw inputError(
-      undefined,
-      ...unknownName(`--min knows no figure ${quote(name)}.`, name, figureNames, 'figures'),
-    );
-  return { figure, least: Number(value) };
+  return { flag, figure, bound: Number(value) };
 }
 
-function valueIn(run: FiguresJson, figure: Gate['figure']): number | null {
-  if (figure === 'coverage') return 1 - run.deferredShare;
-  if (figure === 'f1' || figure === 'precision' || figure === 'recall') {
-    const value = (run.positive ?? run)[figure];
-    if (value !== undefined) return value;
-    throw inputError(undefined, `--min ${figure} is about one label. Name it with the setting positive.`);
-  }
-  if (figure !== 'weightedKappa') return run[figure];
-  if (run.weightedKappa !== undefined) return run.weightedKappa;
-  if (run.metric === figure) return run.metricValue;
-  throw inputError(
-    undefined,
-    '--min weightedKappa needs the setting "metric: weightedKappa", which says that the labels are in order.',
-  );
+/** `coverage` is the share of the rows that are not deferred. */
+function withShortNames(run: RunJson) {
+  const { precision, recall, f1 } = run.positive ?? run;
+  const weightedKappa = run.metric === 'weightedKappa' ? run.metricValue : run.weightedKappa;
+  return { ...run, precision, recall, f1, weightedKappa, coverage: 1 - run.deferredShare };
+}
+
+const remedies: [RegExp, string][] = [
+  [
+    /^(precision|recall|f1)$/,
+    'is about one label. Name it with the setting positive, or as in labels.NAME.recall.',
+  ],
+  [/^weightedKappa$/, 'needs the setting "metric: weightedKappa", which says that the labels are in order.'],
+  [/^slices\./, 'needs --by COLUMN.'],
+  [/^stability\./, 'needs --stability.'],
+];
+
+/** Throws if the run has no such figure. */
+export function gatedValue(run: RunJson, { flag, figure }: Gate): number | null {
+  const json: Record<string, unknown> = withShortNames(run);
+  const [, remedy] = remedies.find(([pattern]) => pattern.test(figure)) ?? [];
+  if (remedy && json[figure.split('.')[0]!] === undefined)
+    throw inputError(undefined, `${flag} ${figure} ${remedy}`);
+  return figureAt(json, figure, flag);
+}
+
+function withDeferredAsMistakes(run: Run, by: string[] | undefined): RunJson {
+  const [task, summary] = [taskOf(run.header), summarize(run)];
+  const judged = summary.judged.map((one) => asMistake(task, one.gold, one));
+  return runJson(run, by, { ...summary, judged, figures: task.figuresOf(judged) });
+}
+
+function nameOf({ study, prompt, model, dataset, vary }: RunJson): string {
+  const varied = Object.entries(vary).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
+  return study ? [prompt ?? [], model, dataset, varied].flat().join(', ') : dataset;
 }
 
 /** Why a run misses its gates. Failed rows miss any, since what the model would have said of them is unknown. */
-export function missedGates(run: RunJson, gates: Gate[]): string[] {
-  const name = run.study
-    ? [
-        run.prompt ?? [],
-        run.model,
-        run.dataset,
-        Object.entries(run.vary).map(([key, value]) => `${key} ${JSON.stringify(value)}`),
-      ]
-        .flat()
-        .join(', ')
-    : run.dataset;
-  if (gates.length && run.failed)
-    return [`${name}: --min is missed, because ${count(run.failed, 'row')} failed.`];
-  // Only a floor on the rows that are answered keeps a prompt from passing by deferring the others.
-  const strict = gates.some(({ figure }) => figure === 'coverage') ? undefined : run.deferredAsMistakes;
+export function missedGates(run: Run, gates: Gate[], by?: string[]): string[] {
+  if (gates.length === 0) return [];
+  const json = runJson(run, by);
+  const name = nameOf(json);
+  const needsFurther = gates.some(({ figure }) => /^(raters|allRaters|raterPairs|stability)\./.test(figure));
+  const further = needsFurther ? (run.further ?? []) : [];
+  const failed = json.failed + further.filter(({ answer }) => answer.kind === 'failed').length;
+  if (failed) return [`${name}: ${gates[0]!.flag} is missed, because ${count(failed, 'row')} failed.`];
+  // Only a bound on the rows that are answered keeps a prompt from passing by deferring the others.
+  const isBounded = gates.some(({ flag, figure }) =>
+    (flag === '--min' ? /^coverage$/ : /^deferred(Share)?$/).test(figure),
+  );
+  const strict = json.deferred && !isBounded ? withDeferredAsMistakes(run, by) : undefined;
   const why = strict
-    ? ` That counts the ${percent(run.deferredShare)} of rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`
+    ? ` That counts the ${percent(json.deferredShare)} of rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`
     : '';
-  return gates.flatMap(({ figure, least }) => {
-    const absent = run.absentLabels.filter((label) => (strict ?? run).labels[label]!.support === 0);
-    if (figure.endsWith('F1') && absent.length)
-      return `${name}: --min ${figure} is missed, because no ${run.deferred ? 'answered' : 'evaluated'} row has ${quoteAll(absent)}. Evaluate more rows.`;
-    const value = valueIn(strict ?? run, figure);
+  const judged = strict ?? json;
+  return gates.flatMap((gate) => {
+    const { flag, figure, bound } = gate;
+    const absent = json.absentLabels.filter((label) => judged.labels[label]!.support === 0);
+    const isAverage = /^(\w+F1|averages\..*)$/.test(figure === 'metricValue' ? json.metric : figure);
+    if (isAverage && absent.length)
+      return `${name}: ${flag} ${figure} is missed, because no ${json.deferred ? 'answered' : 'evaluated'} row has ${quoteAll(absent)}. Evaluate more rows.`;
+    const value = gatedValue(judged, gate);
     // A mean that is exactly the bound must not miss it by a rounding error.
-    if (value !== null && value >= least - 1e-12) return [];
-    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and --min asks for ${least}.${why}`;
+    if (value !== null && (flag === '--min' ? value - bound : bound - value) >= -1e-12) return [];
+    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and ${flag} asks for ${bound}.${why}`;
   });
 }

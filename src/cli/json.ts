@@ -1,3 +1,5 @@
+import { evidenceOf, type RunEvidence } from '../core/analysis/evidence';
+import { stabilityOf } from '../core/analysis/stability';
 import { hasLines } from '../core/data/table';
 import { hasCutOffReply, outputOf } from '../core/models/answer';
 import { aboutModel } from '../core/predictors/kinds/predictorFor';
@@ -6,7 +8,6 @@ import { cautionsFor, noteOnThinLabels } from '../core/runs/cautions';
 import { costOfRun } from '../core/runs/cost';
 import { describeMajorityUnbeaten, workOf } from '../core/runs/describe';
 import { absentLabels } from '../core/runs/gaps';
-import { judgeRun } from '../core/runs/judge';
 import { taskOf, type Run, type RunHeader } from '../core/runs/run';
 import { notesOnServerModels } from '../core/runs/serverModels';
 import { summarize } from '../core/runs/summary';
@@ -121,11 +122,44 @@ function figuresJson(figures: Figures, positive?: string) {
   };
 }
 
-export type FiguresJson = ReturnType<typeof figuresJson>;
+function evidenceJson({ raters, slicings, stability }: RunEvidence, positive?: string) {
+  const slices = slicings.map(({ name, slices: own }) => {
+    const entries = own.map(
+      ({ name: shown, choice, figures, isWorse, pValue }) =>
+        [
+          // In full, since the shown name is cut short.
+          choice && 'value' in choice && choice.value ? choice.value : shown,
+          {
+            rows: figures.rows,
+            groups: figures.groups,
+            failed: figures.failed,
+            ...figuresJson(figures, positive),
+            isWorse,
+            pValue,
+          },
+        ] as const,
+    );
+    return [name, Object.fromEntries(entries)] as const;
+  });
+  return {
+    ...(raters?.overall && { raters: raters.lines, allRaters: raters.overall }),
+    ...(raters && raters.pairs.length > 0 && { raterPairs: raters.pairs }),
+    ...(raters && { areRatersByPosition: raters.areByPosition }),
+    ...(slices.length > 0 && { slices: Object.fromEntries(slices) }),
+    ...(stability && {
+      stability: stability.effects.map(({ metric, flips, ...effect }) => ({
+        ...effect,
+        ...metricJson(metric),
+      })),
+      stabilitySkipped: stability.skipped,
+    }),
+  };
+}
 
-export function runJson(run: Run) {
+/** `by` names the columns to slice by. */
+export function runJson(run: Run, by?: string[], summary = summarize(run)) {
   const { header } = run;
-  const { judged, figures, fitted, calibration } = summarize(run);
+  const { judged, figures, fitted, calibration } = summary;
   const { rows, failed, deferred, fields, validJson } = figures;
   const { computed, rowsPerSecond } = workOf(run);
   const [task, { positive }] = [taskOf(header), header.settings];
@@ -160,6 +194,7 @@ export function runJson(run: Run) {
         positive,
       ),
     }),
+    ...evidenceJson(evidenceOf(run, summary, by), positive),
     rowsPerSecond,
     cutOff: run.rows.filter(({ answer }) => hasCutOffReply(answer)).length,
     calibration,
@@ -187,8 +222,10 @@ export function rowsJson(run: Run) {
   const fixed = examples.map(({ line }) => line);
   const task = taskOf(run.header);
   const asJson = (value: string) => valueAsJson(run.header.task, value);
-  return judgeRun(run)
-    .sort((a, b) => a.row.index - b.row.index)
+  const summary = summarize(run);
+  const effects = stabilityOf(run, summary);
+  return summary.judged
+    .toSorted((a, b) => a.row.index - b.row.index)
     .map((one) => {
       const {
         row,
@@ -224,6 +261,9 @@ export function rowsJson(run: Run) {
         ),
         failure: row.answer.kind === 'failed' ? row.answer.reason : null,
         ...task.extrasOf(one),
+        ...(effects && {
+          flippedBy: effects.flatMap(({ change, flips }) => (flips.has(row.id) ? change : [])),
+        }),
         ...(settings.answer.unsure !== undefined && { guess: guess === undefined ? null : asJson(guess) }),
       };
     });

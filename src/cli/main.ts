@@ -48,6 +48,17 @@ const otherData = new Option(
 );
 const dryRunOption = () =>
   new Option('--dry-run', 'say the requests, tokens, time and cost, and run nothing');
+const byOption = [
+  '--by <column>',
+  'also give the figures for each value of this column (repeatable)',
+  collect,
+] as const;
+// Commander takes --no-worse-than for the negation of a flag, unless it is told otherwise.
+const noWorseOption = Object.assign(
+  new Option('--no-worse-than <file>', 'exit with 1 if the metric is clearly worse than in this saved file'),
+  { negate: false },
+);
+const onAllRows = ['min', 'max', 'save', 'noWorseThan', 'quantization'];
 const forceOption = ['--force', 'replace the output file even if it holds other work'] as const;
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
@@ -89,14 +100,14 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .addOption(
     new Option('--sample', 'a quick run on 50 rows, which no full run is compared with').conflicts([
       'mistakes',
-      'min',
-      'quantization',
+      ...onAllRows,
     ]),
   )
   .addOption(
     new Option('--mistakes', "evaluate only the last run's mistakes, which is no fair estimate").conflicts([
-      'min',
-      'quantization',
+      'stability',
+      'by',
+      ...onAllRows,
     ]),
   )
   .option('--quantization', "compare the prompt's weights with float32, on a sample")
@@ -106,7 +117,12 @@ promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
   .option('--rows <out>', "write each row's result to a .csv, .tsv, .jsonl or .xlsx file")
   .option(...forceOption)
   .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
-  .addOption(dryRunOption().conflicts(['rows', 'min']))
+  .option('--max <figure=value>', 'exit with 1 above this, as in unparsed=0 (repeatable)', collect)
+  .option('--save <file>', "write the rows' outcomes to a small file, for --no-worse-than")
+  .addOption(noWorseOption)
+  .option(...byOption)
+  .option('--stability', 'also say how many rows flip after changes that should not matter')
+  .addOption(dryRunOption().conflicts(['rows', 'min', 'max', 'save', 'noWorseThan']))
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
 
@@ -204,6 +220,8 @@ program
       'for csv; by default the mistakes of one run, or all rows of several',
     ).choices(['mistakes', 'disagreements', 'all']),
   )
+  .option(...byOption)
+  .option('--methods', 'add a paragraph and an appendix with all that is needed to repeat the run')
   .action(lazily(async () => (await import('./reportCommand')).reportCommand));
 
 const runs = program

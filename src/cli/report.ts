@@ -1,5 +1,7 @@
 import { compareWithLastRun } from '../api/compare';
 import { confidenceOf, describeCoverage } from '../core/analysis/confidence';
+import { evidenceOf } from '../core/analysis/evidence';
+import type { ChangeEffect } from '../core/analysis/stability';
 import {
   changesBetween,
   describeDifference,
@@ -25,6 +27,7 @@ import {
   describeVaried,
   describeWork,
 } from '../core/runs/describe';
+import { changeTitles } from '../core/runs/further';
 import type { JudgedRow } from '../core/runs/judge';
 import { describeLearning } from '../core/runs/learning';
 import { statusOf, type Run, type RunHeader } from '../core/runs/run';
@@ -35,17 +38,20 @@ import { isMistake } from '../core/tasks/deferring';
 import { shownValue } from '../core/tasks/values';
 import { sortRows } from '../core/views/rowList';
 import { stalenessOf } from '../node/staleness';
-import { breakdownOf, headlineTable } from '../report/tables';
 import { alignColumns, alignTable, shorten } from '../report/columns';
+import { sectionsOf } from '../report/evidenceTables';
+import { breakdownOf, headlineTable } from '../report/tables';
 import { showDataset, showPath, warn } from './terminal';
 
 const shownMistakes = 5;
+const shownFlips = 3;
+const shownRaters = 10;
 
 /** With the comparison to the last run before it, if the store has one. */
-export async function reportWithChange(run: Run, store: string): Promise<string> {
+export async function reportWithChange(run: Run, store: string, by?: string[]): Promise<string> {
   const summary = summarize(run);
   const compared = await compareWithLastRun(run, store, summary.judged);
-  if (!compared) return report(run, summary);
+  if (!compared) return report(run, summary, { by });
   const { last: other, comparison, pairs } = compared;
   const changes = changesBetween(other.header, run.header);
   const lines = [
@@ -57,7 +63,7 @@ export async function reportWithChange(run: Run, store: string): Promise<string>
       ? [...notesOn(comparison), `For the rows: assay compare ${other.header.id} ${run.header.id}`]
       : []),
   ];
-  return report(run, summary, lines.join('\n'));
+  return report(run, summary, { change: lines.join('\n'), by });
 }
 
 export async function noteStaleness(runs: Run[]): Promise<void> {
@@ -68,7 +74,7 @@ export async function noteStaleness(runs: Run[]): Promise<void> {
 export function report(
   run: Run,
   { judged, figures, fitted, calibration } = summarize(run),
-  change = '',
+  { change, by }: { change?: string; by?: string[] } = {},
 ): string {
   const { header } = run;
   const [status, cost] = [statusOf(run), describeCost(run)];
@@ -92,6 +98,7 @@ export function report(
   ];
   const confidence = confidenceOf(header, judged);
   const learning = describeLearning(header);
+  const evidence = evidenceOf(run, { judged, fitted }, by);
   return [
     about.join('\n'),
     [
@@ -115,6 +122,10 @@ export function report(
         .filter(Boolean)
         .join('\n');
     }),
+    ...sectionsOf(evidence, figures.metric, shownRaters).map(({ table, notes }) =>
+      [table.title, alignTable(table), ...notes].join('\n'),
+    ),
+    ...(evidence.stability?.effects.map((effect) => flippedRows(header, judged, effect)) ?? []),
     mistakes(header, judged),
     `Run ${header.id}`,
   ]
@@ -148,4 +159,18 @@ function mistakes(header: RunHeader, judged: JudgedRow[]): string {
   );
   const order = all[0]!.confidence === null && !header.task ? '' : `, ${describeMistakeOrder(header)}`;
   return `Mistakes (${rows.length} of ${count(all.length)}${order})\n${alignColumns(rows, 'llrl')}`;
+}
+
+function flippedRows(header: RunHeader, judged: JudgedRow[], { change, flips }: ChangeEffect): string {
+  const shown = (value: string | null) =>
+    value === null ? noValue : shorten(shownValue(header.task, value), 20);
+  const flipped = judged.filter(({ id }) => flips.has(id));
+  const rows = sortRows(flipped, 'surest', header, [0, shownFlips]).map(({ id, row, guess, predicted }) => [
+    `${showPath(header.settings.data.file)}:${row.line}`,
+    `${shown(guess ?? predicted)} → ${shown(flips.get(id)!.predicted)}`,
+    shorten(flips.get(id)!.text ?? textOf(row, header.textColumns), 56),
+  ]);
+  return rows.length
+    ? `${changeTitles[change]}: rows that flip (${rows.length} of ${count(flips.size)})\n${alignColumns(rows, 'l')}`
+    : '';
 }

@@ -1,25 +1,20 @@
 import type { Sheet } from '../core/data/table';
 import { textOf } from '../core/data/text';
 import { taskOf, type Run } from '../core/runs/run';
-import { namedFiles } from '../core/studies/namedFiles';
 import { nothing } from '../core/tasks/readings';
-import { diskFiles } from '../node/files';
 import type { Output } from '../node/outputs/checkOutput';
 import { rowFields as fields } from '../node/outputs/rowsFormat';
 import { writeOutput } from '../node/outputs/writeOutput';
 import { checkTableOutput, writeTable } from '../node/outputs/writeTable';
 import { rowsJson } from './json';
-import { promptInput, type OverrideFlags } from './promptInput';
 
-/** Undefined if no file of rows is asked for. `given` is the prompt or study, and `read` the files that the work reads. */
+/** Undefined if no file of rows is asked for. `inputs` are the files that no output may replace. */
 export async function checkedRowsOutput(
-  given: string,
-  flags: OverrideFlags & { rows?: string; force?: boolean },
-  read: string[],
+  { rows, force }: { rows?: string; force?: boolean },
+  inputs: () => string[],
 ): Promise<Output | undefined> {
-  if (flags.rows === undefined) return undefined;
-  const named = namedFiles(promptInput(given, flags, true), diskFiles(process.cwd()));
-  const output = { file: flags.rows, force: flags.force, inputs: [...read, ...named] };
+  if (rows === undefined) return undefined;
+  const output = { file: rows, force, inputs: inputs() };
   await checkTableOutput(output);
   return output;
 }
@@ -33,9 +28,10 @@ function sheetOf(runs: Run[]): Sheet {
   const labels = [...new Set(runs.flatMap(({ header }) => header.labels.map(({ name }) => name)))];
   const further = [
     ...new Set(
-      runs.flatMap(({ header }) => [
+      runs.flatMap(({ header, ending }) => [
         ...Object.keys(taskOf(header).extrasOf(nothing)),
         ...(header.settings.answer.unsure === undefined ? [] : ['guess']),
+        ...(ending?.stability ? ['flippedBy'] : []),
       ]),
     ),
   ];

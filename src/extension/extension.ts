@@ -74,6 +74,8 @@ export function activate(context: vscode.ExtensionContext): void {
     evaluateSample: evaluate({ subset: 'sample' }),
     evaluateMistakes: evaluate({ subset: 'mistakes' }),
     evaluateOnTest: evaluate({ split: 'test' }),
+    checkStability: (file: PromptArgument, rows?: Pick<EvaluationChoices, 'subset' | 'split'>) =>
+      evaluate({ subset: rows?.subset, split: rows?.split, stability: true })(file),
     evaluateWithoutCache: evaluate({ useCache: false }),
     cancel: (file: unknown) => evaluations.cancel(file instanceof vscode.Uri ? file.fsPath : undefined),
     async preview(given: PromptArgument) {

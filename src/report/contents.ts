@@ -1,6 +1,7 @@
 import { coverageChart, curveChart, rankingCharts, reliabilityChart, sweepChart } from '../charts/charts';
 import { confidenceOf, describeCoverage } from '../core/analysis/confidence';
 import { curveOf, labelsWithCurves } from '../core/analysis/curves';
+import { evidenceOf } from '../core/analysis/evidence';
 import { slicesOf } from '../core/analysis/slices';
 import { wordsOfMistakes } from '../core/analysis/words';
 import { compareRuns } from '../core/comparison/compare';
@@ -23,7 +24,9 @@ import { columnName, mostMatrixLabels, predictionOf } from '../core/tasks/single
 import { shownValue } from '../core/tasks/values';
 import { sortRows } from '../core/views/rowList';
 import { outlineOf } from '../core/views/runView';
-import type { Block, ReportDocument, Table } from './document';
+import { caution, paragraph, type Block, type ReportDocument, type Table } from './document';
+import { sectionsOf } from './evidenceTables';
+import { methodsOf } from './methods';
 import { breakdownOf, coverageTable, headlineTable, pairsTable, rankingTable, wordsTable } from './tables';
 import { whatWasRun } from './whatWasRun';
 
@@ -31,21 +34,31 @@ const shownMistakes = 100;
 const shownWordLabels = 20;
 const longestText = 500;
 
-const paragraph = (text: string): Block => ({ kind: 'paragraph', text });
-const caution = (text: string): Block => ({ kind: 'caution', text });
+export interface ReportOptions {
+  /** The columns to slice by. */
+  by?: string[];
+  /** Adds a paragraph and an appendix for each run. */
+  methods?: boolean;
+}
 
 /** One run in full. Several are ranked, and each then has its figures. */
-export async function reportOn(runs: Run[]): Promise<ReportDocument> {
+export async function reportOn(runs: Run[], { by, methods }: ReportOptions = {}): Promise<ReportDocument> {
   const summaries = runs.map((run) => summarize(run));
   const { header } = runs[0]!;
   if (runs.length === 1 && !isFailure(runs[0]!)) {
-    const blocks = [...figuresOf(runs[0]!, summaries[0]!), ...(await mistakesOf(header, summaries[0]!))];
+    const [run, summary] = [runs[0]!, summaries[0]!];
+    const { text, template } = header.prompt;
+    const prompt: Block[] = [
+      { kind: 'code', title: 'The prompt', text },
+      { kind: 'code', title: 'The template', text: template?.text ?? '' },
+    ];
     return {
       title: titleOf(header),
       blocks: [
-        ...blocks,
+        ...figuresOf(run, summary, by),
+        ...(await mistakesOf(header, summary)),
         whatWasRun(header),
-        { kind: 'code', title: 'The prompt', text: header.prompt.text },
+        ...(methods ? methodsOf(run, summary) : prompt),
       ],
     };
   }
@@ -57,8 +70,9 @@ export async function reportOn(runs: Run[]): Promise<ReportDocument> {
       ? []
       : [
           { kind: 'heading', text: run.header.study ? names[i]! : titleOf(run.header) },
-          ...figuresOf(run, summaries[i]!),
+          ...figuresOf(run, summaries[i]!, by),
           whatWasRun(run.header),
+          ...(methods ? methodsOf(run, summaries[i]!) : []),
         ],
   );
   const failures = failuresAmong(runs).map((failure) => caution(describeFailure(failure)));
@@ -104,7 +118,7 @@ function differenceOf(first: RunOutcomes, second: RunOutcomes): Block[] {
   return [paragraph([verdict, describeDifference(comparison), changes, ...notesOn(comparison)].join(' '))];
 }
 
-function figuresOf(run: Run, summary: Summary): Block[] {
+function figuresOf(run: Run, summary: Summary, by?: string[]): Block[] {
   const {
     figures,
     model,
@@ -146,20 +160,22 @@ function figuresOf(run: Run, summary: Summary): Block[] {
     ...breakdownOf(figures).flatMap((block, i) =>
       i === 0 && thinLabels ? [block, caution(thinLabels)] : block,
     ),
+    ...sectionsOf(evidenceOf(run, summary, by), figures.metric).flatMap(({ table, notes }) => [
+      table,
+      paragraph(notes.join(' ')),
+    ]),
   ];
 }
 
 async function mistakesOf(header: RunHeader, { judged, figures }: Summary): Promise<Block[]> {
   const confidence = confidenceOf(header, judged);
   const words = await wordsOfMistakes(judged, header);
-  const lengths = slicesOf(judged, 'length', header.textColumns).map(
-    ({ name, accuracy, interval, rows, deferred }) => ({
-      name,
-      share: accuracy,
-      reach: interval,
-      note: count(rows, 'row') + markOfDeferred({ deferred }),
-    }),
-  );
+  const lengths = slicesOf(header, judged, ['length'])[0]!.slices.map(({ name, figures: own }) => ({
+    name,
+    share: own.accuracy,
+    reach: own.accuracyInterval,
+    note: count(own.rows, 'row') + markOfDeferred(own.metric),
+  }));
   const curves = labelsWithCurves(header, judged)
     .slice(0, mostMatrixLabels)
     .flatMap((label) => curveOf(header, judged, label) ?? []);

@@ -30,7 +30,16 @@ export type Block =
   /** Formats that cannot draw it take `table`. */
   | { kind: 'matrix'; figures: Figures; table: Table }
   | { kind: 'charts'; bars?: BarChartProps[]; lines?: LineChartProps[] }
-  | { kind: 'code'; title: string; text: string };
+  /** Names and values, which are never cut short. */
+  | { kind: 'facts'; title: string; facts: [name: string, value: string][] }
+  /** Unless it is `forPaper`, LaTeX leaves it out. */
+  | { kind: 'code'; title: string; text: string; forPaper?: boolean };
+
+export const paragraph = (text: string): Block => ({ kind: 'paragraph', text });
+export const caution = (text: string): Block => ({ kind: 'caution', text });
+
+export const tableOfFacts = ({ title, facts }: Block & { kind: 'facts' }): Table =>
+  table(title, ['What', 'Value'], 'l', facts);
 
 export interface ReportDocument {
   title: string;

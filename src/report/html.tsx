@@ -4,7 +4,7 @@ import { LineChart } from '../charts/LineChart';
 import { MatrixTable } from '../charts/MatrixTable';
 import { replaceControls } from '../core/controlCharacters';
 import { mostConfusedLabels, mostMatrixLabels } from '../core/tasks/single/confusion';
-import { isRightAligned, type Block, type ReportDocument, type Table } from './document';
+import { isRightAligned, tableOfFacts, type Block, type ReportDocument, type Table } from './document';
 
 const style = `
 :root { color-scheme: light dark; --right: #2f7fd6; --wrong: #e0483e; --line: color-mix(in srgb, currentColor 16%, transparent); }
@@ -61,6 +61,8 @@ function BlockView({ block }: { block: Block }) {
       return <p class="caution">{block.text}</p>;
     case 'table':
       return <TableView table={block} />;
+    case 'facts':
+      return <TableView table={tableOfFacts(block)} />;
     case 'matrix': {
       const only =
         block.figures.labels.length > mostMatrixLabels ? mostConfusedLabels(block.figures) : undefined;
@@ -88,8 +90,9 @@ function BlockView({ block }: { block: Block }) {
     case 'code':
       return block.text.trim() === '' ? null : (
         <>
-          <h2>{block.title}</h2>
-          <pre>{block.text}</pre>
+          {block.forPaper ? <h3>{block.title}</h3> : <h2>{block.title}</h2>}
+          {/* A browser drops a line break that directly follows the tag. */}
+          <pre>{block.text.replace(/^\n/, '\n\n')}</pre>
         </>
       );
   }

@@ -58,6 +58,32 @@ function tableOf(table: Table, subject: string): string {
   return lines.join('\n');
 }
 
+/** A long word, such as a hash, may break. */
+const breakable = (text: string) =>
+  text
+    .split(/(?<=(?:^|\s)(?:\S{32}){1,100})(?=\S)/u)
+    .map(plain)
+    .join('\\allowbreak{}');
+
+function factsOf({ title, facts }: Block & { kind: 'facts' }): string {
+  const items = facts.map(([name, value]) => `\\item[{${plain(name)}}] ${breakable(value)}`);
+  return [
+    `\\subsection*{${plain(title)}}`,
+    '\\begin{description}\\raggedright',
+    ...items,
+    '\\end{description}',
+  ].join('\n');
+}
+
+/** With its own line breaks and spaces. A verbatim environment could be ended by the text itself. */
+function codeOf({ title, text }: Block & { kind: 'code' }): string {
+  const wordOf = (word: string) => word.split('"').map(breakable).join('\\char34{}');
+  const lines = text
+    .split('\n')
+    .map((line) => `\\noindent\\mbox{}${line.split(/[ \t]/).map(wordOf).join('\\ ')}\\par`);
+  return [`\\subsection*{${plain(title)}}`, '{\\ttfamily\\small\\raggedright', ...lines, '}'].join('\n');
+}
+
 /** The tables of figures, in a document that compiles as it is. Each can be copied into a paper. */
 export function toLatex({ title, blocks }: ReportDocument): string {
   let subject = '';
@@ -66,6 +92,8 @@ export function toLatex({ title, blocks }: ReportDocument): string {
       return ((subject = block.text), `\\clearpage\n\\section*{${plain(block.text)}}`);
     if (block.kind === 'paragraph' || block.kind === 'caution')
       return `\\noindent ${plain(block.text)}\\par\\medskip`;
+    if (block.kind === 'facts') return factsOf(block);
+    if (block.kind === 'code') return block.forPaper ? codeOf(block) : '';
     const table = block.kind === 'matrix' ? block.table : block;
     return table.kind === 'table' && !table.quotesRows && table.rows.length ? tableOf(table, subject) : '';
   };

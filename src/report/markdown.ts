@@ -1,4 +1,4 @@
-import { isRightAligned, type Block, type ReportDocument, type Table } from './document';
+import { isRightAligned, tableOfFacts, type Block, type ReportDocument, type Table } from './document';
 
 /** On one line, with nothing that a renderer would take for markup, HTML, mathematics, an emoji or a link. */
 function plain(text: string): string {
@@ -39,11 +39,14 @@ function blockOf(block: Block): string {
       return tableOf(block);
     case 'matrix':
       return tableOf(block.table);
+    case 'facts':
+      return tableOf(tableOfFacts(block));
     case 'charts':
       return '';
     case 'code': {
       const longest = (block.text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
       const fence = '`'.repeat(longest + 1);
+      if (block.forPaper) return `### ${plain(block.title)}\n\n${fence}text\n${block.text}\n${fence}`;
       return block.text.trim() && `## ${block.title}\n\n${fence}text\n${block.text.trimEnd()}\n${fence}`;
     }
   }

@@ -89,7 +89,10 @@ test('slices hold every row once, and choosing one shows the rows that it counte
       'data: data.csv\nlabels: [a, b]',
     );
     for (const by of [1, 'length'] as const) {
-      const slices = slicesOf(judgeRun(run), by, [0]);
+      const slices = slicesOf(run.header, judgeRun(run), [by], 20)[0]!.slices.map(({ choice, figures }) => ({
+        choice,
+        ...figures,
+      }));
       expect(slices.reduce((sum, slice) => sum + slice.rows, 0)).toBe(given.length);
       for (const { choice, rows: amount, accuracy } of slices.filter((slice) => slice.choice)) {
         const { counts } = viewOf(run, { narrowing: { slice: choice } });

@@ -9,7 +9,11 @@ import { rank } from '../../src/core/studies/ranking';
 import { dataSaying, scriptedRun, type Said } from '../support/taskRuns';
 
 const times = (amount: number, ...row: [Said, string]) => Array.from({ length: amount }, () => row);
-const missed = (run: Run, ...gates: string[]) => missedGates(runJson(run), gates.map(parseGate));
+const missed = (run: Run, ...gates: string[]) =>
+  missedGates(
+    run,
+    gates.map((gate) => parseGate(gate)),
+  );
 
 /** Ranked as runs of one file, though each has a folder of its own. */
 function entriesOf(...runs: Run[]) {

@@ -183,7 +183,7 @@ describe('groups', () => {
       [
         run!.ending!.headline.accuracyInterval!,
         comparison.interval,
-        slicesOf(run!.outcomes, 2, [0])[0]!.interval,
+        slicesOf(run!.header, run!.outcomes, [2])[0]!.slices[0]!.figures.accuracyInterval!,
       ].map(([low, high]) => high - low);
     widthsOf(grouped).forEach((width, i) => expect(width).toBeGreaterThan(2.5 * widthsOf(alone)[i]!));
   });

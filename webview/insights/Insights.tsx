@@ -3,7 +3,9 @@ import { ask } from '../queries';
 import { Averages } from './Averages';
 import { Confidence } from './Confidence';
 import { Pairs } from './Pairs';
+import { Raters } from './Raters';
 import { Slices } from './Slices';
+import { StabilityOffer } from './Stability';
 import { Thresholds } from './Thresholds';
 import { Words } from './Words';
 
@@ -16,12 +18,17 @@ export function Insights({ run }: { run: RunView }) {
     ['slices', 'Slices'],
     ['confidence', run.isVote ? 'Agreement' : 'Confidence'],
     ['thresholds', 'Thresholds'],
+    ['raters', 'Raters'],
+    ['stability', 'Stability'],
     ['averages', 'More figures'],
   ];
   const applies: Partial<Record<Topic, boolean>> = {
     pairs: figures.confusion.length > 0,
     confidence: hasConfidence,
     thresholds: run.labelsWithCurves.length > 0,
+    raters: run.hasRaters,
+    // A check's result is shown above.
+    stability: run.canCheckStability && !run.stability,
     averages: figures.labels.length > 0,
   };
   return (
@@ -38,10 +45,12 @@ export function Insights({ run }: { run: RunView }) {
             </button>
           ))}
       </div>
-      {query.topic && (
+      {query.topic && (applies[query.topic] ?? true) && (
         <div class="insight">
           {query.topic === 'pairs' && <Pairs figures={figures} query={query} />}
           {query.topic === 'averages' && <Averages figures={figures} positive={run.positive} />}
+          {query.topic === 'stability' && <StabilityOffer />}
+          {insight?.topic === 'raters' && insight.report && <Raters report={insight.report} />}
           {insight?.topic === 'words' && <Words labels={insight.labels} query={query} />}
           {insight?.topic === 'slices' && <Slices slices={insight.slices} run={run} />}
           {insight?.topic === 'confidence' && insight.report && (

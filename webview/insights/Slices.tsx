@@ -1,17 +1,22 @@
 import { BarChart } from '../../src/charts/BarChart';
-import type { Slice, SliceBy } from '../../src/core/analysis/slices';
+import type { SliceBy } from '../../src/core/analysis/slices';
 import { count } from '../../src/core/format';
 import { markOfDeferred } from '../../src/core/runs/describe';
-import type { RunView } from '../../src/core/views/resultsPage';
+import { metricTitle, metricValue } from '../../src/core/tasks/metricNames';
+import type { Insight, RunView } from '../../src/core/views/resultsPage';
+import { describeSlices } from '../../src/report/evidenceTables';
 import { Dropdown } from '../controls';
 import { ask, showing } from '../queries';
 
-export function Slices({ slices, run: { columns, query, figures } }: { slices: Slice[]; run: RunView }) {
+export function Slices({
+  slices,
+  run: { columns, query, figures },
+}: Pick<Insight & { topic: 'slices' }, 'slices'> & { run: RunView }) {
   const options: [SliceBy, string][] = [
     ['length', 'Length of the text'],
     ...[...columns.entries()].filter(([, name]) => name),
   ];
-  const bars = slices.map(({ choice, name, rows, accuracy, interval, deferred }) => ({
+  const bars = slices.map(({ choice, name, isWorse, figures: { rows, metric } }) => ({
     name: choice ? (
       <button class="link" {...showing(query, { slice: choice })}>
         {name}
@@ -19,14 +24,15 @@ export function Slices({ slices, run: { columns, query, figures } }: { slices: S
     ) : (
       name
     ),
-    share: accuracy,
-    reach: interval,
-    note: count(rows, 'row') + markOfDeferred({ deferred }),
+    share: metric.value,
+    reach: metric.interval,
+    note: (isWorse ? 'Clearly worse, ' : '') + count(rows, 'row') + markOfDeferred(metric),
+    isBad: isWorse,
   }));
   return (
     <>
       <div class="field">
-        Accuracy by{' '}
+        {metricTitle(figures.metric)} by{' '}
         <Dropdown
           label="Slice by"
           options={options}
@@ -37,8 +43,10 @@ export function Slices({ slices, run: { columns, query, figures } }: { slices: S
       <BarChart
         title="With 95% intervals. The dashed line is the whole run's."
         bars={bars}
-        mark={figures.accuracy}
+        mark={figures.metric.value}
+        format={(value) => metricValue(figures.metric, value)}
       />
+      <p class="quiet">{describeSlices(slices.filter(({ isWorse }) => isWorse).length, slices.length)}</p>
     </>
   );
 }

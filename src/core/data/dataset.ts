@@ -22,6 +22,8 @@ export interface Row {
   textKey?: string;
   /** For a row that was cleaned, a `cellHash` of each text column as it was saved. */
   savedHashes?: number[];
+  /** For a row that is not cross-validated itself, the index of one in its group that is. */
+  inFoldOf?: number;
 }
 
 export interface LabelledRow extends Row {

@@ -29,7 +29,7 @@ export function frozenModelOf(
     return { model: { ...model, training }, location: {} };
   }
   if (model?.kind === 'server') {
-    const { url, concurrency, requestsPerMinute, timeout, price, ...rest } = model;
+    const { url, concurrency, requestsPerMinute, timeout, price, ...rest }: PricedServer = model;
     return {
       model: { ...rest, reportedModels: ending!.reportedModels },
       location: { url, concurrency, requestsPerMinute, timeout, price },

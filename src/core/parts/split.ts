@@ -45,6 +45,16 @@ export function splitRows(
   });
 }
 
+/** For rows without gold, whose cell in the split's column may be blank. */
+export function rowsInPart(dataset: Dataset, rows: Row[], split: Split, part: Part): Row[] {
+  const { table, splitColumn } = dataset;
+  const partOf =
+    splitColumn === undefined
+      ? partByLot(dataset, split)
+      : ({ index }: Row) => partNames.get(fold(table.records[index]!.cells[splitColumn]!));
+  return rows.filter((row) => partOf(row) === part);
+}
+
 /** The test part is at one end of the lots and the dev part at the other, so changing one's share moves no row of the other. */
 function partByLot(dataset: Dataset, { dev = 0, test = 0, seed }: Split): (row: Row) => Part {
   const { table, gold, text, groupColumn } = dataset;

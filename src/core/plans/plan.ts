@@ -1,5 +1,5 @@
 import { countCopies } from '../data/copies';
-import type { LabelledRow } from '../data/dataset';
+import type { LabelledRow, Row } from '../data/dataset';
 import type { Files } from '../data/files';
 import { ranked } from '../data/order';
 import { textOf } from '../data/text';
@@ -10,6 +10,7 @@ import { copiedColumns, groupsOf } from '../parts/groups';
 import { selectRows } from '../parts/prepare';
 import { planPredictor, predictorOf, type Asking } from '../predictors/kinds/predictorFor';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
+import type { Vote } from '../runs/further';
 import { listingOf } from '../runs/listing';
 import { isFinalTest, type RunHeader } from '../runs/run';
 import { overrideText, type Override } from '../settings/overrides';
@@ -46,14 +47,19 @@ export interface Plan extends Asking {
    * final test, it is on the rows that the prompt is worked on.
    */
   fittedOn?: Plan;
+  /** Where gold is a vote. `votes` are by a row's index. */
+  ratings?: { votes: Map<number, Vote[]>; tied: (Row & { group?: number })[] };
+  /** Asks for a stability check. It has the columns that `pair` names, and those that hold lists. */
+  stability?: { pair?: [number, number]; lists: number[] };
 }
 
 const longestExampleText = 200;
 
-/** A plan for each dataset, or none if any diagnostic is an error. No model is touched. */
+/** A plan for each dataset, or none if any diagnostic is an error. No model is touched. `complete` adds to each. */
 export async function planRuns(
   input: PromptInput,
   files: Files,
+  complete: (plan: Plan, bound: Bound, read: ReadSettings) => Plan = (plan) => plan,
 ): Promise<{ plans: Plan[]; diagnostics: Diagnostic[] }> {
   try {
     const { prompt, read } = readPrompt(input);
@@ -61,7 +67,7 @@ export async function planRuns(
     for (const index of read.settings.data.keys())
       runs.push(await planRun(prompt, read, index, files, input.split));
     return {
-      plans: runs.map(({ plan }) => plan),
+      plans: runs.map(({ plan, bound }) => complete(plan, bound, read)),
       diagnostics: distinct(runs.flatMap(({ warnings }) => warnings)),
     };
   } catch (thrown) {
@@ -77,6 +83,7 @@ export function readPrompt({ file, text, overrides }: PromptInput) {
 
 interface Planned {
   plan: Plan;
+  bound: Bound;
   warnings: Diagnostic[];
 }
 
@@ -96,7 +103,11 @@ export async function planRun(
     const test = { ...bound, prepared: requireTestPart(bound, read) };
     const { plan, warnings } = planBound({ prompt, read, index, bound: test }, files);
     const fittedOn = plan.answer.calibrate && isFinalTest(plan.header) ? working().plan : plan.fittedOn;
-    return { plan: { ...plan, header: { ...plan.header, triedOnTest: [] }, fittedOn }, warnings };
+    return {
+      plan: { ...plan, header: { ...plan.header, triedOnTest: [] }, fittedOn },
+      bound: test,
+      warnings,
+    };
   });
   return { ...planned, warnings: ofDataset(dataset, planned.warnings) };
 }
@@ -177,5 +188,5 @@ export function planBound(planning: Planning, files: Files): Planned {
     const onTraining = planPredictor({ ...input, lessons: lessons && training, rows: training.rows }, files);
     plan.fittedOn = { ...plan, ...onTraining.asking, rows: training.rows };
   }
-  return { plan, warnings };
+  return { plan, bound, warnings };
 }

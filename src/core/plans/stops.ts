@@ -5,6 +5,7 @@ import { error, inputError, warning, wholeLine, type Diagnostic, type SettingCho
 import { baseName, count } from '../format';
 import { labelsByValue } from '../gold/guessColumns';
 import { requireOneValue } from '../gold/items';
+import { ratersColumnOf } from '../gold/raters';
 import { labelRowsAdvice } from '../gold/noGoldYet';
 import { quoteGoldColumns } from '../gold/opened';
 import { votesIn } from '../gold/votes';
@@ -17,10 +18,13 @@ import type { ReadSettings } from '../settings/read';
 import type { Settings } from '../settings/schema';
 import { taskFor } from '../tasks/kinds/taskFor';
 import type { Bound } from './bind';
+import { pairOf } from './pair';
 
 /** Settings and columns that are probably not what was meant, and would change the figures. Errors stop the run. */
 export function doubtsAboutPlan(bound: Bound, read: ReadSettings): Diagnostic[] {
   requireOneValue(bound.data.dataset, columnsUsed(bound, read));
+  ratersColumnOf(bound.data);
+  pairOf(bound, read);
   return [...headerAsRow(bound, read), ...goldByAnotherName(bound, read), ...mistypedRelabels(bound, read)];
 }
 

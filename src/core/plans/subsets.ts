@@ -20,7 +20,13 @@ function narrowed(plan: Plan, subset: Subset, rows: Plan['rows']): Plan {
   return {
     ...plan,
     rows,
-    header: { ...plan.header, subset, counts: { ...plan.header.counts, planned: rows.length } },
+    ratings: undefined,
+    header: {
+      ...plan.header,
+      subset,
+      raters: undefined,
+      counts: { ...plan.header.counts, planned: rows.length },
+    },
   };
 }
 

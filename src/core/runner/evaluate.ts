@@ -2,13 +2,16 @@ import type { LabelledRow } from '../data/dataset';
 import { messageOf } from '../diagnostics';
 import type { Plan } from '../plans/plan';
 import { answerAll } from '../predictors/answerAll';
-import { openPredictor } from '../predictors/kinds/predictorFor';
+import { openPredictor, predictorOf } from '../predictors/kinds/predictorFor';
 import type { Answered, AskOptions } from '../predictors/predictor';
+import type { FurtherAnswer } from '../runs/further';
 import { conclusionOf } from '../runs/headline';
 import type { Run, RunEnding, RunHeader, RunRow, RunWriter } from '../runs/run';
 import { reportedModelsIn } from '../runs/serverModels';
 import { triesOnTest } from '../runs/testTries';
+import { changedPlans, expectedBehaviour } from '../stability/changes';
 import { fitOn } from './fitting';
+import { askFurther } from './further';
 import type { Services } from './services';
 
 export interface EvaluationOptions extends AskOptions {
@@ -16,6 +19,8 @@ export interface EvaluationOptions extends AskOptions {
   onProgress?: (run: Run) => void;
   /** Adds to the header, once the model is known. */
   amend?: (header: RunHeader) => RunHeader;
+  /** Called when the run's own rows are all answered, and before any further ones are. */
+  onRowsDone?: () => void;
 }
 
 /**
@@ -47,11 +52,13 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
         (predictor.costs.earlierSeconds ?? 0),
     );
   let writer: RunWriter | undefined;
+  // The speed is that of the run's own rows.
+  let afterRows: Partial<Pick<RunEnding, 'seconds' | 'stability'>> = {};
 
   const end = (status: RunEnding['status'], reason?: string) => {
     const { usage, uncheckedCache } = predictor.costs;
     const served = { usage, uncheckedCache, reportedModels: reportedModelsIn(run.rows) };
-    run.ending = { status, reason, seconds: seconds(), ...served, ...conclusionOf(run) };
+    run.ending = { status, reason, seconds: seconds(), ...afterRows, ...served, ...conclusionOf(run) };
     writer?.close(run.ending);
     if (writer) onProgress?.(run);
   };
@@ -63,6 +70,14 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
       for (const row of rows) run.rows.push(row);
       onProgress?.(run);
     }
+    afterRows = { seconds: seconds() };
+    options.onRowsDone?.();
+    const onAnswers = (answers: FurtherAnswer[]) => {
+      writer?.appendFurther(answers);
+      for (const answer of answers) (run.further ??= []).push(answer);
+    };
+    const stability = await askFurther(plan, run, services, { ...options, onAnswers });
+    if (stability) afterRows.stability = stability;
   } catch (error) {
     try {
       if (signal.aborted) end('cancelled');
@@ -78,14 +93,18 @@ export async function evaluate(plan: Plan, services: Services, options: Evaluati
 
 /** The same run, which is not stored. After an evaluation, its answers all come from the cache. */
 export function evaluateUnstored(plan: Plan, services: Services, options: AskOptions): Promise<Run> {
-  const nowhere: RunWriter = { append: () => undefined, close: () => undefined };
+  const nowhere: RunWriter = {
+    append: () => undefined,
+    appendFurther: () => undefined,
+    close: () => undefined,
+  };
   return evaluate(plan, { ...services, createRun: () => nowhere }, options);
 }
 
 /** A row lists its examples only where they are not the run's own. */
 function runRowOf(
   { row, messages, examples, answer, cached }: Answered<LabelledRow>,
-  { prompt, copies, groups }: Plan,
+  { prompt, copies, groups, ratings }: Plan,
 ): RunRow {
   const { id, index, line, gold, cells, savedHashes } = row;
   const own = examples === prompt.examples?.chosen || !prompt.examples ? undefined : examples;
@@ -98,9 +117,31 @@ function runRowOf(
     savedHashes,
     copies: copies[index],
     group: groups.get(index),
+    votes: ratings?.votes.get(index),
     messages,
     examples: own?.map((one) => [one.id, one.line, one.gold]),
     answer,
     cached,
+  };
+}
+
+/** The run as it would be if no row got an answer. It has each figure that the real one will have. */
+export function blankRun(plan: Plan): Run {
+  const answer = { kind: 'failed', reason: '' } as const;
+  const header = {
+    ...plan.header,
+    id: '',
+    started: '',
+    model: predictorOf(plan.model).identityOf(plan.model),
+  };
+  const run = { header, rows: plan.rows.map((row) => runRowOf({ row, answer, cached: false }, plan)) };
+  const tied = plan.ratings?.tied.map(
+    ({ index }) => ({ of: 'tied', index, votes: plan.ratings!.votes.get(index) ?? [], answer }) as const,
+  );
+  const stability = plan.stability && changedPlans(plan, expectedBehaviour(plan));
+  return {
+    ...run,
+    further: tied,
+    ending: { status: 'finished', seconds: 0, stability, ...conclusionOf(run) },
   };
 }

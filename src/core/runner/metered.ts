@@ -15,12 +15,13 @@ export function evaluateMetered(plan: Plan, services: Services, options: Evaluat
   const server = serverOf(plan);
   const replies = server?.price && new UsedReplies();
   const metered = meter.around(replies?.around(services) ?? services);
+  let usageOfRows: Usage | undefined;
   const readings = ({ status }: RunEnding): Partial<RunEnding> => {
     const { measurements } = meter;
     return {
       ...(measurements.length > 0 && { measured: measurements, usage: server && totalUsage(measurements) }),
       // An unfinished run has replies for rows that it did not reach.
-      ...(status === 'finished' && { usageOfRows: replies?.usage }),
+      ...(status === 'finished' && { usageOfRows }),
     };
   };
   const createRun: Services['createRun'] = (header) => {
@@ -33,7 +34,11 @@ export function evaluateMetered(plan: Plan, services: Services, options: Evaluat
     replies?.forget();
     return options.amend?.(header) ?? header;
   };
-  return evaluate(plan, { ...metered, createRun }, { ...options, amend });
+  return evaluate(
+    plan,
+    { ...metered, createRun },
+    { ...options, amend, onRowsDone: () => (usageOfRows = replies?.usage) },
+  );
 }
 
 /**

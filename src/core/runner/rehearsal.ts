@@ -14,8 +14,8 @@ import * as standIns from './standIns';
 
 export type AskingRows = Asking & { rows: Row[] };
 
-/** Any work on rows: an evaluation, or a labelling. `fittedOn` is asked first. */
-export type EstimablePlan = AskingRows & { fittedOn?: AskingRows };
+/** Any work on rows: an evaluation, or a labelling. `fittedOn` is asked first, and `further` last. */
+export type EstimablePlan = AskingRows & { fittedOn?: AskingRows; further?: AskingRows[] };
 
 /** What a rehearsal may look up. Of `services`, it only opens the caches and the servers, which sends and writes nothing. */
 export interface Lookups {
@@ -70,6 +70,8 @@ export class Rehearsal {
     const predictor = await openPredictor(plan, services, options);
     const forFitting = sum(meter.measurements, ({ requests }) => requests);
     const cachedRows = await askAbout(predictor, plan.rows);
+    for (const further of plan.further ?? [])
+      await askAbout(await openPredictor(further, services, options), further.rows);
     return {
       model: predictor.identity,
       asked: meter.measurements,

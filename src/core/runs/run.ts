@@ -13,6 +13,7 @@ import type { Figures } from '../tasks/figures';
 import { taskFor } from '../tasks/kinds/taskFor';
 import { shapeOf, type Fitted, type TaskShape } from '../tasks/task';
 import type { Message } from '../template/messages';
+import type { FurtherAnswer, Raters, StabilityCheck, Vote } from './further';
 import type { Listing } from './listing';
 import type { Measurement } from './measurement';
 import type { PromptRecord } from './promptRecord';
@@ -50,6 +51,8 @@ export interface StudyMark {
 export interface RunHeader extends TaskShape {
   id: string;
   started: string;
+  /** The version of Assay that stored it. The first release did not note it. */
+  assay?: string;
   study?: StudyMark;
   /** Set if only some of the prompt's rows were evaluated: a fair sample, or the last run's mistakes. */
   subset?: 'sample' | 'mistakes';
@@ -84,6 +87,8 @@ export interface RunHeader extends TaskShape {
   fitted?: Fitted;
   /** What was learned. */
   learning?: Learning;
+  /** Set if gold is the vote of several raters. */
+  raters?: Raters;
   /** How the file was read. */
   reading: string[];
   columns: string[];
@@ -110,6 +115,8 @@ export interface RunRow {
   copies?: number;
   /** Set if other evaluated rows are in its group: the `index` of the first. */
   group?: number;
+  /** If several raters labelled it. */
+  votes?: Vote[];
   /** A stored row's are put together when asked for, since few are ever looked at. */
   messages?: Message[] | (() => Message[]);
   /** Where they differ from the header's. */
@@ -139,6 +146,7 @@ export interface RunEnding {
   uncheckedCache?: string;
   /** What was fitted on the run's own rows. */
   fitted?: Fitted;
+  stability?: StabilityCheck;
   /** So that runs can be listed without reading their rows. */
   headline: Pick<Figures, 'rows' | 'failed' | 'accuracy' | 'accuracyInterval' | 'macroF1' | 'metric'>;
   /** The version of the rules that gave `headline`. The first release stored none. */
@@ -153,6 +161,7 @@ export interface RunSummary {
 
 export interface Run extends RunSummary {
   rows: RunRow[];
+  further?: FurtherAnswer[];
 }
 
 export function taskOf({ settings, ...shape }: TaskShape & Pick<RunHeader, 'settings'>) {
@@ -180,5 +189,6 @@ export function warningsOf(runs: RunSummary[]): string[] {
 
 export interface RunWriter {
   append(rows: RunRow[]): void;
+  appendFurther(answers: FurtherAnswer[]): void;
   close(ending: RunEnding): void;
 }

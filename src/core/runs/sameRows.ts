@@ -37,6 +37,8 @@ export interface RowIdentities {
   fileShape: string;
 }
 
+export const fileShapeOf = (file: string, rows: number): string => JSON.stringify([file, rows]);
+
 export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentities {
   const { columns, textColumns, settings, labels, counts } = header;
   const { data, model } = settings;
@@ -79,8 +81,8 @@ export function identitiesOf(header: Header, rows: readonly Row[]): RowIdentitie
     indices: rows.map(({ index }) => index),
     columns: new Map(columns.map((name, column) => [fold(name), identityOf(column)])),
     idColumn: data.id === undefined ? undefined : fold(data.id),
-    cleaning: String(data.clean?.toSorted()),
-    fileShape: JSON.stringify([data.file, counts.read]),
+    cleaning: (data.clean ?? []).toSorted().join(),
+    fileShape: fileShapeOf(data.file, counts.read),
   };
 }
 

@@ -32,19 +32,24 @@ export function homogeneityPValue(categories: readonly Counts[]): number {
 
 /** Fisher's test of the rare categories against the common one, with twice the smaller tail. */
 function exactPValue(rare: Counts, common: Counts): number {
-  const [drawn, first, second] = [sum(rare), rare[0] + common[0], rare[1] + common[1]];
+  return Math.min(1, 2 * Math.min(...fisherTails(rare, common)));
+}
+
+/** Fisher's exact test: how often chance would give the first sample at most, and at least, this many of `some`. */
+export function fisherTails(some: Counts, others: Counts): [atMost: number, atLeast: number] {
+  const [drawn, first, second] = [sum(some), some[0] + others[0], some[1] + others[1]];
   const lowest = Math.max(0, drawn - second);
   const logs = [0];
   for (let k = lowest; k < Math.min(drawn, first); k++)
     logs.push(logs.at(-1)! + Math.log(((drawn - k) * (first - k)) / ((k + 1) * (second - drawn + k + 1))));
   const top = logs.reduce((a, b) => Math.max(a, b));
   const weights = logs.map((log) => Math.exp(log - top));
-  const at = rare[0] - lowest;
-  return Math.min(1, (2 * Math.min(sum(weights.slice(0, at + 1)), sum(weights.slice(at)))) / sum(weights));
+  const at = some[0] - lowest;
+  return [sum(weights.slice(0, at + 1)) / sum(weights), sum(weights.slice(at)) / sum(weights)];
 }
 
 /** By the series of the incomplete gamma function. Its error of about 1e-13 is far under any level that is tested. */
-function chiSquaredTail(statistic: number, degrees: number): number {
+export function chiSquaredTail(statistic: number, degrees: number): number {
   const [shape, x] = [degrees / 2, statistic / 2];
   if (x === 0) return 1;
   let logGamma = degrees % 2 ? Math.log(Math.PI) / 2 : 0;

@@ -1,6 +1,7 @@
 import type { Dataset, Row } from '../data/dataset';
 import type { Label } from '../data/labels';
 import type { Gold } from '../gold/majority';
+import type { RaterForms } from '../gold/raters';
 import type { Cells } from '../gold/sets';
 import type { Votes } from '../gold/votes';
 import type { Answer, AnswerPlan, FormField } from '../models/answer';
@@ -142,6 +143,8 @@ export interface RecallFall {
 export interface GoldReader {
   /** `raters` are one row, or the rows of one item. Undefined where gold is blank, tied or does not fit the task. */
   goldOf(raters: Row[]): string | undefined;
+  /** Absent if a row's own cells never hold several raters. */
+  raterForms?: RaterForms;
   /** The cells that would give a row this gold. */
   cellsFor(gold: string, row: Row): Cells;
 }

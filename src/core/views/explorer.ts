@@ -1,6 +1,8 @@
 import { confidenceOf } from '../analysis/confidence';
 import { curveOf, labelsWithCurves } from '../analysis/curves';
+import { ratersOf } from '../analysis/raters';
 import { slicesOf } from '../analysis/slices';
+import { stabilityOf, type ChangeEffect } from '../analysis/stability';
 import { opinionsOn, suspectsIn } from '../analysis/suspects';
 import { wordsOfMistakes, type LabelWords } from '../analysis/words';
 import { corrected, noteOnCorrections } from '../correction/corrected';
@@ -14,11 +16,14 @@ import { rowsPerPage, type Insight, type RowQuery, type RunOutline, type RunView
 import { countKinds, narrowRows, rowKinds, saidMore, sortRows, type RowContext } from './rowList';
 import { outlineOf, viewRow } from './runView';
 
+const shownSlices = 20;
+
 /** All that follows from the rows and their gold. Each part is worked out when it is first asked for. */
 interface Derived extends Summary {
   outline?: RunOutline;
   against?: Against;
   suspects?: RowContext['suspects'];
+  effects?: ChangeEffect[];
   insights: Map<string, Insight>;
   words?: LabelWords[] | 'counting';
 }
@@ -73,7 +78,9 @@ export class RunExplorer {
       compared &&
       (derived.against ??= setAgainst(compared.other, outcomesOf(run, derived.judged), compared.isLast));
     const suspects = (derived.suspects ??= suspectsIn(derived.judged, this.opinions));
-    const context = { ...this.context, changed: against?.changed, suspects };
+    const effects = (derived.effects ??= stabilityOf(run, derived));
+    const flips = effects?.find(({ change }) => change === query.narrowing.flippedBy)?.flips;
+    const context = { ...this.context, changed: against?.changed, suspects, flips };
     const narrowed = narrowRows(derived.judged, query.narrowing, header, context);
     const matching = narrowed.filter((one) => rowKinds[query.kind](one, context));
     const { rows, asNow } = this.list(query, matching, derived.judged);
@@ -86,6 +93,10 @@ export class RunExplorer {
       corrections:
         note === undefined ? undefined : { note, valueBefore: run.ending?.headline.metric.value ?? null },
       insight: this.insight(derived, query),
+      stability: effects && {
+        effects: effects.map(({ flips: _, ...effect }) => effect),
+        skipped: run.ending!.stability!.skipped,
+      },
       query: { ...query, page },
       counts: countKinds(narrowed, context),
       listed: rows.length,
@@ -157,7 +168,14 @@ export class RunExplorer {
       return insights.get(name) ?? insights.set(name, make()).get(name);
     };
     if (topic === 'slices')
-      return once(sliceBy, () => ({ topic, slices: slicesOf(judged, sliceBy, header.textColumns) }));
+      return once(sliceBy, () => ({
+        topic,
+        slices: slicesOf(header, judged, [sliceBy], shownSlices)[0]!.slices.map(
+          ({ figures: { rows, metric }, ...slice }) => ({ ...slice, figures: { rows, metric } }),
+        ),
+      }));
+    if (topic === 'raters')
+      return once(this.run.ending?.status, () => ({ topic, report: ratersOf(this.run, derived) }));
     if (topic === 'confidence') return once(null, () => ({ topic, report: confidenceOf(header, judged) }));
     const label = topic === 'thresholds' ? (chosen ?? labelsWithCurves(header, judged)[0]) : undefined;
     return label === undefined

@@ -1,10 +1,13 @@
 import type { ConfidenceReport } from '../analysis/confidence';
 import type { Curve } from '../analysis/curves';
+import type { RatersReport } from '../analysis/raters';
 import type { Slice, SliceBy } from '../analysis/slices';
+import type { ChangeEffect, Flip } from '../analysis/stability';
 import type { LabelWords } from '../analysis/words';
 import type { Correction } from '../correction/cellToCorrect';
 import type { Diagnostic } from '../diagnostics';
 import type { AnswerDetails } from '../runs/answerDetails';
+import type { StabilityCheck } from '../runs/further';
 import type { LearningView } from '../runs/learning';
 import type { RunHeader, ShownExample, statusOf } from '../runs/run';
 import type { Staleness } from '../runs/staleness';
@@ -20,7 +23,8 @@ import type { Narrowing, RowKind, RowOrder } from './rowList';
 export const rowsPerPage = 50;
 
 /** A way of looking at the mistakes. */
-export type Topic = 'pairs' | 'words' | 'slices' | 'confidence' | 'thresholds' | 'averages';
+export type Topic =
+  'pairs' | 'words' | 'slices' | 'confidence' | 'thresholds' | 'raters' | 'stability' | 'averages';
 
 export interface RowQuery {
   kind: RowKind;
@@ -47,9 +51,15 @@ export const firstQuery: RowQuery = {
 /** For the topics that need more than the figures. `labels` is absent while words are being counted. */
 export type Insight =
   | { topic: 'words'; labels?: LabelWords[] }
-  | { topic: 'slices'; slices: Slice[] }
+  | { topic: 'slices'; slices: Slice<Pick<Figures, 'rows' | 'metric'>>[] }
+  | { topic: 'raters'; report?: RatersReport }
   | { topic: 'thresholds'; label: string; curve?: Curve }
   | { topic: 'confidence'; report?: ConfidenceReport };
+
+export interface StabilityView {
+  effects: Omit<ChangeEffect, 'flips'>[];
+  skipped: StabilityCheck['skipped'];
+}
 
 export interface RowDetails extends AnswerDetails {
   messages: Message[];
@@ -71,6 +81,8 @@ export interface RowView extends Omit<Judgement, 'group'> {
   faults?: string;
   /** The compared run's prediction, where it is another. */
   before?: string;
+  /** What it got after the change whose flipped rows are listed. */
+  flip?: Flip;
   /** Its gold in the run, if it has been corrected since. */
   goldWas?: string;
   isCorrectable: boolean;
@@ -112,6 +124,10 @@ export interface RunOutline {
   generation?: string;
   study?: { name: string; varied: string };
   isVote: boolean;
+  /** Gold is the vote of several raters, and the run has finished. */
+  hasRaters: boolean;
+  /** A model answered, and can be asked again after a change. */
+  canCheckStability: boolean;
   hasConfidence: boolean;
   /** A prompt was sent, which a classifier, a baseline and a column do without. */
   isPrompted: boolean;
@@ -149,6 +165,7 @@ export interface RunView extends RunOutline {
   /** Says which gold labels differ in the dataset now. The figures follow them. */
   corrections?: { note: string; valueBefore: number | null };
   insight?: Insight;
+  stability?: StabilityView;
   query: RowQuery;
   /** Of the rows that pass the query's narrowing. */
   counts: Record<RowKind, number>;
@@ -194,6 +211,7 @@ export type FromPage =
         | 'ready'
         | 'evaluate'
         | 'evaluateTest'
+        | 'checkStability'
         | 'cancel'
         | 'openData'
         | 'saveData'

@@ -1,11 +1,13 @@
 import { quickselect } from 'd3-array';
 import { isWithin } from '../analysis/confidence';
 import { isInSlice, sliceValue, type SliceChoice } from '../analysis/slices';
+import type { Flip } from '../analysis/stability';
 import { wordsIn } from '../analysis/words';
 import type { Pair } from '../comparison/pairs';
 import { textOf } from '../data/text';
 import { repliesOf } from '../models/answer';
 import { findName, literalPattern } from '../names';
+import type { ChangeName } from '../runs/further';
 import type { JudgedRow } from '../runs/judge';
 import type { RunHeader } from '../runs/run';
 import { isMistake } from '../tasks/deferring';
@@ -25,6 +27,8 @@ export interface RowContext {
   corrected?: Map<string, string>;
   /** The rows that hold each word that the page has listed. */
   rowsWith?: Map<string, string[]>;
+  /** The rows that flip after the change that the list is narrowed by. */
+  flips?: Map<string, Flip>;
 }
 
 export function saidMore({ replies }: JudgedRow): boolean {
@@ -78,6 +82,7 @@ export interface Narrowing {
   confidence?: [number, number];
   word?: string;
   slice?: SliceChoice;
+  flippedBy?: ChangeName;
   /** The reply said more than the label. */
   saidMore?: true;
   /** In any cell but gold, or in a reply, whatever the letter case. */
@@ -88,7 +93,7 @@ export function narrowRows(
   judged: JudgedRow[],
   by: Narrowing,
   header: RunHeader,
-  { changed, rowsWith }: RowContext,
+  { changed, rowsWith, flips }: RowContext,
 ): JudgedRow[] {
   const { before, confidence, word, slice } = by;
   const { textColumns } = header;
@@ -100,6 +105,7 @@ export function narrowRows(
       ((one) => changed?.has(one.id) === true && predictionOf(changed.get(one.id)!.first) === before),
     confidence && ((one) => isWithin(one.confidence, confidence)),
     slice && ((one) => isInSlice(sliceValue(one, slice.by, textColumns), slice)),
+    by.flippedBy && (({ id }) => flips?.has(id) === true),
     by.saidMore && saidMore,
     search && searcher(search, header),
     word !== undefined &&

@@ -2,7 +2,7 @@ import { labelsWithCurves } from '../analysis/curves';
 import { isCorrectable } from '../correction/cellToCorrect';
 import { textOf } from '../data/text';
 import { hasCutOffReply, outputOf } from '../models/answer';
-import { describeModel, isPrompted } from '../predictors/kinds/predictorFor';
+import { describeModel, isPrompted, predictorOf } from '../predictors/kinds/predictorFor';
 import { whyUnparsed } from '../replies/whyUnparsed';
 import { answerDetailsOf } from '../runs/answerDetails';
 import { cautionsFor, noteOnThinLabels } from '../runs/cautions';
@@ -63,6 +63,9 @@ export function outlineOf(run: Run, { judged, figures, fitted, calibration }: Su
     generation: describeGeneration(header),
     study: header.study && { name: header.study.name, varied: describeVaried(header.study) },
     isVote: judged.some(({ agreement }) => agreement !== null),
+    hasRaters: header.raters !== undefined && statusOf(run) === 'finished',
+    canCheckStability:
+      !header.study && header.overrides.length === 0 && predictorOf(header.model).reads !== 'predictions',
     hasConfidence: judged.some(({ confidence }) => confidence !== null),
     unparsedAs: header.settings.answer.unparsed,
     calibration: calibration ? describeCalibration(calibration) : undefined,
@@ -105,6 +108,7 @@ export function viewRow(
 ): RowView {
   const { id, row, gold, predicted, outcome, confidence, isUnread, guess } = one;
   const earlier = context.changed?.get(id)?.first;
+  const flip = context.flips?.get(id);
   const output = isUnread || saidMore(one) ? [outputOf(header.model, row.answer)].flat()[0] : undefined;
   return {
     id,
@@ -121,6 +125,7 @@ export function viewRow(
     whyUnparsed: whyUnparsed(one),
     isCutOff: hasCutOffReply(row.answer),
     before: earlier && columnName(header, predictionOf(earlier)),
+    flip: flip && { ...flip, text: flip.text?.slice(0, longestPreview) },
     goldWas: context.corrected?.get(id),
     isCorrectable: isCorrectable(header, row),
     agreeingModels: context.suspects?.get(id),

@@ -21,7 +21,11 @@ export async function evaluateCommand(
   { evaluations, panels }: Evaluating,
 ): Promise<void> {
   if (!(await isTrustedFor('Evaluating'))) return;
-  const chosen = await choosePrompt(given, 'Evaluate', !choices.subset && !choices.split);
+  const chosen = await choosePrompt(
+    given,
+    'Evaluate',
+    !choices.subset && !choices.split && !choices.stability,
+  );
   if (!chosen) return;
   if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');

@@ -64,7 +64,7 @@ export class Evaluations implements vscode.Disposable {
 
   /** Evaluates the document's text, saved or not, in place of any earlier evaluation of it. */
   start(document: vscode.TextDocument, choices: EvaluationChoices): Evaluation {
-    const { subset, split, useCache = true } = choices;
+    const { subset, split, stability, useCache = true } = choices;
     const { version } = document;
     this.diagnostics.report(document, version, []);
     const file = document.uri.fsPath;
@@ -81,7 +81,7 @@ export class Evaluations implements vscode.Disposable {
 
     const finished = newestInputOf(document)
       .then((input) =>
-        this.evaluate({ input: { ...input, split }, subset, useCache }, result, controller.signal),
+        this.evaluate({ input: { ...input, split }, subset, stability, useCache }, result, controller.signal),
       )
       .catch((thrown: unknown) => {
         if (controller.signal.aborted) return;

@@ -11,12 +11,13 @@ import { runDatasetJob } from '../editor/workspace';
 
 const title = 'Export Report';
 
-type Choice = vscode.QuickPickItem & Pick<ReportRequest, 'format' | 'rows'> & { ending: string };
+type Choice = vscode.QuickPickItem & Pick<ReportRequest, 'format' | 'rows' | 'methods'> & { ending: string };
 
-/** `gold` has the corrections that the user sees. */
+/** `gold` has the corrections that the user sees, and `by` the column whose slices they see. */
 export async function exportReport(
   runs: { store: string; header: RunHeader }[],
   gold?: ReportRequest['gold'],
+  by?: string[],
 ): Promise<void> {
   if (runs.length === 0)
     throw inputError(undefined, 'There is no finished run to report on. Evaluate a prompt first.');
@@ -48,10 +49,24 @@ export async function exportReport(
       ending: 'csv',
     },
     ...(runs.length > 1 ? sideBySide : []),
+    {
+      label: 'Markdown with methods',
+      description: 'All that is needed to repeat the run',
+      format: 'md',
+      methods: true,
+      ending: 'md',
+    },
+    {
+      label: 'LaTeX with methods',
+      description: 'The same, for a paper',
+      format: 'latex',
+      methods: true,
+      ending: 'tex',
+    },
   ];
   const choice = await vscode.window.showQuickPick(choices, { title, placeHolder: 'Choose a format' });
   if (!choice) return;
-  const { format, rows, ending } = choice;
+  const { format, rows, methods, ending } = choice;
   const { study, prompt } = runs[0]!.header;
   const source = runs.length > 1 && study ? study.file : prompt.file;
   const name = `${baseName(source).replace(/\.(prompty|assay\.ya?ml)$/i, '')}-${rows === 'all' ? 'rows' : (rows ?? 'report')}.${ending}`;
@@ -70,7 +85,7 @@ export async function exportReport(
   const addresses = runs.map(({ store, header }) => ({ store, runId: header.id }));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Writing the report' },
-    () => runDatasetJob('writeReport', { runs: addresses, gold, format, rows, out: output }),
+    () => runDatasetJob('writeReport', { runs: addresses, gold, format, rows, methods, by, out: output }),
   );
   void vscode.window
     .showInformationMessage(plainText(`Wrote ${baseName(output.file)}.`), 'Open')

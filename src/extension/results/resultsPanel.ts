@@ -42,7 +42,15 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     if (!current || !result || !this.panel?.visible) return undefined;
     const { against, store } = result;
     const other = against && current.other ? [{ store: against.store, header: current.other }] : [];
-    return exportReport([...other, { store, header: current.run.header }], current.gold);
+    const { header } = current.run;
+    const { topic, sliceBy } = current.query;
+    const column = topic === 'slices' && sliceBy !== 'length' ? header.columns[sliceBy] : undefined;
+    const isShared = other.every((run) => run.header.columns.includes(column ?? ''));
+    return exportReport(
+      [...other, { store, header }],
+      current.gold,
+      column !== undefined && isShared ? [column] : undefined,
+    );
   }
 
   override dispose(): void {
@@ -106,6 +114,11 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         return undefined;
       case 'openRun':
         return this.showStored(against?.runId === message.id ? against : { store, runId: message.id });
+      case 'checkStability':
+        return vscode.commands.executeCommand('assay.checkStability', vscode.Uri.file(file), {
+          subset: header.subset,
+          split: header.triedOnTest && 'test',
+        });
       case 'openStudy':
         return vscode.commands.executeCommand('assay.openStudy', { store, studyId: header.study?.id });
       case 'diffPrompts':

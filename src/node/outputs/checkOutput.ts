@@ -1,5 +1,6 @@
-import { closeSync, constants, existsSync, openSync, accessSync, statSync } from 'node:fs';
+import { closeSync, constants, createReadStream, existsSync, openSync, accessSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { inputError, messageOf } from '../../core/diagnostics';
 import { realPath } from '../system/realPath';
 import { hashFile } from '../system/digest';
@@ -74,6 +75,13 @@ function checkReplaceable(file: string): void {
 /** Whether replacing a file could lose something that Assay cannot make again. */
 export async function holdsOtherWork(file: string): Promise<boolean> {
   if (!statsOf(file)?.size) return false;
+  // A checkout or a merge changes such a file, and saving again is how it is kept up to date.
+  if (await isSavedOutcomes(file)) return false;
   const note = await noteAt(file);
   return note ? note.digest !== (await hashFile(file)) : !(await isRowsFile(file));
+}
+
+async function isSavedOutcomes(file: string): Promise<boolean> {
+  const beginning = await text(createReadStream(file, { end: 99 })).catch(() => '');
+  return /^\s*\{\s*"format":\s*"assay-outcomes",\s*"version":\s*1,/.test(beginning);
 }

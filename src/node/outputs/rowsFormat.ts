@@ -21,7 +21,7 @@ export const rowFields = [
 
 const jsonFields = [...rowFields, 'probabilities', 'unparsedReason', 'unparsed', 'cutOff', 'exampleLines'];
 /** Those that only some tasks and settings add. */
-const furtherFields = /^(guess|expectedGrade|predicted_.*)$/s;
+const furtherFields = /^(guess|flippedBy|expectedGrade|predicted_.*)$/s;
 const rowSchema = z.looseObject({
   run: z.string().regex(/^\d{8}-\d{6}-\w+$/),
   gold: z.json(),

@@ -3,7 +3,7 @@ import { messagesOf, taskOf, type RunHeader, type RunRow } from '../../core/runs
 import { changedPart } from '../../core/source';
 import type { Message } from '../../core/template/messages';
 import { parseLine, type Line } from './lines';
-import { answerSchema } from './runFormat';
+import { answerSchema, votesSchema } from './runFormat';
 
 // A run's rows share most of their messages, so each stores its difference from the first's, as its last field.
 
@@ -62,7 +62,7 @@ const isScore = (value: unknown) => value === null || typeof value === 'number';
 
 /** Checked in place, since a schema's copy of each row would double the time that a large run takes to open. */
 function isRow(value: unknown, columns: number): value is RunRow {
-  const { id, index, line, gold, cells, group, examples, answer, cached } = (value ?? {}) as Record<
+  const { id, index, line, gold, cells, group, votes, examples, answer, cached } = (value ?? {}) as Record<
     keyof RunRow,
     unknown
   >;
@@ -77,6 +77,7 @@ function isRow(value: unknown, columns: number): value is RunRow {
     Array.isArray(cells) &&
     cells.length === columns &&
     cells.every(isText) &&
+    (votes === undefined || votesSchema.safeParse(votes).success) &&
     (examples === undefined || examplesOfRow.safeParse(examples).success) &&
     (kind === 'scores' && reasoning === undefined
       ? Array.isArray(logProbabilities) && logProbabilities.every(isScore)

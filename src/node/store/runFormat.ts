@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Answer } from '../../core/models/answer';
+import { changeNames, type FurtherAnswer } from '../../core/runs/further';
 import type { RunEnding, RunHeader } from '../../core/runs/run';
 import { metricNames, valueTasks } from '../../core/settings/schema';
 import { fromStoredPath, toStoredPath } from './location';
@@ -53,7 +54,14 @@ export const headerLine = z.object({
         .optional(),
       overrides: z.array(z.string()).optional(),
       sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
-      prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
+      prompt: z.object({
+        file: z.string(),
+        name: z.string(),
+        text: z.string(),
+        fingerprint: z.string(),
+        template: z.looseObject({ file: z.string(), text: z.string() }).optional(),
+      }),
+      raters: z.object({ names: z.array(z.string()), areByPosition: z.boolean() }).optional(),
       settings: z.looseObject({
         data: dataset,
         answer: z.looseObject({}),
@@ -117,6 +125,20 @@ export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
 
+export const votesSchema = z.array(z.tuple([z.int(), z.string(), z.string().nullable()]));
+const change = z.enum(changeNames);
+
+export const furtherLine: z.ZodType<FurtherAnswer> = z.union([
+  z.object({
+    of: z.literal('tied'),
+    index: z.int(),
+    group: z.int().optional(),
+    votes: votesSchema,
+    answer: answerSchema,
+  }),
+  z.object({ of: change, index: z.int(), text: z.string().optional(), answer: answerSchema }),
+]);
+
 const usage = z.object({
   requests: z.int(),
   promptTokens: z.int().nullable(),
@@ -143,6 +165,12 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     usageOfRows: usage.optional(),
     measured: z.array(measurement).optional(),
     fitted: fitted.optional(),
+    stability: z
+      .object({
+        made: z.array(z.object({ change, fitted: fitted.optional() })),
+        skipped: z.array(z.object({ change, reason: z.string() })),
+      })
+      .optional(),
     headline: z.object({
       rows: z.int(),
       failed: z.int(),
@@ -182,6 +210,7 @@ export function mapPaths(header: RunHeader, convert: (file: string) => string): 
   const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
   for (const holder of [
     copy.prompt,
+    copy.prompt.template,
     copy.study,
     copy.settings.data,
     copy.settings.examples?.from,

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { version } from '../../../package.json';
 import * as format from './runFormat';
 import {
   InputError,
@@ -46,7 +47,7 @@ export class RunStore {
     const first = {
       format: format.formatName,
       version: format.formatVersion,
-      header: format.toStoredHeader(header, this.folder),
+      header: format.toStoredHeader({ ...header, assay: version }, this.folder),
       writer: thisWriter(),
     };
     writing(this.folder, () => {
@@ -69,6 +70,7 @@ export class RunStore {
       append: (rows) => {
         append(rows.map(encode));
       },
+      appendFurther: append,
       close: (ending) => {
         try {
           append([{ ending }]);
@@ -110,8 +112,14 @@ export class RunStore {
         if (unreadable) throw damaged(file, unreadable);
         if (++number === 1) continue;
         const row = decode(line, number);
-        const ending = row ? undefined : format.endingLine.safeParse(parseLine(line)).data?.ending;
-        if (row) run.rows.push(row);
+        if (row) {
+          run.rows.push(row);
+          continue;
+        }
+        const value = parseLine(line);
+        const further = format.furtherLine.safeParse(value).data;
+        const ending = further ? undefined : format.endingLine.safeParse(value).data?.ending;
+        if (further) (run.further ??= []).push(further);
         else if (ending) run.ending = ending;
         else unreadable = number;
       }
@@ -178,14 +186,14 @@ export class RunStore {
   private async readHeader(file: string, moves = readMoves(this.folder)) {
     for await (const [line] of readLines(file, 65_536)) {
       const value = parseLine(line!);
-      const version = format.formatLine.safeParse(value).data?.version;
-      if (version !== undefined && version > format.formatVersion) {
+      const written = format.formatLine.safeParse(value).data?.version;
+      if (written !== undefined && written > format.formatVersion) {
         throw inputError(
           wholeLine(file, 1),
-          `This run has format version ${version}, and this Assay reads up to ${format.formatVersion}. Update Assay.`,
+          `This run has format version ${written}, and this Assay reads up to ${format.formatVersion}. Update Assay.`,
         );
       }
-      const header = version ? format.headerLine.safeParse(value).data?.header : undefined;
+      const header = written ? format.headerLine.safeParse(value).data?.header : undefined;
       if (!header) break;
       // The file's name is the id, even if it was copied.
       const stored = { ...(header as unknown as RunHeader), id: path.basename(file, extension) };

@@ -33,7 +33,7 @@ export async function readoutAsker(
   ];
 
   function answerTo(row: Row, features: RowFeatures): Answer {
-    const fold = teaching.folds?.ofRow.get(row.index);
+    const fold = teaching.folds?.ofRow.get(row.inFoldOf ?? row.index);
     const readout = fold === undefined ? readouts.final : readouts.folds[fold]!;
     return {
       kind: 'scores',

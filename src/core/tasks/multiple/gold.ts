@@ -58,6 +58,7 @@ export function setReaderOf(dataset: Dataset, labels: Label[]): GoldReader {
       const [winner, tied] = sets.flat().includes(undefined) ? [] : winnersAmong(sets as string[][]);
       return tied === undefined ? winner : undefined;
     },
+    raterForms: { columns: false, isListOfVotes: (items) => items.some(Array.isArray) },
     cellsFor: (gold) => form.cellsFor(labels.flatMap(({ name }) => (setIn(gold).includes(name) ? name : []))),
   };
 }

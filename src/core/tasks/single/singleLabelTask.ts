@@ -91,6 +91,9 @@ function goldReaderOf(dataset: Dataset, votesOf: Votes, labels: Label[]): GoldRe
   };
   return {
     goldOf,
+    raterForms: oneHotPlaces(dataset, labels, dataset.relabel)
+      ? undefined
+      : { columns: true, isListOfVotes: () => true },
     cellsFor(gold) {
       const alike = groupByGold(dataset).groups.filter(({ first }) => goldOf([first]) === gold);
       const { cells } = greatest(alike, ({ rows }) => rows)?.first ?? {};
