@@ -1,3 +1,4 @@
+import { median } from 'd3-array';
 import type { RunEvidence } from '../core/analysis/evidence';
 import type { RaterLine, RatersReport } from '../core/analysis/raters';
 import type { Slicing } from '../core/analysis/slices';
@@ -37,6 +38,8 @@ export function sectionsOf(
     ...(stability ? [stabilitySection(stability, metric)] : []),
   ];
 }
+
+const fewVotes = 100;
 
 const points = (difference: number) => metricDifference({ name: 'accuracy' }, difference);
 const reachOf = ({ interval: ends }: RaterLine) => ends.map(points).join(' to ');
@@ -113,10 +116,14 @@ function describeRaters(overall: RaterLine, lines: RaterLine[]): string {
   const [better, worse] = (['better', 'worse'] as const).map(
     (one) => lines.filter((line) => line.verdict === one).length,
   ) as [number, number];
+  const votes = Math.round(median(lines, ({ rows }) => rows)!);
   return (
     `A rater matches the vote of the other raters ${percent(overall.rater)} of the time. On the same rows, the model does so ${verdict}: ${percent(overall.model)} ` +
     `(${points(overall.difference)} points, 95% interval ${reachOf(overall)}, ${describeP(overall.pValue)}). ` +
-    `Of ${count(lines.length, 'rater')}, it is clearly better than ${count(better)} and clearly worse than ${count(worse)}, allowing for their number.`
+    `Taking the ${count(lines.length, 'rater')} one by one, and allowing for their number, the model is clearly better than ${better ? count(better) : 'none'} and clearly worse than ${worse ? count(worse) : 'none'}.` +
+    (votes < fewVotes
+      ? ` A typical rater has only ${count(votes, 'vote')}, on which only a large difference is clear.`
+      : '')
   );
 }
 

@@ -27,10 +27,19 @@ test("slices have scikit-learn's figures, and Fisher's test under Holm's adjustm
   expect(worseIn(lang!)).toEqual(['es']);
 });
 
-test.each(['macroF1', 'kappa', 'f1\npositive: a'])('the worse slice is found by %s too', async (metric) => {
+test.each(['macroF1', 'kappa'])('the worse slice is found by %s too', async (metric) => {
   expect(
     worseIn(runJson(await columnRun(data, `data: data.csv\nmetric: ${metric}`), ['lang']).slices!.lang!),
   ).toEqual(['es']);
+});
+
+test("a lower F1 on a third of a slice's rows is not yet clear", async () => {
+  const { lang } = runJson(await columnRun(data, 'data: data.csv\nmetric: f1\npositive: a'), [
+    'lang',
+  ]).slices!;
+  // 21 hits, 12 misses and 10 false alarms.
+  expect(lang!.es).toMatchObject({ metricValue: 42 / 64, isWorse: false });
+  expect(lang!.es!.pValue).toBeLessThan(0.2);
 });
 
 test('a slice is not worse for lacking a label', async () => {

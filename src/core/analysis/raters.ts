@@ -80,6 +80,7 @@ export function ratersOf(
   const common = { areByPosition, tiedRows: tied.length };
   if (names.length === 2) return { ...common, lines: [], pairs: pairsAmong(header, rows) };
 
+  const collator = new Intl.Collator('en', { numeric: true });
   const matches = rows.flatMap(({ votes, predicted, group }) =>
     votes.flatMap(([rater, own, others]) =>
       others === null
@@ -88,7 +89,7 @@ export function ratersOf(
     ),
   );
   const lines = [...groupBy(matches, ({ rater }) => rater)]
-    .sort(([a], [b]) => a - b)
+    .sort(([a], [b]) => collator.compare(names[a]!, names[b]!))
     .map(([rater, own]) => lineOf(names[rater]!, own));
   const adjusted = holm(lines.map(({ pValue }) => pValue));
   return {

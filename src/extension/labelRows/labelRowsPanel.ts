@@ -5,7 +5,7 @@ import type { FromLabelRowsPage, LabelRowsBookmark } from '../../core/labelRows/
 import type { PromptArgument } from '../editor/choosePrompt';
 import { reportingErrors } from '../editor/errors';
 import { besidePanel, loadPage } from '../page/pageHtml';
-import { revealPlace } from '../page/reveal';
+import { revealFile, revealPlace } from '../page/reveal';
 import { chooseRowsToLabel } from './chooseRowsToLabel';
 import { LabelledFile, type Surroundings } from './labelledFile';
 
@@ -117,8 +117,10 @@ export class LabelRowsPanel implements vscode.WebviewPanelSerializer, vscode.Dis
         labelled.refresh();
         break;
       case 'evaluate':
-        if (await labelled.save())
-          void vscode.commands.executeCommand('assay.evaluate', vscode.Uri.file(labelled.prompt));
+        if (!(await labelled.save())) break;
+        // The results open beside the prompt, and not in a third column.
+        await revealFile(labelled.prompt, besidePanel(panel));
+        void vscode.commands.executeCommand('assay.evaluate', vscode.Uri.file(labelled.prompt));
         break;
       case 'openProblem': {
         const place = labelled.state().problems[message.index]?.place;
