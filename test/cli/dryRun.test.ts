@@ -130,7 +130,7 @@ test.each(['p.prompty', 'p.assay.json'])(
     // A frozen file already holds its answers for the 20 labelled rows.
     const requests = file === 'p.prompty' ? 22 : 2;
     expect([estimate.requests, mock.requests.length]).toEqual([requests, before]);
-    expect(estimate.cost!.ofPrompts).toBeGreaterThan(0);
+    expect(estimate.cost.ofPrompts).toBeGreaterThan(0);
     const labelled = await label();
     expect(labelled.usage.requests).toBe(requests);
     expect(labelled.cost.spent).toBeGreaterThan(0);

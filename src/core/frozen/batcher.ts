@@ -45,7 +45,7 @@ export class Batcher<Item, Result> {
         fail(error) {
           signal?.removeEventListener('abort', abort);
           request.started = items.length;
-          reject(error as Error);
+          reject(error);
         },
       };
       if (items.length === 0) resolve([]);
