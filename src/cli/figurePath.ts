@@ -4,7 +4,7 @@ import { quote, unknownName } from '../core/names';
 // A figure's path in a run's JSON, as in labels.spam.recall. A label's own name may have dots.
 
 /** These are null until a run has ended, so what they hold cannot be checked before. */
-const filledLate = ['usage', 'cost', 'calibration', 'learning'];
+const filledLate = ['calibration', 'learning'];
 
 /** A list's items go by their number, and also by their `name` or `change`. */
 function partsOf(value: unknown): Map<string, unknown> {
@@ -30,7 +30,10 @@ export function figureAt(json: object, path: string, flag: string): number | nul
       .filter((one) => `${rest}.`.startsWith(`${one}.`))
       .sort((a, b) => b.length - a.length);
     if (key === undefined) {
-      const known = [...parts].flatMap(([name, inner]) => (holdsFigure(inner) ? name : []));
+      const isNumbered = (name: string) => Array.isArray(value) && typeof value[Number(name)] === 'object';
+      const known = [...parts].flatMap(([name, inner]) =>
+        holdsFigure(inner) && !isNumbered(name) ? name : [],
+      );
       const fault = `${flag} knows no figure ${quote(path)}.`;
       if (known.length === 0)
         throw inputError(undefined, `${fault} This run has nothing under ${passed.join('.')}.`);

@@ -55,10 +55,12 @@ export function gatedValue(run: RunJson, { flag, figure }: Gate): number | null 
   return figureAt(json, figure, flag);
 }
 
-function withDeferredAsMistakes(run: Run, by: string[] | undefined): RunJson {
+function withDeferredAsMistakes(run: Run, by: string[] | undefined, { stability }: RunJson): RunJson {
   const [task, summary] = [taskOf(run.header), summarize(run)];
   const judged = summary.judged.map((one) => asMistake(task, one.gold, one));
-  return runJson(run, by, { ...summary, judged, figures: task.figuresOf(judged) });
+  const json = runJson(run, by, { ...summary, judged, figures: task.figuresOf(judged) });
+  // Its flips are those of the rows as they were really judged.
+  return { ...json, stability: stability?.map((change) => ({ ...change, ...change.deferredAsMistakes })) };
 }
 
 function nameOf({ study, prompt, model, dataset, vary }: RunJson): string {
@@ -79,10 +81,9 @@ export function missedGates(run: Run, gates: Gate[], by?: string[]): string[] {
   const isBounded = gates.some(({ flag, figure }) =>
     (flag === '--min' ? /^coverage$/ : /^deferred(Share)?$/).test(figure),
   );
-  const strict = json.deferred && !isBounded ? withDeferredAsMistakes(run, by) : undefined;
-  const why = strict
-    ? ` That counts the ${percent(json.deferredShare)} of rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`
-    : '';
+  const defers = json.deferred > 0 || json.stability?.some(({ deferredShare }) => deferredShare > 0);
+  const strict = defers && !isBounded ? withDeferredAsMistakes(run, by, json) : undefined;
+  const why = ` That counts the ${json.deferred ? `${percent(json.deferredShare)} of ` : ''}rows that were deferred as mistakes. To judge only the others, add a floor on their share, as in --min coverage=0.8.`;
   const judged = strict ?? json;
   return gates.flatMap((gate) => {
     const { flag, figure, bound } = gate;
@@ -90,9 +91,10 @@ export function missedGates(run: Run, gates: Gate[], by?: string[]): string[] {
     const isAverage = /^(\w+F1|averages\..*)$/.test(figure === 'metricValue' ? json.metric : figure);
     if (isAverage && absent.length)
       return `${name}: ${flag} ${figure} is missed, because no ${json.deferred ? 'answered' : 'evaluated'} row has ${quoteAll(absent)}. Evaluate more rows.`;
-    const value = gatedValue(judged, gate);
+    const plain = gatedValue(json, gate);
+    const value = /(^|\.)(unparsed|deferred|deferredShare)$/.test(figure) ? plain : gatedValue(judged, gate);
     // A mean that is exactly the bound must not miss it by a rounding error.
     if (value !== null && (flag === '--min' ? value - bound : bound - value) >= -1e-12) return [];
-    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and ${flag} asks for ${bound}.${why}`;
+    return `${name}: ${figure} is ${value === null ? 'undefined' : Number(value.toFixed(6))}, and ${flag} asks for ${bound}.${value === plain ? '' : why}`;
   });
 }

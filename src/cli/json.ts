@@ -147,9 +147,10 @@ function evidenceJson({ raters, slicings, stability }: RunEvidence, positive?: s
     ...(raters && { areRatersByPosition: raters.areByPosition }),
     ...(slices.length > 0 && { slices: Object.fromEntries(slices) }),
     ...(stability && {
-      stability: stability.effects.map(({ metric, flips, ...effect }) => ({
+      stability: stability.effects.map(({ metric, flips, deferredAsMistakes: strict, ...effect }) => ({
         ...effect,
         ...metricJson(metric),
+        ...(strict && { deferredAsMistakes: { accuracy: strict.accuracy, ...metricJson(strict.metric) } }),
       })),
       stabilitySkipped: stability.skipped,
     }),

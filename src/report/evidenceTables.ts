@@ -109,18 +109,18 @@ export function ratersSection(
 
 function describeRaters(overall: RaterLine, lines: RaterLine[]): string {
   const verdict = {
-    better: 'more often',
-    worse: 'less often',
-    'no clear difference': 'not clearly more or less often',
+    better: 'is clearly better',
+    worse: 'is clearly worse',
+    'no clear difference': 'is no clear difference',
   }[overall.verdict];
   const [better, worse] = (['better', 'worse'] as const).map(
     (one) => lines.filter((line) => line.verdict === one).length,
   ) as [number, number];
   const votes = Math.round(median(lines, ({ rows }) => rows)!);
   return (
-    `A rater matches the vote of the other raters ${percent(overall.rater)} of the time. On the same rows, the model does so ${verdict}: ${percent(overall.model)} ` +
+    `A rater matches the vote of the other raters ${percent(overall.rater)} of the time. On the same rows, the model matches it ${percent(overall.model)} of the time, which ${verdict} ` +
     `(${points(overall.difference)} points, 95% interval ${reachOf(overall)}, ${describeP(overall.pValue)}). ` +
-    `Taking the ${count(lines.length, 'rater')} one by one, and allowing for their number, the model is clearly better than ${better ? count(better) : 'none'} and clearly worse than ${worse ? count(worse) : 'none'}.` +
+    `Of the ${count(lines.length, 'rater')}, ${count(worse)} clearly beat the model and ${count(better)} are clearly beaten by it, allowing for their number.` +
     (votes < fewVotes
       ? ` A typical rater has only ${count(votes, 'vote')}, on which only a large difference is clear.`
       : '')
@@ -129,6 +129,7 @@ function describeRaters(overall: RaterLine, lines: RaterLine[]): string {
 
 export function describeSlices(worse: number, looked: number): string {
   const allowing = `allowing for the ${count(looked, 'slice')} looked at`;
+  if (looked === 1) return 'All rows have the same value.';
   return worse
     ? `${count(worse, 'slice')} ${worse === 1 ? 'is' : 'are'} clearly worse than the other rows, ${allowing}.`
     : `No slice is clearly worse than the other rows, ${allowing}.`;
@@ -171,9 +172,16 @@ export function stabilitySection({ effects, skipped }: StabilityView, metric: Me
             'The model samples, so some rows flip by chance alone. Only a share above the first line is due to its change.',
           ]
         : []),
-      ...effects.flatMap(({ change, failed }) =>
-        failed ? `${changeTitles[change]}: the share leaves out ${count(failed, 'row')} that failed.` : [],
-      ),
+      ...effects.flatMap(({ change, failed, unchanged }) => [
+        ...(failed
+          ? [
+              `${changeTitles[change]}: ${count(failed, 'row')} failed. They are left out of the share that flips, and count as mistakes in ${metricName(metric)}.`,
+            ]
+          : []),
+        ...(unchanged
+          ? [`${count(unchanged, 'row')} had no word to put a typo in, and could not flip.`]
+          : []),
+      ]),
       ...skipped.map(({ change, reason }) => `${changeTitles[change]}: not tried, since ${reason}.`),
     ],
   };

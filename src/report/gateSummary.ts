@@ -46,7 +46,7 @@ export function gateSummary({ runs, checks, saved, missed, by }: Gated): ReportD
   };
 }
 
-function outcomeOf({ comparison, broke, savedModel }: NoWorseCheck, run: Run): Block[] {
+function outcomeOf({ comparison, broke, savedModel, savedRows = 0 }: NoWorseCheck, run: Run): Block[] {
   const { header } = run;
   const model = describeModel(header.model);
   const about = paragraph(
@@ -71,6 +71,13 @@ function outcomeOf({ comparison, broke, savedModel }: NoWorseCheck, run: Run): B
   const title = `Rows that broke (${rows.length < broke.length ? `${rows.length} of ` : ''}${count(broke.length)})`;
   return [
     paragraph([`${describeVerdict(comparison)}.`, describeDifference(comparison), ...changes].join(' ')),
+    ...(savedRows > comparison.rows
+      ? [
+          caution(
+            `Of the ${count(savedRows, 'saved row')}, ${count(savedRows - comparison.rows)} could not be compared. They were edited or removed, or are no longer evaluated.`,
+          ),
+        ]
+      : []),
     about,
     ...(rows.length
       ? [

@@ -10,13 +10,12 @@ import {
   describeGroups,
   describeInterval,
   describeThresholds,
-  markOfDeferred,
 } from '../core/runs/describe';
 import { describeDataset } from '../core/runs/listing';
 import { messagesOf, statusOf, type Run, type RunHeader } from '../core/runs/run';
 import type { Summary } from '../core/runs/summary';
 import type { Figures } from '../core/tasks/figures';
-import { metricName, metricValue } from '../core/tasks/metricNames';
+import { metricTitle, metricValue } from '../core/tasks/metricNames';
 import { shownValue } from '../core/tasks/values';
 import { paragraph, table, type Block } from './document';
 
@@ -72,7 +71,7 @@ function methodsParagraph(run: Run, { figures, fitted }: Summary): string {
     statusOf(run) !== 'finished' && 'The run did not finish, so these are only the rows that it reached.',
     header.subset === 'mistakes' &&
       'These rows were chosen for being mistakes of an earlier run, so the figures are no fair estimate.',
-    `The rows are accounted for as follows: ${describeCounts(header, figures)}.`,
+    header.counts.read > rows && `The rows are accounted for as follows: ${describeCounts(header, figures)}.`,
     describeGold(header),
     examples && `The prompt showed ${examples}.`,
     describeFitting(header),
@@ -82,7 +81,9 @@ function methodsParagraph(run: Run, { figures, fitted }: Summary): string {
     unparsed > 0 &&
       `The answer could not be read for ${count(unparsed, 'row')}, which counted as ${answer.unparsed ?? 'mistakes'}.`,
     failed > 0 && 'Failed rows counted as mistakes.',
-    `The ${metricName(metric)} was ${result}${markOfDeferred(metric)}.`,
+    answer.unsure !== undefined &&
+      `Rows with a confidence under ${answer.unsure} were left for a person. That was ${count(figures.deferred, 'row')}, and the figures are for the other ${count(rows - figures.deferred)}.`,
+    `${metricTitle(metric)} was ${result}.`,
     groups && `The interval takes the rows as ${groups}.`,
     describePart(header),
   ]
@@ -145,7 +146,7 @@ function describePart({ split, triedOnTest }: RunHeader): string {
   if (triedOnTest)
     return `These rows are the test part, on which ${triedOnTest.length === 1 ? 'only this prompt had' : `${count(triedOnTest.length)} different prompts, this one included, had`} been tried in this project's stored runs.`;
   if (split === 'dev')
-    return 'These rows are the dev part, on which the prompt may have been tuned. The test part was not used.';
+    return 'These rows are the dev part, on which the prompt may have been tuned. This run did not use the test part.';
   return `${split ? 'These rows are the test part, and there is no dev part' : 'No rows of this file were kept back for a final test'}, so the prompt may have been tuned on them. How many prompts were tried was not recorded.`;
 }
 

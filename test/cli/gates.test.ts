@@ -55,6 +55,7 @@ test.each([
   [['--min', 'recall=0.5'], 'is about one label'],
   [['--min', 'slices.lang.en.accuracy=0.5'], 'needs --by'],
   [['--by', 'lang', '--min', 'slices.lang.fr.accuracy=0.5'], '"en", "es"'],
+  [['--max', 'cost.spent=1'], 'has nothing under cost'],
   [['--by', 'lagn'], 'Did you mean "lang"?'],
   [['--no-worse-than', 'dat.csv'], 'Did you mean "data.csv"?'],
   [['--no-worse-than', 'data.csv'], 'is not a file of saved outcomes'],
@@ -103,6 +104,7 @@ test('a change fails only when it is clearly worse, and the summary has the rows
 
 test.each([
   ['other texts', dataWith(0, range(60), 'Other words')],
+  ['renamed labels', dataWith(40).replaceAll('other', 'rest').replaceAll('v1.2', 'first')],
   ['less than half of the rows', dataWith(0, range(29))],
 ])('with %s, too few rows pair', async (_, data) => {
   const { run, write } = project();
@@ -112,6 +114,15 @@ test.each([
     status: 1,
     stdout: expect.stringContaining('Too few rows pair') as string,
   });
+});
+
+test('the summary says how many saved rows are gone', async () => {
+  const { run, write } = project();
+  await run('--save', 'base.json');
+  write('data.csv', dataWith(12, range(12, 60)));
+  expect((await run('--no-worse-than', 'base.json')).stdout).toContain(
+    'Of the 60 saved rows, 12 could not be compared',
+  );
 });
 
 test('version 1 of saved outcomes still gates, and a later one is refused', async () => {

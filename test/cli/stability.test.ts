@@ -165,3 +165,36 @@ test('a column of predictions cannot be checked', async () => {
     stderr: expect.stringContaining('cannot answer again') as string,
   });
 });
+
+test('deferring gains nothing at a gate on a change, and a deferred row is not unparsed', async () => {
+  const rows = csvOf(
+    'text,label',
+    range(10).map((i) => [`LOVELY ${i}`, i ? 'yes' : 'no']),
+  );
+  // Two samples disagree on the last six rows.
+  const asked = new Map<string, number>();
+  const reply = ({ said }: MockRequest) => {
+    asked.set(said, (asked.get(said) ?? 0) + 1);
+    return / 0/.test(said) || (/ [4-9]/.test(said) && asked.get(said)! % 3 === 0) ? 'no' : 'yes';
+  };
+  const settings = 'data: data.csv\nanswer: { samples: 3 }\nunsure: { below: 0.9 }';
+  const { folder } = await counted({ settings, files: { 'data.csv': rows }, reply });
+  const { json } = await stable(folder, '--max', 'unparsed=0');
+  expect(json.stability!.at(-1)).toMatchObject({
+    change: 'typos',
+    unchanged: 0,
+    accuracy: 1,
+    deferredShare: 0.6,
+  });
+  const gated = await assay(folder, [
+    'eval',
+    'p.prompty',
+    '--stability',
+    '--min',
+    'stability.typos.accuracy=0.5',
+  ]);
+  expect([gated.status, gated.stderr]).toEqual([
+    1,
+    expect.stringContaining('stability.typos.accuracy is 0.4'),
+  ]);
+});

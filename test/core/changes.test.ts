@@ -8,6 +8,10 @@ const labels = ['bug', 'billing', 'billing error'];
 test.each([
   ['One of: bug, billing or billing error.', 'One of: billing error, billing or bug.'],
   ['Say "bug", "billing", or "billing error"', 'Say "billing error", "billing", or "bug"'],
+  [
+    'Teams:\n  - bug\n    Crashes.\n\n  - billing\n\n  - billing error\n    Wrong.\nGo.',
+    'Teams:\n  - billing error\n    Wrong.\n\n  - billing\n\n  - bug\n    Crashes.\nGo.',
+  ],
   ['BUG/BILLING/BILLING ERROR', 'BILLING ERROR/BILLING/BUG'],
   [
     'Teams:\n1. bug: code\n2. **billing**: money\n3. billing error - wrong\nGo.',
@@ -31,8 +35,8 @@ test.each([
 });
 
 test('typos only swap letters inside plain words', () => {
-  const kept = ['https://example.com/path', '@someone', '#topic', 'AB12cd', 'NASA', 'cat', '12345', '😀'];
-  const words = fc.array(fc.constantFrom(...kept, 'payment', 'Señora', 'working,', '(really)'), {
+  const kept = ['https://example.com/path', '@someone', '#topic', 'AB12cd', 'cat', '12345', '😀'];
+  const words = fc.array(fc.constantFrom(...kept, 'payment', 'HOTEL', 'Señora', 'working,', '(really)'), {
     maxLength: 40,
   });
   const property = fc.property(words, (before) => {

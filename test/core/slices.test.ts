@@ -42,6 +42,20 @@ test("a lower F1 on a third of a slice's rows is not yet clear", async () => {
   expect(lang!.es!.pValue).toBeLessThan(0.2);
 });
 
+test('a slice is not worse by F1 for having no positive row', async () => {
+  const rows = range(400).map((i) => [
+    `Text ${i}`,
+    i < 200 ? 'quiet' : 'mixed',
+    i < 200 ? 'b' : 'ab'[i % 2],
+    i < 194 ? 'b' : 'ab'[i % 2],
+  ]);
+  const json = runJson(
+    await columnRun(csvOf('text,source,label,guess', rows), 'data: data.csv\nmetric: f1\npositive: a'),
+    ['source'],
+  );
+  expect(json.slices!.source!.quiet).toMatchObject({ metricValue: 0, isWorse: false });
+});
+
 test('a slice is not worse for lacking a label', async () => {
   const rows = range(400).map((i) => [`Text ${i}`, 'ab'[i % 2], i % 10 < 8 ? 'ab'[i % 2] : 'ba'[i % 2]]);
   const json = runJson(await columnRun(csvOf('text,label,guess', rows), 'data: data.csv\nmetric: macroF1'), [

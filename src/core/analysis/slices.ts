@@ -11,6 +11,7 @@ import { isAnswered } from '../tasks/deferring';
 import type { Figures } from '../tasks/figures';
 import { accuracyMetric, groupsIn } from '../tasks/measure';
 import { needsPositive } from '../tasks/metricNames';
+import { someText } from '../tasks/values';
 
 /** A column's index, or the length of the text. */
 export type SliceBy = number | 'length';
@@ -84,7 +85,7 @@ export function slicesOf(
 }
 
 /**
- * A figure such as macro F1 or kappa falls when some label is absent, however good the model is. So a slice that lacks a
+ * A figure such as F1 or kappa falls when some label is absent, however good the model is. So a slice that lacks a
  * label of the other rows, or has one that they lack, is tested on accuracy.
  */
 function worseTest(header: RunHeader, judged: readonly JudgedRow[]): (members: Members) => number {
@@ -95,10 +96,15 @@ function worseTest(header: RunHeader, judged: readonly JudgedRow[]): (members: M
   const labelCount = (rows: JudgedRow[]) =>
     new Set([...new Set(rows.map(({ gold }) => gold))].flatMap(task.classesOf)).size;
   const allLabels = isAveraged ? labelCount(answered) : 0;
+  const lacksPositive = (rows: JudgedRow[]) =>
+    needsPositive(chosen.name) &&
+    !rows.some(({ gold }) => task.classesOf(gold).includes(chosen.positive ?? someText));
   return ({ rows }) => {
     const own = new Set(rows);
     const sides = [rows.filter(isAnswered), answered.filter((one) => !own.has(one))];
-    const lacksLabels = isAveraged && sides.some((side) => labelCount(side) < allLabels);
+    const lacksLabels = sides.some((side) =>
+      isAveraged ? labelCount(side) < allLabels : lacksPositive(side),
+    );
     const metric = lacksLabels ? accuracyMetric((gold, predicted) => task.isRight(gold, predicted)) : chosen;
     const [some, others] = sides.map((side) => ({
       terms: side.map((one) => metric.termsOf(one.gold, one)),
@@ -136,7 +142,7 @@ function membersOf(
   }
   const ofValue = (tally: Tally) => {
     const value = String(tally.value);
-    const name = value.slice(0, longestName) || '(blank)';
+    const name = value.slice(0, longestName) || (values.has('(blank)') ? '(an empty cell)' : '(blank)');
     return sliceOf([tally], name, { by, name, value });
   };
   const blank = values.has('') ? [ofValue(values.get('')!)] : [];

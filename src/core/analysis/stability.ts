@@ -1,9 +1,11 @@
 import { groupBy } from '../counting';
+import { textOf } from '../data/text';
 import { changesPrompt, type ChangedAnswer, type ChangeName } from '../runs/further';
 import { applyFitted, judgeUnfitted, type JudgedRow } from '../runs/judge';
 import { taskOf, type Run } from '../runs/run';
 import type { Summary } from '../runs/summary';
-import type { MetricFigure } from '../tasks/figures';
+import { asMistake } from '../tasks/deferring';
+import type { Figures, MetricFigure } from '../tasks/figures';
 import { accuracyIntervalOf } from '../tasks/measure';
 
 export interface Flip {
@@ -18,12 +20,16 @@ export interface ChangeEffect {
   /** Those that got an answer both times. */
   rows: number;
   failed: number;
+  /** Rows that got no typo, for lack of a plain word. */
+  unchanged: number;
   /** The share of `rows` whose label changed. */
   flipped: number | null;
   interval: [number, number] | null;
   /** After the change, on all rows. */
   metric: MetricFigure;
   accuracy: number | null;
+  /** The same, if some rows were deferred. */
+  deferredAsMistakes?: Pick<Figures, 'metric' | 'accuracy'>;
   /** By row id. */
   flips: Map<string, Flip>;
 }
@@ -62,7 +68,8 @@ export function stabilityOf(
           : [],
       ),
     );
-    const { metric, accuracy } = task.figuresOf(after);
+    const { metric, accuracy, deferred } = task.figuresOf(after);
+    const strict = deferred > 0 && task.figuresOf(after.map((one) => asMistake(task, one.gold, one)));
     return {
       change,
       rows: pairs.length,
@@ -73,6 +80,12 @@ export function stabilityOf(
       ),
       metric,
       accuracy,
+      ...(strict && { deferredAsMistakes: { metric: strict.metric, accuracy: strict.accuracy } }),
+      unchanged:
+        change === 'typos'
+          ? before.filter(({ row }) => byIndex.get(row.index)!.text === textOf(row, header.textColumns))
+              .length
+          : 0,
       flips,
     };
   });

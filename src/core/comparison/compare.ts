@@ -1,6 +1,6 @@
 import { groupBy } from '../counting';
 import type { RowOutcome, RunOutcomes } from '../runs/outcome';
-import { areOnOtherParts, type RunHeader } from '../runs/run';
+import { areOnOtherParts, taskOf, type RunHeader } from '../runs/run';
 import { sharesText } from '../runs/sameRows';
 import { modelsSpannedBy, type SpannedModels } from '../runs/serverModels';
 import { rowsToNarrow, rowsToTell, significance, type PairedCounts } from '../statistics/paired';
@@ -55,6 +55,7 @@ export interface Comparison extends PairedCounts {
 }
 
 const mostRegraded = 0.2;
+const mostUnanswerable = 0.05;
 
 function countsOf(pairs: Pair[]): PairedCounts {
   const counts: PairedCounts = { bothRight: 0, fixed: 0, broke: 0, bothWrong: 0 };
@@ -96,7 +97,16 @@ export function commonTask(
   return taskFor({ task, labels: labelsOf(headers), fields: merged, metric, positive });
 }
 
-/** There is no `comparison` if they share too few rows. */
+/** Whether many rows now have gold that the older run could not have answered, as after renaming a label. */
+function wasRelabelled(pairs: Pair[], older: RunHeader): boolean {
+  const task = taskOf(older);
+  const unanswerable = pairs.filter(
+    ({ first, second, gold }) => first.gold !== second.gold && !task.isGold(gold),
+  );
+  return unanswerable.length > Math.max(2, mostUnanswerable * pairs.length);
+}
+
+/** There is no `comparison` if they share too few rows, or too few labels. */
 export function compareRuns<V extends RowOutcome>(
   first: RunOutcomes<V>,
   second: RunOutcomes<V>,
@@ -111,6 +121,8 @@ export function compareRuns<V extends RowOutcome>(
   if (regraded > Math.max(2, mostRegraded * rows) && !sharesText(first.identities, second.identities))
     return { pairs: [] };
   if (!sharesEnoughRows(rows, first.outcomes.length, second.outcomes.length)) return { pairs };
+
+  if (wasRelabelled(pairs, (isSecondNewer ? first : second).header)) return { pairs };
 
   const headers = [second.header, first.header];
   const { settings } = (isSecondNewer ? second : first).header;

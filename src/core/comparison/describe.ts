@@ -8,6 +8,7 @@ import { taskKey } from '../tasks/kinds/taskFor';
 import { metricDifference, metricTitle, metricValue } from '../tasks/metricNames';
 import type { RecallFall } from '../tasks/task';
 import type { Comparison } from './compare';
+import { sharesEnoughRows } from './pairs';
 
 // The words that the terminal and the editor both use for a comparison.
 
@@ -55,6 +56,8 @@ export function whyNoVerdict(shared: number, first: RunHeader, second: RunHeader
     return 'One run is on the dev part and the other on the test part. Compare two runs of one part.';
   if (taskKey(first) !== taskKey(second))
     return 'The runs have different tasks or fields, so their answers cannot be judged side by side.';
+  if (sharesEnoughRows(shared, first.counts.planned, second.counts.planned))
+    return 'Many rows now have a gold label that the earlier run did not have, so it could not have got them right.';
   const amount = shared ? `only ${count(shared, 'row')}, which is too few to compare` : 'no row';
   return `The runs share ${amount}. A row is known by its cells, and by data.id where that is set, so one whose text has changed is another row.`;
 }

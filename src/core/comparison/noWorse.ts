@@ -13,6 +13,7 @@ export interface NoWorseCheck {
   /** Absent for a saved dataset that is no longer evaluated. */
   run?: RunOutcomes<JudgedRow>;
   savedModel?: string;
+  savedRows?: number;
   comparison?: Comparison;
   /** Rows that were right, and are not now. */
   broke: JudgedRow[];
@@ -35,7 +36,13 @@ export function checkNoWorse(saved: SavedRun[], runs: RunOutcomes<JudgedRow>[]):
     const earlier = saved.find((one) => one.dataset === dataset) ?? (isRenamed ? left[0] : undefined);
     if (!earlier)
       return { dataset, run, broke: [], fault: `The file has no outcomes for this dataset. ${saveAgain}` };
-    return { dataset, run, savedModel: earlier.model, ...against(earlier, run) };
+    return {
+      dataset,
+      run,
+      savedModel: earlier.model,
+      savedRows: earlier.rows.length,
+      ...against(earlier, run),
+    };
   });
   const fault = `This dataset was saved, and is no longer evaluated. ${saveAgain}`;
   return [...checks, ...(isRenamed ? [] : left.map(({ dataset }) => ({ dataset, broke: [], fault })))];
@@ -50,7 +57,7 @@ function against(
   if (!comparison)
     return {
       broke: [],
-      fault: `Too few rows pair. ${whyNoVerdict(pairs.length, earlier.header, run.header)} ${saveAgain}`,
+      fault: `Too few rows pair, or can be compared. ${whyNoVerdict(pairs.length, earlier.header, run.header)} ${saveAgain}`,
     };
   if (pairs.length < leastPairedShare * saved.rows.length)
     return {

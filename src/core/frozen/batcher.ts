@@ -15,7 +15,7 @@ interface Request<Item, Result> {
   started: number;
   open: number;
   finish(): void;
-  fail(error: unknown): void;
+  fail(error: Error): void;
 }
 
 /** Joins the requests that come while every lane is busy into the next batch. A request that comes alone starts at once. */
@@ -32,7 +32,7 @@ export class Batcher<Item, Result> {
   add(items: Item[], signal?: AbortSignal): Promise<Result[]> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const abort = () => request.fail(signal!.reason);
+      const abort = () => request.fail(signal!.reason as Error);
       const request: Request<Item, Result> = {
         items,
         results: [],
@@ -81,7 +81,7 @@ export class Batcher<Item, Result> {
           if (--request.open === 0) request.finish();
         }
     } catch (error) {
-      for (const [request] of batch) request.fail(error);
+      for (const [request] of batch) request.fail(error as Error);
     }
   }
 

@@ -4,8 +4,10 @@ import type { Plan } from '../plans/plan';
 import { answerAll } from '../predictors/answerAll';
 import { openPredictor, predictorOf } from '../predictors/kinds/predictorFor';
 import type { Answered, AskOptions } from '../predictors/predictor';
+import { serverOf } from '../runs/cost';
 import type { FurtherAnswer } from '../runs/further';
 import { conclusionOf } from '../runs/headline';
+import { totalUsage } from '../runs/measurement';
 import type { Run, RunEnding, RunHeader, RunRow, RunWriter } from '../runs/run';
 import { reportedModelsIn } from '../runs/serverModels';
 import { triesOnTest } from '../runs/testTries';
@@ -138,10 +140,11 @@ export function blankRun(plan: Plan): Run {
   const tied = plan.ratings?.tied.map(
     ({ index }) => ({ of: 'tied', index, votes: plan.ratings!.votes.get(index) ?? [], answer }) as const,
   );
+  const usage = serverOf(plan) && totalUsage([]);
   const stability = plan.stability && changedPlans(plan, expectedBehaviour(plan));
   return {
     ...run,
     further: tied,
-    ending: { status: 'finished', seconds: 0, stability, ...conclusionOf(run) },
+    ending: { status: 'finished', seconds: 0, usage, stability, ...conclusionOf(run) },
   };
 }

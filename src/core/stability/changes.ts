@@ -40,7 +40,9 @@ const changes: Record<ChangeName, Change> = {
     if (!readsPrompt || plan.prompt.task === 'text') return undefined;
     if (picksLabelsByPlace(plan.prompt.template))
       return 'the template picks labels by their place in the list';
-    return withPrompt(plan, withLabelsReversed) ?? 'the template has no list of the labels';
+    return (
+      withPrompt(plan, withLabelsReversed) ?? 'the template has no list of the labels that Assay can reverse'
+    );
   },
 
   exampleOrder: (plan, { readsPrompt }) =>
@@ -55,7 +57,7 @@ const changes: Record<ChangeName, Change> = {
     const changed = withCells(plan, ({ cells, gold }) =>
       cells.map((cell, i) => (columns.includes(i) ? withTypos(cell, extracts ? gold : '') : cell)),
     );
-    return changed ?? 'no row has a word of four lower-case letters';
+    return changed ?? 'no row has a plain word of four letters or more';
   },
 
   swap(plan) {

@@ -20,7 +20,7 @@ export function withListsReversed(text: string, answers: string[]): string {
     .join('|');
   const word = `(?<![\\p{L}\\p{N}])(${words})(?![\\p{L}\\p{N}])`;
   const inRows = reversed(text, wordsIn(text, word), answers.length, (gap) => separator.test(gap));
-  return reversed(inRows, linesIn(inRows, word), answers.length, (gap) => gap.split('\n').length === 2);
+  return reversed(inRows, linesIn(inRows, word), answers.length, (gap) => /^\n\n?.*$/.test(gap));
 }
 
 function wordsIn(text: string, word: string): Part[] {
@@ -31,14 +31,30 @@ function wordsIn(text: string, word: string): Part[] {
   }));
 }
 
-/** Without their bullets or numbers. A line that the template goes on with, after a value, is not whole and stays. */
+/** Each with the indented lines below it, and without its bullet or number. A line that the template goes on with, after a value, is not whole and stays. */
 function linesIn(text: string, word: string): Part[] {
   const opening = new RegExp(`^${marks}${word}`, 'iu');
-  return [...text.matchAll(/(?<=^|\n).+(?=\n)/g)].flatMap(({ index, 0: line }) => {
-    const lead = [bullet.exec(line)![0].length, line.search(/\S/)].find((at) => opening.test(line.slice(at)));
-    if (lead === undefined) return [];
-    return { start: index + lead, text: line.slice(lead), label: fold(opening.exec(line.slice(lead))![1]!) };
-  });
+  return [...text.matchAll(/(?<=^|\n)([ \t]*)\S.*(?:\n\1[ \t]+\S.*)*(?=\n)/g)].flatMap(
+    ({ index, 0: line }) => {
+      const lead = [bullet.exec(line)![0].length, line.search(/\S/)].find((at) =>
+        opening.test(line.slice(at)),
+      );
+      if (lead === undefined) {
+        const below = line.indexOf('\n') + 1;
+        return below
+          ? linesIn(`${line.slice(below)}\n`, word).map((part) => ({
+              ...part,
+              start: part.start + index + below,
+            }))
+          : [];
+      }
+      return {
+        start: index + lead,
+        text: line.slice(lead),
+        label: fold(opening.exec(line.slice(lead))![1]!),
+      };
+    },
+  );
 }
 
 function reversed(text: string, parts: Part[], size: number, joins: (gap: string) => boolean): string {

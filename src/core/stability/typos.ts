@@ -2,8 +2,8 @@ import { seededOrder } from '../data/hash';
 import { fold } from '../names';
 
 const wordsForEachTypo = 10;
-// Not part of a link, a mention, a code or a number.
-const plainWord = /(?<=^|[\s"“(¿¡])\p{L}\p{Ll}{3,}(?=[,.;:!?"”)]*(?:\s|$))/gu;
+// Of an alphabet with two cases, and not part of a link, a mention, a code or a number.
+const plainWord = /(?<=^|[\s"“(¿¡])\p{LC}{4,}(?=[,.;:!?"”)]*(?:\s|$))/gu;
 
 /**
  * Swaps two neighbouring letters inside one word in ten, and in one word at least. The same text always gets the same
