@@ -18,7 +18,7 @@ export async function openExample(extensionUri: vscode.Uri): Promise<void> {
   // Beside the walkthrough or another page, if one is in front.
   const isBeside = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
   if (folder)
-    await vscode.window.showTextDocument(vscode.Uri.joinPath(target, 'few-shot.prompty'), {
+    await vscode.window.showTextDocument(vscode.Uri.joinPath(target, 'to-improve.prompty'), {
       preview: false,
       viewColumn: isBeside ? vscode.ViewColumn.Beside : undefined,
     });
