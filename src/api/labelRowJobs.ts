@@ -67,7 +67,11 @@ export async function planLabels(labels: GivenLabel[]): Promise<PlannedLabels> {
 /** A first prompt for a file without gold. It is refused if Label Rows could not go on from it. */
 export async function draftUnlabelledPrompt(choices: UnlabelledChoices, files: Files) {
   const written = await unlabelledPrompt(choices, files);
-  const input = { file: choices.promptFile, text: written.text, overrides: [] };
+  // An application's template may have variables whose values the user has still to give.
+  const { text } = choices.template
+    ? await unlabelledPrompt({ ...choices, template: undefined }, files)
+    : written;
+  const input = { file: choices.promptFile, text, overrides: [] };
   const { labelled, total } = await readRowsToLabel({ input, index: 0, triesWriting: true }, files);
   return { ...written, labelled, total };
 }

@@ -41,7 +41,7 @@ export async function previewRow(
 
 /** Asks the model about one row, through the cache. It stores no run. */
 export function answerRow(found: FoundRow, host: Host, work: Work): Promise<Trial> {
-  const store = host.storeOf(found.prompt.source.file);
+  const store = host.storeOf(found.prompt.file);
   return withServices({ host, store, usesEngine: needsEngine(found.asking!), work }, (services) =>
     tryRow(found, services, { ...work, useCache: true }),
   );

@@ -2,14 +2,18 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { draftUnlabelledPrompt } from '../api/labelRowJobs';
+import { checkFile } from '../core/authoring/check';
 import { firstModel, firstPrompt, likeliestGold, surveyOf } from '../core/authoring/firstPrompt';
+import { beginWithTemplate, plainInputs } from '../core/authoring/firstTemplate';
 import { columnForNewGold, labelsIn } from '../core/authoring/unlabelledPrompt';
+import type { Files } from '../core/data/files';
 import { unpackedName } from '../core/data/table';
-import { diagnosticsIn, InputError, inputError } from '../core/diagnostics';
+import { diagnosticsIn, InputError, inputError, isError } from '../core/diagnostics';
 import { count } from '../core/format';
 import { settlements } from '../core/gold/doubtfulGold';
 import { quote, quoteAll } from '../core/names';
 import { isPromptFile } from '../core/prompt/prompty';
+import { settingsFileBeside, templateFilesOf } from '../core/prompt/templateFile/survey';
 import { parseOverride, textOverride } from '../core/settings/overrides';
 import type { ValueTask } from '../core/settings/schema';
 import { scalarText } from '../core/settings/yamlText';
@@ -17,7 +21,7 @@ import { adviceOnLargerModel } from '../node/models/largerModel';
 import { diskFiles } from '../node/files';
 import { checkOutput } from '../node/outputs/checkOutput';
 import { writeOutput } from '../node/outputs/writeOutput';
-import { exitStatus, print, printable, showPath, warn } from './terminal';
+import { diagnosticLines, exitStatus, print, printable, showPath, warn } from './terminal';
 
 export interface InitFlags {
   out?: string;
@@ -27,14 +31,18 @@ export interface InitFlags {
   task?: ValueTask;
   text?: string[];
   model?: string;
+  template?: string;
   set?: string[];
 }
 
 export async function initCommand(data: string, flags: InitFlags): Promise<number> {
   const files = diskFiles(process.cwd());
   const file = path.resolve(data);
+  const templateFile = flags.template === undefined ? undefined : path.resolve(flags.template);
   const promptFile = path.resolve(
-    flags.out ?? path.format({ ...path.parse(unpackedName(file)), base: undefined, ext: '.prompty' }),
+    flags.out ??
+      (templateFile && settingsFileBeside(templateFile)) ??
+      path.format({ ...path.parse(unpackedName(file)), base: undefined, ext: '.prompty' }),
   );
   if (!isPromptFile(promptFile)) throw inputError(undefined, '--out needs a name that ends in .prompty.');
   if (existsSync(promptFile) && !flags.force)
@@ -42,7 +50,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
       undefined,
       `${showPath(promptFile)} exists already. Name another file with --out, or replace it with --force.`,
     );
-  const output = { file: promptFile, inputs: [file], force: flags.force };
+  const output = { file: promptFile, inputs: [file, templateFile ?? file], force: flags.force };
   await checkOutput(output);
   const overrides = (flags.set ?? []).map(parseOverride);
   const stray = overrides.find(({ key }) => !key.startsWith('data.'));
@@ -69,8 +77,14 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
       ? survey.gold.slice(0, 1)
       : await choose('the gold label', '--label', likeliestGold(survey), names));
   const likely = survey.text.filter((name) => !gold.includes(name));
+  const begun =
+    templateFile === undefined
+      ? undefined
+      : beginWithTemplate({ file: templateFile, promptFile, overrides }, names, files);
+  const read = begun?.columns.filter((name) => !gold.includes(name));
   const text =
     flags.text ??
+    (read?.length ? read : undefined) ??
     (likely.length === 1
       ? likely
       : await choose(
@@ -83,8 +97,9 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
   const { model = firstModel } = flags;
   const choices = {
     file,
-    overrides,
+    overrides: [...overrides, ...(begun ? plainInputs(begun, text) : [])],
     promptFile,
+    template: begun?.template,
     gold,
     task: flags.task,
     text,
@@ -95,6 +110,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     const { text: prompt, labelled, total } = await draftUnlabelledPrompt({ ...choices, labels }, files);
     await writeOutput(output, { parts: [prompt] });
     print(showPath(promptFile));
+    if (begun) await warnOfProblems(promptFile, prompt, files);
     const state = labelled ? `${count(labelled)} of ${count(total, 'row')} have gold` : 'No row has gold yet';
     const next =
       labelled < total
@@ -109,6 +125,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
   await writeOutput(output, { parts: [written.text] });
   print(showPath(promptFile));
   if (written.note) warn(written.note);
+  if (begun) await warnOfProblems(promptFile, written.text, files);
   const more = flags.label ? [] : survey.extracted.filter((name) => !gold.includes(name));
   if (more.length)
     warn(
@@ -118,6 +135,15 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
     `It reads ${quoteAll(text)}, and is measured against ${quoteAll(gold)}. To run it: assay eval ${showPath(promptFile)}`,
   );
   return exitStatus.done;
+}
+
+/** An application's template can need what no flag gives, such as the value of a variable that is no column. */
+async function warnOfProblems(file: string, text: string, files: Files): Promise<void> {
+  const { diagnostics } = await checkFile({ file, text, overrides: [] }, files);
+  const own = templateFilesOf(file, text, files);
+  const problems = diagnostics.filter(({ place }) => place && own.includes(place.file));
+  if (problems.some(isError)) warn(`Before it can run, settle this in ${showPath(file)}:`);
+  diagnosticLines(problems).forEach(warn);
 }
 
 /** There is no prompt yet to write a setting into, so each doubt about gold says how to give it here. */

@@ -1,9 +1,11 @@
 import path from 'node:path';
+import type { Files } from '../core/data/files';
 import { inputError } from '../core/diagnostics';
 import { isFrozenFile } from '../core/frozen/fileName';
 import { quote } from '../core/names';
 import type { PromptInput } from '../core/plans/plan';
 import { isPromptFile } from '../core/prompt/prompty';
+import { looksLikeTemplate, settingsFileBeside, templateFilesOf } from '../core/prompt/templateFile/survey';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
 import { entriesOf, type Tree } from '../core/settings/tree';
 import { isStudyFile } from '../core/studies/studyFile';
@@ -53,14 +55,31 @@ function inputOf(
   kind?: typeof otherKinds.study,
 ): PromptInput {
   const file = path.resolve(given);
-  const text = diskFiles(process.cwd()).readText(file, undefined);
+  const files = diskFiles(process.cwd());
+  const text = files.readText(file, undefined);
   if (!isPromptFile(file) && !kind?.is(file))
-    throw inputError(undefined, `${given} is not ${kind?.names ?? 'a prompt. Name a .prompty'} file.`);
+    throw inputError(
+      undefined,
+      looksLikeTemplate(file, files)
+        ? adviceOnTemplate(given, files)
+        : `${given} is not ${kind?.names ?? 'a prompt. Name a .prompty'} file.`,
+    );
   const flags = { model, data, 'data.limit': limit };
   const overrides: Override[] = Object.entries(flags).flatMap(([key, value]) =>
     value === undefined ? [] : { ...textOverride(key, value), isHeldOut: key === 'data' },
   );
   return { file, text, overrides: [...overrides, ...set.map(parseOverride)] };
+}
+
+function adviceOnTemplate(given: string, files: Files): string {
+  const beside = settingsFileBeside(given);
+  const [prompt, template] = [beside, given].map((one) => files.resolve(one, undefined)) as [string, string];
+  const isSetUp =
+    files.exists(prompt) &&
+    templateFilesOf(prompt, files.readText(prompt, undefined), files).includes(template);
+  return isSetUp
+    ? `${given} holds only the messages. Name ${beside}, which has its settings.`
+    : `${given} looks like an application's prompt. Name the .prompty file that has its settings. To write one: assay init DATA --template ${given}`;
 }
 
 /** The files that the user named on the command line, and so agrees to have read. `--allow-read` may name a folder. */

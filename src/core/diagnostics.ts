@@ -17,7 +17,8 @@ export type DiagnosticDetail =
   /** The setting has a wrong value, or a dataset cannot be read without it. */
   | { code: 'needsSetting'; setting: string }
   /** `columns` are those that the template could read instead. For gold there are none, if it reads one already. */
-  | { code: 'unknownVariable' | 'goldInTemplate'; columns: string[]; meant?: string }
+  | { code: 'goldInTemplate'; columns: string[]; meant?: string }
+  | { code: 'unknownVariable'; name: string; columns: string[]; meant?: string }
   | { code: 'readsNothing'; columns: string[]; hasRows: boolean }
   | { code: 'unknownColumn'; name: string; columns: string[]; meant?: string; setting?: string }
   /** A file that an input or a parameter takes its value from. The place is where that value is used. */

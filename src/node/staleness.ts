@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { withoutSecrets } from '../core/prompt/secrets';
+import { storedTemplateText } from '../core/prompt/templateFile/storedText';
 import { differOnlyInPrice } from '../core/studies/priceEdit';
 import type { RunHeader, RunSummary } from '../core/runs/run';
 import type { Staleness } from '../core/runs/staleness';
@@ -54,8 +55,9 @@ async function changeSince(
     ...(study ? [{ ...study, role: 'study' as const }] : []),
     ...(prompt.file === study?.file ? [] : [{ ...prompt, role: 'prompt' as const }]),
   ];
+  const textOf = async (file: string) => unsaved(file) ?? (await textOnDisk(file).catch(() => undefined));
   for (const { file, text, role } of texts) {
-    const now = unsaved(file) ?? (await textOnDisk(file).catch(() => undefined));
+    const now = await textOf(file);
     // A study need never have had a file, as with --quantization.
     if (now === undefined && file === study?.file) continue;
     if (now === undefined) return { role, file, isMissing: true };
@@ -64,6 +66,11 @@ async function changeSince(
       return { role, file, isMissing: false };
   }
   for (const { file, digest } of sources) {
+    if (file === prompt.template?.file) {
+      const written = await textOf(file);
+      if (written !== undefined && storedTemplateText(file, written) === prompt.template.text) continue;
+      return { role: 'source', file, isMissing: written === undefined };
+    }
     const text = unsaved(file);
     const now = text === undefined ? await digestOnDisk(file) : contentDigest(text);
     if (now === digest) continue;

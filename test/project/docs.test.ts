@@ -43,6 +43,7 @@ test("the docs' prompts have no problems", async () => {
   const files = Object.fromEntries(
     ['tickets.csv', 'train.csv'].map((name) => [name, read(`examples/tickets/${name}`)]),
   );
+  files['route.json'] = /```json\n([^`]*)```/.exec(read('docs/application-prompts.md'))![1]!;
   expect(prompts.length).toBeGreaterThan(0);
   for (const prompt of prompts) expect((await planned({ prompt, files })).messages).toEqual([]);
 });

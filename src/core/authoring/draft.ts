@@ -62,11 +62,12 @@ export function settingAt({ isStudy }: Pick<Draft, 'isStudy'>, path: Path): stri
   return setting[0] === 'models' ? setting.with(0, 'model') : setting;
 }
 
-export type ValueKind = 'dataset' | 'prompt' | 'model' | 'column' | 'label' | 'cell';
+export type ValueKind = 'dataset' | 'prompt' | 'template' | 'model' | 'column' | 'label' | 'cell';
 
 const valueKinds: [RegExp, ValueKind][] = [
   [/^(data|examples|(examples|learn)\.from)$|^(data|(examples|learn)\.from)\.file$/, 'dataset'],
   [/^prompts$/, 'prompt'],
+  [/^template(\.file)?$/, 'template'],
   [/^model(\.id)?$/, 'model'],
   [
     /^(data|(examples|learn)\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$|^fields(\..+\.label)?$/,
@@ -75,6 +76,11 @@ const valueKinds: [RegExp, ValueKind][] = [
   [/^(positive|answer\.unparsed|(data|(examples|learn)\.from)\.relabel\..+)$/, 'label'],
   [/^(data|(examples|learn)\.from)\.where\..+$/, 'cell'],
 ];
+
+/** Whether such a value is a path, or for a model may be one. */
+export function mayBePath(kind: ValueKind | undefined): kind is 'dataset' | 'prompt' | 'template' | 'model' {
+  return kind === 'dataset' || kind === 'prompt' || kind === 'template' || kind === 'model';
+}
 
 /** What a setting's text names, where that is something of the user's. */
 export function valueKindOf(setting: string[]): ValueKind | undefined {

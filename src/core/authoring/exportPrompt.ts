@@ -12,6 +12,7 @@ import { frontMatterIn } from '../prompt/prompty';
 import { exampleData } from '../prompt/rowValues';
 import { withoutSecrets } from '../prompt/secrets';
 import { roleIn } from '../template/messages';
+import { exportMessages } from './exportMessages';
 import { readingOf, writeModel } from './exportModel';
 
 /** A plain Prompty file that renders the same. `notes` are what an application must do for itself. */
@@ -21,13 +22,14 @@ export async function exportPrompt(
 ): Promise<{ text: string; notes: string[] }> {
   const { prompt, read } = readPrompt(input);
   const bound = await bindToDataset(prompt, read, 0, files);
-  const { bindings, labels, examples } = bound.prompt;
+  const { bindings, labels, examples, templateFile } = bound.prompt;
   if (examples && examples.settings.pick !== 'fixed')
     throw inputError(
       read.placeOf('examples', 'pick'),
       'These examples differ from row to row, so no one file can hold them. Set examples.pick to fixed.',
     );
 
+  const copied = templateFile && exportMessages(templateFile);
   const text = withoutSecrets(prompt.source.text, '"${env:API_KEY}"');
   const yaml = frontMatterIn(text);
   const document: Document = parseDocument(yaml ? text.slice(yaml.start, yaml.end) : '');
@@ -62,8 +64,9 @@ export async function exportPrompt(
       `Prompty tools would read ${quote(reference)} as a reference, and not as text. Change that label or example.`,
     );
   return {
-    text: `---\n${document.toString({ lineWidth: 0 })}---\n${text.slice(yaml?.bodyStart ?? 0)}`,
+    text: `---\n${document.toString({ lineWidth: 0 })}---\n${copied?.body ?? text.slice(yaml?.bodyStart ?? 0)}`,
     notes: [
+      ...(copied?.notes ?? []),
       ...notesOn(answer, bound, written),
       ...(text === prompt.source.text
         ? []

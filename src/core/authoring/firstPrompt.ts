@@ -23,7 +23,7 @@ import { scalarText, yamlText } from '../settings/yamlText';
 import { setIn } from '../tasks/values';
 import { firstExamples, type Examples } from './firstExamples';
 import { areGrades, hasSeveralOften, isExtracted, labelColumnsIn, taskThatSettles } from './firstTask';
-import { firstText, type Draft } from './firstText';
+import { firstText, type Draft, type FirstTemplate } from './firstText';
 
 /** What can be told of a dataset that no prompt names yet. */
 export interface Survey {
@@ -57,6 +57,7 @@ export interface Choices extends Beginning {
   model: string;
   /** Written as a comment above the model. */
   modelAdvice?: string;
+  template?: FirstTemplate;
 }
 
 export const firstModel = 'HuggingFaceTB/SmolLM2-360M-Instruct';
@@ -208,7 +209,8 @@ async function recognised(
 
 async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPrompt> {
   const planned: Planner = async (draft) => {
-    const text = firstText({ ...choices, ...draft });
+    // An application's template may have variables whose values the user has still to give.
+    const text = firstText({ ...choices, ...draft, template: undefined });
     const { plans, diagnostics } = await planRuns({ file: choices.promptFile, text, overrides: [] }, files);
     if (diagnostics.some(isError)) throw new InputError(diagnostics);
     return plans[0]!;
@@ -238,7 +240,10 @@ async function plannedPrompt(choices: Choices, files: Files): Promise<FirstPromp
     );
     return { data: [...given, ...added], shape: header, isSkewed: isSkewed(rows), examples };
   };
-  const examples = await firstExamples(rows.length, labels, (setting) => planned(draft({ setting })));
+  const examples: Examples =
+    choices.template?.readsExamples === false
+      ? {}
+      : await firstExamples(rows.length, labels, (setting) => planned(draft({ setting })));
   return { text: firstText({ ...choices, ...draft(examples) }), note: examples.note };
 }
 

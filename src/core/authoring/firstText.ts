@@ -7,6 +7,13 @@ import type { Examples } from './firstExamples';
 
 // The text of a new prompt.
 
+/** An application's file, which takes the place of the messages. */
+export interface FirstTemplate {
+  /** The `template` setting, as YAML. */
+  setting: string;
+  readsExamples: boolean;
+}
+
 export interface Draft {
   /** The dataset. */
   file: string;
@@ -20,6 +27,7 @@ export interface Draft {
   shape: Pick<TaskShape, 'task' | 'labels'> & { fields?: Pick<Field, 'name' | 'task' | 'labels'>[] };
   isSkewed?: boolean;
   examples?: Examples;
+  template?: FirstTemplate;
 }
 
 // A column's name is the user's text, which must not be read as a tag or a role line.
@@ -73,9 +81,7 @@ function taskSettings({ shape, isSkewed }: Draft): string[] {
 }
 
 export function firstText(draft: Draft): string {
-  const { file, gold, text, model, modelAdvice, data, examples: { setting, note } = {} } = draft;
-  const asked = (valueOf: (column: string) => string) =>
-    text.map((column) => `${text.length > 1 ? `${words(column)}: ` : ''}{{ ${valueOf(column)} }}`);
+  const { file, gold, model, modelAdvice, data, template, examples: { setting, note } = {} } = draft;
   return [
     '---',
     `name: ${scalarText(`${gold.length > 3 ? 'labels' : gold.join(' and ')} of ${baseName(file)}`)}`,
@@ -83,15 +89,26 @@ export function firstText(draft: Draft): string {
     `model: ${scalarText(model)}`,
     'metadata:',
     '  assay:',
+    ...(template ? [`    template: ${template.setting}`] : []),
     '    data:',
     ...data.map((entry) => `      ${entry}`),
     ...taskSettings(draft).map((line) => `    ${line}`),
     ...(note ? [`    # ${note}`] : []),
     ...(setting ? [`    examples: ${setting}`] : []),
     '---',
+    ...(template ? [] : messagesOf(draft)),
+    '',
+  ].join('\n');
+}
+
+function messagesOf(draft: Draft): string[] {
+  const { text, examples } = draft;
+  const asked = (valueOf: (column: string) => string) =>
+    text.map((column) => `${text.length > 1 ? `${words(column)}: ` : ''}{{ ${valueOf(column)} }}`);
+  return [
     'system:',
     ...instructionsFor(draft),
-    ...(setting
+    ...(examples?.setting
       ? [
           '{% for example in examples %}',
           'user:',
@@ -103,6 +120,5 @@ export function firstText(draft: Draft): string {
       : []),
     'user:',
     ...asked(variableText),
-    '',
-  ].join('\n');
+  ];
 }

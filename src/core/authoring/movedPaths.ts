@@ -7,7 +7,7 @@ import { placeOf, sourceOf, spanOf, spliced, type Splice } from '../source';
 import { isStudyFile } from '../studies/studyFile';
 
 // Labels and column names can look like files, so only these settings are taken for paths.
-const pathKey = /(?:^|\.)(?:data|file|examples|from|prompts|models?|model\.id)$/;
+const pathKey = /(?:^|\.)(?:data|file|examples|from|template|prompts|models?|model\.id)$/;
 const ownNames = /(?:^|\.)(?:labels|relabel|where|inputs|request)(?:\.|$)/;
 
 type Text = Extract<Tree, { kind: 'text' }>;

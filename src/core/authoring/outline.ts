@@ -1,7 +1,7 @@
 import { spanOf, type Span } from '../source';
 import { referenceIn } from '../prompt/inputs';
 import { roleIn, type Role } from '../template/messages';
-import { nodesIn, settingAt, valueKindOf, type Draft } from './draft';
+import { mayBePath, nodesIn, settingAt, valueKindOf, type Draft } from './draft';
 
 // The shape of a file that may be half typed, which is why tags are found here by their marks alone.
 
@@ -119,8 +119,7 @@ export function linksIn(draft: Draft): (Span & { target: string; isModel: boolea
     if (node.kind !== 'text') return [];
     const reference = referenceIn(node.text);
     const kind = valueKindOf(settingAt(draft, path) ?? []);
-    if (reference ? reference.scheme === 'env' : kind !== 'dataset' && kind !== 'prompt' && kind !== 'model')
-      return [];
+    if (reference ? reference.scheme === 'env' : !mayBePath(kind)) return [];
     return {
       ...spanOf(draft.source, node.place!),
       target: reference?.target ?? node.text,

@@ -6,7 +6,6 @@ import { withSettingAt } from '../prompt/settingEdit';
 import { find, treeOf, type Path, type Tree } from '../settings/tree';
 import { treeAt, withItemAt, withKeyAt, withoutEntryAt, withValueAt } from '../settings/yamlEdit';
 import { scalarText } from '../settings/yamlText';
-import { spanOf } from '../source';
 import type { Draft } from './draft';
 import { pathOfSetting, pathsOfText, withDatasetSetting, withYaml } from './draftEdit';
 import { mostChoices, offer, type Fix } from './offer';
@@ -28,9 +27,8 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
         ? [{ title: 'Label Rows…', asks: 'gold', isPreferred: true }]
         : [];
     case 'unknownVariable': {
-      if (place?.file !== draft.source.file) return [];
-      const { start, end } = spanOf(draft.source, place);
-      const name = draft.source.text.slice(start, end);
+      if (draft.isStudy) return [];
+      const { name } = detail;
       const nearest = nearestName(name, detail.columns);
       return (nearest === undefined ? detail.columns.slice(0, mostChoices) : [nearest]).flatMap((column) =>
         offer(
@@ -79,6 +77,13 @@ export function settingFixes(draft: Draft, diagnostic: Diagnostic): Fix[] {
       return offer(`Remove ${quote(detail.value)} from the list`, hasOthers && without(path));
     }
     case 'unsettled':
+      // A study may vary its templates, and each may need another choice.
+      if (
+        draft.isStudy &&
+        detail.choices[0]?.setting[0] === 'template' &&
+        !find(draft.settings, ['template'])
+      )
+        return [];
       return detail.choices.slice(0, mostChoices).flatMap((choice) => {
         const [name, key, ...rest] = choice.setting;
         const isData = name === 'data' && key !== undefined;

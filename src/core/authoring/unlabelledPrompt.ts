@@ -68,7 +68,10 @@ export async function unlabelledPrompt(choices: UnlabelledChoices, files: Files)
         task: task === 'single' ? undefined : task,
         labels: labels.map((name) => ({ name, answers: [] })),
       },
-      examples: isSplit ? { note: 'Once a hundred rows or so have labels, Improve can add examples.' } : {},
+      examples:
+        isSplit && !choices.template
+          ? { note: 'Once a hundred rows or so have labels, Improve can add examples.' }
+          : {},
     }),
   };
 }

@@ -138,7 +138,21 @@ export const frozenSchema = z
       )
       .optional(),
     /** `constants` is YAML, which unlike JSON keeps the order of keys that are numbers. */
-    prompt: z.object({ template: z.string(), constants: z.string(), isScored: z.boolean() }),
+    prompt: z.object({
+      template: z.string(),
+      constants: z.string(),
+      isScored: z.boolean(),
+      /** In place of `template`, for messages that came from an application's file. */
+      passages: z
+        .array(
+          z.object({
+            role: z.enum(['system', 'developer', 'user', 'assistant']).optional(),
+            text: z.string(),
+            syntax: z.enum(['jinja', 'format', 'literal']),
+          }),
+        )
+        .optional(),
+    }),
     answer,
     fitted: z
       .object({

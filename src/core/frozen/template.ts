@@ -5,7 +5,10 @@ import type { ExampleSource } from '../examples/examples';
 import { quote } from '../names';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { parsePrompt, type Prompt } from '../prompt/prompty';
+import { laidEndToEnd } from '../prompt/templateFile/passages';
+import { templateIn } from '../prompt/templateFile/withTemplateFile';
 import { bindVariables } from '../prompt/variables';
+import { sourceOf } from '../source';
 import { shapeOf } from '../tasks/task';
 import type { Frozen, FrozenLayout } from './format';
 
@@ -31,21 +34,27 @@ function layoutIn(file: string, { columns, gold, variables, lists, nested }: Fro
 /** Only what the messages are made of. The front matter may hold a sample row, or a key in a comment. */
 export function frozenPromptOf(
   { source, bodyStart, inputs }: Prompt,
-  { bindings, isScored }: BoundPrompt,
+  { bindings, isScored, templateFile }: BoundPrompt,
 ): Frozen['prompt'] {
   const constants = new Map<string, unknown>([...inputs.keys()].map((name) => [name, null]));
   for (const [name, binding] of bindings.variables)
     if (binding.kind === 'constant') constants.set(name, binding.value);
   return {
-    template: source.text.slice(bodyStart),
+    template: templateFile ? '' : source.text.slice(bodyStart),
     constants: stringify(constants, { aliasDuplicateObjects: false, lineWidth: 0 }),
     isScored,
+    ...(templateFile && { passages: templateFile.passages }),
   };
 }
 
 export function boundPromptOf(file: string, frozen: FrozenTemplate): BoundPrompt {
   const { data, answer } = frozen;
   const { prompt, diagnostics: ofText } = parsePrompt(file, `---\n---\n${frozen.prompt.template}`);
+  if (frozen.prompt.passages) {
+    const { text, placed } = laidEndToEnd(frozen.prompt.passages);
+    prompt.source = sourceOf(file, text);
+    prompt.template = templateIn({ source: prompt.source, passages: placed, warnings: [] });
+  }
   const constants = parse(frozen.prompt.constants, { mapAsMap: true }) as Map<string, unknown>;
   prompt.inputs = new Map([...constants].map(([name, value]) => [name, { default: value ?? undefined }]));
   const examples = frozen.examples && examplesIn(file, frozen.examples);
@@ -66,6 +75,7 @@ export function boundPromptOf(file: string, frozen: FrozenTemplate): BoundPrompt
   if (errors.length) throw new InputError(errors);
   return {
     ...shapeOf(frozen),
+    file,
     source: prompt.source,
     template: prompt.template,
     bindings,

@@ -31,15 +31,18 @@ export async function planSearch(
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
 
   if (isPlain) requirePlain(read);
+  const { template } = settings;
+  const noWriter = `A writer changes the instructions, and the search never edits the application's file. So the writer is not asked.`;
 
   const several = `The prompt has several datasets, and the search uses only the first, ${baseName(settings.data[0]!.file)}.`;
   return {
     start: await planTrials(input, files),
-    writer: writer === undefined ? undefined : planWriter(writer, files),
+    writer: writer === undefined || template ? undefined : planWriter(writer, files),
     warnings: [
       // The search is about to try those examples.
       ...diagnostics.filter(({ detail }) => detail?.code !== 'unusedExamples'),
       ...(settings.data.length > 1 ? [warning(undefined, several)] : []),
+      ...(template && writer !== undefined ? [warning(read.placeOf('template'), noWriter)] : []),
     ],
   };
 }

@@ -1,4 +1,5 @@
 import { InputError, messageOf, RunError } from '../diagnostics';
+import { baseName } from '../format';
 import type { Plan } from '../plans/plan';
 import type { JudgedRow } from '../runs/judge';
 import { taskOf } from '../runs/run';
@@ -42,6 +43,11 @@ export class Search {
     if (plan.start.settings.unsure)
       this.notes.add(
         'These figures count deferred rows as mistakes, so that no change can gain by deferring more.',
+      );
+    const { template } = plan.start.choosing.header.prompt;
+    if (template)
+      this.notes.add(
+        `The messages are in ${baseName(template.file)}, which the search never edits, so it tried only changes of settings.`,
       );
     const signal = AbortSignal.any([work.signal, this.deadline.signal]);
     this.racing = { ...track, options: { useCache: true, signal, onActivity: (one) => this.report(one) } };
@@ -123,6 +129,7 @@ export class Search {
         if (this.seen.has(candidate.text)) continue;
         this.seen.add(candidate.text);
         const plans = planned[i];
+        if (plans) requireSameTemplate(plans.choosing, this.plan.start.choosing);
         if (plans && isSameTask(plans.choosing, this.best.choosing)) await this.consider(candidate, plans);
       }
     }
@@ -213,6 +220,12 @@ export class Search {
       descriptions: changesIn(this.trail.steps, []).map(({ description }) => description),
     });
   }
+}
+
+/** Each candidate reads the application's file anew, and must not get the credit for an edit of it. */
+function requireSameTemplate({ header: { prompt } }: Plan, start: Plan): void {
+  if (prompt.template && prompt.template.text !== start.header.prompt.template?.text)
+    throw new RunError(`${baseName(prompt.template.file)} was edited during the search. Search again.`);
 }
 
 /** Gold and `positive` can be written as answers, so other answers could give them another meaning. */

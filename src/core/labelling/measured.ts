@@ -78,8 +78,11 @@ export function lastMeasured<R extends RunSummary>(
 }
 
 export function hasOtherSources({ sources = [] }: ClassifierKey, { header }: RunSummary): boolean {
+  // The fingerprint has all that matters of a template.
   return sources.some(
-    ({ file, digest }) => !header.sources?.some((one) => one.file === file && one.digest === digest),
+    ({ file, digest }) =>
+      file !== header.prompt.template?.file &&
+      !header.sources?.some((one) => one.file === file && one.digest === digest),
   );
 }
 

@@ -12,6 +12,8 @@ import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { rowNamesIn } from '../prompt/exampleLoop';
 import type { Prompt } from '../prompt/prompty';
+import { checkTemplateFile } from '../prompt/templateFile/doubts';
+import { withTemplateFile } from '../prompt/templateFile/withTemplateFile';
 import { bindVariables, type Context } from '../prompt/variables';
 import type { ReadSettings, RowSource } from '../settings/read';
 import type { DatasetSettings, ExampleSettings } from '../settings/schema';
@@ -129,7 +131,8 @@ export function bindTemplate(
   files: Files,
 ): { bound: BoundPrompt; warnings: Diagnostic[]; included: string[] } {
   const { settings } = read;
-  const included: string[] = [];
+  const application = withTemplateFile(prompt, read, files);
+  const included = [...(application?.kept.files ?? [])];
   const context = {
     data,
     examples,
@@ -142,7 +145,8 @@ export function bindTemplate(
       return normalizeLineEnds(files.readText(file, undefined));
     },
   };
-  const { bindings, diagnostics } = bindVariables(prompt, context);
+  const { bindings, diagnostics } = bindVariables(application?.prompt ?? prompt, context);
+  if (application) diagnostics.push(...checkTemplateFile(application, read, data, bindings));
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
   const predictor = predictorFor(settings);
   const { textColumns, isTextUnclear } = textColumnsOf(data, bindings.columnsRead, settings.model?.column);
@@ -150,14 +154,16 @@ export function bindTemplate(
     requireComputed(data, [...textColumns, ...bindings.columnsRead]);
     if (examples) requireComputed(examples, columnsShown(bindings));
   }
-  const { source, template } = prompt;
+  const { source, template } = application?.prompt ?? prompt;
   const { fields } = shape;
   const holdsSchema =
     fields !== undefined &&
     fieldsOfSchema(prompt, read, files).every(({ name }) => fields.some((field) => field.name === name));
   return {
     bound: {
+      file: prompt.source.file,
       source,
+      ...(application && { templateFile: application.kept }),
       template,
       bindings,
       ...shapeOf(shape),
@@ -167,7 +173,7 @@ export function bindTemplate(
       dataFile: data.file,
       goldNames: data.goldNames,
       parameters: planParameters(prompt, read, { predictor, shape, holdsSchema, include: context.include }),
-      sentFiles: [source.file, data.file, ...(examples ? [examples.file] : []), ...included],
+      sentFiles: [prompt.source.file, data.file, ...(examples ? [examples.file] : []), ...included],
     },
     warnings: diagnostics,
     included,

@@ -1,8 +1,10 @@
 import { hash } from '../data/hash';
 import type { Prompt } from '../prompt/prompty';
 import { withoutSecrets } from '../prompt/secrets';
+import { storedTemplateText } from '../prompt/templateFile/storedText';
 import type { PromptRecord } from '../runs/promptRecord';
 import { hasOneLabel } from '../tasks/task';
+import type { TemplateNode } from '../template/syntax';
 import { jsonOfData } from '../template/values';
 import type { Bound } from './bind';
 
@@ -25,15 +27,27 @@ export function fingerprintOf({ source, bodyStart }: Prompt, { prompt, data }: B
     // Grades are asked for as any labels are.
     ...(hasOneLabel(prompt) ? [] : [prompt.task, prompt.fields]),
   ];
-  return hash(source.text.slice(bodyStart), jsonOfData(parts));
+  return hash(
+    prompt.templateFile ? withoutPlaces(prompt.template) : source.text.slice(bodyStart),
+    jsonOfData(parts),
+  );
+}
+
+/** So that a list of messages is the same prompt however its file is laid out. */
+function withoutPlaces(template: TemplateNode[]): string {
+  return JSON.stringify(template, (key, value: unknown) =>
+    key === 'start' || key === 'end' ? undefined : value,
+  );
 }
 
 export function recordOf(prompt: Prompt, bound: Bound): PromptRecord {
   const { source, name } = prompt;
+  const { file, text } = bound.prompt.source;
   return {
     file: source.file,
     name,
     text: withoutSecrets(source.text),
     fingerprint: fingerprintOf(prompt, bound),
+    ...(bound.prompt.templateFile && { template: { file, text: storedTemplateText(file, text) } }),
   };
 }

@@ -7,7 +7,7 @@ import type { Bound } from './bind';
 
 /** Does `work`, which ties the prompt to `file`. An error that would point into the prompt points at that file. */
 export async function blamingFile<T>(file: string, own: Bound, work: () => T | Promise<T>): Promise<T> {
-  const prompt = own.prompt.source.file;
+  const promptFiles = [own.prompt.file, own.prompt.source.file];
   const gold = own.data.dataset.file;
   try {
     return await work();
@@ -16,12 +16,12 @@ export async function blamingFile<T>(file: string, own: Bound, work: () => T | P
     throw new InputError(
       diagnosticsIn(thrown).map((one) => {
         const { severity, message, place, detail } = one;
-        if (place?.file !== prompt || !isError(one)) return one;
+        if (!place || !promptFiles.includes(place.file) || !isError(one)) return one;
         return {
           severity,
           detail,
           place: wholeLine(file, 1),
-          message: `This file does not fit line ${place.line} of ${baseName(prompt)}. ${message} Give it the same columns as ${baseName(gold)}, with cells of the same kind.`,
+          message: `This file does not fit line ${place.line} of ${baseName(place.file)}. ${message} Give it the same columns as ${baseName(gold)}, with cells of the same kind.`,
         };
       }),
     );

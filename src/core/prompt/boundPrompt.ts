@@ -11,11 +11,16 @@ import { render } from '../template/render';
 import { TemplateError, type TemplateNode } from '../template/syntax';
 import type { OwnParameters } from './parameters';
 import { variablesFor } from './rowValues';
+import type { TemplateFile } from './templateFile/withTemplateFile';
 import type { Bindings } from './variables';
 
 /** A template tied to one dataset. Plain data, so that it can cross from a worker. */
 export interface BoundPrompt extends TaskShape {
+  /** The file that has the settings. */
+  file: string;
+  /** The file that has the template, which with `templateFile` is the application's. */
   source: Source;
+  templateFile?: TemplateFile;
   template: TemplateNode[];
   bindings: Bindings;
   /** Its answers are scored, and not generated. */

@@ -27,9 +27,11 @@ export interface Prompt {
   template: TemplateNode[];
   /** Where the template begins in the source. */
   bodyStart: number;
+  /** The source and the template are of the file that the `template` setting names. See `withTemplateFile`. */
+  isFromApplication?: boolean;
 }
 
-const longestFile = 1_000_000;
+export const longestPromptFile = 1_000_000;
 // These tell other Prompty tools how to reach a hosted model.
 const foreignModelKeys = [
   'api',
@@ -48,16 +50,17 @@ export const isPromptFile = (file: string): boolean => /\.prompty$/i.test(file);
 
 /** Reads as much as it can of any text. */
 export function parsePrompt(file: string, text: string): { prompt: Prompt; diagnostics: Diagnostic[] } {
-  const source = sourceOf(file, text.length > longestFile ? '' : text);
+  const source = sourceOf(file, text.length > longestPromptFile ? '' : text);
   const top = placeOf(source, { start: 0, end: source.lineStarts[1] ?? source.text.length });
   const { tree, ordered, bodyStart, diagnostics } = readFrontMatter(source);
-  if (text.length > longestFile)
+  if (text.length > longestPromptFile)
     diagnostics.push(error(top, 'A prompt file can have at most a million characters.'));
 
   const format = ['template.format.kind', 'template.format', 'template.type', 'template']
     .map((key) => find(tree, key.split('.')))
     .find((node) => node?.kind === 'text');
-  const isJinja = format?.kind !== 'text' || format.text.toLowerCase().startsWith('jinja');
+  const isJinja =
+    format?.kind !== 'text' || namesFile(format) || format.text.toLowerCase().startsWith('jinja');
   if (!isJinja)
     diagnostics.push(
       error(format.place, `Assay does not support ${quote(format.text)} templates. Rewrite it in jinja2.`),
@@ -136,6 +139,11 @@ function readFrontMatter(source: Source): ParsedYaml & { bodyStart: number } {
   }
 }
 
+/** Prompty has a `template` of its own, which says the format of the body and names no file. */
+function namesFile(template: Tree): boolean {
+  return template.kind === 'text' ? /\.[a-z]\w*$/i.test(template.text) : entriesOf(template).has('file');
+}
+
 function settingsOf(frontMatter: Tree | undefined, diagnostics: Diagnostic[]): Tree {
   const metadata = find(frontMatter, ['metadata']);
   const assay = find(metadata, ['assay']);
@@ -146,15 +154,18 @@ function settingsOf(frontMatter: Tree | undefined, diagnostics: Diagnostic[]): T
   }
   // Settings that are indented too little would be ignored, and the run would measure something else.
   const names = Object.keys(settingsSchema.shape);
-  for (const [key, { keyPlace }] of entriesOf(frontMatter)) {
-    if (key === 'assay' || (key !== 'model' && names.includes(key))) {
+  const isSetting = (key: string, value: Tree) =>
+    key === 'template' ? namesFile(value) : names.includes(key);
+  for (const [key, value] of entriesOf(frontMatter)) {
+    if (key === 'assay' || (key !== 'model' && isSetting(key, value))) {
       diagnostics.push(
-        error(keyPlace, `Assay reads its settings under metadata.assay. Move ${quote(key)} there.`),
+        error(value.keyPlace, `Assay reads its settings under metadata.assay. Move ${quote(key)} there.`),
       );
     }
   }
-  for (const [key, { keyPlace }] of entriesOf(metadata)) {
-    if (assay && names.includes(key)) {
+  for (const [key, value] of entriesOf(metadata)) {
+    const { keyPlace } = value;
+    if (assay && isSetting(key, value)) {
       diagnostics.push(
         error(keyPlace, `${quote(key)} is beside "assay", where it has no effect. Indent it further.`),
       );

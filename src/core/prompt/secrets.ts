@@ -26,7 +26,7 @@ interface Secret extends Span {
   path: Path;
 }
 
-function secretsIn(source: Source, tree: Tree | undefined, path: Path = []): Secret[] {
+export function secretsIn(source: Source, tree: Tree | undefined, path: Path = []): Secret[] {
   if (tree?.kind === 'list') return tree.items.flatMap((item, i) => secretsIn(source, item, [...path, i]));
   if (tree?.kind === 'text') {
     const isSecret =

@@ -100,7 +100,7 @@ export function strayBracesIn(source: Source, template: TemplateNode[]): Diagnos
   const strays: Span[] = [];
   let open = 0;
   for (const { text, start } of textsIn(template)) {
-    const followsTag = /[}%#]\}$/.test(source.text.slice(Math.max(0, start - 2), start));
+    const followsTag = /(?<!raw ?-?)[}%#]\}$/.test(source.text.slice(Math.max(0, start - 7), start));
     const stray = followsTag && open === 0 ? /^ ?[%#]?\}+/.exec(text)?.[0] : undefined;
     if (stray) strays.push({ start, end: start + stray.length });
     for (const [brace] of text.matchAll(/[{}]/g)) open = Math.max(0, open + (brace === '{' ? 1 : -1));

@@ -66,6 +66,9 @@ const remedies = new Map([
   ['rows', 'To put several rows in one prompt, set answer.rowsPerRequest.'],
 ]);
 
+const waysToGive =
+  ' To say what the application passes, name its column in data.inputs, or give it a default under inputs.';
+
 export function bindVariables(
   prompt: Prompt,
   context: Context,
@@ -177,10 +180,14 @@ export function bindVariables(
       const remedy = remedies.get(name);
       return {
         kind: 'missing',
-        message: `Unknown variable ${quote(name)}. ${remedy ?? advice}`,
+        message: `Unknown variable ${quote(name)}. ${remedy ?? advice}${prompt.isFromApplication ? waysToGive : ''}`,
         // One that the front matter declares is an input that the application may leave out.
         isNearMiss: !prompt.inputs.has(name) && meant !== undefined,
-        detail: { code: 'unknownVariable', ...(remedy ? { columns: [] } : { columns: readable, meant }) },
+        detail: {
+          code: 'unknownVariable',
+          name,
+          ...(remedy ? { columns: [] } : { columns: readable, meant }),
+        },
       };
     }
     if (context.hasRows && (binding.kind === 'column' || binding.kind === 'row')) {
@@ -205,7 +212,10 @@ export function bindVariables(
     place: placeOf(prompt.source, span),
   }));
   const isInExamples = (name: string) => examples !== undefined && columnFor(examples, name) >= 0;
-  const strays = [...strayBracesIn(prompt.source, prompt.template), ...prompt.doubtfulRoles];
+  const strays = [
+    ...(prompt.isFromApplication ? [] : strayBracesIn(prompt.source, prompt.template)),
+    ...prompt.doubtfulRoles,
+  ];
   return {
     bindings,
     diagnostics: [...diagnostics, ...rowAmongExamples(prompt, bindings, isInExamples), ...strays],
@@ -219,14 +229,17 @@ export function namesRead({ template }: Prompt): string[] {
   return [...names];
 }
 
-function lookUp(name: string, { inputs }: Prompt, context: Context): Binding | undefined {
+function lookUp(name: string, { inputs, isFromApplication }: Prompt, context: Context): Binding | undefined {
   const own = () => resolveDefault(inputs.get(name)?.default, context.include);
   const input = context.data.inputs.get(name);
   if (input !== undefined) return { kind: 'column', ...cellOf(context.data, input) };
   if (name === 'labels' && (context.labels.length > 0 || context.task === undefined)) {
     return {
       kind: 'constant',
-      value: (context.areLabelsSet ? undefined : own()) ?? context.labels.map(({ answers }) => answers[0]),
+      // An application passes its labels in a form of its own, which only a default can say.
+      value:
+        (context.areLabelsSet && !isFromApplication ? undefined : own()) ??
+        context.labels.map(({ answers }) => answers[0]),
     };
   }
   if (name === 'fields' && context.fields) {

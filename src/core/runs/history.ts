@@ -1,4 +1,5 @@
 import { isSameDataset } from './listing';
+import { isSameText } from './promptRecord';
 import { areOnOtherParts, isFinalTest, type RunHeader, type RunSummary } from './run';
 
 // Which stored runs are a prompt's history, and which one a new run is compared with.
@@ -64,7 +65,7 @@ export function lastResults<R extends RunSummary>(runs: readonly R[]): R[] {
   const [tests, working] = [true, false].map((isTest) =>
     lastOnEachDataset(results.filter(({ header }) => isFinalTest(header) === isTest)),
   ) as [R[], R[]];
-  return [...working, ...tests.filter(({ header }) => header.prompt.text === results[0]!.header.prompt.text)];
+  return [...working, ...tests.filter(({ header }) => isSameText(header.prompt, results[0]!.header.prompt))];
 }
 
 /** In the prompt's order. */

@@ -8,3 +8,8 @@ export interface PromptRecord {
   /** With the setting `template`, the file that the messages came from. */
   template?: { file: string; text: string };
 }
+
+/** Whether a prompt read the same, in its own file and in the application's. */
+export function isSameText(first: PromptRecord, second: PromptRecord): boolean {
+  return first.text === second.text && first.template?.text === second.template?.text;
+}

@@ -2,7 +2,7 @@ import { baseName } from '../format';
 
 /** A file that is no longer as a run read it. */
 export interface Staleness {
-  /** A source is a dataset, or a file that the prompt includes. */
+  /** A source is a dataset, a template, or a file that the prompt includes. */
   role: 'prompt' | 'study' | 'source';
   file: string;
   isMissing: boolean;

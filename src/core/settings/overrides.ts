@@ -16,8 +16,9 @@ export const shorthands = new Map([
   ['data', 'file'],
   ['examples', 'from'],
   ['model', 'id'],
+  ['template', 'file'],
 ]);
-export const mergedByKey = ['data', 'examples', 'answer'];
+export const mergedByKey = ['data', 'examples', 'answer', 'template'];
 /** Their keys are the user's own names, and may hold dots. */
 export const mapsOfFreeKeys = ['inputs', 'where', 'relabel', 'labels'];
 

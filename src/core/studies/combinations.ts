@@ -1,11 +1,13 @@
 import type { Files } from '../data/files';
-import { inputError, InputError, isError, wholeLine } from '../diagnostics';
+import { inputError, InputError, isError, unlessBroken, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { quote } from '../names';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import { isPromptFile, parsePrompt, type Prompt } from '../prompt/prompty';
+import { withTemplateFile } from '../prompt/templateFile/withTemplateFile';
 import { namesRead } from '../prompt/variables';
 import { applyOverrides, type Override } from '../settings/overrides';
+import { readSettings } from '../settings/read';
 import { entriesOf, find } from '../settings/tree';
 import { yamlText } from '../settings/yamlText';
 import type { Study } from './studyFile';
@@ -64,13 +66,21 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
           learn: find(written, ['learn']),
         });
         const isPrompted = predictor.reads === 'prompt';
+        const hasTemplateFile = find(written, ['template', 'file'])?.kind === 'text';
+        const readsExamples = () => {
+          const inFile = () =>
+            withTemplateFile(prompt, readSettings(prompt.settings, [...all, ...flags]), files)?.prompt;
+          // What is wrong with the file is reported when the combination is planned.
+          const whole = hasTemplateFile ? unlessBroken(inFile) : prompt;
+          return !whole || namesRead(whole).includes('examples');
+        };
         const applies = ({ key }: Override) => {
           if (/^model\.(weights|device|revision)$/.test(key)) return predictor.checkpointOf !== undefined;
           return (
             !/^examples\b/.test(key) ||
             predictor.learns ||
             predictor.fitsReadout ||
-            (isPrompted && namesRead(prompt).includes('examples'))
+            (isPrompted && readsExamples())
           );
         };
         return {
@@ -82,7 +92,7 @@ export function combinationsOf(study: Study, flags: Override[], files: Files): C
               value.kind === 'text' ? value.text : yamlText(value) || 'null',
             ]),
           ),
-          needsPrompt: prompt !== empty && isPrompted,
+          needsPrompt: (prompt !== empty || hasTemplateFile) && isPrompted,
         };
       }),
     ),

@@ -158,7 +158,7 @@ export async function planStudy(
         index,
         runs: kept.length,
         dataset: datasetName,
-        prompt: needsPrompt ? files.relative(prompt.source.file, file) : null,
+        prompt: needsPrompt && hasPrompt ? files.relative(prompt.source.file, file) : null,
         flags: flags.map(overrideText),
         vary: decisiveValues(candidate, study),
         settings: hasPrompt ? promptSettingsFor(combination, dataset, files) : {},

@@ -4,7 +4,14 @@ import { entriesOf, find, mapOf, type Path, type Tree } from '../settings/tree';
 import { yamlText } from '../settings/yamlText';
 import type { Combination } from './combinations';
 
-const pathSettings = ['data.file', 'examples.from', 'examples.from.file', 'learn.from', 'learn.from.file'];
+const pathSettings = [
+  'data.file',
+  'examples.from',
+  'examples.from.file',
+  'learn.from',
+  'learn.from.file',
+  'template.file',
+];
 
 /** The path that a prompt would write for the value of a dotted key. Undefined if the value stays as it is. */
 type Relocate = (value: Tree & { kind: 'text' }, key: string) => string | undefined;

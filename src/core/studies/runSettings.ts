@@ -35,7 +35,8 @@ export function settingsOfStudy({ study, overrides }: RunHeader) {
 }
 
 /** All of the run's settings as its prompt would write them, with its one dataset as `data`. */
-export function settingsOfRun({ prompt, study, overrides, settings }: RunHeader, paths: Paths): Tree {
+export function settingsOfRun(header: RunHeader, paths: Paths): Tree {
+  const { prompt, study, overrides, settings } = header;
   const all = applyOverrides(
     parsePrompt(prompt.file, prompt.text).prompt.settings,
     overrides.map(parseOverride),
@@ -54,9 +55,15 @@ export function settingsOfRun({ prompt, study, overrides, settings }: RunHeader,
     if (value.place) return undefined;
     const model = key === 'model.id' ? paths.resolve(value.text, study!.file) : undefined;
     if (model && paths.exists(model)) return `./${paths.relative(model, prompt.file)}`;
-    const file = files.get(key);
+    const file = key === 'template.file' ? templateNamed(header, value.text, paths) : files.get(key);
     return file && paths.relative(file, prompt.file);
   });
+}
+
+/** The file that the study or a flag named. It may have led to another, which is the one that the run stores. */
+function templateNamed({ prompt, study, sources = [] }: RunHeader, written: string, paths: Paths) {
+  const named = [study!.file, undefined].map((namedIn) => paths.resolve(written, namedIn));
+  return named.find((file) => sources.some((source) => source.file === file)) ?? prompt.template?.file;
 }
 
 /** Which of the datasets is the run's, if any is its file. Several may be parts of one file. */

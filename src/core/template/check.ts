@@ -110,6 +110,8 @@ export function checkTemplate(
       if (problems.length >= mostProblems) return;
       if (node.kind === 'output') {
         plain(node.value, scope);
+      } else if (node.kind === 'message') {
+        scope.own.clear();
       } else if (node.kind === 'set') {
         scope.own.set(node.variable, infer(node.value, scope));
       } else if (node.kind === 'if') {

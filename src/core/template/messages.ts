@@ -1,6 +1,7 @@
 import type { Piece } from './render';
+import type { Role } from './syntax';
 
-export type Role = 'system' | 'developer' | 'user' | 'assistant';
+export type { Role };
 
 export interface Message {
   role: Role;
@@ -21,8 +22,17 @@ export interface Turn {
   pieces: Piece[];
 }
 
-/** Splits at role lines. Nothing from the dataset can be part of one, or of the line breaks around it. */
 export function toTurns(pieces: Piece[]): Turn[] {
+  if (!pieces[0]?.starts) return splitAtRoleLines(pieces);
+  const turns: Turn[] = [];
+  for (const piece of pieces)
+    if (piece.starts) turns.push({ role: piece.starts, pieces: [] });
+    else turns.at(-1)!.pieces.push(piece);
+  return turns;
+}
+
+/** Nothing from the dataset can be part of a role line, or of the line breaks around it. */
+function splitAtRoleLines(pieces: Piece[]): Turn[] {
   const lines: Piece[][] = [[]];
   for (const piece of pieces) {
     const [first, ...rest] = piece.origin === 'value' ? [piece.text] : piece.text.split('\n');

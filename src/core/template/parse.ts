@@ -89,6 +89,12 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
       [at, trimsStart] = [close + 2, close > opening.end && text[close - 1] === '-'];
       continue;
     }
+    const raw = match[1] === '%' ? rawBlockAt(text, opening) : undefined;
+    if (raw) {
+      add({ kind: 'text', text: text.slice(raw.start, raw.end), start: raw.start, end: raw.end });
+      [at, trimsStart] = [raw.after, text[raw.after - 3] === '-'];
+      continue;
+    }
     const tokens = readTag(text, opening, match[1] === '{' ? '}}' : '%}');
     const tag = new TagParser(tokens);
     if (match[1] === '{') add({ kind: 'output', value: tag.expression() });
@@ -102,4 +108,16 @@ function parseInto(root: TemplateNode[], text: string, from: number): void {
     const { kind } = unclosed.block;
     throw new TemplateError(unclosed.keyword, `This "${kind}" is not closed. Add {% end${kind} %}.`);
   }
+}
+
+/** The text between `{% raw %}` and `{% endraw %}`, if the tag at `opening` is the first, and where the second ends. */
+function rawBlockAt(text: string, opening: Span): (Span & { after: number }) | undefined {
+  const [tag, closing] = [/\s*raw\s*(?:-%\}\s*|%\})/y, /\{%(-?)\s*endraw\s*-?%\}/g];
+  tag.lastIndex = opening.end;
+  if (!tag.test(text)) return undefined;
+  const start = (closing.lastIndex = tag.lastIndex);
+  const match = closing.exec(text);
+  if (!match) throw new TemplateError(opening, 'This "raw" is not closed. Add {% endraw %}.');
+  const inner = text.slice(start, match.index);
+  return { start, end: start + (match[1] ? inner.trimEnd() : inner).length, after: closing.lastIndex };
 }

@@ -17,7 +17,7 @@ export interface Read extends Span {
   /** The outer names that its value comes from. */
   sources: string[];
   /** The kind of tag that it is in. */
-  tag: Exclude<TemplateNode['kind'], 'text'>;
+  tag: Exclude<TemplateNode['kind'], 'text' | 'message'>;
   /** The loops around it, the outermost first. */
   loops: Loop[];
 }
@@ -27,7 +27,8 @@ export function readsIn(template: TemplateNode[]): Read[] {
   const reads: Read[] = [];
   const visit = (nodes: TemplateNode[], scope: Scope<string[] | undefined>, loops: Loop[]) => {
     for (const node of nodes) {
-      if (node.kind === 'text') continue;
+      if (node.kind === 'message') scope.own.clear();
+      if (node.kind === 'text' || node.kind === 'message') continue;
       const note = (expression: Expression) => {
         const found = namesIn(expression).map((use): Read => {
           const local = scope.get(use.name);

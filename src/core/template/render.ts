@@ -1,7 +1,7 @@
 import type { Span } from '../source';
 import { at, evaluate } from './evaluate';
 import { Scope } from './scope';
-import { TemplateError, type Expression, type TemplateNode } from './syntax';
+import { TemplateError, type Expression, type Role, type TemplateNode } from './syntax';
 import {
   holds,
   isTrue,
@@ -23,6 +23,8 @@ export interface Piece {
   span?: Span;
   /** A value that owes nothing to the dataset, and so may name a role. */
   isOwn?: boolean;
+  /** It has no text, and starts a message of this role. */
+  starts?: Role;
 }
 
 /** `isOwn` if it comes from the prompt file alone. */
@@ -97,6 +99,9 @@ export function render(nodes: TemplateNode[], variables: Fields, ownNames: reado
     for (const node of body) {
       if (node.kind === 'text') {
         emit(node.text, 'template', node);
+      } else if (node.kind === 'message') {
+        scope.own.clear();
+        pieces.push({ text: '', origin: 'template', starts: node.role });
       } else if (node.kind === 'output') {
         // Shown, `{{ count or "none" }}` is the cell unless that is empty.
         const { value, isOwn } = trace(node.value, scope, isTrue);

@@ -1,6 +1,8 @@
 import type { DiagnosticDetail } from '../diagnostics';
 import type { Span } from '../source';
 
+export type Role = 'system' | 'developer' | 'user' | 'assistant';
+
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
 
 export const methods = ['items', 'keys', 'values'] as const;
@@ -23,6 +25,8 @@ export type Expression = Span &
 
 export type TemplateNode =
   | ({ kind: 'text'; text: string } & Span)
+  /** Starts a message, with none of the names that were set before it. A template that has these has no role lines. */
+  | { kind: 'message'; role: Role }
   | { kind: 'output'; value: Expression }
   | { kind: 'if'; branches: { test?: Expression; body: TemplateNode[] }[] }
   | { kind: 'set'; variable: string; value: Expression }

@@ -12,6 +12,7 @@ import { baseName, dateAndTime } from '../format';
 import { describeSample } from '../runs/describe';
 import { describeDataset, isSameDataset } from '../runs/listing';
 import type { RunOutcomes } from '../runs/outcome';
+import { isSameText } from '../runs/promptRecord';
 import type { RunHeader, RunSummary } from '../runs/run';
 import { isSameMetric, type MetricChoice } from '../tasks/metricNames';
 
@@ -64,7 +65,7 @@ export function viewComparison(
     other: isLast ? nameOfLast(header) : marks.filter(Boolean).join(', '),
     otherId: header.id,
     changes: changesBetween(header, shown, comparison),
-    hasOtherPrompt: header.prompt.text !== shown.prompt.text,
+    hasOtherPrompt: !isSameText(header.prompt, shown.prompt),
   };
   if (!comparison)
     return {

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { datasetExtensions } from '../../core/data/table';
+import { isPromptFile } from '../../core/prompt/prompty';
+import { forgetOwners, noteEdit } from './templateOwners';
 
 const pause = 250;
 
@@ -13,20 +15,29 @@ export class FileChanges implements vscode.Disposable {
 
   constructor() {
     const watcher = vscode.workspace.createFileSystemWatcher(
-      `**/*.{prompty,yaml,yml,md,${datasetExtensions.join()}}`,
+      `**/*.{prompty,yaml,yml,md,j2,jinja,jinja2,tmpl,tpl,prompt,${datasetExtensions.join()}}`,
     );
     const note = ({ scheme, fsPath }: vscode.Uri) => {
-      if (scheme === 'file' && !fsPath.includes(`${path.sep}.assay${path.sep}`)) this.fireSoon();
+      if (scheme !== 'file' || fsPath.includes(`${path.sep}.assay${path.sep}`)) return;
+      noteEdit(fsPath);
+      this.fireSoon();
+    };
+    const noteAll = () => {
+      forgetOwners();
+      this.fireSoon();
     };
     this.subscriptions = vscode.Disposable.from(
       watcher,
       this.changed,
       ...[watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete].map((event) => event(note)),
+      watcher.onDidCreate(({ fsPath }) => isPromptFile(fsPath) && noteAll()),
+      vscode.workspace.onDidRenameFiles(noteAll),
+      vscode.workspace.onDidChangeWorkspaceFolders(noteAll),
       vscode.workspace.onDidChangeTextDocument(({ document }) => note(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => note(uri)),
       // Files outside the workspace are not watched.
       vscode.window.onDidChangeWindowState(({ focused }) => {
-        if (focused) this.fireSoon();
+        if (focused) noteAll();
       }),
     );
   }

@@ -14,6 +14,8 @@ export const studyPattern = '**/*.assay.{yaml,yml}';
 
 export const promptSelector = { scheme: 'file', pattern: promptPattern };
 export const studySelector = { scheme: 'file', pattern: studyPattern };
+/** An application's template can have any name. */
+export const anyFileSelector = { scheme: 'file' };
 
 export const bundleFolder = __dirname;
 

@@ -5,6 +5,7 @@ import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { notifyOf } from '../editor/errors';
 import { isTrustedFor } from '../editor/workspace';
 import type { ResultsPanel } from '../results/resultsPanel';
+import { offerSettingsBeside } from '../start/settingsBeside';
 import { setUp } from '../start/setUp';
 import { noteProgress } from '../start/walkthrough';
 import type { StudyPanel } from '../study/studyPanel';
@@ -21,7 +22,10 @@ export async function evaluateCommand(
   { evaluations, panels }: Evaluating,
 ): Promise<void> {
   if (!(await isTrustedFor('Evaluating'))) return;
-  const chosen = await choosePrompt(given, 'Evaluate', !choices.subset && !choices.split);
+  const active = given ? undefined : vscode.window.activeTextEditor?.document;
+  const beside = active ? await offerSettingsBeside(active) : 'another';
+  const chosen =
+    beside === 'another' ? await choosePrompt(given, 'Evaluate', !choices.subset && !choices.split) : beside;
   if (!chosen) return;
   if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
 import { reportingErrors } from '../editor/errors';
 import { isOwnSave } from '../editor/saveOwnEdit';
+import { ownersOf } from '../editor/templateOwners';
 import { lacksOf } from '../start/setUp';
 import { isPrompt } from '../editor/workspace';
 import { evaluateCommand, type Evaluating } from './evaluateCommand';
@@ -25,10 +26,21 @@ export function evaluateOnSave(evaluating: Evaluating): vscode.Disposable {
   );
 }
 
-/** Saving asks no questions, so a prompt that lacks its data or model is left alone. */
+/** A save of an application's file evaluates each prompt that takes its messages from it. */
 async function evaluateSaved(document: vscode.TextDocument, evaluating: Evaluating): Promise<void> {
   const rows = vscode.workspace.getConfiguration('assay', document).get<string>('evaluateOnSave');
-  if ((rows !== 'sample' && rows !== 'all') || !isPrompt(document) || !vscode.workspace.isTrusted) return;
+  if ((rows !== 'sample' && rows !== 'all') || !vscode.workspace.isTrusted) return;
+  if (isPrompt(document)) return evaluatePrompt(document, rows, evaluating);
+  for (const owner of await ownersOf(document.uri))
+    await evaluatePrompt(await vscode.workspace.openTextDocument(owner), rows, evaluating);
+}
+
+/** Saving asks no questions, so a prompt that lacks its data or model is left alone. */
+async function evaluatePrompt(
+  document: vscode.TextDocument,
+  rows: 'sample' | 'all',
+  evaluating: Evaluating,
+): Promise<void> {
   const { data, model } = lacksOf(document);
   if (data || model) return;
   const file = document.uri.fsPath;

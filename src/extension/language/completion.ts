@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { completionsAt } from '../../core/authoring/completions';
-import { settingAt, valueKindOf } from '../../core/authoring/draft';
+import { mayBePath, settingAt, valueKindOf } from '../../core/authoring/draft';
 import { bytes } from '../../core/format';
 import { isPromptFile } from '../../core/prompt/prompty';
 import { scalarText } from '../../core/settings/yamlText';
@@ -71,7 +71,7 @@ export async function completeAt(
 async function namesAt({ draft, cursor }: Spot): Promise<Offer[]> {
   const kind = cursor.in === 'value' ? valueKindOf(settingAt(draft, cursor.path) ?? []) : undefined;
   if (kind === 'model' && !/^[./~]/.test(cursor.typed)) return models();
-  if (kind !== 'dataset' && kind !== 'prompt' && kind !== 'model') return [];
+  if (!mayBePath(kind)) return [];
   const folder = cursor.typed.replace(/[^\\/]*$/, '');
   const entries = await readdir(diskPaths('').resolve(folder, draft.source.file), {
     withFileTypes: true,
@@ -79,6 +79,7 @@ async function namesAt({ draft, cursor }: Spot): Promise<Offer[]> {
   const fits = {
     dataset: (name: string) => isDataset(vscode.Uri.file(name)),
     prompt: isPromptFile,
+    template: (name: string) => !isPromptFile(name),
     model: () => false,
   }[kind];
   return entries

@@ -3,15 +3,19 @@ import * as vscode from 'vscode';
 import { checkLengths, type Checked } from '../../core/authoring/check';
 import type { Fix } from '../../core/authoring/offer';
 import type { Diagnostic } from '../../core/diagnostics';
+import { baseName } from '../../core/format';
 import { diagnosticsOf } from '../editor/errors';
 import { oneAtATime } from '../editor/oneAtATime';
 import { editTo } from '../editor/rewrite';
-import { inputOf, isPromptOrStudy } from '../editor/workspace';
+import { ownersOf, templatesOf } from '../editor/templateOwners';
+import { inputOf, isPrompt, isPromptOrStudy } from '../editor/workspace';
 import type { Checker } from './checker';
 import { squiggleAt, squiggleIn } from './squiggles';
 
 interface Findings extends Omit<Checked, 'lengths'> {
   version: number;
+  /** The application's files that the prompt takes its messages from. */
+  templates: string[];
   /** From evaluating this version, such as a model that cannot be found. */
   reported: Diagnostic[];
 }
@@ -19,7 +23,7 @@ interface Findings extends Omit<Checked, 'lengths'> {
 // How long the other diagnostics wait for those that take a tokenizer, so that these do not flicker.
 const tokenizerTime = 25;
 
-/** The squiggles of the prompts and studies in sight, as they are typed, with their quick fixes. */
+/** The squiggles of the prompts and studies in sight, and of their templates, as they are typed, with their quick fixes. */
 export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Disposable {
   private readonly lensesChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeLenses = this.lensesChanged.event;
@@ -45,7 +49,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
     onDidChangeFiles: vscode.Event<void>,
   ) {
     const checkVisible = () =>
-      vscode.window.visibleTextEditors.forEach(({ document }) => this.checkSoon(document));
+      vscode.window.visibleTextEditors.forEach(({ document }) => void this.checkSoon(document));
     this.subscriptions = vscode.Disposable.from(
       this.collection,
       this.lensesChanged,
@@ -72,29 +76,17 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
     if (document.version !== version || document.isClosed) return;
     const known = this.findings.get(document);
     this.findings.set(document, {
-      ...(known?.version === version ? known : { version, diagnostics: [] }),
+      ...(known?.version === version ? known : { version, diagnostics: [], templates: [] }),
       reported,
     });
     this.publish();
   }
 
-  async provideCodeActions(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
-    const found = this.findings.get(document);
+  async provideCodeActions(shown: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
     const actions: vscode.CodeAction[] = [];
-    if (found?.version !== document.version) return actions;
-    for (const diagnostic of found.diagnostics) {
-      const squiggle = squiggleIn(document, diagnostic);
-      if (!squiggle.range.intersection(range)) continue;
-      if (!this.fixes.has(diagnostic))
-        this.fixes.set(
-          diagnostic,
-          this.checker.ask('findFixes', { input: inputOf(document), diagnostic }).catch(() => []),
-        );
-      const fixes = await this.fixes.get(diagnostic)!;
-      // A fix is the file's whole text, and would undo what has been typed since.
-      if (found.version !== document.version) return [];
-      actions.push(...fixes.map((fix) => actionFor(document, fix, squiggle)));
-    }
+    for (const [document, found] of [...this.findings])
+      if (document === shown || found.templates.includes(shown.uri.fsPath))
+        actions.push(...(await this.actionsAt(new vscode.Location(shown.uri, range), document, found)));
     return actions;
   }
 
@@ -103,10 +95,39 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
     this.subscriptions.dispose();
   }
 
-  private checkSoon(document: vscode.TextDocument): void {
-    if (!isPromptOrStudy(document)) return;
-    this.waiting.add(document);
-    this.checkWaiting();
+  /** Every fix is an edit of `document`, also where its squiggle is in the application's file. */
+  private async actionsAt({ uri, range }: vscode.Location, document: vscode.TextDocument, found: Findings) {
+    const actions: vscode.CodeAction[] = [];
+    const isElsewhere = uri.fsPath !== document.uri.fsPath;
+    if (found.version !== document.version) return actions;
+    for (const diagnostic of found.diagnostics) {
+      const { place } = diagnostic;
+      const squiggle = isElsewhere
+        ? place?.file === uri.fsPath && squiggleAt(place, diagnostic)
+        : squiggleIn(document, diagnostic, found.templates);
+      if (!squiggle || !squiggle.range.intersection(range)) continue;
+      if (!this.fixes.has(diagnostic))
+        this.fixes.set(
+          diagnostic,
+          this.checker.ask('findFixes', { input: inputOf(document), diagnostic }).catch(() => []),
+        );
+      const fixes = await this.fixes.get(diagnostic)!;
+      // A fix is the file's whole text, and would undo what has been typed since.
+      if (found.version !== document.version) return [];
+      const where = isElsewhere ? ` (in ${baseName(document.fileName)})` : '';
+      actions.push(
+        ...fixes.map((fix) => actionFor(document, { ...fix, title: fix.title + where }, squiggle)),
+      );
+    }
+    return actions;
+  }
+
+  private async checkSoon(document: vscode.TextDocument): Promise<void> {
+    if (isPromptOrStudy(document)) this.waiting.add(document);
+    else
+      for (const owner of await ownersOf(document.uri))
+        this.waiting.add(await vscode.workspace.openTextDocument(owner));
+    if (this.waiting.size) this.checkWaiting();
   }
 
   private async check(document: vscode.TextDocument): Promise<void> {
@@ -114,6 +135,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
     const { diagnostics, lengths, size, hasRowsToLabel } = await this.checker
       .ask('checkFile', inputOf(document))
       .catch((thrown: unknown): Checked => ({ diagnostics: diagnosticsOf(thrown), lengths: [] }));
+    const templates = isPrompt(document) ? await templatesOf(document.uri.fsPath) : [];
     const isCurrent = () => document.version === version && !document.isClosed;
     const show = (more: Diagnostic[]) => {
       if (!isCurrent()) return;
@@ -121,6 +143,7 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
       const reported = known?.version === version ? known.reported : [];
       this.findings.set(document, {
         version,
+        templates,
         size,
         hasRowsToLabel,
         diagnostics: [...diagnostics, ...more],
@@ -146,10 +169,10 @@ export class FileDiagnostics implements vscode.CodeActionProvider, vscode.Dispos
       if (!others.some(({ message, range }) => message === squiggle.message && range.isEqual(squiggle.range)))
         byFile.set(file, [...others, squiggle]);
     };
-    for (const [document, { diagnostics, reported }] of this.findings) {
+    for (const [document, { diagnostics, reported, templates }] of this.findings) {
       for (const detail of [...diagnostics, ...reported]) {
-        add(document.uri.fsPath, squiggleIn(document, detail));
-        if (detail.place && detail.severity === 'error')
+        add(document.uri.fsPath, squiggleIn(document, detail, templates));
+        if (detail.place && (detail.severity === 'error' || templates.includes(detail.place.file)))
           add(detail.place.file, squiggleAt(detail.place, detail));
       }
     }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { promptSelector, studySelector } from '../editor/workspace';
+import { anyFileSelector, promptSelector, studySelector } from '../editor/workspace';
 import type { Checker } from './checker';
 import { completeAt } from './completion';
 import type { FileDiagnostics } from './fileDiagnostics';
@@ -11,7 +11,7 @@ export function registerLanguage(checker: Checker, diagnostics: FileDiagnostics)
   const { languages } = vscode;
   const both = [promptSelector, studySelector];
   return vscode.Disposable.from(
-    languages.registerCodeActionsProvider(both, diagnostics, {
+    languages.registerCodeActionsProvider(anyFileSelector, diagnostics, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
     languages.registerCompletionItemProvider(

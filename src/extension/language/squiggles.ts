@@ -16,7 +16,11 @@ export function squiggleAt(place: Place, { severity, message, detail }: Diagnost
 }
 
 /** A diagnostic in another file also shows on the setting that leads there, which is where the user is looking. */
-export function squiggleIn(document: vscode.TextDocument, detail: Diagnostic): vscode.Diagnostic {
+export function squiggleIn(
+  document: vscode.TextDocument,
+  detail: Diagnostic,
+  templates: string[],
+): vscode.Diagnostic {
   const file = document.uri.fsPath;
   const { place, message } = detail;
   if (place?.file === file) return squiggleAt(place, detail);
@@ -27,8 +31,13 @@ export function squiggleIn(document: vscode.TextDocument, detail: Diagnostic): v
     'prompts',
   ];
   const named = detail.dataset?.place?.file === file ? detail.dataset.place : undefined;
+  const ofTemplate =
+    place && templates.includes(place.file) ? find(settings, ['template'])?.place : undefined;
   const anchor =
-    named ?? keys.map((key) => find(settings, [key])?.keyPlace).find(Boolean) ?? wholeLine(file, 1);
+    ofTemplate ??
+    named ??
+    keys.map((key) => find(settings, [key])?.keyPlace).find(Boolean) ??
+    wholeLine(file, 1);
   if (!place) return squiggleAt(anchor, detail);
   const squiggle = squiggleAt(anchor, {
     ...detail,

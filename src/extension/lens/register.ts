@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { count } from '../../core/format';
-import { isPrompt, promptSelector, studySelector } from '../editor/workspace';
+import { baseName, count } from '../../core/format';
+import { ownersOf } from '../editor/templateOwners';
+import { anyFileSelector, isPrompt, isPromptOrStudy } from '../editor/workspace';
 import type { Evaluations } from '../evaluate/evaluations';
 import type { FileDiagnostics } from '../language/fileDiagnostics';
 import type { RunCatalog } from '../runs/runCatalog';
@@ -16,6 +17,13 @@ const labelRowsAction = ({ uri }: vscode.TextDocument): vscode.Command => ({
   title: 'Label Rows',
   tooltip: 'Give gold to the rows that have none',
   command: 'assay.labelRows',
+  arguments: [uri],
+});
+
+const settingsAction = ({ uri }: vscode.TextDocument): vscode.Command => ({
+  title: baseName(uri.fsPath),
+  tooltip: 'Open the settings that this file is measured with',
+  command: 'vscode.open',
   arguments: [uri],
 });
 
@@ -39,27 +47,37 @@ export function registerLenses(
       arguments: [uri],
     };
   };
+  /** The commands of a prompt or study, as rows. Lenses above one line share a row, whose end a narrow editor cuts off. */
+  const rowsOf = async (document: vscode.TextDocument, more: vscode.Command[] = []) => {
+    const results = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
+    const actions = [
+      evaluateLens(document),
+      ...(diagnostics.hasRowsToLabel(document) ? [labelRowsAction(document)] : []),
+      ...(isPrompt(document) ? promptActions(document) : []),
+    ];
+    return [[...actions, ...more], ...results.map((result) => [result])];
+  };
+  const rowsOfOwners = async ({ uri }: vscode.TextDocument) => {
+    const rows: vscode.Command[][] = [];
+    for (const owner of await ownersOf(uri)) {
+      const prompt = await vscode.workspace.openTextDocument(owner);
+      rows.push(...(await rowsOf(prompt, [settingsAction(prompt)])));
+    }
+    return rows;
+  };
   return vscode.Disposable.from(
     changed,
     ...[catalog.onDidChange, diagnostics.onDidChangeLenses, onDidChangeFiles].map((event) =>
       event(() => changed.fire()),
     ),
-    vscode.languages.registerCodeLensProvider([promptSelector, studySelector], {
+    vscode.languages.registerCodeLensProvider(anyFileSelector, {
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses(document) {
-        const results = await (isPrompt(document) ? promptLenses : studyLenses)(document, catalog);
-        const actions = [
-          evaluateLens(document),
-          ...(diagnostics.hasRowsToLabel(document) ? [labelRowsAction(document)] : []),
-          ...(isPrompt(document) ? promptActions(document) : []),
-        ];
-        const above = (line: number, command: vscode.Command) =>
-          new vscode.CodeLens(document.lineAt(Math.min(line, document.lineCount - 1)).range, command);
-        // Lenses above one line share a row, whose end is cut off in a narrow editor. So each result takes a line.
-        return [
-          ...actions.map((command) => above(0, command)),
-          ...results.map((command, i) => above(i + 1, command)),
-        ];
+        const rows = await (isPromptOrStudy(document) ? rowsOf(document) : rowsOfOwners(document));
+        return rows.flatMap((row, line) => {
+          const { range } = document.lineAt(Math.min(line, document.lineCount - 1));
+          return row.map((command) => new vscode.CodeLens(range, command));
+        });
       },
     }),
   );

@@ -4,6 +4,7 @@ import type { FromPreviewPage, PreviewBookmark, PreviewPageState } from '../../c
 import { baseName } from '../../core/format';
 import { diagnosticsOf, reportingErrors } from '../editor/errors';
 import { oneAtATime } from '../editor/oneAtATime';
+import { ownersOf } from '../editor/templateOwners';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
 import { isPrompt, isTrustedFor } from '../editor/workspace';
@@ -77,15 +78,18 @@ export class PreviewPanel
       panel.onDidDispose(() => this.dispose()),
       this.onDidChangeFiles(this.refresh),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.uri.fsPath === this.state?.bookmark.file) this.refresh();
+        if ([this.state?.bookmark.file, this.found?.prompt.source.file].includes(document.uri.fsPath))
+          this.refresh();
       }),
-      vscode.window.onDidChangeActiveTextEditor((editor) => {
-        if (!editor || !isPrompt(editor.document) || !this.state) return;
-        const file = editor.document.uri.fsPath;
-        if (file !== this.state.bookmark.file)
-          this.follow({ file, choice: { id: this.found?.row.id, number: 1 } });
-      }),
+      vscode.window.onDidChangeActiveTextEditor((editor) => editor && this.followEditor(editor.document)),
     );
+  }
+
+  private async followEditor(document: vscode.TextDocument): Promise<void> {
+    const prompts = isPrompt(document) ? [document.uri] : await ownersOf(document.uri);
+    const files = prompts.map(({ fsPath }) => fsPath);
+    if (files[0] && this.state && !files.includes(this.state.bookmark.file))
+      this.follow({ file: files[0], choice: { id: this.found?.row.id, number: 1 } });
   }
 
   private follow(bookmark: PreviewBookmark, total = Infinity): void {

@@ -179,17 +179,24 @@ export async function askForTexts(
   return chosen?.length ? chosen.map(({ label }) => label) : undefined;
 }
 
+const sameForAll = {
+  label: 'The Same Text for Every Row…',
+  description: 'It is no column',
+  alwaysShow: true,
+};
+
+/** A column's name, or `{ isConstant }` where that is offered. */
 export async function askForInput(
   survey: Survey,
   gold: string,
   variable: string,
   title: string,
-): Promise<string | undefined> {
+  mayBeConstant = false,
+): Promise<string | { isConstant: true } | undefined> {
   const items = columnItems(survey, survey.text, [gold]);
-  return (
-    await vscode.window.showQuickPick(items, {
-      title: titleOver(items, title),
-      placeHolder: `Which column is {{ ${variable} }}?`,
-    })
-  )?.label;
+  const chosen = await vscode.window.showQuickPick(mayBeConstant ? [...items, sameForAll] : items, {
+    title: titleOver(items, title),
+    placeHolder: `Which column is ${mayBeConstant ? quote(variable) : `{{ ${variable} }}`}?`,
+  });
+  return chosen === sameForAll ? { isConstant: true } : chosen?.label;
 }

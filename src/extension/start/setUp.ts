@@ -1,23 +1,20 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { dataEntries } from '../../core/authoring/firstPrompt';
 import { isError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { isHubId } from '../../core/models/identity';
-import { findName } from '../../core/names';
 import { withLocalModel } from '../../core/prompt/modelEdit';
 import { hasOwnSettings, parsePrompt, type Prompt } from '../../core/prompt/prompty';
-import { withData, withFrontMatter } from '../../core/prompt/settingEdit';
+import { withFrontMatter } from '../../core/prompt/settingEdit';
 import { namesRead } from '../../core/prompt/variables';
 import { applyOverrides } from '../../core/settings/overrides';
 import { entriesOf, find } from '../../core/settings/tree';
-import { treeAt } from '../../core/settings/yamlEdit';
 import { scalarText } from '../../core/settings/yamlText';
 import { diskPaths } from '../../node/paths';
-import { chooseDataset } from '../editor/chooseDataset';
 import { rewrite } from '../editor/rewrite';
 import { saveOwnEdit } from '../editor/saveOwnEdit';
-import { askForGold, askForInput, askToRead } from './questions';
+import { templateReader } from '../editor/templateOwners';
+import { askForData, withAnswers, type Asker } from './askForData';
 
 const title = 'Evaluate Prompt';
 const files = diskPaths('');
@@ -50,14 +47,14 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
     return (await vscode.window.showTextDocument(study, { preview: false })).document.uri;
 
   const { askForModel } = await import('../models/chooseModel');
-  const data = lacks.data ? await askForData(prompt) : '';
+  const data = lacks.data ? await askForData(await askerOf(prompt)) : null;
   const model = data !== undefined && lacks.model ? await askForModel(uri) : '';
   const place =
     data === undefined || model === undefined ? undefined : isForeign ? await askForPlace(uri, study) : uri;
   if (!place) return undefined;
 
   if (place === study) {
-    const settings = { ...(data && { data }), ...(model && { model: scalarText(model) }) };
+    const settings = { ...(data && { data: data.data }), ...(model && { model: scalarText(model) }) };
     const entries = Object.entries({ prompts: `[${scalarText(baseName(uri.fsPath))}]`, ...settings });
     await vscode.workspace.fs.writeFile(
       study,
@@ -69,7 +66,7 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   const wasSaved = !document.isDirty;
   const keepsModel = find(prompt.frontMatter, ['model']) !== undefined && isForeign;
   const edited = withFrontMatter(uri.fsPath, document.getText(), (yaml) => {
-    const named = data ? withData(yaml, treeAt(data)!) : yaml;
+    const named = data ? withAnswers(yaml, data) : yaml;
     return model ? withLocalModel(named, model, keepsModel) : named;
   });
   await rewrite(await vscode.window.showTextDocument(document), edited);
@@ -77,30 +74,18 @@ export async function setUp(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
   return uri;
 }
 
-async function askForData(prompt: Prompt): Promise<string | undefined> {
-  const dataset = await chooseDataset(title, 'Which labelled file should it be measured on?');
-  const read = dataset && (await askToRead(dataset.fsPath, title));
-  const gold = read && (await askForGold(read.survey, title));
-  if (!gold) return undefined;
-
-  const { survey } = read;
-  const columns = survey.columns.map(({ name }) => name);
-  const names = namesRead(prompt).filter((name) => !/^(labels|rows?|examples)$/.test(name));
-  const unmatched = names.filter((name) => findName(columns, name) < 0);
-  const required = unmatched.filter((name) => prompt.inputs.get(name)?.default === undefined);
-  // If defaults stand in for everything, the last is the likeliest to be the row's.
-  const open = required.length || unmatched.length < names.length ? required : unmatched.slice(-1);
-  const inputs: string[] = [];
-  for (const name of open) {
-    const column =
-      names.length === 1 && survey.text.length === 1
-        ? survey.text[0]
-        : await askForInput(survey, gold, name, title);
-    if (column === undefined) return undefined;
-    inputs.push(`${scalarText(name)}: ${scalarText(column)}`);
-  }
-  const entries = dataEntries({ ...read, promptFile: prompt.source.file, gold: [gold] }, files);
-  return `{ ${[...entries, ...(inputs.length ? [`inputs: { ${inputs.join(', ')} }`] : [])].join(', ')} }`;
+async function askerOf(prompt: Prompt): Promise<Asker> {
+  const { source, inputs } = prompt;
+  const { templateNamedIn, surveyTemplate, files: edited } = await templateReader();
+  const template = templateNamedIn(source.file, source.text, edited);
+  return {
+    file: source.file,
+    variables: template
+      ? surveyTemplate(template.file, edited, template.syntax).variables
+      : namesRead(prompt),
+    defaults: [...inputs].flatMap(([name, input]) => (input.default === undefined ? [] : name)),
+    isFromApplication: template !== undefined,
+  };
 }
 
 async function askForPlace(prompt: vscode.Uri, study: vscode.Uri): Promise<vscode.Uri | undefined> {

@@ -53,7 +53,13 @@ export const headerLine = z.object({
         .optional(),
       overrides: z.array(z.string()).optional(),
       sources: z.array(z.object({ file: z.string(), digest: z.string() })).optional(),
-      prompt: z.object({ file: z.string(), name: z.string(), text: z.string(), fingerprint: z.string() }),
+      prompt: z.object({
+        file: z.string(),
+        name: z.string(),
+        text: z.string(),
+        fingerprint: z.string(),
+        template: z.object({ file: z.string(), text: z.string() }).optional(),
+      }),
       settings: z.looseObject({
         data: dataset,
         answer: z.looseObject({}),
@@ -182,6 +188,7 @@ export function mapPaths(header: RunHeader, convert: (file: string) => string): 
   const copy = JSON.parse(JSON.stringify(header)) as RunHeader;
   for (const holder of [
     copy.prompt,
+    copy.prompt.template,
     copy.study,
     copy.settings.data,
     copy.settings.examples?.from,

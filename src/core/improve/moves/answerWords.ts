@@ -4,6 +4,7 @@ import { seededOrder } from '../../data/hash';
 import type { Label } from '../../data/labels';
 import { count } from '../../format';
 import { fold, literalPattern, quote } from '../../names';
+import type { BoundPrompt } from '../../prompt/boundPrompt';
 import { describeOrder } from '../../runs/describe';
 import { taskOf } from '../../runs/run';
 import { mapOf, treeOf, type Tree } from '../../settings/tree';
@@ -27,6 +28,12 @@ export const answerWords: Move = {
   async *propose(situation) {
     const { file, start, cycle } = situation;
     if (start.choosing.header.labels.length === 0) return;
+    if (start.choosing.prompt.templateFile && !followsAnswers(start.choosing.prompt)) {
+      situation.note(
+        'Other answer words were not tried, since the template does not take its answers from labels alone.',
+      );
+      return;
+    }
     if (withoutSpeltAnswers(file, situation.best) === undefined) {
       situation.note(
         `Other answer words were not tried, since the template spells the answers out. Write ${listOfAnswers} in their place.`,
@@ -84,6 +91,7 @@ export const answerOrder: Move = {
     )
       return;
     if (withoutSpeltAnswers(file, best) === undefined) return;
+    if (best.choosing.prompt.templateFile && !followsAnswers(best.choosing.prompt)) return;
     const answers = answersOf(best);
     yield Array.from({ length: ordersInCycle }, (_, i) =>
       seededOrder(answers, `${cycle} ${i}`, ([name]) => name),
@@ -119,6 +127,20 @@ function textWith({ file, best }: Situation, answers: Answers): string {
 
 const wordPattern = (labels: Label[]) =>
   `(?<![\\p{L}\\p{N}])(?:${labels.map(({ answers }) => literalPattern(answers[0]!)).join('|')})(?![\\p{L}\\p{N}])`;
+
+/** Whether an application's template, which cannot be edited, would show other answers if `labels` had them. */
+function followsAnswers({ bindings, labels, template }: BoundPrompt): boolean {
+  const shown = bindings.variables.get('labels');
+  const answers = labels.map((label) => label.answers[0]);
+  const named = textsIn(template).flatMap(
+    ({ text }) => text.match(new RegExp(wordPattern(labels), 'gu')) ?? [],
+  );
+  return (
+    shown?.kind === 'constant' &&
+    JSON.stringify(shown.value) === JSON.stringify(answers) &&
+    2 * new Set(named).size <= labels.length
+  );
+}
 
 function showsAnswers(file: string, best: Known): boolean {
   return (

@@ -14,7 +14,9 @@ export function chatProblemsOf({
   bound: prompt,
   rows,
 }: PredictorInput): Diagnostic[] {
-  const { source, bodyStart, notes } = file;
+  const { source, templateFile } = prompt;
+  const bodyStart = templateFile ? 0 : file.bodyStart;
+  const notes = [...file.notes, ...(templateFile?.notes ?? [])];
   const problems = [
     ...notes.map(({ place, message, detail }) => error(place, message, detail)),
     ...prompt.parameters.problems,
@@ -27,9 +29,11 @@ export function chatProblemsOf({
   if (prompt.bindings.columnsRead.length === 0) {
     const columns = contentColumns(layout).map((index) => layout.columns[index]!);
     const column = columns[0] ?? 'text';
+    const isFormat = templateFile?.passages.some(({ syntax }) => syntax === 'format');
+    const variable = isFormat ? `{${column}}` : `{{ row[${quote(column)}] }}`;
     const remedy = read.settings.answer?.rowsPerRequest
       ? `Loop over them, as in {% for item in rows %}{{ item[${quote(column)}] }}{% endfor %}.`
-      : `Add a column, as in {{ row[${quote(column)}] }}, or for a classifier set data.text.`;
+      : `Add a column, as in ${variable}, or for a classifier set data.text.`;
     const message = `The prompt reads nothing from the row, so every row would get the same answer. ${remedy}`;
     problems.push(
       error(placeOf(source, { start: bodyStart, end: source.text.length }), message, {
