@@ -5,7 +5,12 @@ import { isFrozenFile } from '../core/frozen/fileName';
 import { quote } from '../core/names';
 import type { PromptInput } from '../core/plans/plan';
 import { isPromptFile } from '../core/prompt/prompty';
-import { looksLikeTemplate, settingsFileBeside, templateFilesOf } from '../core/prompt/templateFile/survey';
+import {
+  hasTextTemplateName,
+  looksLikeTemplate,
+  settingsFileBeside,
+  templateFilesOf,
+} from '../core/prompt/templateFile/survey';
 import { parseOverride, textOverride, type Override } from '../core/settings/overrides';
 import { entriesOf, type Tree } from '../core/settings/tree';
 import { isStudyFile } from '../core/studies/studyFile';
@@ -60,7 +65,7 @@ function inputOf(
   if (!isPromptFile(file) && !kind?.is(file))
     throw inputError(
       undefined,
-      looksLikeTemplate(file, files)
+      looksLikeTemplate(file, files) || hasTextTemplateName(file)
         ? adviceOnTemplate(given, files)
         : `${given} is not ${kind?.names ?? 'a prompt. Name a .prompty'} file.`,
     );
@@ -79,7 +84,7 @@ function adviceOnTemplate(given: string, files: Files): string {
     templateFilesOf(prompt, files.readText(prompt, undefined), files).includes(template);
   return isSetUp
     ? `${given} holds only the messages. Name ${beside}, which has its settings.`
-    : `${given} looks like an application's prompt. Name the .prompty file that has its settings. To write one: assay init DATA --template ${given}`;
+    : `${given} is not a .prompty file. If it is an application's prompt, name the one that has its settings. To write that: assay init DATA --template ${given}`;
 }
 
 /** The files that the user named on the command line, and so agrees to have read. `--allow-read` may name a folder. */

@@ -166,3 +166,10 @@ test('init names a variable that no column gives', async () => {
     'Before it can run, settle this in route.prompty:\nroute.j2:1:7: Unknown variable "company".',
   );
 });
+
+test('init does not guess a column where the file has variables in both syntaxes, or in neither', async () => {
+  const folder = scratchFolder({ 'data.csv': dataOf(60), 'a.txt': '{{answer}} {review}', 'b.txt': 'Hello' });
+  const init = async (file: string) => (await assay(folder, ['init', 'data.csv', '--template', file])).stderr;
+  expect(await init('a.txt')).toContain('set template.syntax to format');
+  expect(await init('b.txt')).toContain('b.txt has no variable');
+});

@@ -160,6 +160,11 @@ describe('what cannot be measured stops at its own line', () => {
       'p.txt:1:1: The prompt reads nothing from the row, so every row would get the same answer. Add a column, as in {text}',
     ],
     ['a conversion', withFile('p.txt', 'A {text!r}', 'format'), 'p.txt:1:3: Assay does not support "!r"'],
+    [
+      'a conversion that is read as Jinja',
+      withFile('p.txt', '{text!r} {{text}}'),
+      'set template.syntax to format',
+    ],
     ['a width', withFile('p.txt', '{text:>10}', 'format'), 'Assay does not support ":>10"'],
     [
       'JSON in a format string',
@@ -293,6 +298,11 @@ describe('settings', () => {
     );
   });
 
+  test('a file that is no template is not copied into a run', async () => {
+    const { header } = await planOf({ ...withFile('notes', 'private'), set: ['data.text=text'] });
+    expect(JSON.stringify(header)).not.toContain('private');
+  });
+
   test('the fingerprint follows the messages, and not their layout', async () => {
     const of = async (setup: Setup) => (await planOf(setup)).header.prompt.fingerprint;
     const first = await of(withFile('p.json', userSays('A {{ text }}')));
@@ -371,6 +381,11 @@ describe('an export', () => {
     expect(notes[0]).toContain('are a copy');
   });
 
+  test('is refused where a name would reach into the next message', async () => {
+    const setup = withFile('p.json', '[["system", "{% set text = 1 %}"], ["user", "{{ text }}"]]');
+    await expect(exported(setup)).rejects.toThrow('is not set in the next');
+  });
+
   test('is refused where text would become a role line', async () => {
     await expect(exported(withFile('p.json', userSays('system:\n{{ text }}')))).rejects.toThrow(
       'the line "system:" is text',
@@ -389,6 +404,10 @@ test('a file that no prompt names is told by its variables', () => {
   const folder = scratchFolder(texts);
   const [files, at] = [diskFiles(folder), (name: string) => path.join(folder, name)];
   expect(Object.keys(texts).filter((name) => looksLikeTemplate(at(name), files))).toEqual(['a.txt', 'b.j2']);
-  expect(surveyTemplate(at('a.txt'), files)).toEqual({ syntax: 'format', variables: ['ticket'] });
-  expect(surveyTemplate(at('b.j2'), files)).toEqual({ variables: ['a'] });
+  expect(surveyTemplate(at('a.txt'), files)).toEqual({
+    syntax: 'format',
+    variables: ['ticket'],
+    isUnclear: false,
+  });
+  expect(surveyTemplate(at('b.j2'), files)).toEqual({ variables: ['a'], isUnclear: true });
 });

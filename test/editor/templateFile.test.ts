@@ -29,7 +29,7 @@ describe.skipIf(!hasCodeServer())("an application's own prompt file, in the inst
     });
   const typeAt = async (line: number, column: number, text: string) => {
     await word('"system"').click();
-    await editor.page.keyboard.press('Control+G');
+    await editor.page.keyboard.press('Control+g');
     await editor.page.keyboard.type(`${line}:${column}\n`);
     await editor.page.keyboard.insertText(text);
   };
@@ -65,6 +65,7 @@ describe.skipIf(!hasCodeServer())("an application's own prompt file, in the inst
     await photograph('fix');
     await editor.page.keyboard.press('Enter');
     await editor.page.locator('.squiggly-error').waitFor({ state: 'detached' });
+    await editor.page.getByRole('tab', { name: 'reviews.prompty' }).waitFor();
     await editor.command('File: Save All');
     await expect.poll(() => saved('reviews.prompty'), poll).toContain('syntax: format');
     expect(saved('messages.json')).toBe(messages);
@@ -77,7 +78,7 @@ describe.skipIf(!hasCodeServer())("an application's own prompt file, in the inst
     await typeAt(2, 35, 'Guess. ');
     await lens('stale').waitFor();
     await panel().getByText('Stale: messages.json has changed').waitFor();
-    await editor.command('Assay: Evaluate Prompt');
+    await editor.page.keyboard.press('Control+Alt+Enter');
     await lens('worse').waitFor();
     await photograph('results');
     await panel().getByRole('button', { name: 'Show the edit' }).click();
@@ -88,15 +89,17 @@ describe.skipIf(!hasCodeServer())("an application's own prompt file, in the inst
 
   test('a save evaluates it, and the preview follows its edits', async () => {
     await editor.command('File: Save All');
+    await expect.poll(() => saved('messages.json'), poll).toContain('Guess.');
+    await editor.command('View: Close All Editors');
     editor.configure({ 'assay.evaluateOnSave': 'all' });
-    await editor.showOnly('messages.json');
+    await editor.open(folder);
+    await editor.page.getByRole('treeitem', { name: 'messages.json' }).dblclick();
     await lens('Preview').click();
     await typeAt(2, 35, 'Be fair. ');
     await panel().getByText('Be fair. Guess.').waitFor();
     await photograph('preview');
-    await editor.page.keyboard.press('Control+S');
+    await editor.page.keyboard.press('Control+s');
     await lens('better').waitFor();
-    editor.configure({});
   });
 
   test('Evaluate Prompt on a new file writes its settings beside it', async () => {

@@ -1,9 +1,17 @@
 import { inputError } from '../diagnostics';
 import { baseName } from '../format';
 import { quote } from '../names';
-import { parsePassage, withoutLastLineEnd, type Passage } from '../prompt/templateFile/passages';
+import {
+  laidEndToEnd,
+  parsePassage,
+  parsePassages,
+  withoutLastLineEnd,
+  type Passage,
+} from '../prompt/templateFile/passages';
 import type { TemplateFile } from '../prompt/templateFile/withTemplateFile';
 import { roleIn } from '../template/messages';
+import { parseTemplate } from '../template/parse';
+import { readsIn } from '../template/reads';
 import type { Expression } from '../template/syntax';
 import { fieldText, isName } from '../template/writing';
 
@@ -24,6 +32,11 @@ export function exportMessages({ files, passages }: TemplateFile): { body: strin
   const exact = messages.filter(({ role }) => role);
   const roleLine = exact.flatMap(({ text }) => text.split('\n')).find(roleIn);
   if (roleLine) throw refusal(`in which the line ${quote(roleLine.trim())} is text`);
+  const [apart, together] = [
+    parsePassages(laidEndToEnd(passages).placed),
+    parseTemplate(messages.map(({ text }) => text).join('\n')),
+  ].map(({ nodes }) => readsIn(nodes).filter(({ isLocal }) => isLocal).length);
+  if (apart !== together) throw refusal('in which a name that one message sets is not set in the next');
   // A trim marker at a message's end would take the line break beside a role line.
   const guarded = (text: string) => text.replace(/^(?=\s*\{[{%#]-)|(?<=-[}%#]\}\s*)$/g, '{# #}');
   return {

@@ -43,11 +43,13 @@ function withoutPlaces(template: TemplateNode[]): string {
 export function recordOf(prompt: Prompt, bound: Bound): PromptRecord {
   const { source, name } = prompt;
   const { file, text } = bound.prompt.source;
+  // A file that reads nothing from the row may be any file of the user's, and must not get into a report.
+  const isTemplate = bound.prompt.templateFile && bound.prompt.bindings.columnsRead.length > 0;
   return {
     file: source.file,
     name,
     text: withoutSecrets(source.text),
     fingerprint: fingerprintOf(prompt, bound),
-    ...(bound.prompt.templateFile && { template: { file, text: storedTemplateText(file, text) } }),
+    ...(isTemplate && { template: { file, text: storedTemplateText(file, text) } }),
   };
 }

@@ -6,7 +6,10 @@ import { staleness } from '../editor/workspace';
 import type { RunCatalog } from '../runs/runCatalog';
 
 /** The last result on each of a prompt's datasets. */
-export async function promptLenses(uri: vscode.Uri, catalog: RunCatalog): Promise<vscode.Command[]> {
+export async function promptLenses(
+  { uri }: vscode.TextDocument,
+  catalog: RunCatalog,
+): Promise<vscode.Command[]> {
   const results = lastResults(await catalog.ofPrompt(uri.fsPath));
   const working = results.filter(({ header }) => !isFinalTest(header));
   return Promise.all(

@@ -65,8 +65,18 @@ export function registerLenses(
     }
     return rows;
   };
+  /** The keys that evaluate a prompt work in its template too. */
+  const markTemplate = async () => {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const isTemplate = uri !== undefined && (await ownersOf(uri)).length > 0;
+    if (uri === vscode.window.activeTextEditor?.document.uri)
+      await vscode.commands.executeCommand('setContext', 'assay.isTemplate', isTemplate);
+  };
+  void markTemplate();
   return vscode.Disposable.from(
     changed,
+    vscode.window.onDidChangeActiveTextEditor(markTemplate),
+    onDidChangeFiles(markTemplate),
     ...[catalog.onDidChange, diagnostics.onDidChangeLenses, onDidChangeFiles].map((event) =>
       event(() => changed.fire()),
     ),

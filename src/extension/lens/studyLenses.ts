@@ -6,7 +6,10 @@ import type { RunCatalog } from '../runs/runCatalog';
 import { describeStudyRuns, studiesAmong } from '../runs/studyRuns';
 
 /** The last evaluation's result of a study. */
-export async function studyLenses(uri: vscode.Uri, catalog: RunCatalog): Promise<vscode.Command[]> {
+export async function studyLenses(
+  { uri }: vscode.TextDocument,
+  catalog: RunCatalog,
+): Promise<vscode.Command[]> {
   const last = studiesAmong(await catalog.inStore(storeOf(uri.fsPath))).find(
     ({ mark }) => mark.file === uri.fsPath,
   );

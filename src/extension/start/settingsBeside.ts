@@ -37,7 +37,10 @@ export async function offerSettingsBeside(
   });
   if (chosen !== write) return chosen && 'another';
 
-  const { syntax, variables } = surveyTemplate(uri.fsPath, files);
+  const found = surveyTemplate(uri.fsPath, files);
+  const syntax = found.isUnclear ? await askForSyntax() : found.syntax;
+  if (found.isUnclear && !syntax) return undefined;
+  const { variables } = surveyTemplate(uri.fsPath, files, syntax);
   const prompt = vscode.Uri.file(file);
   const answers = await askForData({ file, variables, defaults: [], isFromApplication: true });
   const model = answers && (await (await import('../models/chooseModel')).askForModel(prompt));
@@ -47,4 +50,13 @@ export async function offerSettingsBeside(
   await vscode.workspace.fs.writeFile(prompt, Buffer.from(text));
   forgetOwners();
   return prompt;
+}
+
+async function askForSyntax() {
+  const items = [
+    { label: '{{ name }}', description: 'Jinja', syntax: 'jinja' as const },
+    { label: '{name}', description: 'A Python format string', syntax: 'format' as const },
+  ];
+  const placeHolder = 'Which of these does the application fill in?';
+  return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.syntax;
 }

@@ -14,22 +14,31 @@ export interface OtherReading {
   reads: Read[];
 }
 
-const names = { jinja: 'Jinja', format: 'a Python format string' };
+const syntaxNames = { jinja: 'Jinja', format: 'a Python format string' };
 
 /** Undefined unless the file is sound in the syntax that it is not read in, and has variables there. */
 export function otherReadingOf({ passages, stated }: Contents): OtherReading | undefined {
   if (stated) return undefined;
   const syntax = passages[0]!.syntax === 'format' ? 'jinja' : 'format';
-  const { nodes, error: fault } = parsePassages(passages.map((passage) => ({ ...passage, syntax })));
+  const { nodes, error: fault } = parsePassages(
+    passages.map((passage) => ({ ...passage, syntax, text: withPlainFields(passage.text) })),
+  );
   const reads = readsIn(nodes).filter(
     ({ name, isLocal }) => !isLocal && (isName(name) || /^\d+$/.test(name)),
   );
   return fault || reads.length === 0 ? undefined : { syntax, reads };
 }
 
+/** `{text!r}` and `{score:.2f}` are refused, but they too are signs of a format string. The text keeps its length. */
+function withPlainFields(text: string): string {
+  return text.replace(/(?<!\{)(\{\w+)((?:![ra])?(?::[<>^]?[\d.,]+[a-z%]?)?)\}/g, (whole, name: string) =>
+    `${name}}`.padEnd(whole.length),
+  );
+}
+
 export function choiceOf(...syntaxes: Syntax[]): DiagnosticDetail {
   const choices = syntaxes.map((value) => ({
-    title: `Read it as ${names[value]}`,
+    title: `Read it as ${syntaxNames[value]}`,
     setting: ['template', 'syntax'] as [string, string],
     value,
   }));
@@ -37,7 +46,7 @@ export function choiceOf(...syntaxes: Syntax[]): DiagnosticDetail {
 }
 
 export function adviceToRead(syntax: Syntax): string {
-  return `If the file is ${names[syntax]}, set template.syntax to ${syntax}.`;
+  return `If the file is ${syntaxNames[syntax]}, set template.syntax to ${syntax}.`;
 }
 
 interface Reading {
@@ -59,7 +68,7 @@ export function doubtAboutSyntax(
   const read = ofRow ?? other.reads[0]!;
   const used = other.syntax === 'jinja' ? 'format' : 'jinja';
   const written = used === 'jinja' ? `{${read.name}}` : `{{ ${read.name} }}`;
-  const fault = `The file is read as ${names[used]}, so ${quote(written)} would be sent as it is written.`;
+  const fault = `The file is read as ${syntaxNames[used]}, so ${quote(written)} would be sent as it is written.`;
   const otherwise = readsRow ? ` If that is meant, set it to ${used}.` : '';
   const detail = readsRow ? choiceOf(other.syntax, used) : choiceOf(other.syntax);
   return [

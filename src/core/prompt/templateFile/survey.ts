@@ -6,7 +6,7 @@ import { readsIn } from '../../template/reads';
 import { parsePrompt } from '../prompty';
 import { otherReadingOf } from './otherSyntax';
 import { parsePassages, type Syntax } from './passages';
-import { readContents, type TemplateFiles } from './readContents';
+import { isStructured, readContents, type TemplateFiles } from './readContents';
 import { templateIn } from './withTemplateFile';
 
 // What can be told of an application's file without a dataset.
@@ -16,23 +16,33 @@ export interface TemplateSurvey {
   syntax?: Syntax;
   /** The variables that the file gives no value itself. */
   variables: string[];
+  /** It is read as Jinja, and has variables as a format string too. */
+  isUnclear: boolean;
 }
 
 /** Throws what is wrong with the file. Without a `given` syntax, it is Jinja unless only the other finds variables. */
 export function surveyTemplate(file: string, files: TemplateFiles, given?: Syntax): TemplateSurvey {
   const asGiven = readContents(file, undefined, given ?? 'jinja', files);
   const { nodes, error } = parsePassages(asGiven.passages);
-  const isFormat = !given && (error !== undefined || readsIn(nodes).length === 0) && otherReadingOf(asGiven);
+  const mayBeFormat = !given && otherReadingOf(asGiven) !== undefined;
+  const isFormat = mayBeFormat && (error !== undefined || readsIn(nodes).length === 0);
   const contents = isFormat ? readContents(file, undefined, 'format', files) : asGiven;
   const reads = readsIn(templateIn(contents)).filter(
     ({ name, isLocal }) => !isLocal && !contents.defaults?.has(name),
   );
-  return { syntax: isFormat ? 'format' : given, variables: [...new Set(reads.map(({ name }) => name))] };
+  return {
+    syntax: isFormat ? 'format' : given,
+    variables: [...new Set(reads.map(({ name }) => name))],
+    isUnclear: mayBeFormat && !isFormat,
+  };
 }
+
+export const hasTextTemplateName = (file: string): boolean =>
+  /\.(?:txt|md|j2|jinja2?|te?mpl|tpl|prompt)$/i.test(file);
 
 /** Whether a file that no prompt names reads as a template with variables. */
 export function looksLikeTemplate(file: string, files: TemplateFiles): boolean {
-  if (!/\.(?:txt|md|j2|jinja2?|te?mpl|tpl|prompt|json|ya?ml)$/i.test(file)) return false;
+  if (!hasTextTemplateName(file) && !isStructured(file)) return false;
   return Boolean(unlessBroken(() => surveyTemplate(file, files))?.variables.length);
 }
 
