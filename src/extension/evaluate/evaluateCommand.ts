@@ -24,8 +24,8 @@ export async function evaluateCommand(
   if (!(await isTrustedFor('Evaluating'))) return;
   const active = given ? undefined : vscode.window.activeTextEditor?.document;
   const beside = active ? await offerSettingsBeside(active) : 'another';
-  const chosen =
-    beside === 'another' ? await choosePrompt(given, 'Evaluate', !choices.subset && !choices.split) : beside;
+  const takesStudy = !choices.subset && !choices.split && !choices.stability;
+  const chosen = beside === 'another' ? await choosePrompt(given, 'Evaluate', takesStudy) : beside;
   if (!chosen) return;
   if (chosen.scheme !== 'file')
     throw inputError(undefined, 'Save the prompt as a .prompty file beside its data first.');

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Answer } from '../../core/models/answer';
+import { changeNames, type FurtherAnswer } from '../../core/runs/further';
 import type { RunEnding, RunHeader } from '../../core/runs/run';
 import { metricNames, valueTasks } from '../../core/settings/schema';
 import { fromStoredPath, toStoredPath } from './location';
@@ -58,8 +59,9 @@ export const headerLine = z.object({
         name: z.string(),
         text: z.string(),
         fingerprint: z.string(),
-        template: z.object({ file: z.string(), text: z.string() }).optional(),
+        template: z.looseObject({ file: z.string(), text: z.string() }).optional(),
       }),
+      raters: z.object({ names: z.array(z.string()), areByPosition: z.boolean() }).optional(),
       settings: z.looseObject({
         data: dataset,
         answer: z.looseObject({}),
@@ -123,6 +125,20 @@ export const answerSchema: z.ZodType<Answer> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), reason: z.string() }),
 ]);
 
+export const votesSchema = z.array(z.tuple([z.int(), z.string(), z.string().nullable()]));
+const change = z.enum(changeNames);
+
+export const furtherLine: z.ZodType<FurtherAnswer> = z.union([
+  z.object({
+    of: z.literal('tied'),
+    index: z.int(),
+    group: z.int().optional(),
+    votes: votesSchema,
+    answer: answerSchema,
+  }),
+  z.object({ of: change, index: z.int(), text: z.string().optional(), answer: answerSchema }),
+]);
+
 const usage = z.object({
   requests: z.int(),
   promptTokens: z.int().nullable(),
@@ -149,6 +165,12 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
     usageOfRows: usage.optional(),
     measured: z.array(measurement).optional(),
     fitted: fitted.optional(),
+    stability: z
+      .object({
+        made: z.array(z.object({ change, fitted: fitted.optional() })),
+        skipped: z.array(z.object({ change, reason: z.string() })),
+      })
+      .optional(),
     headline: z.object({
       rows: z.int(),
       failed: z.int(),
