@@ -13,6 +13,7 @@ import { parsePrompt } from '../../src/core/prompt/prompty';
 import { laidEndToEnd, parsePassages, type Syntax } from '../../src/core/prompt/templateFile/passages';
 import { restoredTemplateText } from '../../src/core/prompt/templateFile/storedText';
 import { looksLikeTemplate, surveyTemplate } from '../../src/core/prompt/templateFile/survey';
+import { withExamplesReversed, withLabelsReversed } from '../../src/core/stability/reordering';
 import { planStep, planStudy } from '../../src/core/studies/planStudy';
 import { withSettingsOfRun } from '../../src/core/studies/useRun';
 import type { RunHeader } from '../../src/core/runs/run';
@@ -319,6 +320,36 @@ describe('settings', () => {
         ),
       ).toBe(settingsOnly(form.replace('PATH', 'b/a.txt')));
   });
+});
+
+test('a stability check reorders the labels and the examples in each message', async () => {
+  const loop = '{% for example in examples %}{{ example.expected }};{% endfor %}';
+  const plan = await planOf({
+    prompt: settingsOnly('p.json', 'data: data.csv\nexamples: { from: more.csv, perLabel: 1 }').replace(
+      'metadata:',
+      'inputs: { choices: good or bad }\nmetadata:',
+    ),
+    files: {
+      'more.csv': 'text,label\nfine,good\npoor,bad\n',
+      'p.json': JSON.stringify([
+        ['system', '- good\n- bad'],
+        ['user', loop],
+        ['user', '{{ choices }}: {{ text }}'],
+      ]),
+    },
+  });
+  const contentsOf = (prompt: Plan['prompt']) =>
+    firstMessages({ ...plan, prompt }).map(({ content }) => content);
+  const [, shown] = contentsOf(plan.prompt);
+  expect(contentsOf(withLabelsReversed(plan.prompt))).toEqual([
+    '- bad\n- good',
+    shown,
+    'bad or good: great film',
+  ]);
+  expect([shown, contentsOf(withExamplesReversed(plan.prompt))[1]].sort()).toEqual([
+    'bad;good;',
+    'good;bad;',
+  ]);
 });
 
 describe('a study', () => {

@@ -15,13 +15,14 @@ export function withLabelsReversed(prompt: BoundPrompt): BoundPrompt {
     .map(({ labels }) => labels.map(({ answers }) => answers[0]!))
     .filter(({ length }) => length > 1);
   const distinct = [...new Map(lists.map((list) => [JSON.stringify(list.toSorted()), list])).values()];
-  // The template's last line is whole, though no line break follows it.
-  const last = prompt.template.at(-1);
-  const template = withTexts(prompt.template, (node) =>
-    distinct
-      .reduce(withListsReversed, node === last ? `${node.text}\n` : node.text)
-      .slice(0, node.text.length),
-  );
+  // The last line of a message or of a default is whole, though no line break follows it.
+  const reversedIn = (text: string, isLast: boolean) =>
+    distinct.reduce(withListsReversed, isLast ? `${text}\n` : text).slice(0, text.length);
+  for (const [name, binding] of variables)
+    if (binding.kind === 'constant' && typeof binding.value === 'string')
+      variables.set(name, { ...binding, value: reversedIn(binding.value, true) });
+  const lasts = prompt.template.filter((_, i, all) => (all[i + 1]?.kind ?? 'message') === 'message');
+  const template = withTexts(prompt.template, (node) => reversedIn(node.text, lasts.includes(node)));
   return { ...prompt, template, bindings: { ...prompt.bindings, variables } };
 }
 
@@ -60,7 +61,7 @@ export function picksLabelsByPlace(part: unknown): boolean {
   );
 }
 
-/** As if the template began with `{% set examples = examples[::-1] %}`. */
+/** As if the template, and each message of a list, began with `{% set examples = examples[::-1] %}`. */
 export function withExamplesReversed(prompt: BoundPrompt): BoundPrompt {
   if (!prompt.examples) return prompt;
   const span = { start: 0, end: 0 };
@@ -70,5 +71,7 @@ export function withExamplesReversed(prompt: BoundPrompt): BoundPrompt {
     of: { ...span, kind: 'name', name: 'examples' },
     bounds: [undefined, undefined, { ...span, kind: 'literal', value: -1 }],
   };
-  return { ...prompt, template: [{ kind: 'set', variable: 'examples', value }, ...prompt.template] };
+  const set: TemplateNode = { kind: 'set', variable: 'examples', value };
+  const template = prompt.template.flatMap((node) => (node.kind === 'message' ? [node, set] : [node]));
+  return { ...prompt, template: [set, ...template] };
 }
