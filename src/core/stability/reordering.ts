@@ -72,6 +72,8 @@ export function withExamplesReversed(prompt: BoundPrompt): BoundPrompt {
     bounds: [undefined, undefined, { ...span, kind: 'literal', value: -1 }],
   };
   const set: TemplateNode = { kind: 'set', variable: 'examples', value };
-  const template = prompt.template.flatMap((node) => (node.kind === 'message' ? [node, set] : [node]));
+  const template = prompt.template.flatMap<TemplateNode>((node) =>
+    node.kind === 'message' ? [node, set] : node,
+  );
   return { ...prompt, template: [set, ...template] };
 }
