@@ -90,6 +90,7 @@ program
   )
   .option('--labels <a,b>', 'the labels, with commas between them, for a file that has no gold yet')
   .option('--text <column>', 'a column that the model should read (repeatable)', collect)
+  .option('--template <file>', "an application's prompt file to measure, in place of new messages")
   .option('--model <id>', 'the model to name')
   .option(...setOption)
   .action(lazily(async () => (await import('./initCommand')).initCommand));
