@@ -4,6 +4,7 @@ import type { Files } from '../data/files';
 import { distinct, InputError, inputError, warning, wholeLine, type Diagnostic } from '../diagnostics';
 import { baseName, count } from '../format';
 import { planRun, readPrompt, type Plan, type PromptInput } from '../plans/plan';
+import { withRaters } from '../plans/planRaters';
 import { checkpointOf } from '../predictors/kinds/predictorFor';
 import { mayBePaid } from '../runs/cost';
 import type { RunHeader, StudyMark } from '../runs/run';
@@ -226,7 +227,8 @@ export async function planStep(
   files: Files,
 ): Promise<{ plans: [Plan] }> {
   const { prompt, read } = readPrompt(input);
-  return { plans: [(await planRun(prompt, read, dataset, files, input.split)).plan] };
+  const { plan, bound } = await planRun(prompt, read, dataset, files, input.split);
+  return { plans: [withRaters(plan, bound)] };
 }
 
 /** As in "12 runs on 2 models, 3,600 rows in all". */
