@@ -19,7 +19,9 @@ const pages = [
 test('the settings page is the schema', async () => {
   const page = [
     '# Settings\n',
-    "These go under `metadata.assay` in a [prompt](prompts.md)'s front matter. An unknown key is an error.\n",
+    "This page lists every setting. Settings go under `metadata.assay` in a [prompt](prompts.md)'s front matter. An unknown setting is an error.\n",
+    'A dotted name stands for nested keys. For example, you write `data.limit` like this:\n',
+    '```yaml\nmetadata:\n  assay:\n    data: { file: tickets.csv, limit: 50 }\n```\n',
     '| Setting | Meaning |',
     '| --- | --- |',
     ...allSettings().map(([key, { meaning }]) => `| \`${key}\` | ${meaning} |`),
@@ -29,11 +31,40 @@ test('the settings page is the schema', async () => {
   );
 });
 
-test.each(pages)('the links in %s lead to files', (page) => {
-  const targets = [...read(page).matchAll(/\]\((?!https:|#)([^)#]+)/g)].map(([, target]) => target!);
-  expect(targets.filter((target) => !existsSync(path.join(repository, path.dirname(page), target)))).toEqual(
-    [],
+const anchorsIn = (text: string) =>
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title!
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
   );
+
+const linked = [
+  ...pages,
+  'CHANGELOG.md',
+  ...readdirSync(path.join(repository, 'examples'))
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => `examples/${name}/README.md`),
+];
+
+test.each(linked)('the links in %s lead to files and headings', (page) => {
+  const targets = [
+    ...read(page)
+      .replace(/`[^`\n]*`/g, '')
+      .matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g),
+  ];
+  const isBroken = ([, name, anchor]: string[]) => {
+    const file = name ? path.join(path.dirname(page), name) : page;
+    return (
+      !existsSync(path.join(repository, file)) ||
+      (anchor !== undefined && !anchorsIn(read(file)).includes(anchor))
+    );
+  };
+  expect(targets.filter(isBroken).map(([link]) => link)).toEqual([]);
+});
+
+test('the README lists every page', () => {
+  expect(pages.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
 
 test("the docs' prompts have no problems", async () => {

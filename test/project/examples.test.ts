@@ -25,35 +25,47 @@ const pages = [
     [...text.matchAll(new RegExp(`\`\`\`${language}\n([^\`]*)\`\`\``, 'g'))].map(([, block]) => block!);
   const commands = blocks('sh').flatMap((block) => block.match(/^assay [^#\n]*/gm) ?? []);
   const studies = blocks('yaml').filter((block) => block.startsWith('prompts:'));
-  return commands.length + studies.length ? { page, commands, studies } : [];
+  const files = [...text.matchAll(/`(\w+\.json)`.*:\n\n```json\n([^`]*)```/g)].map(
+    ([, name, json]) => [name!, json!] as const,
+  );
+  return commands.length + studies.length ? { page, commands, studies, files } : [];
 });
 
-test.each(pages)('the commands and studies in $page run on the example', async ({ commands, studies }) => {
-  const hub = await startMockHub(referenceModel('llama'), firstModel);
-  onTestFinished(() => hub.close());
-  const caches = { HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
-  // A readout needs the real embedding model, which the mock hub lacks.
-  if (commands.some((command) => /learn|improve/.test(command)))
-    await assay(
-      copyOf('tickets'),
-      ['eval', 'to-improve.prompty', '--set', 'model={ baseline: embedding }'],
-      caches,
-    );
-  const env = { ...caches, HF_ENDPOINT: hub.endpoint };
-  const folder = copyOf('tickets');
-  studies.forEach((study, i) => writeFileSync(path.join(folder, `${i}.assay.yaml`), study));
-  let run = '';
-  for (const command of [...commands, ...studies.map((_, i) => `assay eval ${i}.assay.yaml --limit 5`)]) {
-    const { status, stdout, stderr } = await assay(
-      folder,
-      command.replace('RUN', run).trim().split(/ +/).slice(1),
-      env,
-    );
-    run = /^Run (\S+)$/m.exec(stdout)?.[1] ?? run;
-    // The model's weights are random, so it misses any gate.
-    expect(status, `${command}: ${stderr}`).toBe(command.includes('--min ') ? 1 : 0);
-  }
-});
+test.each(pages)(
+  'the commands and studies in $page run on the example',
+  async ({ commands, studies, files }) => {
+    const hub = await startMockHub(referenceModel('llama'), firstModel);
+    onTestFinished(() => hub.close());
+    const caches = { HF_HUB_CACHE: scratchFolder(), ASSAY_CACHE: scratchFolder() };
+    // A readout needs the real embedding model, which the mock hub lacks.
+    if (commands.some((command) => /learn|improve/.test(command)))
+      await assay(
+        copyOf('tickets'),
+        ['eval', 'to-improve.prompty', '--set', 'model={ baseline: embedding }'],
+        caches,
+      );
+    const env = { ...caches, HF_ENDPOINT: hub.endpoint };
+    const folder = copyOf('tickets');
+    studies.forEach((study, i) => writeFileSync(path.join(folder, `${i}.assay.yaml`), study));
+    // A block of JSON after "`NAME.json`…:" is a file that the commands need.
+    for (const [name, content] of files) writeFileSync(path.join(folder, name), content);
+    let run = '';
+    for (const command of [...commands, ...studies.map((_, i) => `assay eval ${i}.assay.yaml --limit 5`)]) {
+      const { status, stdout, stderr } = await assay(
+        folder,
+        command
+          .replaceAll('RUN', run)
+          .match(/'[^']*'|\S+/g)!
+          .slice(1)
+          .map((word) => word.replaceAll("'", '')),
+        env,
+      );
+      run = /^Run (\S+)$/m.exec(stdout)?.[1] ?? run;
+      // The model's weights are random, so it misses any gate.
+      expect(status, `${command}: ${stderr}`).toBe(command.includes('--min ') ? 1 : 0);
+    }
+  },
+);
 
 test.each(['tickets', 'orders'])('the prompts of %s have no error or warning', async (example) => {
   const folder = copyOf(example);
