@@ -125,7 +125,9 @@ describe('confidence', () => {
       ...Array.from({ length: 7 }, () => rated(null, false)),
       { ...rated(null, false), outcome: 'failed' },
     ])!;
-    expect(describeCoverage(report)).toBe('Above 0.9 confidence it handles 62% of rows at 97%.');
+    expect(describeCoverage(report)).toBe(
+      '62% of the rows have a confidence above 0.9, and their accuracy is 97%.',
+    );
     expect(report.curve).toEqual([
       { coverage: 0.62, accuracy: 60 / 62 },
       { coverage: 0.92, accuracy: 75 / 92 },

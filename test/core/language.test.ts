@@ -50,11 +50,12 @@ describe('completion', () => {
   test.each([
     [
       promptText('data: data.csv\n§'),
-      'task fields labels positive metric examples learn answer unsure model',
+      'template task fields labels positive metric examples learn answer unsure pair model',
     ],
     [promptText('data: { file: data.csv, split: { test: 0.5, § } }'), 'dev seed column'],
     [promptText('data:\n  - file: data.csv\n    label: §'), 'text The Language label'],
     [promptText('data: { file: data.csv, where: { The Language: [en, §] } }'), 'de'],
+    [promptText('data: { file: data.csv, raters: § }'), 'text The Language label'],
     [promptText('data: data.csv\nlabels: §'), '[good, so bad]'],
     [promptText('data: data.csv\nlabels: { good: Yes, § }'), 'so bad'],
     [promptText('data: data.csv\nlabels: { good: Yes, so bad: No }\npositive: §'), 'good so bad'],

@@ -192,6 +192,16 @@ describe('a quick fix leaves no error, and changes only what it must', () => {
     );
   });
 
+  test.each(['examples', 'learn'])("a bare %s.from keeps the data's settings", async (source) => {
+    const rows = 'text,team\none,good\ntwo,bad\nthree,good\nfour,bad\n';
+    const check = workspace({ 'own.csv': 'text,team\na,good\nb,bad\n', 'b.csv': `${rows}five,?\n` });
+    const settings = `data: { file: own.csv, label: team }\nlabels: [good, bad]\n${source}: { from: b.csv }`;
+    const { fixes } = await check(promptText(settings));
+    expect(fixes.get('Skip the rows with "?"')).toContain(
+      'from: { file: b.csv, label: team, relabel: { "?": "" } }',
+    );
+  });
+
   test('a fix is offered though it brings another error to light', async () => {
     const check = workspace({ 'b.csv': `${reviews}b,?\n`, 'c.csv': `${reviews}c,?\n` });
     const titles = async (text: string) => [...(await check(text)).fixes.keys()];

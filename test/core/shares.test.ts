@@ -70,9 +70,9 @@ describe("a file's shares", () => {
   test('are not estimated from rows that are no sample of it', () => {
     const { byLabel, obstacle } = sharesOf({ labels }, file([1000, 'a'], [1000, 'b']), skewed);
     expect(byLabel[0]![1]).toEqual({ predicted: 0.5, estimate: null, interval: null });
-    expect(obstacle).toContain('no random sample');
+    expect(obstacle).toContain('not a random sample');
     expect(sharesOf({ labels }, file([520, 'a'], [480, 'b'], [1000, null]), skewed).obstacle).toContain(
-      'no random sample',
+      'not a random sample',
     );
   });
 

@@ -186,7 +186,7 @@ describe('ranking', () => {
     expect(view.verdict).toBe(
       'Highest: k 2, at 80.0%. Of the others, 2 are not clearly worse and 1 is clearly worse.',
     );
-    expect(view.cautions[0]).toContain('The best of 4 on one set of rows is flattered');
+    expect(view.cautions[0]).toContain('The best of 4 on one set of rows scores too high');
   });
 
   test('shows seeds together, and never calls worse what a seed lifts into the range of the best', async () => {
@@ -203,7 +203,9 @@ describe('ranking', () => {
       [at(10, 1), 0, 50],
     );
     expect(ranking.entries.map(({ standing }) => standing)).toEqual(['best', 'not clearly worse', 'worse']);
-    expect(viewRanking(ranking).cautions[0]).toContain('is not called worse, however small its p');
+    expect(viewRanking(ranking).cautions[0]).toContain(
+      'is not called worse if its range over the seeds overlaps',
+    );
     expect(viewRanking(ranking).sweeps[0]!.lines[0]!.points).toEqual([
       { x: 1, mean: expect.closeTo(0.46) as number, low: 0.2, high: 0.72 },
       { x: 2, mean: 0.8, low: 0.7, high: 0.9 },

@@ -7,7 +7,7 @@ import { accuracyIntervalOf } from '../tasks/measure';
 import type { TaskShape } from '../tasks/task';
 
 /** The rows with a confidence above `range[0]`, and up to `range[1]`. */
-export interface ReliabilityBin {
+interface ReliabilityBin {
   range: [number, number];
   rows: number;
   confidence: number;
@@ -99,5 +99,5 @@ export function describeCoverage({ cuts }: ConfidenceReport): string {
   const useful = cuts.filter(({ coverage }) => coverage >= 0.1);
   const cut = useful.find(({ above }) => above <= 0.9) ?? useful.at(-1);
   if (!cut) return 'Under a tenth of the rows have a confidence above 0.5.';
-  return `Above ${cut.above} confidence it handles ${percent(cut.coverage, 0)} of rows at ${percent(cut.accuracy, 0)}.`;
+  return `${percent(cut.coverage, 0)} of the rows have a confidence above ${cut.above}, and their accuracy is ${percent(cut.accuracy, 0)}.`;
 }

@@ -28,7 +28,7 @@ export interface RaterLine {
   verdict: 'better' | 'worse' | 'no clear difference';
 }
 
-export interface PairAgreement {
+interface PairAgreement {
   first: string;
   second: string;
   rows: number;

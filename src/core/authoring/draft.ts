@@ -62,7 +62,7 @@ export function settingAt({ isStudy }: Pick<Draft, 'isStudy'>, path: Path): stri
   return setting[0] === 'models' ? setting.with(0, 'model') : setting;
 }
 
-export type ValueKind = 'dataset' | 'prompt' | 'template' | 'model' | 'column' | 'label' | 'cell';
+type ValueKind = 'dataset' | 'prompt' | 'template' | 'model' | 'column' | 'label' | 'cell';
 
 const valueKinds: [RegExp, ValueKind][] = [
   [/^(data|examples|(examples|learn)\.from)$|^(data|(examples|learn)\.from)\.file$/, 'dataset'],
@@ -70,7 +70,7 @@ const valueKinds: [RegExp, ValueKind][] = [
   [/^template(\.file)?$/, 'template'],
   [/^model(\.id)?$/, 'model'],
   [
-    /^(data|(examples|learn)\.from)\.(label|id|text|item|group|split\.column|inputs\..+)$|^model\.column$|^fields(\..+\.label)?$/,
+    /^(data|(examples|learn)\.from)\.(label|id|text|raters|item|group|split\.column|inputs\..+)$|^model\.column$|^fields(\..+\.label)?$/,
     'column',
   ],
   [/^(positive|answer\.unparsed|(data|(examples|learn)\.from)\.relabel\..+)$/, 'label'],

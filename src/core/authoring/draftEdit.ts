@@ -28,7 +28,7 @@ export function pathsOfText({ tree }: Draft, place: Place | undefined): Path[] {
 }
 
 /** Where the file names the dataset, as a map or as a bare path. Undefined if it does not, or only as `data.file`. */
-export function pathOfDataset(draft: Draft, { setting, place }: NamedDataset): Path | undefined {
+function pathOfDataset(draft: Draft, { setting, place }: NamedDataset): Path | undefined {
   const holders = setting[0] === 'data' ? ['data'] : [setting[0], `${setting[0]!}.from`];
   const paths = pathsOfText(draft, place)
     .map((path) => (path.at(-1) === 'file' ? path.slice(0, -1) : path))
@@ -38,7 +38,7 @@ export function pathOfDataset(draft: Draft, { setting, place }: NamedDataset): P
 
 /**
  * The whole text, with an edit to one setting of this dataset alone. What the dataset takes from elsewhere is written
- * out first, where the edit would cut it off: a bare `examples.from` takes the data's settings, and a study the prompt's.
+ * out first, where the edit would cut it off: a bare `from` takes the data's settings, and a study the prompt's.
  */
 export function withDatasetSetting(
   draft: Draft,
@@ -49,13 +49,13 @@ export function withDatasetSetting(
   const named = dataset && pathOfDataset(draft, dataset);
   if (!named) return undefined;
   const node = find(draft.tree, named)!;
-  const isBareExamples = dataset.setting[0] === 'examples' && node.kind === 'text';
+  const isBareSource = dataset.setting[0] !== 'data' && node.kind === 'text';
   const path = settingAt(draft, named)!.join('.') === 'examples' ? [...named, 'from'] : named;
   const inherited = Object.entries(dataset.settings).filter(
     ([name, value]) =>
       value !== undefined &&
       !(name === 'label' && JSON.stringify(value) === '["label"]') &&
-      (isBareExamples ? name !== 'file' : name === key && !find(node, [name])),
+      (isBareSource ? name !== 'file' : name === key && !find(node, [name])),
   );
   return withYaml(draft, (given) => {
     const yaml = inherited.reduce(

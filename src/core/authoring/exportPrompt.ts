@@ -141,9 +141,9 @@ function notesOn(
     reason &&
       'The model reasoned first, and was then asked for its answer, which the application must do too.',
     generate?.decoding.form &&
-      "Replies were held to the fields' form. The application needs a JSON schema for that.",
+      'Replies were constrained to a JSON object with these fields. The application needs a JSON schema for that.',
     (thresholds ?? unsure) !== undefined &&
-      "A threshold or unsure decided by the labels' probabilities, which no prompt file can hold.",
+      "answer.threshold or unsure used the labels' probabilities to decide each row. No prompt file can do that.",
     written.some((text) => text.split('\n').some(roleIn)) &&
       'An example or a default has a line such as "user:", at which other Prompty tools start a new message.',
   ];

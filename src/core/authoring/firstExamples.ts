@@ -24,7 +24,9 @@ export async function firstExamples(
 ): Promise<Examples> {
   const none = (cause: string) => ({ note: `The prompt has no examples, since ${cause}` });
   if (rows < leastRowsToSplit)
-    return none(`${count(rows, 'labelled row')} cannot spare any. That takes ${leastRowsToSplit}.`);
+    return none(
+      `${count(rows, 'labelled row')} cannot spare any. Examples need at least ${leastRowsToSplit} labelled rows.`,
+    );
   if (labels.length > mostExamples)
     return none(
       `one for each of ${count(labels.length, 'label')} would make it slow. To show some, add data.split and examples.count.`,

@@ -9,7 +9,7 @@ import type { FirstTemplate } from './firstText';
 
 // A first prompt whose messages are an application's.
 
-export interface TemplateBeginning {
+interface TemplateBeginning {
   template: FirstTemplate;
   /** The columns that the template reads. */
   columns: string[];

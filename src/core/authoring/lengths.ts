@@ -119,7 +119,7 @@ export function lengthDiagnostics(
     diagnostics.push(
       hint(
         late.place,
-        `Fixed text after the row's first variable is computed again for every row, and this costs ${counts ? '' : 'about '}${count(tokens, 'token')} each time. Before the row, it is computed once.`,
+        `Fixed text after the row's first variable is computed again for every row, and this costs ${counts ? '' : 'about '}${count(tokens, 'token')} each time. If you move it before the row, it is computed only once.`,
         { code: 'lateText', rowNames: late.rowNames },
       ),
     );

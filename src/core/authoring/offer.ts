@@ -1,4 +1,4 @@
-export interface TextFix {
+interface TextFix {
   title: string;
   /** The file's whole new text. */
   text: string;

@@ -5,7 +5,7 @@ import { mayBePath, nodesIn, settingAt, valueKindOf, type Draft } from './draft'
 
 // The shape of a file that may be half typed, which is why tags are found here by their marks alone.
 
-export interface Tag extends Span {
+interface Tag extends Span {
   mark: '{' | '%' | '#';
 }
 
@@ -27,7 +27,7 @@ export function tagsIn({ source: { text }, bodyStart }: Draft): Tag[] {
   return tags;
 }
 
-export interface WrittenTurn extends Span {
+interface WrittenTurn extends Span {
   role: Role;
   /** Its first words. */
   opening: string;
@@ -92,6 +92,10 @@ export function blocksIn(draft: Draft): Block[] {
     open.push(blocks.at(-1)!);
   }
   return blocks;
+}
+
+export function isInBlock(draft: Draft, offset: number): boolean {
+  return blocksIn(draft).some(({ start, end }) => start < offset && offset < end);
 }
 
 /** The front matter and its maps and lists, turns, blocks and comments. */

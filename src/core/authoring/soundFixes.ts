@@ -6,7 +6,7 @@ import { checkFile } from './check';
 import { fixesFor } from './fixes';
 import type { Fix } from './offer';
 
-export interface FixRequest {
+interface FixRequest {
   input: PromptInput;
   /** The one to fix. */
   diagnostic: Diagnostic;

@@ -7,7 +7,7 @@ import { withExampleTurns } from './exampleTurns';
 import { goldFixes } from './goldFixes';
 import { withLateTextFirst } from './lateText';
 import { mostChoices, offer, type Fix } from './offer';
-import { askingEnd, blocksIn, turnsIn } from './outline';
+import { askingEnd, isInBlock, turnsIn } from './outline';
 
 /** The fixes that rewrite a template. */
 export function templateFixes(draft: Draft, { detail, place }: Diagnostic): Fix[] {
@@ -55,6 +55,3 @@ function withLastAsked(draft: Draft, lines: string): string {
   const before = text.slice(0, end).replace(/(?<=[^\n])$/, '\n');
   return `${before}${isOpen ? '' : 'user:\n'}${lines}\n${text.slice(end)}`;
 }
-
-const isInBlock = (draft: Draft, offset: number) =>
-  blocksIn(draft).some(({ start, end }) => start < offset && offset < end);

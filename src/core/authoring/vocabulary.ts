@@ -27,9 +27,9 @@ export interface Word {
 const frontMatterKeys = {
   name: 'What to call the prompt. By default, the name of its file.',
   description: 'What the prompt is for. It is not sent to the model.',
-  model: 'A Hugging Face checkpoint, as `org/name`, or a map with its settings.',
+  model: "The model's Hugging Face id, as in `org/name`, or a map with its settings.",
   metadata: "Assay's settings go in here, under `assay`, which other Prompty tools leave alone.",
-  inputs: 'Template variables, with a `default` for those that are no column.',
+  inputs: "The template's variables. Give a `default` to each one that does not come from a column.",
 };
 const thresholdTargets = {
   precision: 'Fit the threshold that finds the most rows at this precision, on training rows.',
@@ -38,8 +38,9 @@ const thresholdTargets = {
 const builtIns = {
   fields: "Each field's answers, as in `fields.team`.",
   labels: "Each label's answer, as a list.",
-  row: 'The row, for a column with an odd name: `row["Odd Name"]`.',
-  examples: 'The labelled rows that the `examples` setting picks. Each also has `expected`.',
+  row: 'The current row. Use it for a column whose name has spaces or punctuation, as in `row["Odd Name"]`.',
+  examples:
+    'The labelled rows that the `examples` setting picks. Each has its columns, and its right answer as `expected`.',
   rows: 'The rows that share this prompt, with `answer.rowsPerRequest`.',
 };
 

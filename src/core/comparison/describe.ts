@@ -59,7 +59,7 @@ export function whyNoVerdict(shared: number, first: RunHeader, second: RunHeader
   if (sharesEnoughRows(shared, first.counts.planned, second.counts.planned))
     return 'Many rows now have a gold label that the earlier run did not have, so it could not have got them right.';
   const amount = shared ? `only ${count(shared, 'row')}, which is too few to compare` : 'no row';
-  return `The runs share ${amount}. A row is known by its cells, and by data.id where that is set, so one whose text has changed is another row.`;
+  return `The runs share ${amount}. Assay matches rows by their cells, and by data.id if that is set. A row whose text has changed counts as a different row.`;
 }
 
 export function describeDifference(comparison: Comparison): string {
@@ -129,7 +129,7 @@ export function notesOn({
         ]
       : []),
     ...(regraded
-      ? [`Gold changed on ${count(regraded, 'row')}, and both runs are judged by the newer.`]
+      ? [`Gold changed on ${count(regraded, 'row')}, and both runs are judged by the newer gold.`]
       : []),
     ...(hasOtherLabels
       ? ['The runs have different labels, so one could not give answers that the other could.']

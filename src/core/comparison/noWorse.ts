@@ -24,7 +24,7 @@ export interface NoWorseCheck {
 // On fewer of the saved rows, "not clearly worse" would say little.
 const leastPairedShare = 0.5;
 
-const saveAgain = 'If that is meant, save the outcomes again.';
+const saveAgain = 'If you intended this change, save the outcomes again.';
 
 /** Datasets go together by name. If one on each side is left over, it was renamed. */
 export function checkNoWorse(saved: SavedRun[], runs: RunOutcomes<JudgedRow>[]): NoWorseCheck[] {

@@ -9,13 +9,13 @@ import { rowsNow } from './rowsNow';
 
 // Where a link leads, in a dataset that may have been edited since the link was made.
 
-export interface Located extends TableRecord {
+interface Located extends TableRecord {
   columns: string[];
   /** The row's id in the file as it is now. */
   id: string;
 }
 
-export type Lost = Exclude<Whereabouts, number>;
+type Lost = Exclude<Whereabouts, number>;
 
 export function describeLost(how: Lost, file: string, line: number): string {
   const place = `${whereIn(file, line)} of ${baseName(file)}`;

@@ -6,7 +6,7 @@ import { memory } from './remembered';
 
 type Rows = readonly { cells: string[] }[];
 
-export interface ColumnLook {
+interface ColumnLook {
   /** Its cells are phrases or sentences, and not a few values that repeat. */
   isProse: boolean;
   /** It names or numbers each row, as an id or a time does. */

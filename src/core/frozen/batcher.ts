@@ -1,5 +1,5 @@
 /** Answers a batch, and yields each result with its item's place, as they finish. */
-export type BatchWork<Item, Result> = (items: Item[]) => AsyncIterable<[place: number, result: Result][]>;
+type BatchWork<Item, Result> = (items: Item[]) => AsyncIterable<[place: number, result: Result][]>;
 
 export interface Batching {
   /** The most items in a batch. With null, each request is a batch of its own. */

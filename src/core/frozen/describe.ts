@@ -14,7 +14,7 @@ export function describeFrozen({ inputs, measured, examples, model }: Frozen, fi
     `Wrote ${file}. It reads ${quoteAll(inputs)} of each row.`,
     describeMeasured(measured),
     lacksTest &&
-      'The dev part flatters a prompt that was tuned on it. For a fair figure in the file, evaluate the test part, and freeze again.',
+      'A prompt that was tuned on the dev part scores too high on it. For a fair figure in the file, evaluate the test part, and freeze again.',
     texts > 0 &&
       `The file holds the text of ${count(texts, 'training row')}, so share it only as you would share those.`,
   ].filter((sentence) => sentence !== false);

@@ -12,7 +12,7 @@ import type { Frozen } from './format';
 import { frozenModelOf } from './models';
 import type { FreezingPlan } from './planFreezing';
 
-export interface FreezingContext extends Pick<Files, 'relative'> {
+interface FreezingContext extends Pick<Files, 'relative'> {
   /** The file that it will be written to. */
   file: string;
   /** Assay's. */
@@ -36,7 +36,7 @@ export async function freeze(
     );
   if (reportedModels.length > 1)
     throw new RunError(
-      `The server answered with several models (${quoteAll(reportedModels)}), so the figures are of none of them. Name one exact model, and freeze again.`,
+      `The server answered with several models (${quoteAll(reportedModels)}), so the figures describe no single model. Name one exact model, and freeze again.`,
     );
 
   // The test part is never evaluated here. Its figures are kept if the user has asked for them.

@@ -5,7 +5,7 @@ import { inputError, wholeLine } from '../diagnostics';
 import type { LocalIdentity } from '../models/identity';
 import type { LocalModel } from '../models/ports';
 import type { PlannedModel } from '../predictors/kinds/predictorFor';
-import type { PricedServer } from '../predictors/server/planServer';
+import { serverDefaults, type PricedServer } from '../predictors/server/planServer';
 import type { RunSummary } from '../runs/run';
 import type { Frozen } from './format';
 
@@ -76,7 +76,8 @@ function baseOf(
 ): LocalModel | PricedServer | undefined {
   if (model.kind === 'server') {
     const { reportedModels, ...rest } = model;
-    const { url, concurrency = 4, requestsPerMinute, timeout = 120, price } = location;
+    const { url, requestsPerMinute, price } = location;
+    const { concurrency = serverDefaults.concurrency, timeout = serverDefaults.timeout } = location;
     return { ...rest, url: url!.replace(/\/+$/, ''), concurrency, requestsPerMinute, timeout, price };
   }
   if (model.kind !== 'local') return undefined;

@@ -35,7 +35,7 @@ export function whyNoVotes(
       return {
         text: `The gold is one-hot, with ${size} places, which Assay cannot match to the labels. List one label for each place under labels, in their order.`,
       };
-    const multiHot = 'The rows have multiple labels, written as in a one-hot list, with a 1 for each';
+    const multiHot = 'The rows have multiple labels, written as zeros and ones with a 1 for each label';
     if (neverAgreeOnOne(all, size)) return { text: `${multiHot}.`, hasSeveral: true };
     if (agreeByChance(all, size, areColumns))
       return {
@@ -75,7 +75,7 @@ function agreeByChance(all: Numbers[], size: number, areColumns: boolean): boole
 
 const leastRowsForCounts = 3;
 
-/** The usualSum of nearly all rows, since a few may have lost a rater. */
+/** The sum that nearly all rows have. A few may have lost a rater. */
 function sharedSum(all: Numbers[]): number | undefined {
   const sums = all.flatMap(({ numbers, rows }) => new Array<number>(rows).fill(roundedSum(numbers)));
   const usualSum = sums.toSorted((a, b) => a - b)[sums.length >> 1]!;

@@ -13,7 +13,7 @@ import { groupByGold, isStatedValue, writtenVotesIn } from './votes';
 
 export type Cells = [column: number, cell: string][];
 
-export interface SetForm {
+interface SetForm {
   /** For each of a row's raters, the values after `relabel`. Empty for a row without gold. */
   setsOf(row: Pick<Row, 'cells' | 'line'>): string[][];
   /** The values that have a place in every row, whether any row has them or not. */

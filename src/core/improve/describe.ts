@@ -17,7 +17,7 @@ export interface ImprovementWords {
 }
 
 const endings: Record<Improvement['stoppedBy'], string> = {
-  time: 'The time ran out, so more of it may find more.',
+  time: 'The time ran out. A longer search may find more.',
   requests: 'It stopped at the limit on requests.',
   cancel: 'It was stopped early.',
   done: 'It had nothing more to try.',
@@ -46,7 +46,7 @@ export function describeImprovement(found: Improvement): ImprovementWords {
 }
 
 export function describeBest({ metric, rows, before, value, descriptions }: BestSoFar): string {
-  const on = `on the ${count(rows, 'row')} that choose`;
+  const on = `on the ${count(rows, 'row')} used to choose among candidates`;
   return descriptions.length
     ? `Best so far: ${metricName(metric)} ${metricValue(metric, value)}, up from ${metricValue(metric, before)}, ${on}.`
     : `The prompt as it is: ${metricName(metric)} ${metricValue(metric, before)} ${on}.`;

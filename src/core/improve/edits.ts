@@ -1,5 +1,5 @@
 import { draftOf } from '../authoring/draft';
-import { blocksIn, lineAround, turnsIn } from '../authoring/outline';
+import { isInBlock, lineAround, turnsIn } from '../authoring/outline';
 import { ownSettingsPath, parsePrompt } from '../prompt/prompty';
 import { withFrontMatter, withSettingAt } from '../prompt/settingEdit';
 import { applyOverrides } from '../settings/overrides';
@@ -38,11 +38,9 @@ export function withInstructions(file: string, given: string, lines: string): st
   const { text } = draft.source;
   const [first, second] = turnsIn(draft);
   const inserted = (at: number, added: string) => spliced(text, { start: at, end: at, text: added });
-  const isInBlock = (offset: number) =>
-    blocksIn(draft).some(({ start, end }) => start < offset && offset < end);
-  if (first && !isInBlock(first.start) && (first.role === 'system' || first.role === 'developer'))
+  if (first && !isInBlock(draft, first.start) && (first.role === 'system' || first.role === 'developer'))
     return inserted(
-      second && !isInBlock(first.end) ? first.end : lineAround(text, first.start).end,
+      second && !isInBlock(draft, first.end) ? first.end : lineAround(text, first.start).end,
       `\n${lines}`,
     );
   // Text before the first role is the system message.

@@ -51,7 +51,7 @@ function requirePlain({ settings: { learn, answer, examples }, placeOf }: ReadSe
   const refuse = (path: string[], remedy = 'Remove it') =>
     inputError(
       placeOf(...path),
-      `A plain search keeps to what an exported prompt can carry, and ${path.join('.')} is not that. ${remedy}, or search without the plain option.`,
+      `A plain search uses only what an exported prompt can hold, which excludes ${path.join('.')}. ${remedy}, or search without the plain option.`,
     );
   if (learn) throw refuse(['learn'], learn.from && 'Remove it and name its file in examples.from');
   if (answer?.calibrate === 'batch') throw refuse(['answer', 'calibrate']);

@@ -44,7 +44,9 @@ export async function judgeStart({ choosing, checking }: TrialPlans, { services,
 
   const failures = judged.flatMap(({ row: { answer } }) => (answer.kind === 'failed' ? answer.reason : []));
   if (2 * failures.length > judged.length)
-    throw new RunError(`Most rows fail, so no prompt can be measured. Why the first did: ${failures[0]!}`);
+    throw new RunError(
+      `Most rows fail, so no prompt can be measured. The first failure was: ${failures[0]!}`,
+    );
   const checked = await (await openTrial(checking, services, options)).first(rows);
   /** How many more rows of each half two prompts can be measured on, with some of the budget that is left. */
   const spareRows = () => {

@@ -10,7 +10,7 @@ import type { TaskShape } from '../tasks/task';
 
 // A wrong gold cell stops a run. An inspection is how it is found, so there its row is set aside and the rest are counted.
 
-export interface Sifted {
+interface Sifted {
   /** Without the rows that were set aside. */
   opened: Opened;
   faults: Diagnostic[];

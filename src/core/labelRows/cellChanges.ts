@@ -62,7 +62,7 @@ export function cellChangesFor(
     let cells = isUndo ? before : reader.cellsFor(gold, row);
     if (!isUndo && (goldWith(cells) === undefined || goldWith(cells) !== readBack(gold))) {
       refuse(
-        `it would be read back as another. Check data.relabel, or edit line ${row.line} of ${baseName(file)}.`,
+        `it would be read back as a different label. Check data.relabel, or edit line ${row.line} of ${baseName(file)}.`,
       );
       continue;
     }

@@ -6,7 +6,7 @@ import { wilsonInterval } from '../statistics/wilson';
 
 // How wide the 95% interval of accuracy is with the rows that are labelled, and what more rows would make of it.
 
-export interface Prospect {
+interface Prospect {
   /** The group of each labelled row that is evaluated. */
   evaluated: number[];
   /** The same for the rows to come, in their order. Undefined for one that falls in another part. */
@@ -16,7 +16,7 @@ export interface Prospect {
   accuracy?: number;
 }
 
-export interface Forecast {
+interface Forecast {
   /** How many rows an evaluation takes now. */
   rows: number;
   /** Half of the interval's width. Absent without rows. */

@@ -27,7 +27,7 @@ export interface Snapshot {
 }
 
 /** More than anyone labels between two readings of the file, and as far as the forecast looks. */
-export const rowsAhead = 2000;
+const rowsAhead = 2000;
 const longestCell = 20_000;
 
 /** `skipped` rows do not count against the rows ahead. */

@@ -25,7 +25,7 @@ export interface Classifying extends Asking {
 }
 
 /** What a frozen file settles, that a prompt leaves to its data and to the model of the day. */
-export interface Pinned {
+interface Pinned {
   fitted?: Fitted;
   /** They stand for the measured rows, so that the engine splits every prompt as it did then. */
   typicalRows: Row[];
@@ -36,7 +36,7 @@ export interface Pinned {
   reportedModels?: string[];
 }
 
-export interface Classified<R extends Row> extends Answered<R> {
+interface Classified<R extends Row> extends Answered<R> {
   reading: Reading;
   /** Why it has no answer, or is unparsed. Otherwise empty. */
   failure: string;

@@ -27,7 +27,7 @@ export interface Shares {
   obstacle?: string;
 }
 
-export interface PredictedRow {
+interface PredictedRow {
   /** A deferred row's guess counts. */
   predicted: string | null;
   /** Its hash, as in `GoldSample`. */
@@ -74,9 +74,9 @@ export function sharesOf(shape: TaskShape, asked: readonly PredictedRow[], sampl
       : `it takes ${leastRows} labelled rows, and the prompt has ${count(checked.length)}. ${remedy}`;
   else if (all.length === 0) obstacle = 'no row of this file got an answer.';
   else if (unseen.length === 0)
-    obstacle = 'the classifier was fitted on every row of this file. Count its gold.';
+    obstacle = 'the classifier was fitted on every row of this file. Count its gold labels instead.';
   else if (pValue() < mismatchLevel)
-    obstacle = `the model's answers on this file differ from those on the ${count(checked.length, 'labelled row')} (p < ${mismatchLevel}), so those are no random sample of it. ${remedy}`;
+    obstacle = `the model's answers on this file differ from those on the ${count(checked.length, 'labelled row')} (p < ${mismatchLevel}), so those rows are not a random sample of the file. ${remedy}`;
 
   const byLabel = names.map((name): [string, Share] => {
     const predicted = (inAll.get(name) ?? 0) / (all.length || 1);

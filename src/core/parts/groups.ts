@@ -7,7 +7,7 @@ import { lookOf } from '../data/textColumns';
 import { fold } from '../names';
 // Rows that are not independent, and so are one unit in an interval or a test.
 
-export interface Grouping {
+interface Grouping {
   /** The column that `data.group` names. */
   groupColumn?: number;
   /** The columns whose copies are a group where that gives none. */

@@ -1,4 +1,4 @@
-import { diagnosticsIn, InputError, isError, wholeLine } from '../diagnostics';
+import { diagnosticsIn, faultsOf, InputError, isError, wholeLine } from '../diagnostics';
 import { baseName } from '../format';
 import { messagesFor } from '../prompt/boundPrompt';
 import type { Bound } from './bind';
@@ -33,11 +33,5 @@ export function fitsOwnData({ prompt, prepared }: Bound): boolean {
   // The nearest examples are not known yet, so any stand in.
   const { settings, candidates = [] } = prompt.examples ?? {};
   const examples = settings?.pick === 'nearest' ? candidates.flat().slice(0, 1) : undefined;
-  try {
-    messagesFor(prompt, prepared.cleaned[0]!, examples);
-    return true;
-  } catch (thrown) {
-    diagnosticsIn(thrown);
-    return false;
-  }
+  return faultsOf(() => messagesFor(prompt, prepared.cleaned[0]!, examples)).length === 0;
 }

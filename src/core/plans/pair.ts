@@ -25,7 +25,7 @@ export function pairOf(
     first === second
       ? 'pair names one input twice. Name the two that the judge compares.'
       : prompt.task !== undefined || prompt.labels.length < 2
-        ? 'pair is for a judge that gives one label, of which the first two stand for the two inputs. Remove it.'
+        ? 'pair needs task: single, and at least two labels to stand for the two inputs. Remove it.'
         : prompt.labels.length > 2 && !settings.labels
           ? 'With pair, the first two labels stand for the two inputs. List the labels in that order, under labels.'
           : undefined;

@@ -140,7 +140,7 @@ export function planTask(
 const leastRowsToTell = 4;
 
 /** Whether most values of the gold column are a row's own, as an order number is. */
-export function holdsFreeText({ dataset, votesOf }: Pick<Opened, 'dataset' | 'votesOf'>): boolean {
+function holdsFreeText({ dataset, votesOf }: Pick<Opened, 'dataset' | 'votesOf'>): boolean {
   const filled = groupByGold(dataset).groups.filter(({ first }) => votesOf(first).length);
   const rows = filled.reduce((total, group) => total + group.rows, 0);
   return (

@@ -40,7 +40,7 @@ export function formGivenBy(flags: Override[], settings: DatasetSettings): Saved
   return Object.fromEntries(given.map((name) => [name, settings[name]]));
 }
 
-export interface FormQuestion {
+interface FormQuestion {
   gold: { dataset: Dataset; settings: DatasetSettings };
   /** What the user has said of the other file. */
   given: SavedForm;

@@ -134,7 +134,9 @@ export function requireRows({ data, prompt, prepared: { labelled, tied, evaluate
   const { dataset } = data;
   const file = baseName(dataset.file);
   if (labelled.length === 0) {
-    const ties = tied.length ? `, once ${count(tied.length, 'tie')} are left out` : '';
+    const ties = tied.length
+      ? `, once ${count(tied.length, 'tie')} ${tied.length === 1 ? 'is' : 'are'} left out`
+      : '';
     throw inputError(
       data.placeOf('label'),
       `No row of ${file} has a gold label in the column ${quoteGoldColumns(dataset)}${ties}. ${labelRowsAdvice} If the gold is in another column, name it in data.label.`,
@@ -146,7 +148,7 @@ export function requireRows({ data, prompt, prepared: { labelled, tied, evaluate
   const units = new Set(labelled.map(({ index }) => groups.get(index) ?? index)).size;
   const together =
     units < labelled.length / 2
-      ? `They are only ${count(units, 'group')}, since a group, or texts that differ only in links, mentions or punctuation, stay in one part. If the rows are independent, name an id column in data.group. `
+      ? `They are only ${count(units, 'group')}, and a group stays in one part. Texts that differ only in links, mentions or punctuation are one group. If the rows are independent, name an id column in data.group. `
       : '';
   throw inputError(
     data.placeOf('split'),

@@ -81,7 +81,7 @@ function aboutGroups({ data, prepared, pool, prompt }: Bound): Diagnostic[] {
   return [
     warning(
       data.placeOf('file'),
-      `Many rows share a text in the column ${quote(name)}, but intervals and tests take them for independent. If they belong together, set data.group to that column.`,
+      `Many rows share a text in the column ${quote(name)}, but intervals and tests treat the rows as independent. If they belong together, set data.group to that column.`,
       {
         code: 'unsettled',
         choices: [{ title: `Group the rows by ${quote(name)}`, setting: ['data', 'group'], value: name }],
@@ -103,6 +103,6 @@ function sharedTexts(
     copies,
     (amount, where) =>
       `The examples come from ${pool.name}, which has the same text as ${amount}, first on ${where}. ` +
-      `A row is never its own example: it is shown the next in line${isAnyShort ? ', or one fewer where there is no other' : ''}.`,
+      `A row is never its own example: it is shown another example instead${isAnyShort ? ', or one fewer where there is no other' : ''}.`,
   );
 }

@@ -56,7 +56,7 @@ export function rowAmongExamples(
         warning(place, `${cause} The examples have no such column. Add it, or move this out of the loop.`),
       ];
     const meant = loop.variable + fields.map(fieldText).join('');
-    const message = `${cause} For the example's own, write ${meant}. If the row's is meant, give it a name before the loop, with {% set %}.`;
+    const message = `${cause} For the example's own value, write ${meant}. If you mean the row's value, give it a name before the loop, with {% set %}.`;
     return [error(place, message, { code: 'rowAmongExamples', meant })];
   });
 }

@@ -18,7 +18,7 @@ export interface Cell {
 }
 
 /** By dotted name. */
-export type FieldBindings = Map<string, Cell | 'group'>;
+type FieldBindings = Map<string, Cell | 'group'>;
 
 type Binding =
   | ({ kind: 'column' } & Cell)

@@ -6,7 +6,7 @@ import { rowOf, rowsBetween, transposed, zeros, type Matrix, type Products } fro
 
 const rowsAtOnce = 1000;
 
-export interface RidgeProblem {
+interface RidgeProblem {
   /** A row for each training row. */
   features: Matrix;
   /** For each row, the outputs that should be 1. */
@@ -16,7 +16,7 @@ export interface RidgeProblem {
   checked: readonly (readonly number[])[];
 }
 
-export interface Ridge {
+interface Ridge {
   /** For each row of `checked`, in order, an output for each label. */
   leftOut: number[][];
   /** A row for each label. */

@@ -5,7 +5,7 @@ import type { FeatureName, Readout } from './readout';
 // An intercept that leaving a row out refits. Centring the labels instead would leak that row.
 const constant = Math.sqrt(10);
 
-export interface Standardised {
+interface Standardised {
   /** A row for each of the chosen rows, which ends with a constant. */
   matrix: Matrix;
   /** The same readout on features as they come. `weights` has a row for each label. */

@@ -7,7 +7,7 @@ import type { Found } from './statement';
 import { withoutThinking } from './thinking';
 import type { Vocabulary } from './vocabulary';
 
-export interface ListedAnswer {
+interface ListedAnswer {
   found?: Found;
   /** An object's other fields, by name, which may say what row it is about. */
   fields: Map<string, string>;

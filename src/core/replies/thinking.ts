@@ -36,7 +36,7 @@ function withoutMarked(text: string, marks: RegExp): string {
   return blanked(text, opened === undefined ? spans : [...spans, { start: opened, end: text.length }]);
 }
 
-export interface WithoutThinking {
+interface WithoutThinking {
   text: string;
   /** Where `text` begins in the reply. */
   offset: number;

@@ -12,7 +12,7 @@ import type { Work } from '../work';
 import { Meter } from './meter';
 import * as standIns from './standIns';
 
-export type AskingRows = Asking & { rows: Row[] };
+type AskingRows = Asking & { rows: Row[] };
 
 /** Any work on rows: an evaluation, or a labelling. `fittedOn` is asked first, and `further` last. */
 export type EstimablePlan = AskingRows & { fittedOn?: AskingRows; further?: AskingRows[] };

@@ -43,7 +43,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   const absent = figures.deferred ? [] : absentLabels(header, figures);
   if (absent.length && judged.length === header.counts.planned)
     cautions.push(
-      `No evaluated row has ${quoteAll(absent)}, though the file has, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
+      `No evaluated row has ${quoteAll(absent)}, though other rows of the file do, so the averages do not measure ${absent.length > 1 ? 'those labels' : 'that label'}. Evaluate more rows.`,
     );
   const thin = figures.labels.filter(({ support }) => support > 0 && support < leastRowsForMacroF1).length;
   if (figures.metric.name === 'macroF1' && thin >= manyThinLabels)
@@ -96,9 +96,9 @@ function aboutDecisions({ settings: { answer } }: RunHeader, judged: readonly Ju
   const unfinished = answer.reason ? rowsThat(({ row }) => reasoningOf(row.answer)?.isCutOff === true) : 0;
   return [
     unweighed > 0 &&
-      `The server gave no probabilities for ${count(unweighed, 'row')}, so answer.threshold played no part in those. A readout, with learn, always has them.`,
+      `The server gave no probabilities for ${count(unweighed, 'row')}, so answer.threshold played no part in those. With learn: true, every row has probabilities.`,
     unrated > 0 &&
-      `The server gave no confidence for ${count(unrated, 'row')}, and such rows are deferred. A vote, with answer.samples, always has one.`,
+      `The server gave no confidence for ${count(unrated, 'row')}, and such rows are deferred. With answer.samples above 1, every row has a confidence.`,
     unfinished > 0 &&
       `answer.reason cut off the reasoning on ${count(unfinished)} of ${count(judged.length, 'row')}. Their answers follow what was written by then.`,
   ].filter((note) => note !== false);

@@ -9,7 +9,7 @@ import type { RunSummary } from './run';
 
 // Money is in US dollars. It is null where the server did not count its tokens, and never 0 for "not known".
 
-export interface RunCost {
+interface RunCost {
   price: Price;
   /** For the replies that were not cached. */
   spent: number | null;

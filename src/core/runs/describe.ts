@@ -65,7 +65,7 @@ export function describeTries({ triedOnTest }: RunHeader): string | undefined {
   if (!triedOnTest) return undefined;
   return triedOnTest.length === 1
     ? 'This is the first prompt to be tried on the test part.'
-    : `${count(triedOnTest.length)} different prompts have been tried on the test part, or on some of its rows. If you choose among them by these results, the figure of the one that you choose is flattered.`;
+    : `${count(triedOnTest.length)} different prompts have been tried on the test part, or on some of its rows. If you choose among them by these results, the figure of the one that you choose will be too high.`;
 }
 
 /**
@@ -151,7 +151,7 @@ export function describeInterval(metric: MetricFigure): string {
   if (metric.value === null) return '';
   return metric.interval
     ? `95% interval ${metricInterval(metric, metric.interval)}`
-    : 'no interval on so few';
+    : 'too few rows for an interval';
 }
 
 /** For grades, or a metric that depends on it, as in "low < medium < high". Otherwise empty. */

@@ -13,7 +13,7 @@ export interface Raters {
 }
 
 /** A row whose raters are tied. It has no gold, and counts only beside each rater. */
-export interface TiedAnswer {
+interface TiedAnswer {
   of: 'tied';
   index: number;
   /** As in `RunRow`. */

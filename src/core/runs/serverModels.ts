@@ -6,7 +6,7 @@ import type { RunEnding, RunSummary } from './run';
 
 // Which models stood behind a server's name, by the server's own account.
 
-export type ServerModels = Pick<RunEnding, 'reportedModels' | 'uncheckedCache'>;
+type ServerModels = Pick<RunEnding, 'reportedModels' | 'uncheckedCache'>;
 
 // A gateway may give every reply a name of its own, and a run's ending has to stay one short line.
 const mostNames = 10;

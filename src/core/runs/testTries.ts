@@ -28,10 +28,7 @@ function maySeeTestRows(
   );
 }
 
-/**
- * Each run passes on the keys that it knew, so the count outlives the
- * removal of older runs.
- */
+/** Each run passes on the keys that it knew, so the count outlives the removal of older runs. */
 export function triesOnTest(header: RunHeader, earlier: readonly RunSummary[]): string[] {
   const keys = earlier
     .filter(

@@ -5,7 +5,7 @@ import { settingsSchema, type Settings } from './schema';
 import { entriesOf, find, mapOf, nearestPlace, typedValueOf, type Path, type Tree } from './tree';
 
 /** The settings that can name a file of labelled rows, under `from`. */
-export const rowSources = ['examples', 'learn'] as const;
+const rowSources = ['examples', 'learn'] as const;
 export type RowSource = (typeof rowSources)[number];
 
 export interface ReadSettings {

@@ -14,7 +14,7 @@ import {
 import { urlFault } from './origins';
 import { requestFields } from './requestFields';
 
-/** In the order of applying them, whichever order the setting has: a link is no longer one without its punctuation. */
+/** Applied in this order, whatever the setting's order, since a link cannot be found once its punctuation is gone. */
 export const cleanings = [
   'urls',
   'mentions',
@@ -48,16 +48,22 @@ const oneColumn = z
   .min(1, 'must not be empty');
 
 const splitSchema = group({
-  dev: shareOfRows.optional().describe('The share of the rows to evaluate while you work on the prompt.'),
+  dev: shareOfRows
+    .optional()
+    .describe(
+      'The share of the rows in the dev part, as in `0.4`. Assay evaluates this part while you work on the prompt.',
+    ),
   test: shareOfRows
     .optional()
     .describe(
-      'The share of the rows to keep for the final test. With no dev part, every evaluation uses them.',
+      'The share of the rows in the test part, which is kept for the final test. If there is no dev part, every evaluation uses the test part.',
     ),
-  seed: wholeNumber(0).default(0).describe('Chooses those rows.'),
+  seed: wholeNumber(0).default(0).describe('The random seed that assigns rows to the parts.'),
   column: text
     .optional()
-    .describe('In place of shares: a column that says `train`, `dev` (or `validation`) or `test`.'),
+    .describe(
+      'The column that says which part each row is in: `train`, `dev` (or `validation`) or `test`. Use it instead of the shares.',
+    ),
 }).superRefine(({ dev, test, column }, context) => {
   const report = (message: string) => context.addIssue({ code: 'custom', message });
   const hasShares = (dev ?? test) !== undefined;
@@ -69,96 +75,118 @@ const splitSchema = group({
 
 const datasetSchema = group({
   file: text.describe(
-    'A CSV, TSV, text, JSON Lines, JSON, Parquet or xlsx file, which may be gzipped, relative to the file that names it.',
+    'The path of the dataset, relative to the file that names it. It can be CSV, TSV, text, JSON Lines, JSON, Parquet or xlsx, and may be gzipped.',
   ),
   label: texts
     .default(['label'])
     .describe(
-      'The column with the gold label. A list of columns, or a cell that holds a list, is several raters: the commonest label wins, and ties are left out.',
+      'The column with the gold label, which is the right answer. For several raters, list a column for each, or put a list of votes in each cell. The commonest label then wins, and tied rows are left out.',
     ),
   raters: oneColumn
     .optional()
     .describe(
-      'The column that says who gave each vote: a list beside a list of votes, or one name with `item`. By default, raters are named by their column or their position.',
+      'The column that names the rater of each vote. Each cell holds a list of names, in the order of the votes, or one name if `data.item` is set. By default, raters are named after their column or their position.',
     ),
   separator: text
     .optional()
     .describe(
-      'With `task: multiple`, what stands between the labels in a cell. By default, whichever of `,`, `;`, `#` and the vertical bar the file uses.',
+      'The text that separates the labels in a gold cell, for `task: multiple`. By default, Assay detects a comma, a semicolon, `#`, a vertical bar or a line break.',
     ),
   id: text
     .optional()
     .describe(
-      'The column that names a row. By default, a hash of its cells other than gold, numbered among equal rows.',
+      "The column with a unique id for each row. By default, the id is a hash of the row's cells other than gold.",
     ),
   text: texts
     .optional()
     .describe(
-      "The columns that are a row's text, for cleaning, copies, splits, classifiers and baselines. By default, those that the template reads, other than an id, or else the one column that is plainly the text.",
+      "The column or columns that hold a row's text. Assay cleans them, and compares them to find duplicates and to split the rows. Baselines and fine-tuned classifiers read only these columns. By default, they are the columns that the template reads, other than an id. If it reads none, Assay looks for the one column of text.",
     ),
   columns: texts
     .optional()
-    .describe('Column names, for a file with no header. With `header`, they replace its names.'),
+    .describe(
+      'The names of the columns, for a file with no header. If `data.header` is also set, they replace the names in that header.',
+    ),
   header: wholeNumber(1)
     .optional()
-    .describe("The header's line, or its row in a sheet, for a file whose own cannot be told."),
+    .describe(
+      "The number of the line, or of the sheet's row, that holds the header. Set it if Assay does not find the header by itself.",
+    ),
   sheet: text
     .optional()
-    .describe('The sheet of an xlsx file, or the key of the rows in a JSON file, where there are several.'),
+    .describe(
+      'The sheet to read, if an xlsx file has several. For a JSON file with several lists of rows, it is the key of the list to read.',
+    ),
   inputs: z
     .record(z.string(), text, 'must map template variables to columns, as in { text: tweet }')
     .optional()
-    .describe('Template variable to column, where they differ: `{ text: tweet }`.'),
+    .describe('Maps a template variable to a column that has another name, as in `{ text: tweet }`.'),
   where: z
     .record(z.string(), listOf(cell, 'value'), 'must map columns to values, as in { lang: en }')
     .optional()
-    .describe('Keep the rows whose column has this value, or one of these: `{ lang: en }`.'),
+    .describe(
+      'Keeps only the rows that have this value in this column, as in `{ lang: en }`. A list allows any of its values.',
+    ),
   relabel: z
     .record(z.string(), cell, 'must map gold values to labels, as in { 2: Relevant }')
     .optional()
-    .describe('Gold value to label: `{ 2: Relevant, 3: Relevant }`. A value mapped to `""` is no gold.'),
+    .describe(
+      'Maps gold values to labels, as in `{ 2: Relevant, 3: Relevant }`. A value that is mapped to `""` counts as a blank cell.',
+    ),
   clean: listOf(oneOf(cleanings), 'name', 0)
     .optional()
     .describe(
-      `What to remove from the text, or make uniform: any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
+      `The cleaning steps to apply to the text before the model sees it. List any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
     ),
   item: oneColumn
     .optional()
     .describe(
-      'For a file with a row for each rater: the column that says what was rated. Rows with one value here are one row, and their gold votes.',
+      'The column that identifies what was rated, for a file with a row for each rater. Rows that share a value in it become one row, and their labels count as votes.',
     ),
   group: oneColumn
     .optional()
     .describe(
-      'The column that ties rows together, such as a query or a customer. A group stays in one part of a split, and counts as one unit in intervals and tests. By default, copies of a text are a group.',
+      'The column that marks related rows, such as a query or a customer. A group stays in one part of a split. It counts as one unit in confidence intervals and significance tests. By default, rows with the same text form a group.',
     ),
   split: splitSchema
     .optional()
     .describe(
-      'Divides the rows into a training, a dev and a test part. The training part feeds examples and baselines.',
+      'Divides the rows into training, dev and test parts, as in `{ dev: 0.4, test: 0.4 }`. The remaining rows are the training part, which supplies examples and trains baselines.',
     ),
   limit: wholeNumber(1)
     .optional()
     .describe(
-      'Evaluate a seeded, stratified sample of this many rows, with one of each label where there is room.',
+      'Evaluates only this many rows, as a stratified sample that is the same in every run. A rare label still gets one row, unless many labels are that rare.',
     ),
-  encoding: text.optional().describe('The encoding of a file with no byte-order mark. By default, UTF-8.'),
-  delimiter: text.optional().describe('The character between cells, for a file whose own cannot be told.'),
+  encoding: text
+    .optional()
+    .describe(
+      "The file's text encoding, as in `windows-1252`. A byte-order mark in the file overrides it. By default, UTF-8.",
+    ),
+  delimiter: text
+    .optional()
+    .describe('The character between cells. Set it if Assay does not detect it by itself.'),
 });
 
 const examplesSchema = group({
   from: datasetSchema
     .optional()
     .describe(
-      "The file to take examples from. By default, the training part of `data.split`. A bare path is read with the evaluated dataset's column settings; a map is a whole dataset.",
+      'The file to take examples from. A path alone is read with the column settings of `data`. If the file needs other settings, write a map with the same keys as `data`. By default, examples come from the training part of `data.split`.',
     ),
-  perLabel: wholeNumber(0).optional().describe('How many examples of each label. By default, 2.'),
-  count: wholeNumber(0).optional().describe('How many examples in all, in place of `perLabel`.'),
-  seed: wholeNumber(0).default(0).describe('Chooses the examples and their order.'),
+  perLabel: wholeNumber(0)
+    .optional()
+    .describe('How many examples of each label the prompt shows. By default, 2.'),
+  count: wholeNumber(0)
+    .optional()
+    .describe('How many examples the prompt shows in all. Use it instead of `examples.perLabel`.'),
+  seed: wholeNumber(0)
+    .default(0)
+    .describe('Chooses the examples and their order. Another seed draws other examples.'),
   pick: oneOf(['fixed', 'random', 'nearest'])
     .default('fixed')
     .describe(
-      '`fixed`: the same for every row. `random`: drawn anew for each row. `nearest`: those closest to the row in meaning.',
+      'How examples are picked. `fixed` shows every row the same examples. `random` draws new ones for each row. `nearest` shows those closest to the row in meaning.',
     ),
 }).refine((given) => given.perLabel === undefined || given.count === undefined, {
   path: ['count'],
@@ -176,14 +204,14 @@ const learnSchema = z.preprocess(
     from: datasetSchema
       .optional()
       .describe(
-        'The file to learn from, written as for `examples.from`. By default, the rows that examples come from.',
+        'The file of labelled rows to learn from, in the same form as `examples.from`. By default, Assay learns from the rows that examples come from.',
       ),
     folds: wholeNumber(2, 20)
       .optional()
       .describe(
-        'With no rows to learn from, the evaluated rows are cross-validated in this many folds. By default, 5.',
+        'The number of folds for cross-validation. Assay cross-validates the evaluated rows if it has no other rows to learn from. By default, 5.',
       ),
-    seed: wholeNumber(0).optional().describe('Chooses the folds. By default, 0.'),
+    seed: wholeNumber(0).optional().describe('The random seed that assigns rows to folds. By default, 0.'),
   }).optional(),
 );
 
@@ -191,46 +219,52 @@ const answerSchema = group({
   mode: oneOf(['score', 'generate'])
     .optional()
     .describe(
-      "`score`, the default: each label's probability, with no text generated. `generate`: text, from which the label is read. A server, `maxTokens`, `pattern`, `field`, `samples`, `rowsPerRequest` or `thinking: true` implies it.",
+      "How the model answers. With `score`, the default, Assay computes each label's probability, and the model writes no text. With `generate`, the model writes a reply, and Assay reads the label from it. The default changes to `generate` with a server, `task: text`, `fields`, `maxTokens`, `pattern`, `field`, `samples`, `rowsPerRequest` or `thinking: true`.",
     ),
   maxTokens: wholeNumber(1, 100_000)
     .optional()
     .describe(
-      "The longest reply. By default the Prompty file's own limit, or else 256, or 32 for each row of a list if that is more.",
+      "The most tokens that a reply can have. By default, Assay uses the Prompty file's own limit, or else 256. With `rowsPerRequest`, it allows 32 for each row if that is more than 256.",
     ),
   pattern: text
     .optional()
-    .describe('A regular expression whose first group holds the answer. Its last match is read.'),
+    .describe(
+      'A regular expression that finds the answer in a reply. Assay reads the first group of the last match.',
+    ),
   field: text
     .optional()
     .describe(
-      'The field of a JSON reply that holds the answer. A nested one has a dotted path: `result.team`.',
+      'The field of a JSON reply that holds the answer. For a nested field, use dots, as in `result.team`.',
     ),
   thinking: trueOrFalse
     .optional()
     .describe(
-      "Switches a model's thinking on or off, locally and on servers that allow it. By default, a model that generates text does as it would by itself.",
+      "Switches a reasoning model's thinking on or off. It works for local models, and for servers that support it. By default, a model that generates text follows its own default.",
     ),
-  samples: wholeNumber(1, 100).optional().describe('How many replies to draw for each row. They vote.'),
+  samples: wholeNumber(1, 100)
+    .optional()
+    .describe('How many replies to generate for each row. The commonest label among them wins.'),
   temperature: number((value) => value <= 5, 'must be a number from 0 to 5')
     .optional()
     .describe(
-      "By default the Prompty file's own, or else 0, which takes the likeliest token, or 0.7 with several samples.",
+      "The sampling temperature. At 0, the model always takes the likeliest token. By default, Assay uses the Prompty file's own temperature. If the file has none, it uses 0 for one sample and 0.7 for several.",
     ),
-  seed: wholeNumber(0).optional().describe('Chooses the samples. By default, 0.'),
+  seed: wholeNumber(0).optional().describe('The random seed for sampling replies. By default, 0.'),
   unparsed: text
     .optional()
     .describe(
-      'Count an unreadable reply as this label. By default it is wrong, in a column of its own. It is reported either way.',
+      'The label to give a row whose reply cannot be read. By default, such a row counts as a mistake. The results report these rows either way.',
     ),
   rowsPerRequest: wholeNumber(1, 1000)
     .optional()
     .describe(
-      'Put this many rows in one prompt, whose template loops over `rows`, and read a JSON list back.',
+      'How many rows to put in one prompt. The template must loop over `rows`, and ask for a JSON list of answers.',
     ),
   reason: wholeNumber(1, 100_000)
     .optional()
-    .describe('Let the model write up to this many tokens of reasoning, and then score the labels after it.'),
+    .describe(
+      'Lets the model write up to this many tokens of reasoning first. Assay then scores the labels, or asks a server for its answer.',
+    ),
   // Its keys can be labels, so it is checked once those are known.
   threshold: z
     .unknown()
@@ -238,12 +272,12 @@ const answerSchema = group({
     .meta({
       enum: ['best'],
       description:
-        'The probability from which the `positive` label, or each label of `task: multiple`, is given. It is a number, or is fitted on training rows: `best`, `{ precision: 0.9 }` or `{ recall: 0.95 }`. A map gives each label its own.',
+        "A row gets the `positive` label if that label's probability reaches this threshold. Give a number, or have Assay fit one on training rows with `best`, `{ precision: 0.9 }` or `{ recall: 0.95 }`. With `task: multiple`, the threshold applies to every label, and a map can give each label its own.",
     }),
   calibrate: oneOf(['batch', 'none'])
     .optional()
     .describe(
-      "`batch`: divide out each label's mean probability over the run. The default is `none`, since it hurts on skewed data.",
+      "`batch` corrects the model's bias toward some labels. It divides each label's probability by that label's mean over the run. The default is `none`, because `batch` makes results worse when some labels are much commoner than others.",
     ),
 });
 
@@ -268,62 +302,72 @@ const dollars = number(
 );
 
 const priceSchema = group({
-  input: dollars.describe('The US dollars that a million tokens of prompts cost.'),
-  output: dollars.describe('The US dollars that a million tokens of replies cost, thinking included.'),
+  input: dollars.describe('The price of a million input tokens, in US dollars.'),
+  output: dollars.describe('The price of a million output tokens, in US dollars. Thinking counts as output.'),
 });
 
 const modelSchema = group({
   id: text
     .optional()
     .describe(
-      'A Hugging Face checkpoint, as `org/name`, or the path of a folder that holds one. For GGUF, `org/name:Q4_K_M` or the path of the file. With `url`, the name that the server knows it by.',
+      "The model's Hugging Face id, as in `org/name`, or the path of its folder. For a GGUF model, write `org/name:Q4_K_M` or the path of the file. With `model.url`, it is the model's name on that server.",
     ),
-  revision: text.optional().describe('A branch, tag or commit of the checkpoint. By default, `main`.'),
+  revision: text
+    .optional()
+    .describe('The branch, tag or commit of the model on Hugging Face. By default, `main`.'),
   weights: oneOf(['auto', 'int8', 'int4', 'float32'])
     .optional()
     .describe(
-      '`int8`, `int4` or `float32`. The default, `auto`, is `int8`, or `int4` where memory is short.',
+      "The precision of a local model's weights: `int8`, `int4` or `float32`. The default, `auto`, uses `int8`, or `int4` if memory is short.",
     ),
   device: oneOf(['auto', 'cpu', 'gpu'])
     .optional()
     .describe(
-      '`cpu`, or `gpu`, which fails rather than fall back. The default, `auto`, takes a GPU that is faster and agrees with the CPU.',
+      'Where a local model runs: `cpu` or `gpu`. With `gpu`, the run fails if no GPU can be used. The default, `auto`, uses a GPU if it is faster than the CPU and gives the same results.',
     ),
-  url: text.optional().describe("A server that speaks OpenAI's chat API, as in `http://localhost:8000/v1`."),
+  url: text
+    .optional()
+    .describe(
+      'The address of a server with an OpenAI-compatible chat API, as in `http://localhost:8000/v1`.',
+    ),
   service: oneOf(['azure'])
     .optional()
     .describe(
-      "`azure`: Azure OpenAI's address form and `api-key` header. `url` is the resource's endpoint, and `id` is the deployment.",
+      "Set it to `azure` for Azure OpenAI. `model.url` is then the resource's endpoint, and `model.id` is the deployment. Assay sends the key in the `api-key` header.",
     ),
   request: requestFields
     .optional()
     .describe(
-      'Extra fields for each request to a server, as in `{ reasoning_effort: low, top_p: 0.9 }`. They are part of the cache key.',
+      'Extra fields to send in each request to a server, as in `{ reasoning_effort: low, top_p: 0.9 }`. If you change them, Assay asks about the rows again.',
     ),
   concurrency: wholeNumber(1, 1024)
     .optional()
-    .describe('How many requests a server is sent at a time. By default, 4.'),
+    .describe('How many requests Assay sends to a server at a time. By default, 4.'),
   requestsPerMinute: number((value) => value > 0, 'must be a number above 0')
     .optional()
-    .describe('The most requests that a server is sent in a minute, evenly spaced.'),
+    .describe('The most requests that Assay sends to a server in a minute. It spaces them evenly.'),
   timeout: wholeNumber(1, 86_400)
     .optional()
     .describe("How many seconds to wait for a server's reply. By default, 120."),
   price: priceSchema
     .optional()
     .describe(
-      "A server's price, as in `{ input: 0.15, output: 0.6 }`. Estimates, runs and studies then show the cost. It is no part of the cache key.",
+      "The server's price in US dollars for a million tokens, as in `{ input: 0.15, output: 0.6 }`. Estimates, runs and studies then show the cost. Changing the price keeps the cached replies.",
     ),
   baseline: oneOf(['majority', 'tfidf', 'embedding'])
     .optional()
     .describe(
-      'In place of a model: `majority`, `tfidf` or `embedding`, trained on the rows that examples come from.',
+      'Evaluates a simple baseline instead of a model. `majority` always gives the commonest label. `tfidf` learns from the words of the text, and `embedding` from its sentence embedding. A baseline is trained on the rows that examples come from.',
     ),
-  column: text.optional().describe('In place of a model: a column that holds predictions already.'),
+  column: text
+    .optional()
+    .describe(
+      'A column of the dataset that already holds predictions. Assay evaluates those instead of a model.',
+    ),
   relabel: trueOrFalse
     .optional()
     .describe(
-      'Whether every prediction in `column` goes through `data.relabel`. It is needed only where a prediction is both a label and a value that is mapped to another, or could be the number or the name of a class.',
+      'Says how the predictions in `model.column` are written. Use `true` if they are written like the gold, so that `data.relabel` applies to them. Use `false` if they are already labels. Assay asks for this setting only when a prediction could be read both ways.',
     ),
 }).superRefine((model, context) => {
   const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
@@ -355,33 +399,37 @@ const fieldSchema = group({
   label: listOf(text, 'name', 0)
     .optional()
     .describe(
-      "The field's gold column. By default, the one with its name. With `[]`, the field is asked for but not judged.",
+      "The field's gold column. By default, it is the column with the field's name. With `[]`, the model is asked for the field, but Assay does not judge it.",
     ),
-  labels: labelsSchema.optional().describe("The field's labels, written as for `labels`."),
-  task: oneOf(valueTasks).optional().describe("The field's task, as for `task`."),
+  labels: labelsSchema.optional().describe("The field's labels, in the same form as `labels`."),
+  task: oneOf(valueTasks).optional().describe("The field's task, with the same choices as `task`."),
 });
 
 export const settingsSchema = group({
   data: z
     .array(datasetSchema, 'is missing. Name a labelled file under metadata.assay, as in "data: tickets.csv"')
     .min(1, 'must name at least one dataset')
-    .describe('One dataset, or a list that gives a run each. A path alone is short for `{ file }`.'),
+    .describe(
+      'The labelled dataset to evaluate on. With a list of datasets, each gets its own run. A path alone is short for `{ file: PATH }`.',
+    ),
   template: group({
     file: text.describe(
-      "The application's own prompt file, relative to this one: text, or a JSON or YAML list of `{ role, content }`.",
+      "The path of your application's prompt file, relative to this file. It can hold text, or a JSON or YAML list of `{ role, content }` messages.",
     ),
     syntax: oneOf(['jinja', 'format'])
       .optional()
-      .describe("`jinja`, the default, or `format` for Python's `{name}`."),
+      .describe(
+        "How the file writes its variables. The default, `jinja`, reads `{{ name }}`. `format` reads Python's `{name}`.",
+      ),
   })
     .optional()
     .describe(
-      'Takes the messages from another file, so that this one holds only settings. A path alone is short for `{ file }`.',
+      'Takes the messages from another file, so that this file holds only settings. A path alone is short for `{ file: PATH }`.',
     ),
   task: oneOf(valueTasks)
     .optional()
     .describe(
-      "What a row's answer is. `single`, the default: one label. `multiple`: any number of labels. `graded`: one of some labels that are in order. `text`: a short value to extract.",
+      'The kind of answer that each row has. `single`, the default, is one label. `multiple` is any number of labels. `graded` is one label on an ordered scale. `text` is a short value to extract.',
     ),
   fields: z
     .record(
@@ -391,47 +439,57 @@ export const settingsSchema = group({
     )
     .optional()
     .describe(
-      "In place of `task`: the reply is a JSON object with these fields, each judged by its own task. A Prompty file's `outputs` or `response_format` gives the defaults.",
+      "The fields of a reply that is a JSON object. Each field is judged by its own task, so use this instead of `task`. By default, the fields come from the Prompty file's `outputs` or `response_format`.",
     ),
   labels: labelsSchema
     .optional()
     .describe(
-      "A list, or a map from label to the answer that the model should give. By default, the gold column's values, sorted.",
+      "The labels, as a list. A map also gives the word that the model should answer for each label, as in `{ 0: safe, 1: harmful }`. By default, the labels are the gold column's values, sorted.",
     ),
-  positive: text.optional().describe('The label for binary precision, recall and F1.'),
+  positive: text
+    .optional()
+    .describe(
+      'The label that counts as positive, for binary precision, recall and F1, and for `answer.threshold`.',
+    ),
   metric: oneOf(metricNames)
     .optional()
     .describe(
-      'The figure that leads the results, and decides verdicts and rankings: `accuracy` (the default), `macroF1`, `weightedF1`, `microF1`, `kappa`, `mcc`, `weightedKappa`, or, with `positive`, `f1`, `precision` or `recall`.',
+      'The main metric, which heads the results and decides comparisons and rankings. It is `accuracy` (the default), `macroF1`, `weightedF1`, `microF1`, `kappa`, `mcc` or `weightedKappa`. If `positive` is set, it can also be `f1`, `precision` or `recall`.',
     ),
   examples: examplesSchema
     .optional()
-    .describe("Labelled rows for the template's `examples`. A path alone is short for `{ from }`."),
+    .describe(
+      'Picks labelled rows as few-shot examples. The template shows them by looping over `examples`. A path alone is short for `{ from: PATH }`.',
+    ),
   learn: learnSchema
     .optional()
     .describe(
-      "`true`, or a map of the settings below: fit a small readout on the model's hidden states, from labelled rows.",
+      "Trains a small classifier, called a readout, on the model's hidden states for your labelled rows. The readout then gives the labels. Write `true`, or a map with `from`, `folds` or `seed`.",
     ),
-  answer: answerSchema.optional().describe('How a label is got from the model.'),
+  answer: answerSchema
+    .optional()
+    .describe('How Assay asks the model for a label, and how it reads the answer.'),
   unsure: group({
     below: number(
       (value) => value > 0 && value <= 1,
       'must be a confidence above 0 and up to 1, as in 0.8',
-    ).describe('A row under this confidence is deferred.'),
+    ).describe('Assay defers a row whose confidence is below this value, as in `0.8`.'),
   })
     .optional()
     .describe(
-      'Leaves doubtful rows for a person. The figures are then on the other rows, with the share deferred beside them.',
+      'Defers doubtful rows, which leaves them for a person to label. The figures then cover only the other rows. The results also show the share that was deferred.',
     ),
   pair: z
     .tuple([text, text], 'must name two inputs, as in [answer_a, answer_b]')
     .optional()
     .describe(
-      'The two inputs that a judge compares. The first label stands for the first input, and the second for the second. A stability check swaps them.',
+      'The two inputs that a judge prompt compares, as in `[answer_a, answer_b]`. The first label stands for the first input, and the second label for the second. A stability check swaps the two inputs.',
     ),
   model: modelSchema
     .optional()
-    .describe("Overrides the file's own `model`. A name alone is short for `{ id }`."),
+    .describe(
+      'The model to evaluate. It overrides the `model` at the top of the Prompty file. A name alone is short for `{ id: NAME }`.',
+    ),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -443,4 +501,3 @@ export type LabelSetting = z.infer<typeof labelSchema>;
 export type Cleaning = (typeof cleanings)[number];
 export type MetricName = (typeof metricNames)[number];
 export type ValueTask = (typeof valueTasks)[number];
-export type FieldSettings = z.infer<typeof fieldSchema>;

@@ -25,7 +25,7 @@ export function withStability(plan: Plan, bound: Bound, read: ReadSettings): Pla
 }
 
 /** What is known of a model only once it has answered. */
-export interface Behaviour {
+interface Behaviour {
   readsPrompt: boolean;
   samples: boolean;
 }

@@ -7,7 +7,7 @@ export interface Spread {
   high: number;
 }
 
-export interface EntryRun {
+interface EntryRun {
   header: RunHeader;
   figures: Figures;
   /** As in "examples.seed 1". Empty if no seed is varied. */

@@ -56,17 +56,17 @@ export function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: b
       : []),
     ...(entries.some(isSavedBySeeds)
       ? [
-          "A p-value covers the luck of the rows, and not that of the seeds. So a line whose range reaches the best's is not called worse, however small its p.",
+          "A p-value covers the luck of the rows, and not that of the seeds. So a line is not called worse if its range over the seeds overlaps the best line's, however small its p-value.",
         ]
       : []),
     ...(constant
       ? [
-          `${count(constant)} of ${count(all.length, 'run')} gave every row the same label, which tells nothing apart. With a local model, try scores and answer.calibrate: batch.`,
+          `${count(constant)} of ${count(all.length, 'run')} gave every row the same label. With a local model, try answer.mode: score and answer.calibrate: batch.`,
         ]
       : []),
     ...(views.length > 2
       ? [
-          `The best of ${count(views.length)} on one set of rows is flattered: part of its lead is luck. Confirm it on ${last.split === 'dev' && last.counts.otherPart ? 'the test part' : 'rows that played no part in choosing it'}.`,
+          `The best of ${count(views.length)} on one set of rows scores too high: part of its lead is luck. Confirm it on ${last.split === 'dev' && last.counts.otherPart ? 'the test part' : 'rows that played no part in choosing it'}.`,
         ]
       : []),
     ...(views.some(({ deferred }) => deferred)
@@ -76,7 +76,7 @@ export function cautionsOn(views: EntryView[], entries: Entry[], hasOtherRows: b
       : []),
     ...(hasOtherRows
       ? [
-          'The runs are not all on the same rows with the same gold. Each figure is on its own rows, and each test on those shared with the best.',
+          "The runs are not all on the same rows with the same gold. Each figure covers its own run's rows. Each test uses the rows that a run shares with the best run.",
         ]
       : []),
     ...(failing

@@ -22,9 +22,10 @@ export interface Study {
 /** A study's own keys, with their meaning. Every other one is a setting. */
 export const studyKeys = {
   name: 'What to call the study. By default, the name of its file.',
-  prompts: 'The prompt files to compare. It can be left out if no model needs one.',
-  models: "The models to compare, each written as for `model`. By default, each prompt's own.",
-  vary: 'Settings by their dotted key, each with a list of values to try: `{ examples.perLabel: [1, 2, 4] }`.',
+  prompts: 'The prompt files to compare. Leave this out if no model needs a prompt.',
+  models:
+    'The models to compare, each in the same form as `model`. By default, each prompt uses its own model.',
+  vary: 'The settings to vary, each with a list of values to try, as in `{ examples.perLabel: [1, 2, 4] }`.',
 };
 
 const studyEnding = /\.assay\.ya?ml$/i;

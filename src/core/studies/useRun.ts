@@ -8,7 +8,7 @@ import { treeAt } from '../settings/yamlEdit';
 import { yamlText } from '../settings/yamlText';
 import { closestDataset, settingsOfRun, settingsOfStudy, type Paths } from './runSettings';
 
-export interface UsedRun {
+interface UsedRun {
   /** The prompt's whole new text. */
   text: string;
   /** The settings in which the prompt then still differs from the run, as in "data.limit". */

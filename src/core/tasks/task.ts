@@ -89,7 +89,7 @@ export interface Fitted {
   unsure?: number;
 }
 
-export type Outcome = 'right' | 'wrong' | 'unparsed' | 'failed' | 'deferred';
+type Outcome = 'right' | 'wrong' | 'unparsed' | 'failed' | 'deferred';
 
 /** A row's prediction beside its gold. */
 export interface Judgement {

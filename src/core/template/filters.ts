@@ -22,18 +22,24 @@ export const filters = new Map<string, Filter>([
     'default',
     {
       meaning:
-        'Another value for a missing one: `default("none")`. With `true` after it, for an empty one too.',
+        'Replaces a missing value, as in `default("none")`. `default("none", true)` also replaces an empty value.',
       parameters: ['default_value', 'boolean'],
       apply: (value, fallback = '', alsoIfEmpty) =>
         value === undefined || (isTrue(alsoIfEmpty) && !isTrue(value)) ? fallback : value,
     },
   ],
-  ['upper', { meaning: 'In upper case.', parameters: [], apply: (value) => textOf(value).toUpperCase() }],
-  ['lower', { meaning: 'In lower case.', parameters: [], apply: (value) => textOf(value).toLowerCase() }],
+  [
+    'upper',
+    { meaning: 'Converts to upper case.', parameters: [], apply: (value) => textOf(value).toUpperCase() },
+  ],
+  [
+    'lower',
+    { meaning: 'Converts to lower case.', parameters: [], apply: (value) => textOf(value).toLowerCase() },
+  ],
   [
     'trim',
     {
-      meaning: 'Without the white space at its ends.',
+      meaning: 'Removes the white space at both ends.',
       parameters: [],
       apply: (value) => textOf(value).trim(),
     },
@@ -41,7 +47,7 @@ export const filters = new Map<string, Filter>([
   [
     'join',
     {
-      meaning: 'A list as one text: `join(", ")`.',
+      meaning: 'Joins the items of a list into one text, as in `join(", ")`.',
       parameters: ['d'],
       apply: (value, separator) => join(itemsOf(value).map(textOf), textOf(separator)),
     },
@@ -49,7 +55,7 @@ export const filters = new Map<string, Filter>([
   [
     'length',
     {
-      meaning: 'How many items a list has, or how many characters a text.',
+      meaning: 'Counts the items of a list, or the characters of a text.',
       parameters: [],
       apply: (value) => (typeof value === 'string' ? [...value] : itemsOf(value)).length,
     },
@@ -58,7 +64,7 @@ export const filters = new Map<string, Filter>([
     'truncate',
     {
       meaning:
-        'A long text cut at a space, with `...` after it: `truncate(2000)`. The number counts characters.',
+        'Cuts a long text to about this many characters, as in `truncate(2000)`. It cuts at a space, and adds `...`.',
       parameters: ['length', 'killwords', 'end', 'leeway'],
       apply: (value, length = 255, killWords, end = '...', leeway = 5) =>
         truncate(

@@ -10,6 +10,6 @@ export function requireChoices(shape: TaskShape, place: Place | undefined): Choi
   const field = shape.fields?.find(({ task, columns }) => task === 'text' && columns.length);
   throw inputError(
     place,
-    `What learns from labelled rows can only choose among labels, and ${field ? `the field ${quote(field.name)} is` : 'the answer is'} free text. Use a chat model without learn, and show it examples.`,
+    `A classifier that learns from labelled rows can only choose among labels, and ${field ? `the field ${quote(field.name)} is` : 'the answer is'} free text. Use a chat model without learn, and show it examples.`,
   );
 }

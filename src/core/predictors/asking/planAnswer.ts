@@ -66,7 +66,10 @@ function refuseUnfitting(
     );
   }
   if (shape.fields && predictor.scores && answer.thinking)
-    refuse('thinking', 'leaves no room for a reply that is held to its fields');
+    refuse(
+      'thinking',
+      'cannot be used with fields, since a local model must start its reply with the JSON object',
+    );
   if (answer.reason === undefined) return;
   const generating = [...impliesText, ...(answer.mode === 'generate' ? (['mode'] as const) : [])];
   for (const key of predictor.scores ? generating : (['samples', 'rowsPerRequest'] as const))
@@ -98,7 +101,7 @@ function planAsking(
     if (!predictor.scores)
       throw refusal(
         'mode',
-        'A server cannot score whole answers. Remove answer.mode, and its replies are read.',
+        'A server cannot score whole answers. Remove answer.mode, and Assay reads the label from each reply.',
       );
     if (given.rowsPerRequest)
       throw refusal(

@@ -45,8 +45,8 @@ export function planDecision(
   const thresholds = settings.answer?.threshold === undefined ? undefined : thresholdsIn(read, shape);
   const remedy =
     predictor.reads === 'prompt'
-      ? 'Use a local model that scores the labels, or learn'
-      : 'Use a model, or baseline: embedding';
+      ? 'Use a local model that scores the labels, or set learn: true'
+      : 'Use a model, or set model.baseline to embedding';
   if (settings.model && thresholds && !hasProbabilities)
     throw inputError(
       placeOf('answer', 'threshold'),

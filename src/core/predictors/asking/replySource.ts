@@ -1,5 +1,4 @@
 import { groupBy } from '../../counting';
-import { RunError } from '../../diagnostics';
 import type { Answer, Generation, Reply } from '../../models/answer';
 import type { AnswerCache, TextModel } from '../../models/ports';
 import type { Message } from '../../template/messages';
@@ -7,6 +6,7 @@ import type { AskOptions, Costs } from '../predictor';
 import type { PredictorServices } from '../services';
 import { loadingOnce } from './loading';
 import { ReuseCheck } from './reuseCheck';
+import { rowsLeftUnanswered } from './unanswered';
 
 export interface RepliesTo {
   /** Of the prompt. */
@@ -15,7 +15,7 @@ export interface RepliesTo {
   cached: boolean;
 }
 
-export type ReplySource = (prompts: Message[][]) => AsyncGenerator<RepliesTo[]>;
+type ReplySource = (prompts: Message[][]) => AsyncGenerator<RepliesTo[]>;
 
 /** One prompt, however many rows share it, with the replies that it has so far. */
 interface DistinctPrompt {
@@ -94,8 +94,7 @@ export async function replySourceFor(
         return --prompt.awaited === 0 ? resultsOf(prompt, false) : [];
       });
     }
-    if (asked.some(({ awaited }) => awaited > 0))
-      throw new RunError('The model left rows unanswered. Try again to continue.');
+    if (asked.some(({ awaited }) => awaited > 0)) throw rowsLeftUnanswered();
   }
 
   return async function* (prompts) {

@@ -1,11 +1,11 @@
 import { groupBy } from '../../counting';
 import type { LabelledRow, Row } from '../../data/dataset';
-import { RunError } from '../../diagnostics';
 import type { AskRequest, Model } from '../../models/ports';
 import type { Message } from '../../template/messages';
 import type { Answered, AskOptions, OpenPredictor } from '../predictor';
 import type { PredictorServices } from '../services';
 import { loadingOnce, typicalPromptCount } from './loading';
+import { rowsLeftUnanswered } from './unanswered';
 
 /** Asks a chat model for its answers' probabilities, or a classifier for its classes'. */
 export async function openScored<R extends Row>(
@@ -45,7 +45,7 @@ export async function openScored<R extends Row>(
         groups[index]!.map((one) => ({ ...one, answer, cached: false })),
       );
     }
-    if (open.size) throw new RunError('The model left rows unanswered. Try again to continue.');
+    if (open.size) throw rowsLeftUnanswered();
   }
   return { identity, showsExamples: !identity.classes, costs, ask };
 }

@@ -30,7 +30,7 @@ export function trainingFor(
   if (training.length === 0)
     throw inputError(
       place,
-      `A baseline never learns from an evaluated text, and ${pool.name} has no other. Use data.split, or another file.`,
+      `A baseline never learns from an evaluated text, and ${pool.name} has no other text. Use data.split, or another file.`,
     );
   return {
     training,

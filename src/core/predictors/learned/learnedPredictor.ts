@@ -125,7 +125,7 @@ function refuseOtherAnswers({ read }: PredictorInput): void {
   if (answer.rowsPerRequest)
     throw inputError(
       read.placeOf('answer', 'rowsPerRequest'),
-      'A readout learns from one row at a time. Remove answer.rowsPerRequest, or learn.',
+      'A readout learns from one row at a time. Remove either answer.rowsPerRequest or the learn setting.',
     );
 }
 

@@ -1,10 +1,10 @@
 import type { Row } from '../../data/dataset';
 import { textOf } from '../../data/text';
-import { RunError } from '../../diagnostics';
 import type { Answer } from '../../models/answer';
 import { applyReadout, type FittedReadouts, type RowFeatures } from '../../readout/readout';
 import { taskFor } from '../../tasks/kinds/taskFor';
 import type { Message } from '../../template/messages';
+import { rowsLeftUnanswered } from '../asking/unanswered';
 import type { Answered, AskOptions } from '../predictor';
 import type { PredictorServices } from '../services';
 import type { Classroom } from './teach';
@@ -74,6 +74,6 @@ export async function readoutAsker(
       open -= answered.length;
       yield answered;
     }
-    if (open) throw new RunError('The model left rows unanswered. Try again to continue.');
+    if (open) throw rowsLeftUnanswered();
   };
 }

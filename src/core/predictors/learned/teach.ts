@@ -17,6 +17,7 @@ import {
 import { taskFor } from '../../tasks/kinds/taskFor';
 import type { Work } from '../../work';
 import { timeLeftEstimator } from '../answerAll';
+import { rowsLeftUnanswered } from '../asking/unanswered';
 import type { AskOptions } from '../predictor';
 import type { PredictorServices } from '../services';
 import type { FeatureSource, Seen } from './features';
@@ -53,7 +54,7 @@ export async function teach(
   const folds = teaching.folds?.training.map((rows) => rows.flatMap((row) => places.get(row) ?? [])) ?? [];
   const lost = `${count(seen.length - kept.length)} of ${count(seen.length, 'training row')} failed`;
   if (2 * kept.length < seen.length || folds.some(({ length }) => length === 0))
-    throw new RunError(`${lost}, which leaves too few to learn from. Why the first did: ${failure!}`);
+    throw new RunError(`${lost}, which leaves too few to learn from. The first failure was: ${failure!}`);
 
   const choices = taskFor(prompt).choices()!;
   const texts = kept.map((i) => textOf(teaching.rows[i]!, prompt.textColumns, '\n'));
@@ -80,7 +81,7 @@ export async function teach(
     warnings:
       failure === undefined
         ? []
-        : [`${lost}, and the readout did not learn from them. Why the first did: ${failure}`],
+        : [`${lost}, and the readout did not learn from them. The first failure was: ${failure}`],
   };
 }
 
@@ -108,7 +109,7 @@ async function seeAll(
     await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
   }
-  if (seen.size < rows.length) throw new RunError('The model left rows unanswered. Try again to continue.');
+  if (seen.size < rows.length) throw rowsLeftUnanswered();
   return rows.map((row) => seen.get(row)!);
 }
 

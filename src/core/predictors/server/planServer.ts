@@ -11,13 +11,16 @@ export interface PricedServer extends ServerModel {
   price?: Price;
 }
 
+export const serverDefaults = { concurrency: 4, timeout: 120 };
+
 /** A server's settings with their defaults, checked against the others. */
 export function planServer(
   model: ModelSettings & { id: string; url: string },
   { settings: { answer = {} }, placeOf }: ReadSettings,
   own: OwnParameters,
 ): PricedServer {
-  const { id, url, service, concurrency = 4, requestsPerMinute, timeout = 120, price } = model;
+  const { id, url, service, requestsPerMinute, price } = model;
+  const { concurrency = serverDefaults.concurrency, timeout = serverDefaults.timeout } = model;
   const request = { ...own.request, ...model.request };
   const secret = Object.keys(request).find(isSecretName);
   if (secret !== undefined)

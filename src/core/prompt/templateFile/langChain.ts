@@ -16,7 +16,7 @@ const syntaxes = new Map<string, Syntax>([
 ]);
 
 /** Opens the file that a `template_path` names. */
-export type OpenText = (path: string, place: Place | undefined) => Source;
+type OpenText = (path: string, place: Place | undefined) => Source;
 
 export function isLangChainPrompt(tree: Tree): boolean {
   const has = (key: string) => entriesOf(tree).has(key);

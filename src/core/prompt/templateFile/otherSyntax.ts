@@ -8,7 +8,7 @@ import { parsePassages, type Syntax } from './passages';
 
 // Each syntax takes the other's variables for text, and would send a prompt with no row in it.
 
-export interface OtherReading {
+interface OtherReading {
   syntax: Syntax;
   /** The variables that the file would have. There is at least one. */
   reads: Read[];

@@ -15,7 +15,7 @@ export type TemplateFiles = Pick<Files, 'resolve' | 'exists' | 'readText'>;
 
 /** Read as text, each of these would be sent whole, which no application does. */
 const refusals: [name: RegExp, why: string][] = [
-  [/\.prompty$/i, 'is a Prompty file. Evaluate it itself, or list it under "prompts" in a study'],
+  [/\.prompty$/i, 'is a Prompty file. Evaluate that file directly, or list it under "prompts" in a study'],
   [
     /\.(?:py|ipynb|[cm]?[jt]sx?|java|kt|go|rs|rb|php|cs|toml)$/i,
     'holds more than a prompt, and Assay runs no code. Move the prompt to a text file that the application reads, and name that',

@@ -11,7 +11,7 @@ import { templateIn } from './withTemplateFile';
 
 // What can be told of an application's file without a dataset.
 
-export interface TemplateSurvey {
+interface TemplateSurvey {
   /** Absent where no setting is needed. */
   syntax?: Syntax;
   /** The variables that the file gives no value itself. */

@@ -6,7 +6,7 @@ import { shownValue, type TaskName } from '../values';
 export const noAnswer = -1;
 
 /** Stands for the prediction of a row that was deferred. */
-export const deferral = -2;
+const deferral = -2;
 
 /** A value, null for an unparsed row, or one of those two. */
 export type Prediction = string | null | typeof noAnswer | typeof deferral;
