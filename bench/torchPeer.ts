@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
-export interface TorchJob {
+interface TorchJob {
   python: string;
   /** The folder that has `with_torch.py`. */
   peers: string;

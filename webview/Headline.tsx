@@ -27,7 +27,8 @@ export function Headline({ run }: { run: RunView }) {
           .filter(Boolean)
           .join(', ')}
         explanation={
-          explain(metric) + (groups && ` The interval counts ${groups}, and not each row, as independent.`)
+          explain(metric) +
+          (groups && ` Related rows are not independent, so the interval is based on ${groups}.`)
         }
       />
       {run.deferring && (
@@ -95,7 +96,7 @@ export function MistakesHeadline({ figures: { right, rows } }: { figures: Figure
         name="Earlier mistakes now right"
         value={`${count(right)} of ${count(rows)}`}
         note="not a fair estimate"
-        explanation="Only the last run's mistakes were evaluated, so rows that an edit broke cannot show here."
+        explanation="Only the last run's mistakes were evaluated. If your edit broke rows that were right before, this figure does not show it."
       />
     </section>
   );

@@ -38,8 +38,8 @@ export function ImprovePage({ state }: { state: ImprovePageState }) {
             ))}
           </ul>
           <p class="quiet">
-            This figure is too high, since the search chooses by these rows. The result will have a fair one.
-            Cancel keeps the best so far.
+            This figure is too high, because the search uses these same rows to choose its changes. The final
+            result will have a fair figure. If you cancel, the best prompt so far is kept.
           </p>
         </section>
       )}

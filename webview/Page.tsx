@@ -66,7 +66,7 @@ export function Page({ state }: { state: PageState }) {
       {run && stale && !activity && <Stale change={stale} run={run} />}
       {run && <Run key={run.id} run={run} isRunning={activity !== undefined} isDataUnsaved={isDataUnsaved} />}
       {!run && !activity && problems.length === 0 && (
-        <p class="notice">Cancelled before any row was evaluated.</p>
+        <p class="notice">The run was cancelled before any row was evaluated.</p>
       )}
     </>
   );
@@ -102,7 +102,9 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
         <p class="notice warning">
           This run {status === 'cancelled' ? 'was cancelled' : 'did not finish'}. Its figures are for a random
           part of the {run.subset ?? 'data'}, {count(figures.rows, 'row')}.{' '}
-          {run.subset ? 'Continuing asks only about the rest.' : 'Evaluate again to continue.'}
+          {run.subset
+            ? 'If you continue, only the remaining rows are evaluated.'
+            : 'Evaluate again to continue.'}
         </p>
       )}
       {run.subset === 'mistakes' ? <MistakesHeadline figures={figures} /> : <Headline run={run} />}
@@ -153,7 +155,7 @@ function Run({ run, isRunning, isDataUnsaved }: { run: RunView } & Circumstances
         </details>
       )}
       {examples?.fixed.length === 0 && (
-        <p class="aside quiet">{examples.summary}. Open a row to see its own.</p>
+        <p class="aside quiet">{examples.summary}. Open a row to see its examples.</p>
       )}
       {!isRunning && run.subset !== 'mistakes' && <Insights run={run} />}
       <Rows run={run} isRunning={isRunning} isDataUnsaved={isDataUnsaved} />

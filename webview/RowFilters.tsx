@@ -19,8 +19,8 @@ const kinds: [RowKind, string, string?][] = [
   ['suspect', 'Suspect labels', explanations.suspect],
   ['fixed', 'Fixed'],
   ['broke', 'Broke'],
-  ['disagreed', 'Changed', 'Rows on which the two runs disagree, whether either is right or not'],
-  ['corrected', 'Corrected', 'Rows whose gold was corrected since the run'],
+  ['disagreed', 'Changed', 'Show the rows on which the two runs disagree, even if both are wrong'],
+  ['corrected', 'Corrected', 'Show the rows whose gold label was corrected after the run'],
 ];
 
 export function KindFilters({ run: { query, counts, saidMore } }: { run: RunView }) {
@@ -48,7 +48,7 @@ export function KindFilters({ run: { query, counts, saidMore } }: { run: RunView
         <button
           class="narrows"
           aria-pressed={isWordy}
-          title="Of these rows, only those whose reply said more than the label"
+          title="Show only the rows whose reply has other text besides the label"
           onClick={() => narrow(query, { saidMore: !isWordy || undefined })}
         >
           Said more <span class="amount">{count(saidMore)}</span>

@@ -56,7 +56,7 @@ export function Rows({ run, ...circumstances }: { run: RunView } & Circumstances
           <Row key={row.id} row={row} run={run} onToggle={() => toggle(row.id)} {...circumstances} />
         ))}
       </ol>
-      {listed === 0 && <p class="quiet">{isPerfect ? 'No mistakes.' : 'No such rows.'}</p>}
+      {listed === 0 && <p class="quiet">{isPerfect ? 'No mistakes.' : 'No rows match these filters.'}</p>}
       {listed > rowsPerPage && (
         <nav aria-label="Pages of rows">
           <Button disabled={first === 0} onClick={() => ask(query, { page: query.page - 1 })}>

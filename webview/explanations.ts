@@ -1,42 +1,47 @@
 import { count, percent } from '../src/core/format';
 import type { MetricName } from '../src/core/settings/schema';
 import { answeredRows, hitsOf, type Figures, type LabelFigures } from '../src/core/tasks/figures';
+import { taskExplanations } from '../src/report/furtherFigures';
 
 export const explanations = {
   macroF1:
-    "The mean of the labels' F1, with a rare label counting as much as a common one. From 0 to 1. Well below accuracy, it means that some label is handled badly.",
-  weightedF1: "The mean of the labels' F1, with each label counting by its number of rows. From 0 to 1.",
-  microF1: 'F1 over all rows together. It equals accuracy, unless some rows got no label.',
-  weightedKappa:
-    'Agreement with gold beyond chance, for labels that are in order: a prediction costs more the farther off it is. 1 is full agreement, and 0 is none.',
+    "Macro F1 is the mean of the labels' F1 scores, from 0 to 1. A rare label counts as much as a common one. If it is well below accuracy, the model does badly on at least one label.",
+  weightedF1:
+    "Weighted F1 is the mean of the labels' F1 scores, from 0 to 1. Each label counts in proportion to its number of rows.",
+  microF1: 'Micro F1 is F1 over all rows together. It equals accuracy, unless some rows got no label.',
+  weightedKappa: taskExplanations.weightedKappa,
   unparsed:
-    'Rows whose answer matches no label. They count as mistakes, in a column of their own, unless answer.unparsed names a label for them.',
-  agreement: "The winning label's share of all the row's samples, the unreadable ones included.",
+    "A row is unparsed if the model's answer matches no label. These rows count as mistakes, and have their own column in the confusion matrix. To count them as one of your labels, set answer.unparsed.",
+  agreement:
+    'The model answered each row several times. Agreement is the share of those answers that gave the winning label. Answers that could not be read count in the total.',
   failed:
-    'Rows that got no answer, such as those too long for the model, or that a server kept failing on. They count as mistakes, in a column of their own, and are asked again in the next run.',
+    'A row fails if it gets no answer, for example because it is too long for the model or the server kept failing. These rows count as mistakes, and have their own column in the confusion matrix. The next run tries them again.',
   deferred:
-    'Rows under the confidence in unsure.below, which are left for a person. The other figures leave them out, so compare prompts only at the same share.',
-  precision: 'Of the rows predicted as this label, the share that really have it.',
-  recall: 'Of the rows that have this label, the share that were found.',
-  f1: 'The harmonic mean of precision and recall. It is high only when both are.',
-  support: 'How many rows have this gold label. With few, its figures are rough.',
+    'A row is deferred if its confidence is below the setting unsure.below. These rows are left for a person, and the other figures leave them out. Compare two prompts only if they defer about the same share.',
+  precision: 'Precision is the share of the rows predicted as this label that really have it.',
+  recall: 'Recall is the share of the rows with this gold label that the model found.',
+  f1: 'F1 is the harmonic mean of precision and recall. It is high only when both are high.',
+  support:
+    "Support is the number of rows with this gold label. With few rows, the label's figures are rough.",
   matrix:
-    "Each row is a gold label, and each column a prediction, so the outlined diagonal is right. The shade is a cell's share of its row. Choose a cell to see its rows.",
+    "Each row of the matrix is a gold (correct) label, and each column is a predicted label. The outlined diagonal holds the right answers. A cell's shade shows its share of its row. Click a cell to see the data behind it.",
   confidence:
-    "The predicted label's share of the probability that the model gave to all labels. Models are often more confident than they are right.",
+    "Confidence is the predicted label's share of the probability that the model gave to all labels. Models are often overconfident.",
   calibration:
-    "Batch calibration divides out each label's mean probability over the run, and computes nothing new. It helps a model that favours one answer, and hurts where the labels really are skewed.",
-  kappa: 'Agreement with gold beyond chance: 1 is full, and 0 is none.',
-  mcc: 'The correlation of predictions with gold, from −1 to 1.',
-  frequentWords: "In how many of this label's mistakes each word occurs. Stop words are left out.",
+    "Batch calibration divides each label's probability by that label's mean probability over the run. It does not ask the model again. It helps a model that favours one answer. It hurts if some labels really are much more common than others.",
+  kappa:
+    'Kappa measures agreement with the gold labels beyond chance. 1 is perfect, and 0 is no better than chance.',
+  mcc: 'The Matthews correlation coefficient compares predictions with gold labels. It goes from −1 to 1.',
+  frequentWords:
+    'Each number says how many mistakes on this label contain the word. Stop words, such as "the", are left out.',
   overRepresented:
-    "Words that are in a clearly larger share of this label's mistakes than of its right rows. Among many words some stand out by chance, so read the rows.",
+    "These words are clearly more common in this label's mistakes than in the rows that the model got right. Some words stand out by chance, so read the rows too.",
   suspect:
-    'Gold that the model goes against with over 90% confidence, or that three or more different models all go against. A model counts only where it is usually right about both labels. Read each one, since the model is often the one that is wrong. Checking only these flatters the prompt.',
+    'The gold label of these rows may be wrong. Either the model chose another label with over 90% confidence, or three or more models all chose the same other label. A model counts only if it is usually right about both labels. Read each row, because the model is often the one that is wrong. If you check only these rows, your corrections will make the prompt look better than it is.',
   standing:
-    "A paired test against the best, adjusted for the number of combinations by Holm's method. One whose seeds reach the best's is never called worse.",
+    "Each combination is compared with the best one in a paired test. Holm's method adjusts the p-values for the number of combinations. A combination is never called worse if its range over seeds overlaps that of the best.",
   labelMass:
-    'How much of its probability the model gave to any label. When it is low, the model wanted to say something else.',
+    'Label mass is the total probability that the model gave to your labels. If it is low, the model wanted to say something other than a label.',
 };
 
 const meaningsOfRight: Partial<Record<Figures['task'], string>> = {
@@ -53,15 +58,12 @@ export function explainAccuracy(figures: Figures): string {
 }
 
 export function explainMetric(name: Exclude<MetricName, 'accuracy'>, { task }: Figures): string {
-  if (task === 'text')
-    return 'Precision is the share of the given values that are right, and recall the share of the gold values that were found. F1 is high only when both are.';
-  return task === 'multiple' && name === 'microF1'
-    ? 'F1 over all labels of all rows together. It gives credit for a set that is partly right.'
-    : explanations[name];
+  if (task === 'text') return taskExplanations.f1OfValues;
+  return task === 'multiple' && name === 'microF1' ? taskExplanations.microF1OfSets : explanations[name];
 }
 
 export function explainMajority(label: string): string {
-  return `The accuracy of always answering "${label}", the commonest gold label. A useful prompt does clearly better.`;
+  return `This is the accuracy of always answering "${label}", the most common gold label. A useful prompt does clearly better.`;
 }
 
 export function explainLabel(label: LabelFigures) {

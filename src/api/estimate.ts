@@ -15,10 +15,6 @@ import type { Work } from '../core/work';
 import type { Host } from './host';
 import type { EstimatedWork } from './lookups';
 
-export type { Estimate, EstimatedWork };
-export { describeEstimate } from '../core/runs/estimateWords';
-export { estimateJson } from './estimateJson';
-
 /** A checked job whose cost can be told before it runs. */
 export interface Estimable {
   /** It asks a server that has a price, or one on another machine that has none. */

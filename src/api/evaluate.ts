@@ -11,8 +11,9 @@ import { runStudy, type StudyOptions } from '../core/studies/runStudy';
 import { isStudyFile } from '../core/studies/studyFile';
 import type { Work } from '../core/work';
 import { withoutReplacedAnswers } from '../node/store/afresh';
-import { estimateRuns, estimateStudy, type Estimable, type EstimatedWork } from './estimate';
+import { estimateRuns, estimateStudy, type Estimable } from './estimate';
 import type { Host } from './host';
+import type { EstimatedWork } from './lookups';
 import { needsEngine, withServices } from './withServices';
 
 /** Plain data, which goes whole to the job that plans it. */

@@ -17,7 +17,7 @@ import type { Host } from './host';
 import { readRun } from './storedRuns';
 import { needsEngine, withServices } from './withServices';
 
-export interface CheckedFreezing extends Estimable {
+interface CheckedFreezing extends Estimable {
   warnings: Diagnostic[];
   /** The files that it reads or that the prompt names, which no output may replace. */
   inputs: string[];

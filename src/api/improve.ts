@@ -8,11 +8,11 @@ import type { Improvement, SearchWork } from '../core/improve/searchPlan';
 import type { Host } from './host';
 import { needsEngine, withServices } from './withServices';
 
-export interface ImprovementRequest extends SearchRequest {
+interface ImprovementRequest extends SearchRequest {
   limits: Limits;
 }
 
-export interface CheckedImprovement {
+interface CheckedImprovement {
   warnings: Diagnostic[];
   /** The files that it reads, which no output may replace. */
   inputs: string[];

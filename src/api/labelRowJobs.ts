@@ -16,7 +16,7 @@ import { contentDigest } from '../node/system/digest';
 
 // The work of Label Rows that reads a whole dataset.
 
-export interface RowsRequest {
+interface RowsRequest {
   input: PromptInput;
   /** Which of the prompt's datasets. */
   index: number;

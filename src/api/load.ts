@@ -16,7 +16,7 @@ import type { Host } from './host';
 import { warmServices } from './warmServices';
 import { serviceOptionsOf } from './withServices';
 
-export interface AboutClassifier {
+interface AboutClassifier {
   name: string;
   task: TaskName;
   labels: string[];

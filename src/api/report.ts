@@ -14,7 +14,7 @@ import { toMarkdown } from '../report/markdown';
 import { sheetOf, type RowChoice } from '../report/sheet';
 import { readRun, type RunAddress } from './storedRuns';
 
-export type ReportFormat = 'html' | 'md' | 'latex' | 'csv';
+type ReportFormat = 'html' | 'md' | 'latex' | 'csv';
 
 export interface ReportChoices extends ReportOptions {
   format: ReportFormat;

@@ -1,7 +1,7 @@
 import { nice, ticks } from 'd3-array';
 import { colours, marks } from './palette';
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
   /** Drawn as a whisker. */
@@ -12,7 +12,7 @@ export interface Point {
   onChoose?: () => void;
 }
 
-export interface Axis {
+interface Axis {
   title: string;
   format: (value: number) => string;
   /** By default, round numbers around the points, or 0 to 1 if they are level. */

@@ -9,7 +9,7 @@ import {
 } from '../core/tasks/single/confusion';
 import { heat } from './palette';
 
-export interface MatrixTableProps {
+interface MatrixTableProps {
   figures: Figures;
   /** Indices of the labels to show. What is predicted as any other gets one column. */
   only?: number[];

@@ -13,7 +13,7 @@ import { TerminalHost } from './terminalHost';
 export async function doctorCommand(flags: { model?: string; json?: boolean }): Promise<number> {
   const model = flags.model === undefined ? undefined : modelNamed(flags.model);
   const host = new TerminalHost(process.cwd());
-  const report = await host.withProgress({ command: 'doctor' }, (work) => examineMachine(model, host, work));
+  const report = await host.withProgress({}, (work) => examineMachine(model, host, work));
   if (flags.json) printJson(report);
   else print(sectionsOf(report).join('\n\n'));
   return exitStatus.done;
@@ -47,13 +47,13 @@ function sectionsOf({
     error ??
       (gap === undefined
         ? ''
-        : `${agrees ? 'yes' : 'NO'}: it differs by ${gap.toPrecision(2)}, and may by ${allowed!.toPrecision(2)}`),
+        : `${agrees ? 'yes' : 'NO'}: it differs by ${gap.toPrecision(2)}, and ${allowed!.toPrecision(2)} is allowed`),
   ]);
   return [
     machine.join('\n'),
     devices.join('\n'),
     model
-      ? `${model.name} (${model.weights})\n${alignColumns([['Device', 'Way', 'Four rows', 'Agrees with the CPU'], ...ways!], 'llrl')}`
+      ? `${model.name} (${model.weights})\n${alignColumns([['Device', 'Runs as', 'Time for four rows', 'Agrees with the CPU'], ...ways!], 'llrl')}`
       : 'To try a model on each device, add --model and its name.',
   ];
 }

@@ -1,8 +1,9 @@
-import { describeEstimate, estimateJson, type Estimable, type Estimate } from '../api/estimate';
+import type { Estimable } from '../api/estimate';
+import { estimateJson } from '../api/estimateJson';
 import { count, noValue } from '../core/format';
 import { describeModel } from '../core/predictors/kinds/predictorFor';
-import type { RunEstimate } from '../core/runs/estimate';
-import { describeCostEstimate, describeTime, roughly } from '../core/runs/estimateWords';
+import type { Estimate, RunEstimate } from '../core/runs/estimate';
+import { describeCostEstimate, describeEstimate, describeTime, roughly } from '../core/runs/estimateWords';
 import { alignColumns } from '../report/columns';
 import { exitStatus, print, printJson } from './terminal';
 import type { TerminalHost } from './terminalHost';
@@ -19,7 +20,7 @@ const columns: [string, (run: RunEstimate) => string | false | undefined][] = [
 
 /** Prints what the job would take, and gives the exit status. */
 export async function dryRun(job: Estimable, host: TerminalHost, asJson = false): Promise<number> {
-  const estimate = await host.withProgress({ command: 'estimate' }, (work) => job.estimate(work));
+  const estimate = await host.withProgress({}, (work) => job.estimate(work));
   if (asJson) printJson(estimateJson(estimate));
   else print(estimateReport(estimate));
   return estimate.failures.length ? exitStatus.badInput : exitStatus.done;

@@ -18,7 +18,7 @@ import { studyJson, studyReport } from './studyReport';
 import { diagnosticLines, exitStatus, print, printJson, warn } from './terminal';
 import { TerminalHost } from './terminalHost';
 
-export interface EvalFlags extends OverrideFlags, SavingFlags {
+interface EvalFlags extends OverrideFlags, SavingFlags {
   cache: boolean;
   quantization?: boolean;
   test?: boolean;
@@ -73,7 +73,7 @@ export async function evalCommand(file: string, flags: EvalFlags): Promise<numbe
       host.say(`A run failed: ${reason!}`);
     ended.push(run);
   };
-  await host.withProgress({ command: 'evaluate', useCache: flags.cache }, (work) =>
+  await host.withProgress({ resumedBy: 'evaluate', useCache: flags.cache }, (work) =>
     checked.run({ ...work, onRunEnd, onFault: (thrown) => faults.push(thrown) }),
   );
   const runs = ended.filter((run) => !isFailure(run));

@@ -20,7 +20,7 @@ function partsOf(value: unknown): Map<string, unknown> {
 const holdsFigure = (value: unknown): boolean =>
   value === null || typeof value === 'number' || [...partsOf(value).values()].some(holdsFigure);
 
-/** Null for a figure that is undefined in this run. Throws if the run can have none such. `flag` is for the message. */
+/** Null for a figure that is undefined in this run. Throws if the run can have no such figure. `flag` is for the message. */
 export function figureAt(json: object, path: string, flag: string): number | null {
   let [value, rest, passed]: [unknown, string, string[]] = [json, path, []];
   while (rest !== '') {
@@ -53,6 +53,6 @@ export function figureAt(json: object, path: string, flag: string): number | nul
   const [inner] = [...partsOf(value)].find(([, one]) => holdsFigure(one)) ?? [];
   throw inputError(
     undefined,
-    `${flag} needs a number, and ${quote(path)} is none.${inner === undefined ? '' : ` Name a part of it, as in ${path}.${inner}.`}`,
+    `${flag} needs a number, and ${quote(path)} is not one.${inner === undefined ? '' : ` Name a part of it, as in ${path}.${inner}.`}`,
   );
 }

@@ -17,7 +17,7 @@ export async function freezeCommand(
   const host = new TerminalHost(input.file, { allowRemote, agreedFiles: agreedFiles(flags) });
   const checked = await checkFreezing(input, host);
   diagnosticLines(checked.warnings).forEach(warn);
-  const frozen = await host.withProgress({ command: 'freeze' }, (work) =>
+  const frozen = await host.withProgress({ resumedBy: 'freeze' }, (work) =>
     checked.run({ file: out, force, inputs: checked.inputs }, work),
   );
   print([...describeFrozen(frozen, out), `To answer over HTTP: assay serve ${out}`].join('\n'));

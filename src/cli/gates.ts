@@ -8,7 +8,7 @@ import { asMistake } from '../core/tasks/deferring';
 import { figureAt } from './figurePath';
 import { runJson, type RunJson } from './json';
 
-export interface Gate {
+interface Gate {
   flag: '--min' | '--max';
   /** A path in the run's JSON, or one of the short names in `withShortNames`. */
   figure: string;

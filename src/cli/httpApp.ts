@@ -10,7 +10,7 @@ import { bytes, count } from '../core/format';
 import { isLoopback } from '../core/settings/origins';
 import { jsonIn } from '../core/tasks/values';
 
-export interface Access {
+interface Access {
   /** Every request but a bare health check must have it. */
   key?: string;
   /** It listens beyond this machine, and so is also reached by its addresses. */
@@ -22,6 +22,10 @@ export interface Access {
 export const limits = { bodyBytes: 5e6, rows: 1000, waitingRows: 2000, waitingBytes: 100e6 };
 
 const digestOf = (text: string) => createHash('sha256').update(text).digest();
+
+export function exampleBody(inputs: string[]): string {
+  return JSON.stringify({ rows: [Object.fromEntries(inputs.map((name) => [name, '…']))] });
+}
 
 /** `report` is told of faults that are not the caller's. */
 export function httpApp(
@@ -93,7 +97,7 @@ export function httpApp(
         return refuse(
           context,
           400,
-          `The body must be JSON in UTF-8, as in ${JSON.stringify({ rows: [Object.fromEntries(classifier.about.inputs.map((name) => [name, '…']))] })}.`,
+          `The body must be JSON in UTF-8, as in ${exampleBody(classifier.about.inputs)}.`,
         );
       if (rows.length > limits.rows)
         return refuse(
@@ -134,7 +138,9 @@ export function httpApp(
 
   for (const [path, method] of Object.entries({ '/classify': 'POST', '/health': 'GET' }))
     app.all(path, (context) => refuse(context, 405, `Use ${method} ${path}.`, { Allow: method }));
-  app.notFound((context) => refuse(context, 404, 'There are POST /classify and GET /health.'));
+  app.notFound((context) =>
+    refuse(context, 404, 'This path does not exist. Use POST /classify or GET /health.'),
+  );
   app.onError((error, context) => {
     if (context.req.raw.signal.aborted || (error as NodeJS.ErrnoException).code === 'ECONNRESET')
       return refuse(context, 400, 'The caller has left.');

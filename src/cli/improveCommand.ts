@@ -18,7 +18,7 @@ import { agreedFiles, promptInput, wholeNumberFlag, type OverrideFlags } from '.
 import { diagnosticLines, exitStatus, print, printJson, showPath, warn } from './terminal';
 import { TerminalHost } from './terminalHost';
 
-export interface ImproveFlags extends OverrideFlags {
+interface ImproveFlags extends OverrideFlags {
   out: string;
   minutes: string;
   requests: string;
@@ -59,7 +59,7 @@ export async function improveCommand(given: string, flags: ImproveFlags): Promis
   diagnosticLines(checked.warnings).forEach(warn);
   if (checked.cost) warn(`${checked.cost} --requests sets that limit.`);
 
-  const found = await host.withProgress({ command: 'improve' }, (work) =>
+  const found = await host.withProgress({ resumedBy: 'improve' }, (work) =>
     checked.run({ ...work, onBest: (best) => host.say(describeBest(best)) }),
   );
   const improved = withPaths(file, found.text ?? text, (written) => rebased(written, file, out));

@@ -23,7 +23,7 @@ import { checkOutput } from '../node/outputs/checkOutput';
 import { writeOutput } from '../node/outputs/writeOutput';
 import { diagnosticLines, exitStatus, print, printable, showPath, warn } from './terminal';
 
-export interface InitFlags {
+interface InitFlags {
   out?: string;
   force?: boolean;
   label?: string[];
@@ -129,7 +129,7 @@ export async function initCommand(data: string, flags: InitFlags): Promise<numbe
   const more = flags.label ? [] : survey.extracted.filter((name) => !gold.includes(name));
   if (more.length)
     warn(
-      `The values of ${quoteAll(more)} stand in the text. To extract them too, as fields of a JSON reply, repeat --label for each gold column.`,
+      `The values of ${quoteAll(more)} appear in the text. To extract them too, as fields of a JSON reply, repeat --label for each gold column.`,
     );
   warn(
     `It reads ${quoteAll(text)}, and is measured against ${quoteAll(gold)}. To run it: assay eval ${showPath(promptFile)}`,
@@ -142,7 +142,7 @@ async function warnOfProblems(file: string, text: string, files: Files): Promise
   const { diagnostics } = await checkFile({ file, text, overrides: [] }, files);
   const own = templateFilesOf(file, text, files);
   const problems = diagnostics.filter(({ place }) => place && own.includes(place.file));
-  if (problems.some(isError)) warn(`Before it can run, settle this in ${showPath(file)}:`);
+  if (problems.some(isError)) warn(`Before it can run, fix this in ${showPath(file)}:`);
   diagnosticLines(problems).forEach(warn);
 }
 

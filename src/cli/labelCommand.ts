@@ -40,7 +40,7 @@ export async function labelCommand(
   diagnosticLines(checked.warnings).forEach(warn);
   if (flags.dryRun) return dryRun(checked, host, json);
 
-  const labelled = await host.withProgress({ command: 'label', useCache: cache }, (work) =>
+  const labelled = await host.withProgress({ resumedBy: 'label', useCache: cache }, (work) =>
     checked.run(work),
   );
   if (output) await writeTable(output, labelled);
@@ -50,7 +50,7 @@ export async function labelCommand(
   const fault =
     labelled.failed + labelled.unparsed ? labelled.rows.find((cells) => cells.at(-1))!.at(-1)! : undefined;
   warn(
-    `${out === undefined ? `${count(labelled.rows.length - labelled.done)} of the` : `${out} is written, but`} rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
+    `${out === undefined ? `${count(labelled.rows.length - labelled.done)} of the` : `${out} is written, but some`} rows have no label from the model.${fault ? ` The first says: ${shorten(fault, 300)}` : ''}`,
   );
   return exitStatus.unfinished;
 }

@@ -5,7 +5,7 @@ import { describeShares } from '../core/labelling/shares';
 import { aboutModel, describeModel } from '../core/predictors/kinds/predictorFor';
 import { dollars } from '../core/runs/cost';
 import { describeUsage } from '../core/runs/describe';
-import { describeCounts } from '../report/labelCounts';
+import { describeLabelCounts } from '../report/labelCounts';
 
 interface Files {
   data: string;
@@ -24,7 +24,7 @@ export function labelReport(
     `${describeModel(model)}: ${count(computed)} computed in ${duration(seconds)}, ${count(cached)} from the cache.`,
     ...(usage ? [`${describeUsage(usage)}.`] : []),
     ...(spent === undefined ? [] : [`Cost: ${spent === null ? 'not known' : dollars(spent)}.`]),
-    describeCounts(labelled) + (hasLabels && !shares ? ' For an estimate of that, add --shares.' : ''),
+    describeLabelCounts(labelled) + (hasLabels && !shares ? ' For an estimate of that, add --shares.' : ''),
   ].join('\n');
 }
 

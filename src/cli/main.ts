@@ -39,15 +39,15 @@ const remoteOption = [
 ] as const;
 const readOption = [
   '--allow-read <path>',
-  'agree to send a server text from this file or folder outside the workspace (repeatable)',
+  'agree to send text to a server from this file or folder outside the workspace (repeatable)',
   collect,
 ] as const;
 const otherData = new Option(
   '--data <file>',
-  'judge the prompt on this file, with its own examples and labels',
+  "use the rows of this file; examples and labels still come from the prompt's own data",
 );
 const dryRunOption = () =>
-  new Option('--dry-run', 'say the requests, tokens, time and cost, and run nothing');
+  new Option('--dry-run', 'estimate the requests, tokens, time and cost, without running anything');
 const byOption = [
   '--by <column>',
   'also give the figures for each value of this column (repeatable)',
@@ -55,11 +55,17 @@ const byOption = [
 ] as const;
 // Commander takes --no-worse-than for the negation of a flag, unless it is told otherwise.
 const noWorseOption = Object.assign(
-  new Option('--no-worse-than <file>', 'exit with 1 if the metric is clearly worse than in this saved file'),
+  new Option(
+    '--no-worse-than <file>',
+    'exit with 1 if the metric is clearly worse than in this file from --save',
+  ),
   { negate: false },
 );
 const onAllRows = ['min', 'max', 'save', 'noWorseThan', 'quantization'];
-const forceOption = ['--force', 'replace the output file even if it holds other work'] as const;
+const forceOption = [
+  '--force',
+  'overwrite the output file, even if Assay did not write it or it was edited',
+] as const;
 
 function promptCommand(usage: string, description: string, data = otherData): Command {
   return program
@@ -73,68 +79,94 @@ function promptCommand(usage: string, description: string, data = otherData): Co
 program
   .command('init <data>')
   .description('write a first prompt for a dataset')
-  .option('--out <file>', "the prompt to write; by default beside the data, with the data's name")
+  .option(
+    '--out <file>',
+    'the .prompty file to write; by default it is named after the dataset and put beside it',
+  )
   .option(...forceOption)
   .option(
     '--label <column>',
-    'the column with the gold label; repeat it for JSON fields, or for a column for each label',
+    'the column with the correct (gold) label; repeat it if each JSON field or each label has its own column',
     collect,
   )
   .addOption(
-    new Option('--task <task>', 'the kind of answer, where the gold does not show it').choices([
+    new Option('--task <task>', 'the kind of answer; by default it is guessed from the gold labels').choices([
       'single',
       'multiple',
       'graded',
       'text',
     ]),
   )
-  .option('--labels <a,b>', 'the labels, with commas between them, for a file that has no gold yet')
+  .option('--labels <a,b>', 'the labels, separated by commas, for a file that is not labelled yet')
   .option('--text <column>', 'a column that the model should read (repeatable)', collect)
-  .option('--template <file>', "an application's prompt file to measure, in place of new messages")
-  .option('--model <id>', 'the model to name')
+  .option('--template <file>', "measure your application's own prompt file, instead of writing new messages")
+  .option('--model <id>', 'the model that the prompt will use')
   .option(...setOption)
   .action(lazily(async () => (await import('./initCommand')).initCommand));
 
-promptCommand('eval <file>', 'evaluate a prompt on its data, or a study')
-  .option('--test', 'evaluate the test part of data.split, in place of the dev part')
-  .option('--limit <n>', 'evaluate a seeded, stratified sample of this many rows')
+promptCommand(
+  'eval <file>',
+  'evaluate a prompt on its data, or run a study that compares prompts and settings',
+)
+  .option('--test', 'evaluate the held-out test part of data.split, instead of the dev part')
+  .option('--limit <n>', 'evaluate a stratified sample of this many rows, the same ones each time')
   .addOption(
-    new Option('--sample', 'a quick run on 50 rows, which no full run is compared with').conflicts([
-      'mistakes',
-      ...onAllRows,
-    ]),
+    new Option(
+      '--sample',
+      'evaluate 50 rows for a quick look; later full runs are not compared with this one',
+    ).conflicts(['mistakes', ...onAllRows]),
   )
   .addOption(
-    new Option('--mistakes', "evaluate only the last run's mistakes, which is no fair estimate").conflicts([
-      'stability',
-      'by',
-      ...onAllRows,
-    ]),
+    new Option(
+      '--mistakes',
+      "evaluate only the last run's mistakes; this is not a fair estimate of accuracy",
+    ).conflicts(['stability', 'by', ...onAllRows]),
   )
-  .option('--quantization', "compare the prompt's weights with float32, on a sample")
-  .option('--no-cache', 'ask the model afresh')
+  .option('--quantization', "compare the model's quantized weights with float32, on a sample")
+  .option('--no-cache', 'ask the model again, instead of using cached answers')
   .option(...remoteOption)
   .option(...readOption)
   .option('--rows <out>', "write each row's result to a .csv, .tsv, .jsonl or .xlsx file")
   .option(...forceOption)
-  .option('--min <figure=value>', 'exit with 1 below this, as in macroF1=0.8 (repeatable)', collect)
-  .option('--max <figure=value>', 'exit with 1 above this, as in unparsed=0 (repeatable)', collect)
-  .option('--save <file>', "write the rows' outcomes to a small file, for --no-worse-than")
+  .option(
+    '--min <figure=value>',
+    'exit with 1 if the figure is below this value, as in macroF1=0.8 (repeatable)',
+    collect,
+  )
+  .option(
+    '--max <figure=value>',
+    'exit with 1 if the figure is above this value, as in unparsed=0 (repeatable)',
+    collect,
+  )
+  .option(
+    '--save <file>',
+    "save each row's outcome in a small file, to compare with later using --no-worse-than",
+  )
   .addOption(noWorseOption)
   .option(...byOption)
-  .option('--stability', 'also say how many rows flip after changes that should not matter')
+  .option(
+    '--stability',
+    'also count the predictions that change after edits that should not matter, such as typos',
+  )
   .addOption(dryRunOption().conflicts(['rows', 'min', 'max', 'save', 'noWorseThan']))
   .option('--json', 'print the figures as JSON')
   .action(exitWith(evalCommand));
 
 program
   .command('improve <file>')
-  .description('search for a better prompt, without the test part')
+  .description('search for a better prompt; the search never sees the test part')
   .requiredOption('--out <new>', 'the .prompty file to write')
-  .option('--minutes <n>', 'how long to search', String(defaultLimits.minutes))
-  .option('--plain', 'keep to changes that "assay export" can carry')
-  .option('--writer <model>', 'a model that writes instructions and rules, as in the model setting')
-  .option('--requests <n>', 'the most requests to send to servers', String(defaultLimits.requests))
+  .option('--minutes <n>', 'how many minutes to search for', String(defaultLimits.minutes))
+  .option('--plain', 'make only changes that "assay export" can write into a plain Prompty file')
+  .option(
+    '--writer <model>',
+    'a second model that writes instructions and rules; name it as in the model setting',
+  )
+  .option(
+    '--requests <n>',
+    'the maximum number of requests to send to servers',
+    String(defaultLimits.requests),
+  )
   .option('--model <id>', "use this model in place of the prompt's")
   .option(...setOption)
   .option(...forceOption)
@@ -149,18 +181,21 @@ promptCommand(
   new Option('--data <in>', 'the file to label').makeOptionMandatory(),
 )
   .option('--out <out>', 'the .csv, .tsv, .jsonl or .xlsx file to write')
-  .option('--shares', "estimate each label's true share, from the model's mistakes on the labelled rows")
+  .option(
+    '--shares',
+    "estimate each label's true share, correcting for the model's mistakes on your labelled data",
+  )
   .addOption(dryRunOption())
   .option('--json', 'print the summary as JSON')
   .option(...forceOption)
-  .option('--no-cache', 'ask the model afresh')
+  .option('--no-cache', 'ask the model again, instead of using cached answers')
   .option(...remoteOption)
   .option(...readOption)
   .action(lazily(async () => (await import('./labelCommand')).labelCommand));
 
 program
   .command('freeze <file>')
-  .description('write the classifier that was measured into one file, which needs no dataset')
+  .description('save a prompt as a frozen classifier: one file that works without the dataset')
   .requiredOption('--out <file>', 'the .assay.json file to write')
   .option('--model <id>', "use this model in place of the prompt's")
   .option(...setOption)
@@ -171,25 +206,30 @@ program
 
 program
   .command('serve <file>')
-  .description('answer over HTTP with a frozen classifier')
-  .option('--port <n>', 'the port; with 0, the system chooses', '8642')
+  .description('serve a frozen classifier over HTTP')
+  .option('--port <n>', 'the port to listen on; 0 picks a free one', '8642')
   .option(
     '--host <address>',
-    'the address to listen on; beyond this machine, ASSAY_SERVE_KEY must be set',
+    'the address to listen on; if other machines can reach it, set ASSAY_SERVE_KEY',
     '127.0.0.1',
   )
-  .option('--allow-host <name>', 'a further name that it is reached by (repeatable)', collect)
+  .option('--allow-host <name>', 'also accept requests for this host name (repeatable)', collect)
   .option(...remoteOption)
   .action(lazily(async () => (await import('./serveCommand')).serveCommand));
 
 program
   .command('data <file>')
-  .description("describe a dataset, or a prompt's: how it is read, its columns and its labels")
+  .description("describe a dataset, or a prompt's data: how it is read, its columns and its labels")
   .option(...setOption)
   .option('--json', 'print the description as JSON')
-  .addOption(new Option('--jsonl', 'print { line, values } for each row').conflicts('json'))
-  .addOption(new Option('--sample <n>', 'draw this many rows to label').conflicts(['json', 'jsonl']))
-  .option('--seed <n>', 'chooses the sample', '0')
+  .addOption(new Option('--jsonl', 'print each row as one line of JSON: { line, values }').conflicts('json'))
+  .addOption(
+    new Option(
+      '--sample <n>',
+      'write a random sample of this many rows to --out, for you to label',
+    ).conflicts(['json', 'jsonl']),
+  )
+  .option('--seed <n>', 'the random seed for --sample', '0')
   .option('--out <file>', 'the .csv, .tsv, .jsonl or .xlsx file for the sample')
   .option(...forceOption)
   .action(lazily(async () => (await import('./dataCommand')).dataCommand));
@@ -199,7 +239,10 @@ promptCommand('render <file>', 'print the messages for one row, with no model lo
   .option('--json', 'print the messages as JSON')
   .action(exitWith(renderCommand));
 
-promptCommand('check <files...>', 'report mistakes in prompts and their data').action(exitWith(checkCommand));
+promptCommand(
+  'check <files...>',
+  'report errors and warnings in prompts and their data, without running a model',
+).action(exitWith(checkCommand));
 
 promptCommand('export <file>', 'print a plain Prompty file, with the labels and examples written in').action(
   exitWith(exportCommand),
@@ -213,16 +256,20 @@ program
 
 program
   .command('report <runs...>')
-  .description("print a report on one run, on several, or on a study's")
-  .addOption(new Option('--format <format>').choices(['html', 'md', 'latex', 'csv']).default('md'))
+  .description('print a report on one run, several runs or a study')
+  .addOption(
+    new Option('--format <format>', 'the format of the report')
+      .choices(['html', 'md', 'latex', 'csv'])
+      .default('md'),
+  )
   .addOption(
     new Option(
       '--rows <which>',
-      'for csv; by default the mistakes of one run, or all rows of several',
+      'the rows of a csv report; by default the mistakes of one run, or all rows of several runs',
     ).choices(['mistakes', 'disagreements', 'all']),
   )
   .option(...byOption)
-  .option('--methods', 'add a paragraph and an appendix with all that is needed to repeat the run')
+  .option('--methods', 'add a methods paragraph, and an appendix with everything needed to repeat the run')
   .action(lazily(async () => (await import('./reportCommand')).reportCommand));
 
 const runs = program
@@ -241,13 +288,13 @@ runs
 
 program
   .command('store')
-  .description('show how much disk the runs and cached answers take')
+  .description('show how much disk space the runs and cached answers use')
   .option('--json', 'print JSON')
   .action(lazily(async () => (await import('./storeCommand')).showStore))
   .command('prune')
   .description('remove older runs, cached answers or both')
-  .option('--keep <n>', "keep each prompt's and study's last n evaluations")
-  .option('--cache', 'remove the cached answers, embeddings, hidden states and readouts')
+  .option('--keep <n>', 'keep the last n complete evaluations of each prompt or study, and remove older runs')
+  .option('--cache', 'remove the cached answers, embeddings, hidden states and learned classifiers')
   .action(lazily(async () => (await import('./storeCommand')).pruneStore));
 
 program
@@ -256,12 +303,12 @@ program
   .option('--json', 'print JSON')
   .action(lazily(async () => (await import('./modelsCommand')).listModels))
   .command('remove <ids...>')
-  .description("remove models' downloads and builds")
+  .description('remove the downloaded and converted files of these models')
   .action(lazily(async () => (await import('./modelsCommand')).removeModels));
 
 program
   .command('doctor')
-  .description('report the devices, whether each agrees with the CPU, and its speed')
+  .description("list this machine's CPU and GPUs, and check each GPU's speed and results")
   .option('--model <id>', 'also try this model on each device')
   .option('--json', 'print JSON')
   .action(lazily(async () => (await import('./doctorCommand')).doctorCommand));

@@ -33,13 +33,13 @@ export async function listModels(flags: { json?: boolean }): Promise<number> {
   ]);
   const sections = [
     stored.length
-      ? alignColumns([[`Stored (${bytes(total)})`, 'Downloaded', 'Built', 'As'], ...storedRows], 'lrrl')
+      ? alignColumns([[`Stored (${bytes(total)})`, 'Downloaded', 'Built', 'Weights'], ...storedRows], 'lrrl')
       : 'No model is stored.',
     alignColumns(
       [['Suggested', 'Download', `In this machine's ${bytes(memory)}`, ''], ...offeredRows],
       'lrl',
     ),
-    'Any other Hugging Face id, a folder or a GGUF file can be a model too. "assay models remove ID" frees its disk space.',
+    'Any other Hugging Face id, a folder or a GGUF file can be a model too. To free disk space, run "assay models remove ID".',
   ];
   print(sections.join('\n\n'));
   return exitStatus.done;

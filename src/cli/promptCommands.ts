@@ -19,9 +19,7 @@ export async function renderCommand(
   const number = wholeNumberFlag('--row', flags.row, 0);
   const input = promptInput(file, flags);
   const host = new TerminalHost(input.file);
-  const messages = await renderRow({ input, number }, host, (job) =>
-    host.withProgress({ command: 'render' }, job),
-  );
+  const messages = await renderRow({ input, number }, host, (job) => host.withProgress({}, job));
   if (flags.json) printJson(messages);
   else print(messages.map(({ role, content }) => `${role}:\n${content}`).join('\n\n'));
   return exitStatus.done;

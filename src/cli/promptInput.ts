@@ -84,7 +84,7 @@ function adviceOnTemplate(given: string, files: Files): string {
     templateFilesOf(prompt, files.readText(prompt, undefined), files).includes(template);
   return isSetUp
     ? `${given} holds only the messages. Name ${beside}, which has its settings.`
-    : `${given} is not a .prompty file. If it is an application's prompt, name the one that has its settings. To write that: assay init DATA --template ${given}`;
+    : `${given} is not a .prompty file. If it is an application's prompt, name the .prompty file that has its settings. To write one: assay init DATA --template ${given}`;
 }
 
 /** The files that the user named on the command line, and so agrees to have read. `--allow-read` may name a folder. */

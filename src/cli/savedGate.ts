@@ -24,7 +24,7 @@ export interface SavingFlags {
   by?: string[];
 }
 
-export interface SavedGate {
+interface SavedGate {
   output?: Output;
   against?: { name: string; runs: SavedRun[] };
 }

@@ -8,7 +8,7 @@ import { describeMeasured } from '../core/labelling/measured';
 import { quote } from '../core/names';
 import { isLoopback } from '../core/settings/origins';
 import { gracefulServer } from './gracefulServer';
-import { httpApp } from './httpApp';
+import { exampleBody, httpApp } from './httpApp';
 import { frozenFile, wholeNumberFlag } from './promptInput';
 import { exitStatus, print, warn } from './terminal';
 import { TerminalHost } from './terminalHost';
@@ -29,7 +29,7 @@ export async function serveCommand(given: string, flags: ServeFlags): Promise<nu
   if (!URL.canParse(`http://${name}:${port}`))
     throw inputError(
       undefined,
-      `${quote(`${name}:${port}`)} is no address. Correct --host or --port, which goes up to 65535.`,
+      `${quote(`${name}:${port}`)} is not a valid address. Correct --host or --port. The highest port is 65535.`,
     );
   const [key, isPublic] = [process.env.ASSAY_SERVE_KEY || undefined, !isLoopback(`http://${name}`)];
   if (isPublic && (key?.length ?? 0) < leastKeyLength)
@@ -39,7 +39,7 @@ export async function serveCommand(given: string, flags: ServeFlags): Promise<nu
     );
 
   const host = new TerminalHost(file, { allowRemote: flags.allowRemote });
-  const classifier = await host.withProgress({ command: 'serve', keepsEngine: true }, (work) =>
+  const classifier = await host.withProgress({ keepsEngine: true }, (work) =>
     loadClassifier(file, host, work),
   );
   const hosts = [name, ...(isPublic ? [hostname()] : []), ...(flags.allowHost ?? [])].map((one) =>
@@ -66,9 +66,7 @@ export async function serveCommand(given: string, flags: ServeFlags): Promise<nu
     print(`http://${name}:${(server.address() as AddressInfo).port}`);
     const { about } = classifier;
     warn(`${about.name}, with ${about.model}. ${describeMeasured(about.measured)}`);
-    warn(
-      `POST /classify takes ${JSON.stringify({ rows: [Object.fromEntries(about.inputs.map((input) => [input, '…']))] })}. Ctrl+C stops it.`,
-    );
+    warn(`POST /classify takes ${exampleBody(about.inputs)}. Ctrl+C stops it.`);
     await once(server, 'close');
   } finally {
     await classifier.close();

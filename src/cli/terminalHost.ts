@@ -67,7 +67,7 @@ export class TerminalHost implements Host {
     return {
       servers: this.servers,
       beforeDownload: (id, size) => {
-        this.say(`${id} is a download of ${bytes(size)}, this once. Ctrl+C stops it.`);
+        this.say(`${id} is a download of ${bytes(size)}. It is needed only once. Ctrl+C stops it.`);
         return Promise.resolve();
       },
     };
@@ -78,9 +78,13 @@ export class TerminalHost implements Host {
     (this.progress?.say ?? warn)(line);
   }
 
-  /** Does work that may need a model, until it ends or is interrupted. `command` is what resumes it. */
+  /** Does work that may need a model, until it ends or is interrupted. `resumedBy` is the verb that continues work on rows. */
   async withProgress<T>(
-    { command, useCache = true, keepsEngine }: { command: string; useCache?: boolean; keepsEngine?: boolean },
+    {
+      resumedBy,
+      useCache = true,
+      keepsEngine,
+    }: { resumedBy?: string; useCache?: boolean; keepsEngine?: boolean },
     job: (work: Work) => Promise<T>,
   ): Promise<T> {
     const interruption = new AbortController();
@@ -93,7 +97,8 @@ export class TerminalHost implements Host {
       return await job({ signal: interruption.signal, onActivity: progress.update });
     } catch (thrown) {
       if (!interruption.signal.aborted) throw thrown;
-      const again = `${command} again${useCache ? '' : ' without --no-cache'}`;
+      if (resumedBy === undefined) throw new RunError('Cancelled.');
+      const again = `${resumedBy} again${useCache ? '' : ' without --no-cache'}`;
       throw new RunError(`Cancelled. Finished rows are kept: ${again} to continue.`);
     } finally {
       for (const name of signals) process.off(name, interrupt);

@@ -19,7 +19,7 @@ import { table, type Table } from './document';
 
 // The raters, the slices and the stability of a run, as the page, the terminal and reports all show them.
 
-export interface Section {
+interface Section {
   table: Table;
   /** What the table comes to, and how to read it. */
   notes: string[];
@@ -103,7 +103,7 @@ export function ratersSection(
     },
     notes: overall
       ? [describeRaters(overall, lines), ...about]
-      : ['On no row do the other raters have a majority.'],
+      : ['The other raters have no majority on any row, so the model cannot be compared with them.'],
   };
 }
 
@@ -120,7 +120,7 @@ function describeRaters(overall: RaterLine, lines: RaterLine[]): string {
   return (
     `A rater matches the vote of the other raters ${percent(overall.rater)} of the time. On the same rows, the model matches it ${percent(overall.model)} of the time, which ${verdict} ` +
     `(${points(overall.difference)} points, 95% interval ${reachOf(overall)}, ${describeP(overall.pValue)}). ` +
-    `Of the ${count(lines.length, 'rater')}, ${count(worse)} clearly beat the model and ${count(better)} are clearly beaten by it, allowing for their number.` +
+    `Of the ${count(lines.length, 'rater')}, ${count(worse)} clearly beat the model and ${count(better)} are clearly beaten by it, after adjusting for the number of raters.` +
     (votes < fewVotes
       ? ` A typical rater has only ${count(votes, 'vote')}, on which only a large difference is clear.`
       : '')
@@ -169,7 +169,7 @@ export function stabilitySection({ effects, skipped }: StabilityView, metric: Me
       `A row flips if it gets another label after the change. With no change, ${metricName(metric)} is ${withMark(metric)}.`,
       ...(effects.some(({ change }) => change === 'none')
         ? [
-            'The model samples, so some rows flip by chance alone. Only a share above the first line is due to its change.',
+            'The model samples, so some rows flip by chance alone. The first line shows how many. A change matters only if it flips more rows than that.',
           ]
         : []),
       ...effects.flatMap(({ change, failed, unchanged }) => [

@@ -5,7 +5,7 @@ import { describeShares, plainCountWarning } from '../core/labelling/shares';
 import { alignTable } from './columns';
 
 /** What a labelled file's labels come to, as plain text. A count is never shown as a share, unless it is corrected. */
-export function describeCounts({ labels, shares, measured }: Labelled): string {
+export function describeLabelCounts({ labels, shares, measured }: Labelled): string {
   const given = new Map(labels);
   const estimates = (shares?.obstacle ? undefined : shares?.byLabel)
     ?.toSorted((a, b) => b[1].estimate! - a[1].estimate!)

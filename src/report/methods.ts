@@ -70,7 +70,7 @@ function methodsParagraph(run: Run, { figures, fitted }: Summary): string {
     `We evaluated ${describeSubject(header)} on ${count(rows, 'row')} of ${describeDataset(header)}, with ${describeVersion(header)}, on ${header.started.slice(0, 10)}.`,
     statusOf(run) !== 'finished' && 'The run did not finish, so these are only the rows that it reached.',
     header.subset === 'mistakes' &&
-      'These rows were chosen for being mistakes of an earlier run, so the figures are no fair estimate.',
+      'These rows were chosen for being mistakes of an earlier run, so the figures are not a fair estimate.',
     header.counts.read > rows && `The rows are accounted for as follows: ${describeCounts(header, figures)}.`,
     describeGold(header),
     examples && `The prompt showed ${examples}.`,
@@ -84,7 +84,7 @@ function methodsParagraph(run: Run, { figures, fitted }: Summary): string {
     answer.unsure !== undefined &&
       `Rows with a confidence under ${answer.unsure} were left for a person. That was ${count(figures.deferred, 'row')}, and the figures are for the other ${count(rows - figures.deferred)}.`,
     `${metricTitle(metric)} was ${result}.`,
-    groups && `The interval takes the rows as ${groups}.`,
+    groups && `The interval treats the rows as ${groups}.`,
     describePart(header),
   ]
     .filter(Boolean)

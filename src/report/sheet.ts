@@ -10,8 +10,7 @@ import { isFailure } from '../core/studies/failures';
 import { runNames } from '../core/studies/runNames';
 import { taskKey } from '../core/tasks/kinds/taskFor';
 
-export const rowChoices = ['mistakes', 'disagreements', 'all'] as const;
-export type RowChoice = (typeof rowChoices)[number];
+export type RowChoice = 'mistakes' | 'disagreements' | 'all';
 
 /** One run's rows, or several runs' side by side, in the file's order and judged by the newest gold. */
 export function sheetOf(given: Run[], choice: RowChoice = given.length > 1 ? 'all' : 'mistakes'): Sheet {

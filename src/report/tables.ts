@@ -115,7 +115,7 @@ export function breakdownOf(
   ];
 }
 
-export function labelTable({ labels, averages }: Figures): Table {
+function labelTable({ labels, averages }: Figures): Table {
   const lines = [
     ...labels,
     ...Object.entries(averages).map(([kind, average]) => ({
@@ -132,7 +132,7 @@ export function labelTable({ labels, averages }: Figures): Table {
 }
 
 /** The matrix, or with many labels its fullest cells. */
-export function confusionTable(figures: Figures): Table {
+function confusionTable(figures: Figures): Table {
   if (figures.labels.length > mostMatrixLabels) return pairsTable(figures);
   const columns = predictedColumns(figures);
   const names = columns.map(({ predicted }) => columnName(figures, predicted));

@@ -4,7 +4,7 @@ import { table, type Table } from './document';
 
 // The tables that only some tasks have.
 
-export function describeLabelErrors({ missed, added }: LabelErrors): string {
+function describeLabelErrors({ missed, added }: LabelErrors): string {
   if (missed.length && added.length) return `${added[0]!} in place of ${missed[0]!}`;
   return `${[...missed, ...added].join(' and ')} both ${missed.length ? 'missed' : 'added'}`;
 }

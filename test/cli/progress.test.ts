@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { showProgress } from '../../src/cli/progress';
+import { TerminalHost } from '../../src/cli/terminalHost';
 import type { Activity } from '../../src/core/work';
 import { promptText, reviews } from '../support/prompts';
 import { referenceModel } from '../support/reference';
@@ -78,4 +79,14 @@ test('what a title says of the run and of its rows is in fields too', async () =
     step: { code: 'rows', done: 4, total: 4 },
     run: { number: 2, total: 2 },
   });
+});
+
+test('Ctrl+C says how to continue only if the work was on rows', async () => {
+  const interrupted = (resumedBy?: string) =>
+    new TerminalHost('a.prompty').withProgress({ resumedBy }, ({ signal }) => {
+      process.listeners('SIGINT').at(-1)!('SIGINT');
+      return Promise.reject(signal.reason as Error);
+    });
+  await expect(interrupted('label')).rejects.toThrow('Finished rows are kept: label again to continue.');
+  await expect(interrupted()).rejects.toThrow(/^Cancelled\.$/);
 });

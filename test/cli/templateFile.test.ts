@@ -163,7 +163,7 @@ test('init names a variable that no column gives', async () => {
   const folder = scratchFolder({ 'data.csv': dataOf(60), 'route.j2': 'At {{ company }}:\n{{ text }}\n' });
   const { stderr } = await assay(folder, ['init', 'data.csv', '--template', 'route.j2']);
   expect(stderr).toContain(
-    'Before it can run, settle this in route.prompty:\nroute.j2:1:7: Unknown variable "company".',
+    'Before it can run, fix this in route.prompty:\nroute.j2:1:7: Unknown variable "company".',
   );
 });
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { sum } from 'd3-array';
 import { onTestFinished } from 'vitest';
 import { checkEvaluation } from '../../src/api/evaluate';
-import { estimateJson } from '../../src/api/estimate';
+import { estimateJson } from '../../src/api/estimateJson';
 import type { Host } from '../../src/api/host';
 import { runOnThisThread } from '../../src/api/planningJobs';
 import type { Run } from '../../src/core/runs/run';
@@ -34,7 +34,7 @@ export function contentsOf(folder: string): string[] {
   });
 }
 
-export function hostIn(folder: string): Host {
+function hostIn(folder: string): Host {
   const agree = () => Promise.resolve();
   const keyFor = () => Promise.resolve(undefined);
   return {

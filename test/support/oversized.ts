@@ -3,7 +3,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 
 // Small files that stand for very large tables, for the tests and the benchmark of the limits.
 
-export const textCell = (address: string, text: string) =>
+const textCell = (address: string, text: string) =>
   `<c r="${address}" t="inlineStr"><is><t>${text}</t></is></c>`;
 
 export const sheetRow = (row: number, ...texts: string[]) =>

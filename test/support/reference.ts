@@ -8,7 +8,7 @@ import type { ChatMessage } from '../../src/engine/text/chatFormat';
 import type { Arithmetic, Weights } from '../../src/engine/weightFormats';
 import { repository, scratchFolder } from './scratch';
 
-export interface DecoderCase {
+interface DecoderCase {
   messages: ChatMessage[];
   ids: number[];
   logprobs: number[];
@@ -36,7 +36,7 @@ export function referenceModel(name: string): string {
   return path.join(repository, 'test', 'fixtures', 'models', name);
 }
 
-export interface EncoderCase {
+interface EncoderCase {
   text: string;
   text_pair?: string;
   ids: number[];

@@ -77,7 +77,7 @@ function scriptedServices(score: Scorer, write: (request: string) => string, see
   return services as PredictorServices;
 }
 
-export interface SearchSetup extends Partial<SearchWork> {
+interface SearchSetup extends Partial<SearchWork> {
   prompt: string;
   files: Record<string, string>;
   score?: Scorer;

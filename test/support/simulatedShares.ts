@@ -3,7 +3,7 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { homogeneityPValue } from '../../src/core/statistics/homogeneity';
 import { poweredShare } from '../../src/core/statistics/poweredShare';
 
-export interface ShareWorld {
+interface ShareWorld {
   checked: number;
   share: number;
   recall: number;

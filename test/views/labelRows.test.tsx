@@ -68,7 +68,7 @@ test('the page says so while the extension does not answer', async () => {
   const { rerender } = render(page());
   press('1', '2');
   await act(() => void vi.advanceTimersByTime(5000));
-  expect(screen.getByRole('alert').textContent).toContain('has not kept your last 2 choices');
+  expect(screen.getByRole('alert').textContent).toContain('has not saved your last 2 choices');
   rerender(page({ upcoming: rowsOf('three') }, acts()[1]!.number));
   expect(screen.queryByRole('alert')).toBeNull();
 });

@@ -7,6 +7,7 @@ import { rank } from '../../src/core/studies/ranking';
 import { viewRanking } from '../../src/core/studies/view';
 import { StudyPage } from '../../webview/study/StudyPage';
 import { columnRun } from '../support/runs';
+import { dataSaying, scriptedRun } from '../support/taskRuns';
 import { sent } from './host';
 
 afterEach(() => vi.restoreAllMocks());
@@ -135,4 +136,15 @@ test('matrices that show only some labels say so, and can show all', async () =>
   fireEvent.click(screen.getByText('All 30'));
   expect(sizes()).toEqual([30, 30]);
   expect(screen.queryByText(/These show/)).toBeNull();
+});
+
+test('with several labels on a row, micro F1 is not said to equal accuracy', async () => {
+  const data = dataSaying([
+    [[0.9, 0.1], 'joy'],
+    [[0.7, 0.3], 'joy,fear'],
+  ]);
+  const run = outcomesOnly(await scriptedRun(data, 'task: multiple\nlabels: [joy, fear]\nmetric: microF1'));
+  const { study } = (await twoRuns())[0]!.header;
+  render(pageOf([{ ...run, header: { ...run.header, study } }]));
+  expect(button('Micro F1').title).toContain('partly right');
 });

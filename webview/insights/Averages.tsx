@@ -12,7 +12,7 @@ export function Averages({ figures, positive }: { figures: Figures; positive?: s
       micro,
     ],
     ['Macro average', 'Every label counts the same.', macro],
-    ['Weighted average', 'A label counts by its rows.', weighted],
+    ['Weighted average', 'Each label counts in proportion to its rows.', weighted],
     ...(label ? [[label.name, 'The positive label.', label] as const] : []),
   ] as const;
   const agreements = [

@@ -14,8 +14,8 @@ export function Confidence({ report, run: { query, canTune } }: { report: Confid
     <>
       <p>
         <strong>{describeCoverage(report)}</strong> Confidence and accuracy are{' '}
-        {points(report.calibrationError)} points apart on average. Below the dashed line, the model is surer
-        than it is right.
+        {points(report.calibrationError)} points apart on average. A point below the dashed line means that
+        the model is overconfident.
       </p>
       <div class="charts">
         <LineChart {...reliabilityChart(report)} />
@@ -46,7 +46,7 @@ export function Confidence({ report, run: { query, canTune } }: { report: Confid
                   <td>
                     <WriteButton
                       label={`Defer rows under ${above!}`}
-                      title="Write unsure into the prompt, which leaves the other rows for a person"
+                      title="Add the setting unsure to the prompt, so that rows below this confidence are left for a person"
                       onClick={() => send({ kind: 'setUnsure', below: report.cuts[i]!.above })}
                     >
                       Defer the rest

@@ -41,7 +41,7 @@ export function Slices({
         />
       </div>
       <BarChart
-        title="With 95% intervals. The dashed line is the whole run's."
+        title="Each bar has its 95% interval. The dashed line marks the result on all rows."
         bars={bars}
         mark={figures.metric.value}
         format={(value) => metricValue(figures.metric, value)}

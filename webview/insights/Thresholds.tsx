@@ -32,8 +32,8 @@ export function Thresholds({ label, curve, run }: { label: string; curve: Curve 
       {curve && (
         <p class="quiet">
           {canTune
-            ? 'Click a point to write its threshold into the prompt. A point that you choose on these rows is a little flattered on them, so confirm it on other rows.'
-            : 'Choose a threshold on the rows that you work on, and not on these.'}
+            ? 'Click a point to write its threshold into the prompt. A threshold looks a little too good on the rows that it was chosen on, so confirm it on other rows.'
+            : 'Do not choose a threshold on these rows. Use the rows that you develop the prompt on.'}
         </p>
       )}
     </>

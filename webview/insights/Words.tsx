@@ -59,7 +59,13 @@ function WordList({
   countOf: (word: WordCount) => string;
 }) {
   if (words.length === 0)
-    return <p class="quiet">{of.right ? 'None stands out.' : 'No row is right, to set them against.'}</p>;
+    return (
+      <p class="quiet">
+        {of.right
+          ? 'No word stands out.'
+          : 'No row of this label is right, so there is nothing to compare with.'}
+      </p>
+    );
   return (
     <div class="filters">
       {words.map((one) => (

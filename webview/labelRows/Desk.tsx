@@ -17,7 +17,7 @@ export function Desk({ view, handled }: { view: LabelRowsView; handled: number }
   const [row] = queue.upcoming;
   const moves: Partial<Record<string, () => void>> = { ArrowRight: skip, ArrowLeft: undo };
   useKeys((event) => (fieldOf(event)?.value || event.shiftKey ? undefined : moves[event.key]));
-  // The extension's, so that nothing is shown as done before it is safe.
+  // From the extension's view and not the page's queue, so that nothing is shown as done before it is saved.
   const last = view.steps.at(-1);
 
   return (
@@ -66,8 +66,8 @@ export function Desk({ view, handled }: { view: LabelRowsView; handled: number }
       </div>
       {overdue > 0 && (
         <p class="notice error" role="alert">
-          Assay is not answering, and has not kept your last {count(overdue, 'choice')}. If this stays, reload
-          the window.
+          Assay is not responding, and has not saved your last {count(overdue, 'choice')}. If this message
+          does not go away, reload the window.
         </p>
       )}
       <p class="last-step quiet">

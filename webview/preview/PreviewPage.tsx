@@ -100,7 +100,10 @@ function Stepper({ preview }: { preview: Preview }) {
           </>
         )}
         {gold !== undefined && !isEvaluated && (
-          <span title="It is in another part of data.split, or outside data.limit."> · not evaluated</span>
+          <span title="Evaluations skip this row, because it is in another part of data.split or outside data.limit.">
+            {' '}
+            · not evaluated
+          </span>
         )}
       </span>
     </nav>

@@ -38,7 +38,9 @@ export function Turns({
                   </mark>
                 ),
               )}
-              {isCut && <span class="quiet"> … The rest is sent, and not shown.</span>}
+              {isCut && (
+                <span class="quiet"> … The rest is not shown here, but the model gets all of it.</span>
+              )}
             </dd>
             <dd class="tokens quiet" title={amount(own)}>
               {isRough && '~'}

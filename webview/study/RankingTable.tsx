@@ -2,7 +2,7 @@ import { count } from '../../src/core/format';
 import type { EntryView } from '../../src/core/studies/entry';
 import { companionIn, costColumn, hasCosts, type RankingView } from '../../src/core/studies/view';
 import { companionOf, metricTitle, type MetricChoice } from '../../src/core/tasks/metricNames';
-import { explanations } from '../explanations';
+import { explainMetric, explanations } from '../explanations';
 import { useSorting } from '../sorting';
 import { EntryRows, type Layout } from './EntryRows';
 
@@ -27,7 +27,8 @@ export function RankingTable({
   isRunning: boolean;
 }) {
   const [figures, companion] = [figuresBy(metric), companionIn({ metric, entries })];
-  const explain = ({ name }: MetricChoice) => (name === 'accuracy' ? undefined : explanations[name]);
+  const explain = ({ name }: MetricChoice) =>
+    name === 'accuracy' ? undefined : explainMetric(name, entries[0]!.runs[0]!.figures);
   const valueOf = (entry: EntryView, column: string) =>
     columns.includes(column) ? entry.cells[columns.indexOf(column)]! : (figures[column]?.(entry) ?? null);
   const { sorted, header } = useSorting(entries, valueOf, { column: metricTitle(metric) });
@@ -55,12 +56,12 @@ export function RankingTable({
               {layout.hasCosts &&
                 header(
                   costColumn,
-                  'What 1,000 rows like these cost at model.price. Cached replies count as if they were new, and training rows are left out.',
+                  'This is what 1,000 rows like these cost at model.price. Cached replies count as if they were new, and training rows are left out.',
                 )}
               {layout.hasDeferred &&
                 header(
                   'Deferred',
-                  'The share of the rows that were left for a person, and the metric on the others.',
+                  'This shows the share of the rows that were left for a person, and the metric on the other rows.',
                 )}
               {companion && header(metricTitle(companion), explain(companion))}
               {layout.hasUnparsed && header('Unparsed', explanations.unparsed)}
@@ -75,10 +76,12 @@ export function RankingTable({
         </table>
       </div>
       <p class="quiet footnote">
-        ★ best, ≈ not clearly worse. {metricTitle(metric)} has {hasSeeds && 'its range over seeds, or else '}
+        ★ best, ≈ not clearly worse. {metricTitle(metric)} is shown with{' '}
+        {hasSeeds && 'its range over seeds, or else '}
         its 95% interval{layout.hasOwnRows ? '' : `, on ${count(entries[0]!.rows, 'row')}`}.
-        {hasSeeds && ' A line with seeds shows their mean.'}
-        {entries.length > 2 && ' Each p is adjusted for the number of lines, unlike that of a comparison.'}
+        {hasSeeds && ' A line with several seeds shows their mean.'}
+        {entries.length > 2 &&
+          ' Each p-value is adjusted for the number of lines, so it can be larger than the one that Compare shows.'}
         {cost && ` ${cost}`}
       </p>
     </>

@@ -7,7 +7,7 @@ import type { Pack } from './pack';
 import { layOut } from './packLayout';
 
 /** Where a pack's earlier tokens are. Its own keys and values pass through the slots from `firstUnused` on. */
-export interface PackContext {
+interface PackContext {
   trunkLength: number;
   store: KeyValueStore;
   firstUnused: number;

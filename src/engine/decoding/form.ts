@@ -13,7 +13,7 @@ export interface FormField {
   isNumber?: boolean;
 }
 
-export interface FormWriter {
+interface FormWriter {
   /** The tokens of replies that begin with each of these texts. */
   encode(texts: string[]): number[][];
   decode(tokens: number[]): string;
@@ -25,7 +25,7 @@ export interface FormWriter {
   random(): number;
 }
 
-export interface FilledForm {
+interface FilledForm {
   text: string;
   isCutOff: boolean;
   /** Of all that the model chose, given the form. */

@@ -4,7 +4,7 @@ import type { Steps } from './scheduler';
 import { after } from './steps';
 
 /** The answers' token sequences, merged where they begin alike. */
-export interface AnswerNode {
+interface AnswerNode {
   tokens: number[];
   /** The index of the answer that ends here. */
   answer?: number;

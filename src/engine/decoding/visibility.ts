@@ -2,7 +2,7 @@ import { sharedLength } from '../text/sharedLength';
 import { branchOf, type TokenNode } from './tokenTree';
 
 /** The queries that see a key are those whose rank is from `first` to `last`. */
-export interface Viewers {
+interface Viewers {
   first: number;
   last: number;
   position: number;

@@ -31,7 +31,7 @@ export interface BuiltRequest {
   packSize?: number;
 }
 
-export interface ExportRequest {
+interface ExportRequest {
   checkpoint: string;
   exported: ExportedTask;
   weights: Weights;

@@ -6,14 +6,14 @@ export interface ChatMessage {
   content: string;
 }
 
-export interface RenderOptions {
+interface RenderOptions {
   /** Whether the text ends with the start of a new assistant turn. */
   asksForReply: boolean;
   /** Undefined leaves the choice to the template. */
   thinking: boolean | undefined;
 }
 
-export type RenderTemplate = (messages: readonly ChatMessage[], options: RenderOptions) => string;
+type RenderTemplate = (messages: readonly ChatMessage[], options: RenderOptions) => string;
 
 /** How a template begins a reply. It is found once, from a conversation of one turn. */
 interface ReplyStart {

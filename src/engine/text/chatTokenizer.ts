@@ -11,7 +11,7 @@ export interface ReplyPrompt {
   opening: string;
 }
 
-export interface AnswerPrompt {
+interface AnswerPrompt {
   prompt: number[];
   /** Each answer's tokens, as they follow this prompt. */
   answers: number[][];

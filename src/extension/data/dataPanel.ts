@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { distinct } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
@@ -12,6 +11,7 @@ import { stampOf } from '../../node/system/digest';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import type { PromptArgument } from '../editor/choosePrompt';
 import { diagnosticsOf, reportingErrors } from '../editor/errors';
+import { pathAfterRename } from '../editor/renames';
 import { newestInputOf, openDocumentOf, runDatasetJob } from '../editor/workspace';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealPlace, revealRow } from '../page/reveal';
@@ -90,14 +90,11 @@ export class DataPanel implements vscode.Disposable {
       await this.readAgain();
   }
 
-  private async followRename({ files }: vscode.FileRenameEvent): Promise<void> {
+  private async followRename(event: vscode.FileRenameEvent): Promise<void> {
     if (!this.shown) return;
     const file = this.shown.request.uri.fsPath;
-    const move = files.find(({ oldUri }) => (file + path.sep).startsWith(oldUri.fsPath + path.sep));
-    if (!move) return;
-    await this.readAgain({
-      uri: vscode.Uri.file(move.newUri.fsPath + file.slice(move.oldUri.fsPath.length)),
-    });
+    const renamed = pathAfterRename(event, file);
+    if (renamed !== undefined) await this.readAgain({ uri: vscode.Uri.file(renamed) });
   }
 
   /** The page keeps what it shows meanwhile, and so its place and its unfolded lists. */

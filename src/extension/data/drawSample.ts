@@ -11,12 +11,13 @@ export async function drawSample(subject: Subject, { counts, settings }: Inspect
   const most = counts.read - counts.filteredOut;
   const size = await vscode.window.showInputBox({
     title,
-    prompt: 'How many rows? With 250, accuracy is known to about 6 points either way, and with 1,000 to 3.',
+    prompt:
+      'How many rows? With 250 rows, the margin of error for accuracy is about 6 points. With 1,000 rows, it is about 3.',
     value: String(Math.min(250, most)),
     validateInput: (text) =>
       /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most
         ? undefined
-        : `From 1 to ${count(most)}.`,
+        : `Enter a whole number from 1 to ${count(most)}.`,
   });
   if (!size) return;
   const inputs = await runDatasetJob('listNamedFiles', [subject]);

@@ -6,7 +6,7 @@ import { baseName, interval, percent } from '../../core/format';
 import { describeLabelled, isUnfinished, type Labelled } from '../../core/labelling/labelAll';
 import { describeMeasured } from '../../core/labelling/measured';
 import { writeTable } from '../../node/outputs/writeTable';
-import { describeCounts } from '../../report/labelCounts';
+import { describeLabelCounts } from '../../report/labelCounts';
 import { chooseDataset, isDataset } from '../editor/chooseDataset';
 import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
@@ -65,7 +65,7 @@ export async function labelDataset(given: PromptArgument, host: Host): Promise<v
   void choice.then((action) => {
     if (action !== 'Show Shares') return action && openOutput(output.file);
     return vscode.window.showTextDocument(
-      readOnlyDocument(`Shares in ${name}.txt`, describeCounts(labelled)),
+      readOnlyDocument(`Shares in ${name}.txt`, describeLabelCounts(labelled)),
       { preview: false },
     );
   });

@@ -95,7 +95,7 @@ export function onDidEditFile(file: string, listener: () => void): vscode.Dispos
   );
 }
 
-/** Says why not, if the workspace is not. */
+/** If the workspace is not trusted, it tells the user that `work` needs trust. */
 export async function isTrustedFor(work: string): Promise<boolean> {
   if (vscode.workspace.isTrusted) return true;
   const manage = 'Manage Workspace Trust';

@@ -21,7 +21,7 @@ export function newEngine(): EngineProcess {
 }
 
 async function confirmDownload(id: string, size: number): Promise<void> {
-  const detail = 'It comes from Hugging Face this once, and then runs on this machine.';
+  const detail = 'The model is downloaded from Hugging Face once, and then runs on this machine.';
   if (
     await vscode.window.showInformationMessage(
       `${id} is a download of ${bytes(size)}.`,

@@ -30,7 +30,7 @@ export class EditorSearch {
     this.request = { ...input, limits, isPlain, writer };
     const terms = [
       `Up to ${count(limits.minutes, 'minute')}`,
-      isPlain && 'only changes that an export can carry',
+      isPlain && 'only changes that Export Prompt can keep',
       writer && `with the writer ${writer}`,
     ];
     this.state = {

@@ -1,9 +1,9 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { baseName } from '../../core/format';
 import type { FromLabelRowsPage, LabelRowsBookmark } from '../../core/labelRows/page';
 import type { PromptArgument } from '../editor/choosePrompt';
 import { reportingErrors } from '../editor/errors';
+import { pathAfterRename } from '../editor/renames';
 import { besidePanel, loadPage } from '../page/pageHtml';
 import { revealFile, revealPlace } from '../page/reveal';
 import { chooseRowsToLabel } from './chooseRowsToLabel';
@@ -70,10 +70,9 @@ export class LabelRowsPanel implements vscode.WebviewPanelSerializer, vscode.Dis
       panel.onDidChangeViewState(refresh),
       ...this.parts.changes.map((event) => event(refresh)),
       vscode.workspace.onDidSaveTextDocument(() => this.labelled?.refresh()),
-      vscode.workspace.onDidRenameFiles(({ files }) => {
-        const prompt = this.labelled?.prompt ?? '';
-        const move = files.find(({ oldUri }) => (prompt + path.sep).startsWith(oldUri.fsPath + path.sep));
-        if (move) this.labelled?.followRename(move.newUri.fsPath + prompt.slice(move.oldUri.fsPath.length));
+      vscode.workspace.onDidRenameFiles((event) => {
+        const renamed = this.labelled && pathAfterRename(event, this.labelled.prompt);
+        if (renamed !== undefined) this.labelled?.followRename(renamed);
       }),
     );
   }

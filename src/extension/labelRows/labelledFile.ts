@@ -68,7 +68,7 @@ export class LabelledFile {
   act(action: Action, destination: string): void {
     if (this.sitting?.destination !== destination) {
       this.refusals.push(
-        'Your last key press was not taken, since the prompt had just changed what is labelled.',
+        "Your last choice was not saved, because the prompt's data or labels had just changed. Choose again.",
       );
       return;
     }

@@ -9,13 +9,18 @@ import { promptLenses } from './promptLenses';
 import { studyLenses } from './studyLenses';
 
 const promptActions = ({ uri }: vscode.TextDocument): vscode.Command[] => [
-  { title: 'Preview', tooltip: 'The messages for a row', command: 'assay.preview', arguments: [uri] },
+  {
+    title: 'Preview',
+    tooltip: 'Show the messages that the model gets for a row',
+    command: 'assay.preview',
+    arguments: [uri],
+  },
   { title: 'Improve', tooltip: 'Search for a better prompt', command: 'assay.improve', arguments: [uri] },
 ];
 
 const labelRowsAction = ({ uri }: vscode.TextDocument): vscode.Command => ({
   title: 'Label Rows',
-  tooltip: 'Give gold to the rows that have none',
+  tooltip: 'Label the rows that have no gold label yet',
   command: 'assay.labelRows',
   arguments: [uri],
 });

@@ -12,7 +12,7 @@ export function setHubToken(secrets: vscode.SecretStorage): Promise<void> {
     secrets,
     name,
     'Set Hugging Face Token',
-    'For gated and private models. It is sent to Hugging Face only.',
+    'The token is for gated and private models. It is sent to Hugging Face only.',
   );
 }
 
@@ -28,7 +28,7 @@ export async function askForSecret(
     password: true,
     ignoreFocusOut: true,
     validateInput: (text) =>
-      /^[!-~]*$/.test(text.trim()) ? undefined : 'It can have no spaces or accented letters.',
+      /^[!-~]*$/.test(text.trim()) ? undefined : 'It must not contain spaces or accented letters.',
   });
   if (secret === undefined) return;
   await (secret.trim() ? secrets.store(key, secret.trim()) : secrets.delete(key));

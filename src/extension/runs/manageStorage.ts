@@ -33,7 +33,7 @@ export async function manageStorage(folders: string[]): Promise<RunSummary[]> {
       {
         label: 'Clear Cached Answers',
         description: bytes(cacheBytes),
-        detail: 'Runs are kept. Evaluating again asks the model afresh.',
+        detail: 'Runs are kept. The next evaluation asks the model about every row again.',
         async act() {
           if (await vscode.window.showWarningMessage('Clear the cached answers?', { modal: true }, 'Clear'))
             await clearCache(store);
@@ -42,7 +42,7 @@ export async function manageStorage(folders: string[]): Promise<RunSummary[]> {
       },
     );
   }
-  const placeHolder = 'Models are stored apart: Choose Model lists and removes them';
+  const placeHolder = 'Models are stored separately. To remove one, run Choose Model';
   return (
     (await (await vscode.window.showQuickPick(choices, { title: 'Manage Storage', placeHolder }))?.act?.()) ??
     []

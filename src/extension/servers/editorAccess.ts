@@ -45,7 +45,11 @@ export class EditorAccess implements ServerAccess {
       once,
       always,
     );
-    if (!choice) throw inputError(undefined, `Nothing was sent to ${origin}. Try again to be asked again.`);
+    if (!choice)
+      throw inputError(
+        undefined,
+        `Nothing was sent to ${origin}. To send your rows, try again and choose Send.`,
+      );
     if (choice === always) await workspaceState.update(allowedKey, [...allowed, origin]);
   }
 
@@ -66,7 +70,11 @@ export class EditorAccess implements ServerAccess {
       once,
       always,
     );
-    if (!choice) throw inputError(undefined, `Nothing was sent to ${origin}. Try again to be asked again.`);
+    if (!choice)
+      throw inputError(
+        undefined,
+        `Nothing was sent to ${origin}. To send your rows, try again and choose Send.`,
+      );
     if (choice === always) await workspaceState.update(allowedFilesKey, [...allowed, ...outside]);
   }
 

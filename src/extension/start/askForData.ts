@@ -22,7 +22,7 @@ export interface Asker {
   isFromApplication: boolean;
 }
 
-export interface DataAnswers {
+interface DataAnswers {
   /** The `data` setting, as YAML. */
   data: string;
   /** Variable to its text for every row. */

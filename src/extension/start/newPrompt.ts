@@ -20,7 +20,7 @@ export async function newPrompt(given: unknown): Promise<void> {
       ? given
       : active && isDataset(active)
         ? active
-        : await chooseDataset(title, 'Choose a file of rows, with labels or without');
+        : await chooseDataset(title, 'Choose a dataset. It does not need labels yet');
   const written = uri && (await writeNewPrompt(uri, title));
   if (written?.lacksGold)
     await vscode.commands.executeCommand('assay.labelRows', vscode.Uri.file(written.file));

@@ -9,7 +9,7 @@ import { parseOverride, textOverride, type Override } from '../../core/settings/
 import { plainText } from '../editor/errors';
 import { runDatasetJob } from '../editor/workspace';
 
-// What cannot be told of a dataset is asked. Each gives undefined if the user backs out.
+// Questions about what Assay cannot tell from a dataset itself. Each gives undefined if the user backs out.
 
 const likelyValues: Partial<Record<string, string>> = {
   columns: '[text, label]',
@@ -107,7 +107,7 @@ export async function askForGold(survey: Survey, title: string): Promise<string 
   if (survey.isGoldSure) return survey.gold[0];
   const placeHolder = survey.gold.length
     ? 'Which column holds the right label?'
-    : 'No column looks like labels. Choose one, or give the file some with Label Rows';
+    : 'No column looks like labels. Choose one, or add labels first with Label Rows';
   const items = columnItems(survey, survey.gold);
   return (await vscode.window.showQuickPick(items, { title: titleOver(items, title), placeHolder }))?.label;
 }
@@ -181,7 +181,7 @@ export async function askForTexts(
 
 const sameForAll = {
   label: 'The Same Text for Every Row…',
-  description: 'It is no column',
+  description: 'It does not come from a column',
   alwaysShow: true,
 };
 

@@ -33,7 +33,7 @@ export async function useSettings(header: RunHeader, viewColumn: vscode.ViewColu
   }
   const others = text === before ? 'It has the other settings already.' : 'The other settings are written.';
   const message = differing.length
-    ? `${name} still differs from the study in ${differing.join(', ')}, so its figures can too. ${others}`
+    ? `${name} still differs from the study in ${differing.join(', ')}, so its figures may differ too. ${others}`
     : text === before && `${name} has these settings already.`;
   if (message) void vscode.window.showInformationMessage(plainText(message));
 }

@@ -10,6 +10,7 @@ import type { Run } from '../../core/runs/run';
 import type { DatasetSettings } from '../../core/settings/schema';
 import { changedPart, spliced, type Span, type Splice } from '../../core/source';
 import { jsonIn } from '../../core/tasks/values';
+import { isJsonLiteral } from './jsonValues';
 import { holdsJson, readTable } from './readTable';
 
 const mostAttempts = 12;
@@ -137,7 +138,7 @@ function jsonAttempts(text: string, span: Span, { table, found, column, value }:
       parent?.type === 'property' &&
         table.columns[column]!.endsWith((parent.children![0]!.value as string).trim()),
     );
-  const isLiteral = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value);
+  const isLiteral = isJsonLiteral(value);
   return nodesIn(parseTree(record.slice(opening))!)
     .filter((node) => node.type !== 'object' && isSameCell(cellOf(node), found.cells[column]!))
     .sort((a, b) => isUnderKey(b) - isUnderKey(a))

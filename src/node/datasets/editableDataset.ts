@@ -14,7 +14,7 @@ import { jsonSplices } from './jsonSplices';
 import { readLines } from './lines';
 import { holdsJson, readTable } from './readTable';
 
-export interface EditableDataset {
+interface EditableDataset {
   table: Table;
   /** The file's new bytes. Throws unless they, read again, differ in just these cells. */
   withCells(changes: CellChange[]): Promise<Buffer>;

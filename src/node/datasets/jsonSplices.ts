@@ -4,6 +4,7 @@ import type { CellChange } from '../../core/labelRows/cellChanges';
 import { findName, fold } from '../../core/names';
 import type { Splice } from '../../core/source';
 import { jsonIn } from '../../core/tasks/values';
+import { isJsonLiteral } from './jsonValues';
 import { recordSpansIn } from './recordSpans';
 
 /** The edits of JSON text that set these cells. A row that lacks the key gets it, and no other row does. */
@@ -59,6 +60,6 @@ function placeOf(parent: Node, name: string): { parent: Node; name: string; foun
 /** Numbers, booleans and lists are written as such, unless the column holds text. */
 function jsonFor(value: string, { jsonColumns }: Table, column: number): string {
   if (value === '') return 'null';
-  const isLiteral = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value) || Array.isArray(jsonIn(value));
+  const isLiteral = isJsonLiteral(value) || Array.isArray(jsonIn(value));
   return isLiteral && (column < 0 || jsonColumns.includes(column)) ? value : JSON.stringify(value);
 }

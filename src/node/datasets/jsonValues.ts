@@ -21,6 +21,9 @@ export const textOf = (value: Value | undefined): string | undefined =>
   value && 'text' in value ? value.text : undefined;
 export const listOf = (items: Value[]): Value => ({ kind: 'list', items });
 
+/** Whether a cell's text can be written without quotes, as a number or a boolean. */
+export const isJsonLiteral = (text: string): boolean => /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(text);
+
 /** Lines count from 1, and places within them from 0. */
 export interface Span {
   line: number;

@@ -6,7 +6,7 @@ import { sync as writeFileAtomic } from 'write-file-atomic';
 import type { GivenLabel } from '../../core/labelRows/labels';
 import { digest } from '../system/digest';
 
-export interface WaitingLabel extends GivenLabel {
+interface WaitingLabel extends GivenLabel {
   /** The journal's file that holds it. */
   entry: string;
 }

@@ -5,7 +5,7 @@ import { RunError } from '../../core/diagnostics';
 import { CheckpointError } from '../../engine/checkpointError';
 import type { FromEngine, ModelOperation, Operation, Operations, ToEngine, Usage } from './protocol';
 
-export interface EngineOptions {
+interface EngineOptions {
   /** The bundle of `child.ts`. */
   script: string;
   /** A Node executable to use in place of the one that runs this process. */

@@ -61,7 +61,8 @@ export async function builtModel(
     if ('spec' in route)
       requireDisk(folder, needsOf(shapeOf(route.spec), weights).disk, title, 'ASSAY_CACHE');
     try {
-      const onShare = (share: number) => work.onActivity({ title: `${title}, this once`, share });
+      const onShare = (share: number) =>
+        work.onActivity({ title: `${title}. This is needed only once`, share });
       onShare(0);
       await host.engine.alone(
         'build',

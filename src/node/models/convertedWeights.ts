@@ -11,7 +11,7 @@ import { readNote, writeNote } from './notes';
 import type { CheckpointSource } from './source';
 
 /** Loading a pickle can run any code, so Assay never does. */
-export function hasOnlyPickles(names: readonly string[]): boolean {
+function hasOnlyPickles(names: readonly string[]): boolean {
   return (
     names.some((name) => /^pytorch_model.*\.bin$/.test(name)) &&
     !names.some((name) => /\.(safetensors|onnx|gguf)$/.test(name))

@@ -23,7 +23,7 @@ const choiceSchema = z.object({
 type Choice = z.infer<typeof choiceSchema>;
 
 /** Where a model runs. It may have other weights there than on the CPU. */
-export interface Placement {
+interface Placement {
   provider: Provider;
   model: Runnable;
 }

@@ -17,7 +17,7 @@ import { fittingWeights } from './room';
 import { suggestedModels } from './suggestedModels';
 
 /** What a model takes on this machine's disk. A checkpoint folder of the user's own is never counted or removed. */
-export interface StoredModel {
+interface StoredModel {
   id: string;
   downloadedBytes: number;
   builtBytes: number;

@@ -26,7 +26,7 @@ export interface Runnable {
   gpu?: GpuWays;
 }
 
-export interface GpuWays {
+interface GpuWays {
   library: Library;
   /** The fastest first. `isExact` ones round nothing that the reference does not. */
   loads(

@@ -21,7 +21,7 @@ const guardsSchema = z.object({
 const noteSchema = z.object({ digest: z.string(), guards: guardsSchema.optional() });
 
 export type Guards = z.infer<typeof guardsSchema>;
-export type WrittenNote = z.infer<typeof noteSchema>;
+type WrittenNote = z.infer<typeof noteSchema>;
 
 const noteFile = (key: string) => path.join(modelLocations(process.env).cache, 'written', `${key}.json`);
 const keyOf = (file: string) => digest(existsSync(file) ? realPath(file) : file);

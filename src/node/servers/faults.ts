@@ -16,7 +16,7 @@ export interface Fault {
   fields?: string[];
 }
 
-export interface ErrorResponse {
+interface ErrorResponse {
   status: number;
   headers: IncomingHttpHeaders;
   codes: string[];
