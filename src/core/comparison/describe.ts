@@ -163,6 +163,8 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
     'limit',
   ] as const;
   const [before = '', after = ''] = [first, second].map(describeSample);
+  const isOnlyLearning =
+    differ(({ model }) => model.kind) && !differ(({ model }) => ('base' in model ? model.base : model));
   const changes: [boolean, string][] = [
     [differ(flags) && flags(second) !== '', `the flags, which are ${flags(second)}`],
     [differ(flags) && flags(second) === '', `the flags, which were ${flags(first)}`],
@@ -182,7 +184,8 @@ export function changesBetween(first: RunHeader, second: RunHeader, comparison?:
     ],
     [differ(({ settings, fitted }) => [settings.answer.thresholds, fitted?.thresholds]), 'the threshold'],
     [differ(({ settings }) => settings.answer.unsure), 'unsure'],
-    [differ(({ model }) => model), `the model, which was ${describeModel(first.model)}`],
+    [isOnlyLearning, `learn, which was ${first.model.kind === 'learned' ? 'on' : 'off'}`],
+    [differ(({ model }) => model) && !isOnlyLearning, `the model, which was ${describeModel(first.model)}`],
     [
       // Which answers are finished follows from the other settings, and the first release finished more.
       differ(({ settings }) => ({

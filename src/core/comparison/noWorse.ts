@@ -57,7 +57,7 @@ function against(
   if (!comparison)
     return {
       broke: [],
-      fault: `Too few rows pair, or can be compared. ${whyNoVerdict(pairs.length, earlier.header, run.header)} ${saveAgain}`,
+      fault: `Too few rows pair for a comparison. ${whyNoVerdict(pairs.length, earlier.header, run.header)} ${saveAgain}`,
     };
   if (pairs.length < leastPairedShare * saved.rows.length)
     return {

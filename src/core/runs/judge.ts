@@ -8,7 +8,7 @@ import type { Run, RunHeader, RunRow, RunSummary } from './run';
 export type JudgedRow = Judgement & Reading & { id: string; row: RunRow };
 
 /** What judging needs of a run's header. */
-export interface JudgingRules extends TaskShape, Pick<RunHeader, 'model'> {
+interface JudgingRules extends TaskShape, Pick<RunHeader, 'model'> {
   settings: Pick<ReadingRules, 'answer' | 'data'>;
 }
 

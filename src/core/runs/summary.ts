@@ -7,7 +7,7 @@ import { applyFitted, fittedFor, judgeUnfitted, type JudgedRow } from './judge';
 import { isFinalTest, taskOf, type Run, type RunHeader } from './run';
 
 /** What batch calibration changes, whether it is on or not. */
-export interface CalibrationEffect {
+interface CalibrationEffect {
   isOn: boolean;
   without: Pick<Figures, 'accuracy' | 'macroF1'>;
   with: Pick<Figures, 'accuracy' | 'macroF1'>;

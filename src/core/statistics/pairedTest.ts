@@ -6,7 +6,7 @@ import { permutationPValue } from './permutation';
 import type { Statistic, Terms } from './statistic';
 import { addTerms, areIndependent, partsOfRow, sumOver, sumsOf, unitsOf, type Unit } from './units';
 
-export interface PairedTest {
+interface PairedTest {
   /** The second figure less the first. */
   difference: number;
   /** Of the difference, at 95%. */

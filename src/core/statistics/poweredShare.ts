@@ -4,13 +4,13 @@ import { z95 } from './wilson';
 // Prediction-powered inference for a share, with power tuning (Angelopoulos, Duchi and Zrnic 2023).
 
 /** Whether a labelled row has the label, and was given it. Rows with one `group` are not independent. */
-export interface CheckedRow {
+interface CheckedRow {
   has: boolean;
   isGiven: boolean;
   group: number;
 }
 
-export interface ShareEstimate {
+interface ShareEstimate {
   estimate: number;
   interval: [number, number];
 }

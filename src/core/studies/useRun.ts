@@ -64,8 +64,9 @@ function settingsIn(file: string, text: string): Tree {
 }
 
 function usesTrainingPart(settings: Tree): boolean {
-  const needsRows = find(settings, ['examples']) ?? find(settings, ['model', 'baseline']);
-  return needsRows !== undefined && !find(settings, ['examples', 'from']);
+  const has = (...path: string[]) => find(settings, path) !== undefined;
+  const learns = has('learn') || has('model', 'baseline') || has('answer', 'threshold');
+  return (has('examples') || (learns && !has('learn', 'from'))) && !has('examples', 'from');
 }
 
 /** Where a setting is written. One of the data goes to the run's own dataset, or to each if the run was on none. */

@@ -12,7 +12,7 @@ import { metricTitle } from '../tasks/metricNames';
 export const longestLensTitle = 54;
 const shortestName = 12;
 
-export interface LensFacts {
+interface LensFacts {
   /** What has changed since the run. */
   stale?: Staleness;
   change?: Comparison;

@@ -12,7 +12,7 @@ import { makeFolder, writing } from './location';
 // Work without the cache replaces the cached answers one by one. If it is interrupted, the cache holds old answers and
 // new ones, and whatever continued it would blend them. So it leaves a note of when it began, until it has been finished.
 
-export interface CachedWork {
+interface CachedWork {
   store: string;
   /** The prompt or the study. */
   input: PromptInput;

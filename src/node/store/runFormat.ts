@@ -194,7 +194,7 @@ export const endingLine: z.ZodType<{ ending: RunEnding }> = z.object({
 });
 
 /** A subset is stored under the name that it has in the public JSON. */
-export type StoredHeader = Omit<RunHeader, 'subset'> & { part?: RunHeader['subset'] };
+type StoredHeader = Omit<RunHeader, 'subset'> & { part?: RunHeader['subset'] };
 
 export function toStoredHeader(header: RunHeader, store: string): StoredHeader {
   const { subset, ...rest } = mapPaths(header, (file) => toStoredPath(store, file));

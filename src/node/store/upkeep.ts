@@ -12,7 +12,7 @@ const caches = ['answers', 'embeddings', 'states', 'readouts'];
 
 export const keptByDefault = 5;
 
-export interface StoreSize {
+interface StoreSize {
   runs: number;
   runBytes: number;
   cacheBytes: number;

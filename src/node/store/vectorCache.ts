@@ -18,7 +18,7 @@ const hashOf = (content: string | Uint8Array, bytes: number) =>
  * Vectors of one width, in a file for each process that computed some. An entry is the text's hash, the vector and a
  * checksum of both. A damaged one is skipped. Only where each lies is kept in memory.
  */
-export function openVectorCache(store: string, folder: string, width: number): VectorCache {
+function openVectorCache(store: string, folder: string, width: number): VectorCache {
   const checked = keyBytes + 4 * width;
   const entryBytes = checked + checkBytes;
   const places = new Map<string, { file: string; start: number }[]>();
