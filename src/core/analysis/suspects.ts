@@ -1,4 +1,3 @@
-import { tally } from '../counting';
 import type { JudgedRow } from '../runs/judge';
 import type { RunOutcomes } from '../runs/outcome';
 import type { RunHeader, RunSummary } from '../runs/run';
@@ -34,6 +33,8 @@ export function otherOpinions<R extends RunSummary>(header: RunHeader, runs: rea
     .slice(0, mostOtherRuns);
 }
 
+type Counts = Map<string, number>;
+
 /** A model's label for each of the run's rows. Undefined where it gave none, or did not have the row. */
 type Opinion = (string | undefined)[];
 
@@ -60,16 +61,23 @@ function trustIn(
   judged: readonly JudgedRow[],
   counted: (row: JudgedRow) => boolean = () => true,
 ) {
-  const answered = [...judged.keys()].filter((i) => opinion[i] !== undefined);
-  const right = answered.filter((i) => opinion[i] === judged[i]!.gold);
-  const byGold = (rows: number[]) => tally(rows.map((i) => judged[i]!.gold));
-  const byLabel = (rows: number[]) => tally(rows.filter((i) => counted(judged[i]!)).map((i) => opinion[i]));
-  const [support, found, given, confirmed] = [
-    byGold(answered),
-    byGold(right),
-    byLabel(answered),
-    byLabel(right),
+  const [support, found, given, confirmed] = [new Map(), new Map(), new Map(), new Map()] as [
+    Counts,
+    Counts,
+    Counts,
+    Counts,
   ];
+  const add = (counts: Counts, label: string) => counts.set(label, (counts.get(label) ?? 0) + 1);
+  judged.forEach((row, i) => {
+    const label = opinion[i];
+    if (label === undefined) return;
+    const isRight = label === row.gold;
+    add(support, row.gold);
+    if (isRight) add(found, label);
+    if (!counted(row)) return;
+    add(given, label);
+    if (isRight) add(confirmed, label);
+  });
   return (gold: string, predicted: string) =>
     (confirmed.get(predicted) ?? 0) >= Math.max(leastRight, leastPrecision * (given.get(predicted) ?? 0)) &&
     (found.get(gold) ?? 0) >= leastRecall * (support.get(gold) ?? Infinity);
@@ -99,7 +107,8 @@ export function suspectsIn(
       : opinions.map((opinion) => ({ opinion, trusts: trustIn(opinion, judged) }));
 
   const suspects = new Map<string, number | undefined>();
-  for (const [i, row] of judged.entries()) {
+  for (let i = 0; i < judged.length; i++) {
+    const row = judged[i]!;
     const { id, gold } = row;
     const predicted = own[i];
     if (predicted === undefined || row.outcome === 'right') continue;

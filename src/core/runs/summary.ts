@@ -1,6 +1,6 @@
 import { count, percent, ratio } from '../format';
 import { classesOf } from '../models/identity';
-import type { Figures } from '../tasks/figures';
+import type { Figures, KnownIntervals } from '../tasks/figures';
 import { countFigures } from '../tasks/single/figures';
 import { hasOneLabel, type Fitted, type Judgement } from '../tasks/task';
 import { applyFitted, fittedFor, judgeUnfitted, type JudgedRow } from './judge';
@@ -24,7 +24,11 @@ export interface Summary {
 }
 
 /** `unfitted` has the rows as judged by themselves, if that is known already. */
-export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.header))): Summary {
+export function summarize(
+  run: Run,
+  unfitted = run.rows.map(judgeUnfitted(run.header)),
+  known?: KnownIntervals,
+): Summary {
   const { header, rows } = run;
   const fitted = fittedFor(run, unfitted);
   const judged = applyFitted(header, unfitted, fitted);
@@ -34,15 +38,21 @@ export function summarize(run: Run, unfitted = run.rows.map(judgeUnfitted(run.he
   const hasScores = isPlain && !isPruned && rows.some(({ answer }) => answer.kind === 'scores');
   // On another file or the test part, calibration would take its bias from rows that this run did not ask about.
   const isKnown = fitted !== undefined || (header.ownData === undefined && !isFinalTest(header));
+  const figures = taskOf(header).figuresOf(judged, known);
   return {
     judged,
     fitted,
-    figures: taskOf(header).figuresOf(judged),
-    calibration: hasScores && isKnown ? effectOf(header, unfitted, fitted) : null,
+    figures,
+    calibration: hasScores && isKnown ? effectOf(header, unfitted, fitted, figures) : null,
   };
 }
 
-function effectOf(header: RunHeader, unfitted: JudgedRow[], own: Fitted | undefined): CalibrationEffect {
+function effectOf(
+  header: RunHeader,
+  unfitted: JudgedRow[],
+  own: Fitted | undefined,
+  figures: Figures,
+): CalibrationEffect {
   const task = taskOf(header);
   const fitted = own ?? task.fit(unfitted, { calibrate: 'batch' }) ?? {};
   let [fixed, broke] = [0, 0];
@@ -59,10 +69,10 @@ function effectOf(header: RunHeader, unfitted: JudgedRow[], own: Fitted | undefi
       }
     }
   }
-  const [without, withIt] = [unfitted, afterwards()].map((judgements) => {
-    const { accuracy, macroF1 } = countFigures(header.labels, judgements);
-    return { accuracy, macroF1 };
-  });
+  const [without, withIt] = [
+    own ? countFigures(header.labels, unfitted) : figures,
+    countFigures(header.labels, afterwards()),
+  ].map(({ accuracy, macroF1 }) => ({ accuracy, macroF1 }));
   return {
     isOn: header.settings.answer.calibrate === 'batch',
     without: without!,

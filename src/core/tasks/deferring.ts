@@ -50,8 +50,8 @@ export function withDeferring(task: Task): Task {
       const metric = task.metric();
       return { ...metric, termsOf: (gold, one) => metric.termsOf(gold, asMistake(task, gold, one)) };
     },
-    figuresOf(judgements) {
-      if (judgements.every(isAnswered)) return task.figuresOf(judgements);
+    figuresOf(judgements, known) {
+      if (judgements.every(isAnswered)) return task.figuresOf(judgements, known);
       const figures = task.figuresOf(judgements.filter(isAnswered));
       const [rows, deferred] = [judgements.length, judgements.length - figures.rows];
       const groups = new Set(judgements.map(({ group }) => group)).size;

@@ -89,6 +89,9 @@ export interface Figures {
   validJson?: number | null;
 }
 
+/** Intervals that were worked out earlier for the same rows. They are the slowest figures. */
+export type KnownIntervals = Pick<Figures, 'accuracyInterval' | 'metric'>;
+
 /** Those that were not deferred. */
 export const answeredRows = ({ rows, deferred }: Pick<Figures, 'rows' | 'deferred'>): number =>
   rows - deferred;

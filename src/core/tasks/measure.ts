@@ -1,7 +1,7 @@
 import { intervalOf } from '../statistics/interval';
 import { shareOfRight, valueOn } from '../statistics/statistic';
 import { commonest } from '../counting';
-import type { Figures, MetricFigure } from './figures';
+import type { Figures, KnownIntervals, MetricFigure } from './figures';
 import { divide, labelFiguresOf } from './hits';
 import type { Judgement, Metric } from './task';
 import { shownValue, type TaskName } from './values';
@@ -28,12 +28,15 @@ export function measure(
   metric: Metric,
   judgements: readonly Judgement[],
   majority = commonest(judgements.map(({ gold }) => gold)).sort()[0],
+  known?: KnownIntervals,
 ): Figures {
   const { statistic, name, positive } = metric;
   const groups = groupsIn(judgements);
-  const accuracyInterval = accuracyIntervalOf(judgements, groups);
+  const accuracyInterval = known ? known.accuracyInterval : accuracyIntervalOf(judgements, groups);
   const terms = judgements.map((one) => metric.termsOf(one.gold, one));
   const value = valueOn(statistic, terms);
+  const intervalOfMetric = () =>
+    name === 'accuracy' ? accuracyInterval : value === null ? null : intervalOf(statistic, terms, groups);
   const always = { predicted: majority ?? null, outcome: 'wrong' } as const;
   const ofMajority =
     value === null
@@ -65,8 +68,7 @@ export function measure(
       name,
       positive,
       value,
-      interval:
-        name === 'accuracy' ? accuracyInterval : value === null ? null : intervalOf(statistic, terms, groups),
+      interval: known ? known.metric.interval : intervalOfMetric(),
       ofMajority: ofMajority === null ? null : { label: shownValue(task, majority!), value: ofMajority },
     },
     majority: rows ? { label: shownValue(task, majority!), share: inMajority / rows } : null,

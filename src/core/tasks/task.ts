@@ -12,7 +12,7 @@ import type { ReadReply } from '../replies/readReply';
 import type { DatasetSettings, MetricName, ValueTask } from '../settings/schema';
 import type { PairedCounts } from '../statistics/paired';
 import type { Statistic, Terms } from '../statistics/statistic';
-import type { Figures } from './figures';
+import type { Figures, KnownIntervals } from './figures';
 import type { MetricChoice } from './metricNames';
 import type { TaskName } from './values';
 
@@ -204,7 +204,7 @@ export interface Task {
   distance(gold: string, predicted: string): number;
   metrics: readonly MetricName[];
   metric(): Metric;
-  figuresOf(judgements: readonly Judgement[]): Figures;
+  figuresOf(judgements: readonly Judgement[], known?: KnownIntervals): Figures;
   changesByLabel(pairs: readonly JudgedTwice[]): LabelChange[];
   recallFalls(pairs: readonly JudgedTwice[]): RecallFall[];
 }

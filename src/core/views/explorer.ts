@@ -133,7 +133,9 @@ export class RunExplorer {
     const added = corrected(run.rows.slice(this.judgedSoFar), this.gold);
     this.judgedSoFar = run.rows.length;
     for (const row of added) unfitted.push(judge(row));
-    if (added.length || !this.derived) this.derived = { ...summarize(run, unfitted), insights: new Map() };
+    const stored = this.gold.size ? undefined : run.ending?.headline;
+    if (added.length || !this.derived)
+      this.derived = { ...summarize(run, unfitted, stored), insights: new Map() };
     return this.derived;
   }
 

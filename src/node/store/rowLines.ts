@@ -10,7 +10,7 @@ import { answerSchema, votesSchema } from './runFormat';
 const difference = z.tuple([z.int(), z.string(), z.int()]);
 const examplesOfRow = z.array(z.tuple([z.string(), z.int(), z.string()]));
 const messagesKey = Buffer.from(',"messages":');
-const closingBracket = 93;
+const [comma, closingBracket, closingBrace] = [44, 93, 125];
 
 export function rowEncoder(): (row: RunRow) => object {
   let first = '';
@@ -47,14 +47,22 @@ export function rowDecoder(
   return (line, number) => {
     const { bytes, start, end, isWhole } = line;
     const cut = isWhole && bytes[end - 2] === closingBracket ? bytes.lastIndexOf(messagesKey, end) : -1;
-    const row = parseLine(cut > start ? `${bytes.toString('utf8', start, cut)},"messages":1}` : line);
+    const row = parseLine(cut > start ? objectUpTo(bytes, start, cut) : line);
     if (!isRow(row, columns.length) || !task.isGold(row.gold)) return undefined;
-    if (row.messages) {
+    if (cut > start || row.messages) {
       first ??= line;
       row.messages = () => messagesIn(line, number);
     }
     return row;
   };
+}
+
+/** The comma at `cut` stands in for the closing brace meanwhile, since adding one would copy the text again. */
+function objectUpTo(bytes: Buffer, start: number, cut: number): string {
+  bytes[cut] = closingBrace;
+  const text = bytes.toString('utf8', start, cut + 1);
+  bytes[cut] = comma;
+  return text;
 }
 
 const isText = (value: unknown) => typeof value === 'string';

@@ -25,8 +25,8 @@ export function gradedTask(settings: TaskSettings): Task {
       expectedGrade: probabilities && sum(probabilities, (share, i) => share * worths[i]!),
     }),
     distance: (gold, predicted) => Math.abs(placeOf(gold) - placeOf(predicted)),
-    figuresOf(judgements) {
-      const figures = single.figuresOf(judgements);
+    figuresOf(judgements, known) {
+      const figures = single.figuresOf(judgements, known);
       const kappa = singleLabelTask({ ...settings, metric: 'weightedKappa' }).metric();
       const weightedKappa = valueOn(
         kappa.statistic,

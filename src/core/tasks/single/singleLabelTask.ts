@@ -24,7 +24,7 @@ const alone = (value: string) => [value];
 /** Each row has one label out of a list. */
 export function singleLabelTask(settings: TaskSettings): Task {
   const { labels, task = 'single' } = settings;
-  let known: Set<string> | undefined;
+  let named: Set<string> | undefined;
   const names = () => labels.map(({ name }) => name);
   return {
     goldOf(dataset, votesOf) {
@@ -35,7 +35,7 @@ export function singleLabelTask(settings: TaskSettings): Task {
       };
     },
     goldReader: (dataset, votesOf) => goldReaderOf(dataset, votesOf, labels),
-    isGold: (value) => (known ??= new Set(names())).has(value),
+    isGold: (value) => (named ??= new Set(names())).has(value),
     classesOf: alone,
     expected: (gold) => labels.find(({ name }) => name === gold)!.answers[0]!,
 
@@ -73,10 +73,10 @@ export function singleLabelTask(settings: TaskSettings): Task {
     distance: () => 1,
     metrics: metricNames,
     metric: () => metricOf(settings),
-    figuresOf(judgements) {
+    figuresOf(judgements, known) {
       const counted = countFigures(labels, judgements);
       const commonest = greatest(counted.labels, ({ support }) => support)!;
-      return { ...measure(task, metricOf(settings), judgements, commonest.name), ...counted };
+      return { ...measure(task, metricOf(settings), judgements, commonest.name, known), ...counted };
     },
     changesByLabel: (pairs) => changesByLabel(names(), pairs, alone),
     recallFalls: (pairs) => recallFalls(pairs, alone),
