@@ -16,8 +16,10 @@ export function EvaluateButtons({ state }: { state: PageState }) {
   const offersTest = isTest
     ? isUnfinished && !wasRefused
     : run?.offersTest && !subset && !isUnfinished && !state.stale;
+  const offersFreeze = isTest && run?.canAskAgain && !isUnfinished && !state.stale;
   return (
     <>
+      {offersFreeze && <Button onClick={() => send({ kind: 'freeze' })}>Freeze Classifier</Button>}
       {offersTest && (
         <Button onClick={() => send({ kind: 'evaluateTest' })}>
           {isTest ? 'Continue Test' : 'Evaluate on Test'}

@@ -97,7 +97,7 @@ export function httpApp(
         return refuse(
           context,
           400,
-          `The body must be JSON in UTF-8, as in ${exampleBody(classifier.about.inputs)}.`,
+          `The body must be JSON in UTF-8, with a list named "rows", as in ${exampleBody(classifier.about.inputs)}.`,
         );
       if (rows.length > limits.rows)
         return refuse(

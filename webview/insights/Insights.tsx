@@ -28,7 +28,7 @@ export function Insights({ run }: { run: RunView }) {
     thresholds: run.labelsWithCurves.length > 0,
     raters: run.hasRaters,
     // A check's result is shown above.
-    stability: run.canCheckStability && !run.stability,
+    stability: run.canAskAgain && !run.stability,
     averages: figures.labels.length > 0,
   };
   return (

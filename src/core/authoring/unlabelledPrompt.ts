@@ -70,7 +70,7 @@ export async function unlabelledPrompt(choices: UnlabelledChoices, files: Files)
       },
       examples:
         isSplit && !choices.template
-          ? { note: 'Once a hundred rows or so have labels, Improve can add examples.' }
+          ? { note: 'Once a hundred rows or so have labels, click Improve, or add "learn: true" here.' }
           : {},
     }),
   };

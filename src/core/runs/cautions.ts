@@ -56,7 +56,7 @@ export function cautionsFor(header: RunHeader, figures: Figures, judged: readonl
   if (isPrompted(model) && reluctant > figures.rows / 4) {
     cautions.push(
       `On ${count(reluctant)} of ${count(figures.rows, 'row')}, the model would rather have said something other than a label. ` +
-        'The figures take its likeliest label, so free text from this prompt would do worse. Examples usually help.',
+        'The figures take its likeliest label, so free text from this prompt would do worse. To measure free text, set answer.mode: generate. To get better labels, try Improve Prompt, examples or learn.',
     );
   }
   if (figures.unparsed && settings.answer.unparsed !== undefined)

@@ -126,8 +126,8 @@ export interface RunOutline {
   isVote: boolean;
   /** Gold is the vote of several raters, and the run has finished. */
   hasRaters: boolean;
-  /** A model answered, and can be asked again after a change. */
-  canCheckStability: boolean;
+  /** It is a model's run of the prompt as it is written, so it can be checked for stability, or frozen. */
+  canAskAgain: boolean;
   hasConfidence: boolean;
   /** A prompt was sent, which a classifier, a baseline and a column do without. */
   isPrompted: boolean;
@@ -212,6 +212,7 @@ export type FromPage =
         | 'evaluate'
         | 'evaluateTest'
         | 'checkStability'
+        | 'freeze'
         | 'cancel'
         | 'openData'
         | 'saveData'

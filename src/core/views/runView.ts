@@ -64,7 +64,7 @@ export function outlineOf(run: Run, { judged, figures, fitted, calibration }: Su
     study: header.study && { name: header.study.name, varied: describeVaried(header.study) },
     isVote: judged.some(({ agreement }) => agreement !== null),
     hasRaters: header.raters !== undefined && statusOf(run) === 'finished',
-    canCheckStability:
+    canAskAgain:
       !header.study && header.overrides.length === 0 && predictorOf(header.model).reads !== 'predictions',
     hasConfidence: judged.some(({ confidence }) => confidence !== null),
     unparsedAs: header.settings.answer.unparsed,

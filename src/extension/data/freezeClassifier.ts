@@ -8,7 +8,7 @@ import { choosePrompt, type PromptArgument } from '../editor/choosePrompt';
 import { plainText } from '../editor/errors';
 import { isTrustedFor, newestInputOf } from '../editor/workspace';
 import { confirmCost } from '../host/confirmCost';
-import { chooseOutput } from './chooseOutput';
+import { chooseOutput, openOutput } from './chooseOutput';
 import { withRowProgress } from './rowProgress';
 
 const title = 'Freeze Classifier';
@@ -28,7 +28,9 @@ export async function freezeClassifier(given: PromptArgument, host: Host): Promi
   );
   if (!frozen) return;
   const name = baseName(output.file);
-  void vscode.window.showInformationMessage(
-    plainText([...describeFrozen(frozen, name), `To answer over HTTP, run: assay serve ${name}`].join(' ')),
-  );
+  // A notification shows only its first line, unless it has a button.
+  const advice = `To answer over HTTP, run: assay serve ${name}`;
+  void vscode.window
+    .showInformationMessage(plainText([...describeFrozen(frozen, name), advice].join(' ')), 'Open')
+    .then((open) => open && openOutput(output.file));
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { datasetExtensions } from '../../core/data/table';
+import { isFrozenFile } from '../../core/frozen/fileName';
 
 const mostListed = 500;
 
@@ -16,6 +17,7 @@ export async function chooseDataset(title: string, placeHolder: string): Promise
     .join()}}`;
   const found = await vscode.workspace.findFiles(pattern, '**/{node_modules,.*}/**', mostListed);
   const items = found
+    .filter(({ fsPath }) => !isFrozenFile(fsPath))
     .map((uri) => ({ label: vscode.workspace.asRelativePath(uri), uri }))
     .sort(
       (a, b) =>

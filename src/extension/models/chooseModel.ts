@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { firstModel } from '../../core/authoring/firstPrompt';
 import { sum } from 'd3-array';
 import { bytes } from '../../core/format';
 import { isHubId, partsOfHubId } from '../../core/models/identity';
@@ -50,6 +51,8 @@ async function pickModel(whileUnloaded: WhileUnloaded | undefined): Promise<stri
   pick.placeholder = `Models run on this machine, which has ${bytes(machineMemory())} of memory`;
   const listed = await modelItems(whileUnloaded !== undefined);
   pick.items = listed;
+  // Otherwise Enter would take whichever stored model comes first.
+  pick.activeItems = listed.filter(({ label }) => label === firstModel);
   pick.onDidChangeValue((value) => {
     const id = value.trim();
     const isNew = isHubId(id) && !listed.some(({ label }) => label === id);

@@ -114,6 +114,8 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
         return undefined;
       case 'openRun':
         return this.showStored(against?.runId === message.id ? against : { store, runId: message.id });
+      case 'freeze':
+        return vscode.commands.executeCommand('assay.freeze', vscode.Uri.file(file));
       case 'checkStability':
         return vscode.commands.executeCommand('assay.checkStability', vscode.Uri.file(file), {
           subset: header.subset,
