@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
+import { earlyPage, keepFirstView } from '../src/api/firstView';
 import { createServices } from '../src/api/services';
 import { count } from '../src/core/format';
 import { planRuns } from '../src/core/plans/plan';
@@ -45,17 +46,23 @@ export async function resultsPage(options: Options): Promise<void> {
       problems: [],
       run: explorer.view(query),
     });
-    const { result: explorer, seconds } = await timed(async () => {
-      const reading = store.read(id);
-      await page.addStyleTag({ path: bundle('webview.css') });
-      await page.addScriptTag({ content: 'acquireVsCodeApi = () => ({ postMessage() {}, setState() {} })' });
-      await page.addScriptTag({ path: bundle('webview.js') });
-      const opened = new RunExplorer(await reading, () => counted.emit('done'));
-      await paint(stateOf(opened, firstQuery));
-      return opened;
-    });
+    // In the editor's order: the page loads while the host reads.
+    const start = performance.now();
+    const early = await earlyPage({ store: store.folder, runId: id });
+    const reading = store.read(id);
+    await page.addStyleTag({ path: bundle('webview.css') });
+    await page.addScriptTag({ content: 'acquireVsCodeApi = () => ({ postMessage() {}, setState() {} })' });
+    await page.addScriptTag({ path: bundle('webview.js') });
+    if (early) await paint(early);
+    const untilEarly = (performance.now() - start) / 1000;
+    if (early && (await page.locator('li').count()) === 0) throw new Error('The first screen has no rows.');
+    const explorer = new RunExplorer(await reading, () => counted.emit('done'));
+    await paint(stateOf(explorer, firstQuery));
+    const untilUsable = (performance.now() - start) / 1000;
     if ((await page.getByRole('listitem').count()) === 0) throw new Error('The page shows no rows.');
+    const seconds = early ? untilEarly : untilUsable;
     console.log(`Opening ${count(rows, 'row')}: ${seconds.toFixed(2)} s ${against(seconds < 1, '1 s')}`);
+    console.log(`Until its filters can be used: ${untilUsable.toFixed(2)} s`);
     // A word is chosen from the lists of words.
     explorer.view({ ...firstQuery, topic: 'words' });
     console.log(
@@ -111,5 +118,6 @@ async function storedRun(options: Options) {
     })),
   );
   writer.close(run.ending!);
+  await keepFirstView(store.folder, await store.read('page'));
   return { store, id: 'page', rows };
 }

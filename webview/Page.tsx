@@ -20,6 +20,21 @@ import type { Circumstances } from './Row';
 import { Rows } from './Rows';
 
 export function Page({ state }: { state: PageState }) {
+  return (
+    <>
+      {state.isEarly && (
+        <p class="loading quiet" role="status">
+          Reading all rows…
+        </p>
+      )}
+      <div class="results" inert={state.isEarly}>
+        <Results state={state} />
+      </div>
+    </>
+  );
+}
+
+function Results({ state }: { state: PageState }) {
   const { title, activity, problems, run, datasets, stale, isDataUnsaved } = state;
   return (
     <>

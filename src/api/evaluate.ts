@@ -12,6 +12,7 @@ import { isStudyFile } from '../core/studies/studyFile';
 import type { Work } from '../core/work';
 import { withoutReplacedAnswers } from '../node/store/afresh';
 import { estimateRuns, estimateStudy, type Estimable } from './estimate';
+import { keepFirstView } from './firstView';
 import type { Host } from './host';
 import type { EstimatedWork } from './lookups';
 import { needsEngine, withServices } from './withServices';
@@ -64,7 +65,10 @@ export async function checkEvaluation(
     run: ({ onRunEnd, ...work }) =>
       withServices({ host, store, usesEngine, work }, (all) =>
         withoutReplacedAnswers({ ...request, store }, all, async (services) => {
-          for await (const run of runs(services, { ...work, useCache: request.useCache })) onRunEnd?.(run);
+          for await (const run of runs(services, { ...work, useCache: request.useCache })) {
+            onRunEnd?.(run);
+            await keepFirstView(store, run);
+          }
         }),
       ),
   };

@@ -1,3 +1,4 @@
+import { version } from '../../package.json';
 import type { TextModel } from '../core/models/ports';
 import type { Services } from '../core/runner/services';
 import type { ModelHost } from '../node/models/checkpoint';
@@ -37,7 +38,7 @@ export function createServices(store: RunStore, host: ServiceOptions): Services 
     matchPattern: patternMatcher(host.bundleFolder),
     newRunId,
     listRuns: async () => (await store.list()).runs,
-    createRun: (header) => store.create(header),
+    createRun: (header) => store.create({ ...header, assay: version }),
   };
 }
 

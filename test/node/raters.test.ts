@@ -1,10 +1,15 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { runJson } from '../../src/cli/json';
+import { moveRuns } from '../../src/node/store/moveRuns';
+import { RunStore } from '../../src/node/store/runStore';
 import { reportOn } from '../../src/report/contents';
 import { toMarkdown } from '../../src/report/markdown';
 import stored from '../fixtures/evidence.json';
 import { counted } from '../support/counted';
 import { csvOf, guessedRun } from '../support/evidence';
+import { promptText } from '../support/prompts';
+import { scratchFolder } from '../support/scratch';
 
 const { rows, lines, tied, clear } = stored.raters;
 const near = (line: object) =>
@@ -167,4 +172,15 @@ test.each([
   await expect(guessedRun(data, 'data: { file: data.csv, raters: whom }')).rejects.toThrow(
     'Did you mean "who"?',
   );
+});
+
+test('a run that moves to another store keeps its tied rows', async () => {
+  const prompt = promptText('data: { file: data.csv, text: text }\nmodel: { column: guess }');
+  const { folder, evaluate } = await counted({ files: { 'p.prompty': prompt, 'data.csv': asLists } });
+  const { run } = await evaluate();
+  const home = scratchFolder();
+  const move = { from: path.join(folder, 'p.prompty'), to: path.join(home, 'p.prompty') };
+  await moveRuns(path.join(folder, '.assay'), [move], () => path.join(home, '.assay'));
+  const moved = await new RunStore(path.join(home, '.assay')).read(run.header.id);
+  expect([moved.further!.length, runJson(moved).raters]).toEqual([tied, runJson(run).raters]);
 });

@@ -185,6 +185,8 @@ export interface PageState {
   subset?: RunHeader['subset'];
   /** The evaluation asked for the test part. */
   isTest?: boolean;
+  /** The run is still being read, so nothing on the page can be used yet. */
+  isEarly?: boolean;
   /** Present while an evaluation is going on. */
   activity?: Activity;
   /** Why the evaluation did not start, or did not finish. */

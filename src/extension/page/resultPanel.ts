@@ -16,6 +16,8 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
   protected result: Result | undefined;
   private bookmark: Bookmark | undefined;
   private subscription: vscode.Disposable | undefined;
+  /** Shown until there is a result. */
+  private early: object | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -24,6 +26,7 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
   ) {}
 
   protected abstract stored(bookmark: Bookmark): Promise<Result>;
+  protected earlyState?(bookmark: Bookmark): Promise<object | undefined>;
   protected abstract stateOf(result: Result): { title: string; state: { bookmark?: Bookmark } };
   protected abstract receive(
     message: Exclude<Message, CommonMessage>,
@@ -53,6 +56,12 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
   async showStored(bookmark: Bookmark, viewColumn?: vscode.ViewColumn): Promise<void> {
     // The page loads while the run is read.
     this.reveal(viewColumn);
+    const early = await this.earlyState?.(bookmark);
+    if (early) {
+      this.dispose();
+      this.early = early;
+      this.post();
+    }
     const result = await this.stored(bookmark).catch((thrown: unknown) => {
       if (!this.result) this.panel?.dispose();
       throw thrown;
@@ -82,11 +91,13 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
     clearTimeout(this.timer);
     this.subscription?.dispose();
     [this.timer, this.subscription, this.result] = [undefined, undefined, undefined];
+    this.early = undefined;
   }
 
   protected post(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
+    if (this.early) void this.panel?.webview.postMessage(this.early);
     if (!this.panel || !this.result) return;
     const { title, state } = this.stateOf(this.result);
     this.bookmark = state.bookmark;
@@ -118,11 +129,11 @@ export abstract class ResultPanel<Bookmark, Message extends { kind: string }>
 
   private dispatch(given: Message): unknown {
     const { result, panel } = this;
+    if (given.kind === 'ready') this.post();
     if (!result || !panel) return undefined;
     const message = given as CommonMessage | { kind: 'other' };
     switch (message.kind) {
       case 'ready':
-        this.post();
         return undefined;
       case 'evaluate':
       case 'cancel':

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import { earlyPage } from '../../api/firstView';
 import { withThreshold, withUnsure } from '../../core/authoring/decisionEdits';
 import { describeLost } from '../../core/correction/locate';
 import { inputError } from '../../core/diagnostics';
@@ -57,6 +58,10 @@ export class ResultsPanel extends ResultPanel<Bookmark, FromPage> {
     super.dispose();
     this.current?.dispose();
     this.current = undefined;
+  }
+
+  protected override earlyState(bookmark: Bookmark): Promise<PageState | undefined> {
+    return earlyPage(bookmark);
   }
 
   protected async stored({ store, runId, against }: Bookmark): Promise<Result> {

@@ -25,9 +25,10 @@ export async function moveRuns(
   for (const { header } of concerned) {
     const home = storeOf(movedBy(moves, ownerOf(header)));
     if (!isMoved(ownerOf(header)) || home === folder || (await store.isBeingWritten(header.id))) continue;
-    const { header: moved, rows, ending } = await store.read(header.id);
+    const { header: moved, rows, further = [], ending } = await store.read(header.id);
     const writer = new RunStore(home).create(moved);
     writer.append(rows);
+    writer.appendFurther(further);
     writer.close(ending ?? { status: 'cancelled', seconds: 0, ...conclusionOf({ header: moved, rows }) });
     await store.remove(header.id);
   }

@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { version } from '../../../package.json';
 import * as format from './runFormat';
 import {
   InputError,
@@ -16,6 +15,7 @@ import { quote } from '../../core/names';
 import { hasOutdatedHeadline, conclusionOf } from '../../core/runs/headline';
 import type { Run, RunHeader, RunSummary, RunWriter } from '../../core/runs/run';
 import { stampOf } from '../system/digest';
+import { removeFirstView } from './firstViews';
 import { parseLine, readLastLine, readLines } from './lines';
 import { makeFolder, requireRemovable, writing } from './location';
 import { movedBy, readMoves } from './moves';
@@ -47,7 +47,7 @@ export class RunStore {
     const first = {
       format: format.formatName,
       version: format.formatVersion,
-      header: format.toStoredHeader({ ...header, assay: version }, this.folder),
+      header: format.toStoredHeader(header, this.folder),
       writer: thisWriter(),
     };
     writing(this.folder, () => {
@@ -165,6 +165,7 @@ export class RunStore {
   async remove(id: string): Promise<string> {
     const whole = await this.resolveId(id);
     await this.requireRemovable(whole);
+    await removeFirstView(this.folder, whole);
     await rm(this.fileOf(whole), { force: true }).catch((error: unknown) => {
       throw new RunError(
         `Run ${whole} cannot be removed (${messageOf(error)}). Make ${this.folder} writable.`,

@@ -8,7 +8,7 @@ import { isFinalTest, type RunSummary } from '../../core/runs/run';
 import { requireRemovable } from './location';
 import type { RunStore } from './runStore';
 
-const caches = ['answers', 'embeddings', 'states', 'readouts'];
+const caches = ['answers', 'embeddings', 'states', 'readouts', 'views'];
 
 export const keptByDefault = 5;
 
