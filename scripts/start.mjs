@@ -7,7 +7,9 @@ const evaluate = (...flags) => runNode(path.join('dist', 'cli.js'), 'eval', prom
 
 console.log('\n1. A plain prompt routes support tickets to five teams.\n');
 evaluate();
-console.log('\n\n2. The same prompt, after learning from 30 other tickets. Assay compares it with the first run.\n');
+console.log(
+  '\n\n2. The same prompt, after learning from 30 other tickets. Assay compares it with the first run.\n',
+);
 evaluate('--set', 'learn=true');
 
 console.log(`
