@@ -14,7 +14,7 @@ test.each<[object, RegExp]>([
   [{ rope_interleaved: true }, /rope_interleaved/],
   [{ architectures: ['LlamaForSequenceClassification'] }, /LlamaForSequenceClassification/],
   [{ hidden_size: 'wide' }, /hidden_size/],
-  [{ intermediate_size: 65 }, /has shape \[64, 96\], but config.json calls for \[65, 96\]/],
+  [{ intermediate_size: 65 }, /down_proj\.weight has shape \[96, 64\], but config.json calls for \[96, 65\]/],
   [{ num_hidden_layers: 1 }, /holds the tensor model\.layers\.1/],
   [{ attention_bias: true }, /lacks the tensor .*bias/],
 ])('a config with %j is refused', async (change, message) => {
