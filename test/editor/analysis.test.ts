@@ -93,7 +93,7 @@ describe.skipIf(!hasCodeServer())('comparing, studying and correcting, in the in
 
   test('the page exports a report', async () => {
     await panel().getByRole('button', { name: 'Export…' }).click();
-    await editor.page.getByRole('option', { name: /^Markdown/ }).click();
+    await editor.page.getByRole('option', { name: /^Markdown,/ }).click();
     await editor.page.getByRole('button', { name: 'OK' }).click();
     // The explorer's lines move until it lists the file.
     await editor.page.getByRole('treeitem', { name: 'p-report.md', exact: true }).waitFor();
