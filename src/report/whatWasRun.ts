@@ -3,7 +3,7 @@ import type { Label } from '../core/data/labels';
 import { baseName } from '../core/format';
 import { aboutModel, predictorOf } from '../core/predictors/kinds/predictorFor';
 import type { RunHeader } from '../core/runs/run';
-import type { DatasetSettings } from '../core/settings/schema';
+import type { DatasetSettings } from '../core/settings/datasetSchema';
 import type { Block } from './document';
 
 // A report is passed on, and a file's folder is no part of what was run.

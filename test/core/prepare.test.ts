@@ -4,7 +4,7 @@ import { cleanRows } from '../../src/core/data/text';
 import { agreementOf } from '../../src/core/gold/agreement';
 import type { Plan } from '../../src/core/plans/plan';
 import { examplesShownTo } from '../../src/core/prompt/boundPrompt';
-import type { Cleaning } from '../../src/core/settings/schema';
+import type { Cleaning } from '../../src/core/settings/datasetSchema';
 import { outsideFile } from '../support/outsideFiles';
 import { planned, planOf, promptText } from '../support/prompts';
 

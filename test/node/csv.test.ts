@@ -4,7 +4,7 @@ import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { locateById } from '../../src/core/correction/locate';
-import type { DatasetSettings } from '../../src/core/settings/schema';
+import type { DatasetSettings } from '../../src/core/settings/datasetSchema';
 import { readCsv } from '../../src/node/datasets/csv';
 import { diskFiles } from '../../src/node/files';
 import { outsideFile } from '../support/outsideFiles';

@@ -6,7 +6,7 @@ import { firstModel, firstPrompt, surveyOf } from '../../src/core/authoring/firs
 import { hash } from '../../src/core/data/hash';
 import { limits } from '../../src/core/data/table';
 import { messagesFor } from '../../src/core/prompt/boundPrompt';
-import type { DatasetSettings } from '../../src/core/settings/schema';
+import type { DatasetSettings } from '../../src/core/settings/datasetSchema';
 import { diskFiles } from '../../src/node/files';
 import { planned, planOf, promptText } from '../support/prompts';
 import { repository, scratchFolder } from '../support/scratch';

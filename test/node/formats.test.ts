@@ -5,7 +5,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
 import { messagesFor } from '../../src/core/prompt/boundPrompt';
-import type { DatasetSettings } from '../../src/core/settings/schema';
+import type { DatasetSettings } from '../../src/core/settings/datasetSchema';
 import { readJson } from '../../src/node/datasets/json';
 import { writeTable } from '../../src/node/outputs/writeTable';
 import { diskFiles } from '../../src/node/files';

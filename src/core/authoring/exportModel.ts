@@ -1,7 +1,7 @@
 import { isMap, type Document } from 'yaml';
 import type { Label } from '../data/labels';
 import type { AnswerPlan } from '../models/answer';
-import type { ModelSettings } from '../settings/schema';
+import type { ModelSettings } from '../settings/modelSchema';
 
 // The part of an exported prompt that says how the model was asked, and how its reply became a label.
 

@@ -11,7 +11,7 @@ import { typicalPromptCount } from '../predictors/asking/loading';
 import { planPredictor, type Asking } from '../predictors/kinds/predictorFor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
 import { describeDataset, listingOf } from '../runs/listing';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 
 /** Of the rows that pass `where`. A number counts from 1. */
 export interface RowAddress {

@@ -3,7 +3,7 @@ import { whereIn, type Table, type TableRecord } from '../data/table';
 import { baseName } from '../format';
 import { findName } from '../names';
 import type { Run } from '../runs/run';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import type { Whereabouts } from './followRows';
 import { rowsNow } from './rowsNow';
 

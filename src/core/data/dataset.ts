@@ -1,7 +1,7 @@
 import { inputError, wholeLine, type Place } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold, quote, suggest } from '../names';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import type { Path } from '../settings/tree';
 import { normalizeLineEnds } from '../source';
 import { hash } from './hash';

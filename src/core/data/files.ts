@@ -1,5 +1,5 @@
 import type { Place } from '../diagnostics';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import type { KeepsJson, Table } from './table';
 
 export interface Files {

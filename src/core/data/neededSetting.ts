@@ -1,5 +1,5 @@
 import type { DiagnosticDetail } from '../diagnostics';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 
 /** For a dataset that could be read with this setting, or with another value of it. Where several could help, the likeliest. */
 export function needsDataSetting(key: keyof DatasetSettings): DiagnosticDetail {

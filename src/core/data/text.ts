@@ -1,6 +1,6 @@
 import emojiPattern from 'emoji-regex';
 import { fold } from '../names';
-import { cleanings, type Cleaning } from '../settings/schema';
+import { cleanings, type Cleaning } from '../settings/datasetSchema';
 import { cellHash } from './cellHash';
 import type { Row } from './dataset';
 import { identityOf, memory } from './remembered';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { urlFault } from '../settings/origins';
-import { cleanings, metricNames, valueTasks } from '../settings/schema';
+import { cleanings } from '../settings/datasetSchema';
+import { metricNames, valueTasks } from '../settings/schema';
 
 // A frozen classifier's file. `docs/storage.md` describes it. What a release wrote, every later one must read.
 

@@ -9,7 +9,7 @@ import { columnsShown } from '../plans/textColumns';
 import { typicalPromptCount } from '../predictors/asking/loading';
 import { checkpointOf, predictorOf } from '../predictors/kinds/predictorFor';
 import { messagesFor } from '../prompt/boundPrompt';
-import type { Cleaning } from '../settings/schema';
+import type { Cleaning } from '../settings/datasetSchema';
 import { namedFiles } from '../studies/namedFiles';
 import { shapeOf } from '../tasks/task';
 import type { Frozen, FrozenLayout } from './format';

@@ -4,7 +4,8 @@ import type { Table } from '../data/table';
 import { inputError, type Diagnostic, type Place } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, nearestName, quoteAll } from '../names';
-import type { DatasetSettings, LabelSetting } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
+import type { LabelSetting } from '../settings/schema';
 
 const rowsLookedAt = 1000;
 

@@ -5,7 +5,7 @@ import { inputError, wholeLine } from '../diagnostics';
 import { count } from '../format';
 import { findName, fold, quote } from '../names';
 import type { RowSource } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { scalarText } from '../settings/yamlText';
 
 // A labelling tool's export also holds the labels that people turned down, beside a column that says which those are.

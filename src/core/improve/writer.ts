@@ -10,7 +10,7 @@ import type { PredictorServices } from '../predictors/services';
 import { withoutThinking } from '../replies/thinking';
 import { parseOverride, textOverride } from '../settings/overrides';
 import { readSettings } from '../settings/read';
-import { kindOfModel } from '../settings/schema';
+import { kindOfModel } from '../settings/modelSchema';
 import { mapOf } from '../settings/tree';
 import type { TrialPlans } from './trialPlans';
 

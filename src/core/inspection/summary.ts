@@ -7,7 +7,7 @@ import type { ColumnProfile } from '../gold/guessColumns';
 import { votingRows } from '../gold/items';
 import type { Opened } from '../gold/opened';
 import { prepare, selectRows, type RowCounts } from '../parts/prepare';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { taskFor } from '../tasks/kinds/taskFor';
 import { hasOneLabel, type TaskShape } from '../tasks/task';
 import { shownValue } from '../tasks/values';

@@ -1,4 +1,4 @@
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import type { TaskShape } from '../tasks/task';
 
 // What is kept of a label between the key press and the dataset.

@@ -1,4 +1,4 @@
-import type { ModelSettings } from '../settings/schema';
+import type { ModelSettings } from '../settings/modelSchema';
 
 export interface LocalIdentity {
   kind: 'local';

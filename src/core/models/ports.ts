@@ -1,5 +1,5 @@
 import type { Place } from '../diagnostics';
-import type { ModelSettings } from '../settings/schema';
+import type { ModelSettings } from '../settings/modelSchema';
 import type { Message } from '../template/messages';
 import type { Work } from '../work';
 import type { Answer, Decoding, Reply } from './answer';

@@ -3,7 +3,7 @@ import { withDrawKeys } from '../data/sideColumns';
 import { cleanRows } from '../data/text';
 import type { Gold } from '../gold/majority';
 import type { Opened } from '../gold/opened';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { taskFor } from '../tasks/kinds/taskFor';
 import type { TaskShape } from '../tasks/task';
 import { limitRows } from './limit';

@@ -9,7 +9,7 @@ import { copyKeyOf } from '../data/text';
 import { lookOf } from '../data/textColumns';
 import { inputError, wholeLine } from '../diagnostics';
 import { fold, quote } from '../names';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { groupKeyOf } from './groups';
 // A row's part depends on that row alone, so no new row, corrected label or edit of the prompt moves it.
 

@@ -1,6 +1,6 @@
 import { diagnosticsIn, InputError, type Diagnostic, type NamedDataset } from '../diagnostics';
 import type { ReadSettings, RowSource } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 
 // A prompt can name several datasets, and a quick fix must change only the one that has the fault.
 

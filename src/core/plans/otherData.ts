@@ -11,7 +11,7 @@ import { asksToFitThresholds } from '../predictors/asking/planDecision';
 import { predictorFor } from '../predictors/kinds/predictorFor';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { bindTemplate, type Bound } from './bind';
 import { checkGoldShape } from './planTask';
 import { groupColumnIn } from './pool';

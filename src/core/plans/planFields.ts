@@ -6,7 +6,8 @@ import { findName, quote, suggest } from '../names';
 import { wireValue } from '../prompt/parameters';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadSettings } from '../settings/read';
-import type { DatasetSettings, LabelSetting, ValueTask } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
+import type { LabelSetting, ValueTask } from '../settings/schema';
 import { entriesOf, find, type Tree } from '../settings/tree';
 import type { Field } from '../tasks/task';
 

@@ -10,7 +10,7 @@ import { limitRows } from '../parts/limit';
 import { prepare, selectRows, type Prepared } from '../parts/prepare';
 import type { Lessons } from '../predictors/predictor';
 import type { BoundPrompt } from '../prompt/boundPrompt';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { poolTextColumns } from './textColumns';
 
 // The rows that examples come from, and that a baseline learns from.

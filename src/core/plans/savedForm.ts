@@ -4,7 +4,7 @@ import { diagnosticsIn, hint, InputError } from '../diagnostics';
 import { baseName } from '../format';
 import { findName, fold } from '../names';
 import type { Override } from '../settings/overrides';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { mapOf } from '../settings/tree';
 import { scalarText } from '../settings/yamlText';
 

@@ -9,7 +9,7 @@ import type { BoundPrompt } from '../prompt/boundPrompt';
 import type { Prompt } from '../prompt/prompty';
 import type { ReadoutSummary } from '../readout/readout';
 import type { ReadSettings } from '../settings/read';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import type { Message } from '../template/messages';
 import type { Work } from '../work';
 import type { PredictorServices } from './services';

@@ -1,4 +1,4 @@
-import { keysOfModel } from '../settings/schema';
+import { keysOfModel } from '../settings/modelSchema';
 import { entriesOf, find, mapOf, type Tree } from '../settings/tree';
 import { treeAt, withTreeAt } from '../settings/yamlEdit';
 import { referenceIn } from './inputs';

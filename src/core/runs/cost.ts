@@ -4,7 +4,7 @@ import type { Usage } from '../models/answer';
 import type { Asking } from '../predictors/kinds/predictorFor';
 import type { PricedServer } from '../predictors/server/planServer';
 import { isLoopback } from '../settings/origins';
-import type { Price } from '../settings/schema';
+import type { Price } from '../settings/modelSchema';
 import type { RunSummary } from './run';
 
 // Money is in US dollars. It is null where the server did not count its tokens, and never 0 for "not known".

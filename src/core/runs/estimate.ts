@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import type { ModelIdentity } from '../models/identity';
 import type { PricedServer } from '../predictors/server/planServer';
-import type { Price } from '../settings/schema';
+import type { Price } from '../settings/modelSchema';
 import { costOfTokens } from './cost';
 import { reasoningWay, totalOf, usualSizeOfToken, type Measurement } from './measurement';
 import { precedentForPrompts, precedentForReplies, precedentForSpeed, type Precedent } from './precedents';

@@ -1,5 +1,5 @@
 import { baseName } from '../format';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 
 // Telling a prompt's datasets apart, which may be parts of one file.
 

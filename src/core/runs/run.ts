@@ -2,13 +2,9 @@ import type { Answer, AnswerPlan, Usage } from '../models/answer';
 import type { ModelIdentity } from '../models/identity';
 import type { JudgedPart, RowCounts } from '../parts/prepare';
 import type { Learning } from '../predictors/predictor';
-import type {
-  DatasetSettings,
-  ExampleSettings,
-  MetricName,
-  ModelSettings,
-  Settings,
-} from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
+import type { ModelSettings } from '../settings/modelSchema';
+import type { ExampleSettings, MetricName, Settings } from '../settings/schema';
 import type { Figures } from '../tasks/figures';
 import { taskFor } from '../tasks/kinds/taskFor';
 import { shapeOf, type Fitted, type TaskShape } from '../tasks/task';

@@ -1,6 +1,6 @@
 import { hash } from '../data/hash';
 import { isPrompted } from '../predictors/kinds/predictorFor';
-import type { DatasetSettings } from '../settings/schema';
+import type { DatasetSettings } from '../settings/datasetSchema';
 import { isSameDataset } from './listing';
 import type { RunHeader, RunSummary } from './run';
 

@@ -1,29 +1,7 @@
 import * as z from 'zod';
-import {
-  cell,
-  group,
-  listOf,
-  number,
-  oneOf,
-  text,
-  texts,
-  trueOrFalse,
-  truthValues,
-  wholeNumber,
-} from './kinds';
-import { urlFault } from './origins';
-import { requestFields } from './requestFields';
-
-/** Applied in this order, whatever the setting's order, since a link cannot be found once its punctuation is gone. */
-export const cleanings = [
-  'urls',
-  'mentions',
-  'hashtags',
-  'emoji',
-  'nonletters',
-  'lowercase',
-  'whitespace',
-] as const;
+import { datasetSchema } from './datasetSchema';
+import { group, listOf, number, oneOf, text, trueOrFalse, truthValues, wholeNumber } from './kinds';
+import { modelSchema } from './modelSchema';
 
 /** These are figures of one label, which `positive` names. */
 export const positiveMetrics = ['f1', 'precision', 'recall'] as const;
@@ -40,133 +18,6 @@ export const metricNames = [
 
 /** What a row's answer, or one field of it, can be. */
 export const valueTasks = ['single', 'multiple', 'graded', 'text'] as const;
-
-const shareOfRows = number((share) => share > 0 && share < 1, 'must be a share between 0 and 1, as in 0.33');
-
-const oneColumn = z
-  .string('must name one column. To go by several, add a column that joins them')
-  .min(1, 'must not be empty');
-
-const splitSchema = group({
-  dev: shareOfRows
-    .optional()
-    .describe(
-      'The share of the rows in the dev part, as in `0.4`. Assay evaluates this part while you work on the prompt.',
-    ),
-  test: shareOfRows
-    .optional()
-    .describe(
-      'The share of the rows in the test part, which is kept for the final test. If there is no dev part, every evaluation uses the test part.',
-    ),
-  seed: wholeNumber(0).default(0).describe('The random seed that assigns rows to the parts.'),
-  column: text
-    .optional()
-    .describe(
-      'The column that says which part each row is in: `train`, `dev` (or `validation`) or `test`. Use it instead of the shares.',
-    ),
-}).superRefine(({ dev, test, column }, context) => {
-  const report = (message: string) => context.addIssue({ code: 'custom', message });
-  const hasShares = (dev ?? test) !== undefined;
-  if (column !== undefined && hasShares) report('has both shares and a column. Remove one or the other');
-  else if (column === undefined && !hasShares)
-    report('needs shares, as in { dev: 0.4, test: 0.4 }, or a column, as in { column: split }');
-  else if ((dev ?? 0) + (test ?? 0) > 1 + 1e-9) report('has shares that add up to more than 1. Lower one');
-});
-
-const datasetSchema = group({
-  file: text.describe(
-    'The path of the dataset, relative to the file that names it. It can be CSV, TSV, text, JSON Lines, JSON, Parquet or xlsx, and may be gzipped.',
-  ),
-  label: texts
-    .default(['label'])
-    .describe(
-      'The column with the gold label, which is the right answer. For several raters, list a column for each, or put a list of votes in each cell. The commonest label then wins, and tied rows are left out.',
-    ),
-  raters: oneColumn
-    .optional()
-    .describe(
-      'The column that names the rater of each vote. Each cell holds a list of names, in the order of the votes, or one name if `data.item` is set. By default, raters are named after their column or their position.',
-    ),
-  separator: text
-    .optional()
-    .describe(
-      'The text that separates the labels in a gold cell, for `task: multiple`. By default, Assay detects a comma, a semicolon, `#`, a vertical bar or a line break.',
-    ),
-  id: text
-    .optional()
-    .describe(
-      "The column with a unique id for each row. By default, the id is a hash of the row's cells other than gold.",
-    ),
-  text: texts
-    .optional()
-    .describe(
-      "The column or columns that hold a row's text. Assay cleans them, and compares them to find duplicates and to split the rows. Baselines and fine-tuned classifiers read only these columns. By default, they are the columns that the template reads, other than an id. If it reads none, Assay looks for the one column of text.",
-    ),
-  columns: texts
-    .optional()
-    .describe(
-      'The names of the columns, for a file with no header. If `data.header` is also set, they replace the names in that header.',
-    ),
-  header: wholeNumber(1)
-    .optional()
-    .describe(
-      "The number of the line, or of the sheet's row, that holds the header. Set it if Assay does not find the header by itself.",
-    ),
-  sheet: text
-    .optional()
-    .describe(
-      'The sheet to read, if an xlsx file has several. For a JSON file with several lists of rows, it is the key of the list to read.',
-    ),
-  inputs: z
-    .record(z.string(), text, 'must map template variables to columns, as in { text: tweet }')
-    .optional()
-    .describe('Maps a template variable to a column that has another name, as in `{ text: tweet }`.'),
-  where: z
-    .record(z.string(), listOf(cell, 'value'), 'must map columns to values, as in { lang: en }')
-    .optional()
-    .describe(
-      'Keeps only the rows that have this value in this column, as in `{ lang: en }`. A list allows any of its values.',
-    ),
-  relabel: z
-    .record(z.string(), cell, 'must map gold values to labels, as in { 2: Relevant }')
-    .optional()
-    .describe(
-      'Maps gold values to labels, as in `{ 2: Relevant, 3: Relevant }`. A value that is mapped to `""` counts as a blank cell.',
-    ),
-  clean: listOf(oneOf(cleanings), 'name', 0)
-    .optional()
-    .describe(
-      `The cleaning steps to apply to the text before the model sees it. List any of ${cleanings.map((name) => `\`${name}\``).join(', ')}.`,
-    ),
-  item: oneColumn
-    .optional()
-    .describe(
-      'The column that identifies what was rated, for a file with a row for each rater. Rows that share a value in it become one row, and their labels count as votes.',
-    ),
-  group: oneColumn
-    .optional()
-    .describe(
-      'The column that marks related rows, such as a query or a customer. A group stays in one part of a split. It counts as one unit in confidence intervals and significance tests. By default, rows with the same text form a group.',
-    ),
-  split: splitSchema
-    .optional()
-    .describe(
-      'Divides the rows into training, dev and test parts, as in `{ dev: 0.4, test: 0.4 }`. The remaining rows are the training part, which supplies examples and trains baselines.',
-    ),
-  limit: wholeNumber(1)
-    .optional()
-    .describe(
-      'Evaluates only this many rows, as a stratified sample that is the same in every run. A rare label still gets one row, unless many labels are that rare.',
-    ),
-  encoding: text
-    .optional()
-    .describe(
-      "The file's text encoding, as in `windows-1252`. A byte-order mark in the file overrides it. By default, UTF-8.",
-    ),
-  delimiter: text
-    .optional()
-    .describe('The character between cells. Set it if Assay does not detect it by itself.'),
-});
 
 const examplesSchema = group({
   from: datasetSchema
@@ -281,110 +132,6 @@ const answerSchema = group({
     ),
 });
 
-export const keysOfModel = {
-  local: ['id', 'revision', 'weights', 'device'],
-  server: ['id', 'url', 'service', 'request', 'concurrency', 'requestsPerMinute', 'timeout', 'price'],
-  baseline: ['baseline'],
-  column: ['column', 'relabel'],
-};
-
-export function kindOfModel({
-  column,
-  baseline,
-  url,
-}: Partial<Record<'column' | 'baseline' | 'url', unknown>> = {}) {
-  return column ? 'column' : baseline ? 'baseline' : url ? 'server' : 'local';
-}
-
-const dollars = number(
-  (value) => value >= 0,
-  'must be the dollars for a million tokens, with no sign, as in 0.15',
-);
-
-const priceSchema = group({
-  input: dollars.describe('The price of a million input tokens, in US dollars.'),
-  output: dollars.describe('The price of a million output tokens, in US dollars. Thinking counts as output.'),
-});
-
-const modelSchema = group({
-  id: text
-    .optional()
-    .describe(
-      "The model's Hugging Face id, as in `org/name`, or the path of its folder. For a GGUF model, write `org/name:Q4_K_M` or the path of the file. With `model.url`, it is the model's name on that server.",
-    ),
-  revision: text
-    .optional()
-    .describe('The branch, tag or commit of the model on Hugging Face. By default, `main`.'),
-  weights: oneOf(['auto', 'int8', 'int4', 'float32'])
-    .optional()
-    .describe(
-      "The precision of a local model's weights: `int8`, `int4` or `float32`. The default, `auto`, uses `int8`, or `int4` if memory is short.",
-    ),
-  device: oneOf(['auto', 'cpu', 'gpu'])
-    .optional()
-    .describe(
-      'Where a local model runs: `cpu` or `gpu`. With `gpu`, the run fails if no GPU can be used. The default, `auto`, uses a GPU if it is faster than the CPU and gives the same results.',
-    ),
-  url: text
-    .optional()
-    .describe(
-      'The address of a server with an OpenAI-compatible chat API, as in `http://localhost:8000/v1`.',
-    ),
-  service: oneOf(['azure'])
-    .optional()
-    .describe(
-      "Set it to `azure` for Azure OpenAI. `model.url` is then the resource's endpoint, and `model.id` is the deployment. Assay sends the key in the `api-key` header.",
-    ),
-  request: requestFields
-    .optional()
-    .describe(
-      'Extra fields to send in each request to a server, as in `{ reasoning_effort: low, top_p: 0.9 }`. If you change them, Assay asks about the rows again.',
-    ),
-  concurrency: wholeNumber(1, 1024)
-    .optional()
-    .describe('How many requests Assay sends to a server at a time. By default, 4.'),
-  requestsPerMinute: number((value) => value > 0, 'must be a number above 0')
-    .optional()
-    .describe('The most requests that Assay sends to a server in a minute. It spaces them evenly.'),
-  timeout: wholeNumber(1, 86_400)
-    .optional()
-    .describe("How many seconds to wait for a server's reply. By default, 120."),
-  price: priceSchema
-    .optional()
-    .describe(
-      "The server's price in US dollars for a million tokens, as in `{ input: 0.15, output: 0.6 }`. Estimates, runs and studies then show the cost. Changing the price keeps the cached replies.",
-    ),
-  baseline: oneOf(['majority', 'tfidf', 'embedding'])
-    .optional()
-    .describe(
-      'Evaluates a simple baseline instead of a model. `majority` always gives the commonest label. `tfidf` learns from the words of the text, and `embedding` from its sentence embedding. A baseline is trained on the rows that examples come from.',
-    ),
-  column: text
-    .optional()
-    .describe(
-      'A column of the dataset that already holds predictions. Assay evaluates those instead of a model.',
-    ),
-  relabel: trueOrFalse
-    .optional()
-    .describe(
-      'Says how the predictions in `model.column` are written. Use `true` if they are written like the gold, so that `data.relabel` applies to them. Use `false` if they are already labels. Assay asks for this setting only when a prediction could be read both ways.',
-    ),
-}).superRefine((model, context) => {
-  const given = Object.entries<unknown>(model).flatMap(([key, value]) => (value === undefined ? [] : key));
-  const kind = kindOfModel(model);
-  const stray = given.find((key) => !keysOfModel[kind].includes(key));
-  const fault = model.url === undefined ? undefined : urlFault(model.url, model.service);
-  const report = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
-  if (stray) report(`is not a setting of a ${kind === 'local' ? 'local model' : kind}. Remove it`, stray);
-  else if (!given.includes(keysOfModel[kind][0]!))
-    report(
-      kind === 'server'
-        ? "needs an id: the model's name on that server"
-        : 'needs an id, a baseline or a column',
-    );
-  else if (fault) report(fault, 'url');
-});
-
 const labelSchema = z.object({
   name: text,
   /** One word also accepts its other letter cases. A list is taken exactly. */
@@ -493,11 +240,7 @@ export const settingsSchema = group({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
-export type DatasetSettings = z.infer<typeof datasetSchema>;
 export type ExampleSettings = z.infer<typeof examplesSchema>;
-export type ModelSettings = z.infer<typeof modelSchema>;
-export type Price = z.infer<typeof priceSchema>;
 export type LabelSetting = z.infer<typeof labelSchema>;
-export type Cleaning = (typeof cleanings)[number];
 export type MetricName = (typeof metricNames)[number];
 export type ValueTask = (typeof valueTasks)[number];

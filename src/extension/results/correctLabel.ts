@@ -6,7 +6,7 @@ import type { Correction } from '../../core/correction/cellToCorrect';
 import { inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { quote } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { spliced, type Splice } from '../../core/source';
 import { decode } from '../../node/datasets/decode';
 import { isWritable } from '../../node/datasets/replaceDataset';

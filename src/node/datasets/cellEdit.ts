@@ -7,7 +7,7 @@ import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import { literalPattern } from '../../core/names';
 import type { Run } from '../../core/runs/run';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { changedPart, spliced, type Span, type Splice } from '../../core/source';
 import { jsonIn } from '../../core/tasks/values';
 import { isJsonLiteral } from './jsonValues';

@@ -1,7 +1,7 @@
 import { needsDataSetting } from '../../core/data/neededSetting';
 import { unpackedName, type Table, type TableRecord } from '../../core/data/table';
 import { quote } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { fence, fenceError } from './fence';
 import { isBlank, tableOfGrid, type GridSettings } from './grid';
 import { detectDelimiter, isSpaced, quotings, readRecords, type Quoting } from './records';

@@ -3,7 +3,7 @@ import { InputError, inputError } from '../../core/diagnostics';
 import { baseName } from '../../core/format';
 import type { CellChange } from '../../core/labelRows/cellChanges';
 import { findName, quoteAll } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import type { Splice } from '../../core/source';
 import { withoutGuards } from '../outputs/formulaGuard';
 import { isSameCell } from './cellEdit';

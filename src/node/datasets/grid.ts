@@ -3,7 +3,7 @@ import { checkSize, whereIn, type Table, type TableRecord } from '../../core/dat
 import { inputError, wholeLine, type DiagnosticDetail } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { findName, fold, quote } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { hasColumnName, hasGoldName } from './familiarNames';
 import { headsRepeatingColumn, unspacedScript } from './headings';
 import { groupedHeader } from './tools/groupedHeader';

@@ -3,7 +3,7 @@ import { unpackedName, type KeepsJson, type Table } from '../../core/data/table'
 import { unknownSheet, whichSheet } from '../../core/data/whichSheet';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { findName, fold, quote, quoteAll } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { hasGoldName } from './familiarNames';
 import { asColumns } from './jsonColumns';
 import { addLists } from './jsonGrid';

@@ -1,7 +1,7 @@
 import { needsDataSetting } from '../../core/data/neededSetting';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { quoteAll } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { hasColumnName, hasGoldName } from './familiarNames';
 import type { ListValue, ObjectValue, Value } from './jsonValues';
 

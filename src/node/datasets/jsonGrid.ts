@@ -2,7 +2,7 @@ import { needsDataSetting } from '../../core/data/neededSetting';
 import { inputError, wholeLine } from '../../core/diagnostics';
 import { count } from '../../core/format';
 import { fold } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { hasGoldName } from './familiarNames';
 import { textOf, type ListValue, type Value } from './jsonValues';
 import type { NestedRows } from './nested';

@@ -4,7 +4,7 @@ import { needsDataSetting } from '../../core/data/neededSetting';
 import { checkCellLengths, limits, unpackedName, type KeepsJson, type Table } from '../../core/data/table';
 import { inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, bytes as formatBytes } from '../../core/format';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { withoutGuards } from '../outputs/formulaGuard';
 import { readCsv } from './csv';
 import { decode } from './decode';

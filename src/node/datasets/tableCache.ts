@@ -1,5 +1,5 @@
 import type { KeepsJson, Table } from '../../core/data/table';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { contentDigest } from '../system/digest';
 import { readTable } from './readTable';
 

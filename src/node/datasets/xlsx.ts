@@ -6,7 +6,7 @@ import { unknownSheet, whichSheet } from '../../core/data/whichSheet';
 import { InputError, inputError, messageOf, wholeLine } from '../../core/diagnostics';
 import { baseName, count } from '../../core/format';
 import { findName, quote, quoteAll } from '../../core/names';
-import type { DatasetSettings } from '../../core/settings/schema';
+import type { DatasetSettings } from '../../core/settings/datasetSchema';
 import { dateText } from './dates';
 import { filledRecords, isBlank, tableOfGrid, type FilledRecords, type GridSettings } from './grid';
 import { checkSheetExtents } from './sheetExtent';

@@ -3,7 +3,7 @@ import type { Files } from '../../data/files';
 import type { Diagnostic } from '../../diagnostics';
 import type { ModelIdentity } from '../../models/identity';
 import type { LocalModel, ServerModel } from '../../models/ports';
-import { kindOfModel } from '../../settings/schema';
+import { kindOfModel } from '../../settings/modelSchema';
 import { planAnswer } from '../asking/planAnswer';
 import { baselinePredictor, type BaselineModel } from '../baseline/baselinePredictor';
 import { columnPredictor, type ColumnModel } from '../column/columnPredictor';

@@ -4,7 +4,7 @@ import { quote } from '../../names';
 import type { OwnParameters } from '../../prompt/parameters';
 import { isSecretName } from '../../prompt/secrets';
 import type { ReadSettings } from '../../settings/read';
-import type { ModelSettings, Price } from '../../settings/schema';
+import type { ModelSettings, Price } from '../../settings/modelSchema';
 
 /** The price changes no reply, so it is in neither the model's key nor its identity. */
 export interface PricedServer extends ServerModel {
